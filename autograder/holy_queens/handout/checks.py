@@ -1,0 +1,88 @@
+"""The checks that a student runs in the notebook."""
+
+import contextlib
+import io
+import sys
+import textwrap
+from typing import Any
+
+from .attempt import Call, attempt
+from .faults import Case, Finding, find_fault, name_call
+from .look import Panel, side_by_side
+from .picture import draw_panels
+
+# The visible part of every graded cell, by name. `release` fills it in.
+VISIBLE_CHECKS: dict[str, str] = {}
+
+
+class CheckFailed(AssertionError):
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(as_text(finding))
+        self.finding = finding
+
+    def _render_traceback_(self) -> list[str]:
+        return str(self).splitlines()
+
+
+def as_text(finding: Finding) -> str:
+    fault = finding.fault
+    if fault.kind == "unstarted":
+        return fault.fact
+    boards = textwrap.indent(side_by_side(finding.panels()), "  ")
+    hint = f"\nHint: {fault.hint}" if fault.hint else ""
+    return f"{name_call(finding.case.call)}: not yet.\n\n{boards}\n\n{fault.fact}{hint}"
+
+
+def show_panels(panels: tuple[Panel, ...]) -> None:
+    """Draw only where somebody is looking: in a notebook, with its output not captured."""
+    in_notebook = "ipykernel" in sys.modules and not isinstance(sys.stdout, io.StringIO)
+    if panels and in_notebook:
+        with contextlib.redirect_stderr(io.StringIO()):
+            draw_panels(panels)
+
+
+def check_case(cls: Any, case: Case) -> None:
+    outcome = attempt(cls, case.call)
+    if outcome.printed:
+        print(outcome.printed)
+    if fault := find_fault(case, outcome):
+        finding = Finding(case, outcome, fault)
+        show_panels(finding.panels())
+        raise CheckFailed(finding) from None
+    yours = (Panel("Yours", outcome.rows),) if outcome.rows else ()
+    show_panels((Panel("Given", case.call.given), *yours))
+    print(f"✓ {name_call(case.call)} " + ("is right." if yours else "rightly returned None."))
+
+
+def check_propagate(cls: Any, given: list[str], expected: list[str], dtype: type = float) -> None:
+    """Check that `propagate` turns the given board into the expected one."""
+    check_case(cls, Case(Call("propagate", tuple(given), ints=dtype is int), tuple(expected)))
+
+
+def check_search(
+    cls: Any, given: list[str], target: int, example: "list[str] | None", dtype: type = float
+) -> None:
+    """Check `search(target)`. Any legal board passes; `example` is one, or None if none exists."""
+    call = Call("search", tuple(given), target, ints=dtype is int)
+    check_case(cls, Case(call, tuple(example) if example else None))
+
+
+def check_all(notebook: dict[str, Any]) -> None:
+    """Run every visible check again, and sum up."""
+    if not VISIBLE_CHECKS:
+        print("In the student's copy, this cell runs every visible check again.")
+        return
+    failed = []
+    for name, source in VISIBLE_CHECKS.items():
+        try:
+            with contextlib.redirect_stdout(io.StringIO()):
+                exec(source, notebook)
+            print(f"✓ {name}")
+        except Exception as error:
+            finding = getattr(error, "finding", None)
+            print(f"✗ {name}: {finding.fault.fact if finding else repr(error)}")
+            failed.append(name)
+    print(f"\n{len(VISIBLE_CHECKS) - len(failed)} of {len(VISIBLE_CHECKS)} visible checks pass.")
+    if any(name.startswith("propagate") for name in failed):
+        print("Fix propagate first: search builds on it.")
+    print("The hidden checks follow the same rules, on other boards.")

@@ -1,0 +1,54 @@
+"""Boards as rows of text, which is how the checks hold them, and the lines between squares."""
+
+import numpy as np
+
+Rows = tuple[str, ...]
+Square = tuple[int, int]
+SYMBOLS = dict(enumerate(".Q*#"))
+
+
+def rows_of(board: np.ndarray) -> Rows:
+    rows = np.asarray(board).tolist()
+    return tuple(["".join([SYMBOLS.get(value, "?") for value in row]) for row in rows])
+
+
+def squares_of(rows: Rows, symbols: str) -> list[Square]:
+    return [(r, c) for r, row in enumerate(rows) for c, s in enumerate(row) if s in symbols]
+
+
+def with_symbol(rows: Rows, squares: "list[Square] | tuple[Square, ...]", symbol: str) -> Rows:
+    changed = list(rows)
+    for r, c in squares:
+        changed[r] = changed[r][:c] + symbol + changed[r][c + 1 :]
+    return tuple(changed)
+
+
+def name_square(square: Square) -> str:
+    return f"row {square[0]}, column {square[1]}"
+
+
+def count_queens(number: int) -> str:
+    return "1 queen" if number == 1 else f"{number} queens"
+
+
+def in_line(a: Square, b: Square) -> bool:
+    down, across = abs(a[0] - b[0]), abs(a[1] - b[1])
+    return a != b and (down == 0 or across == 0 or down == across)
+
+
+def between(a: Square, b: Square) -> list[Square]:
+    """The squares that lie between two squares in line."""
+    down, across = b[0] - a[0], b[1] - a[1]
+    length = max(abs(down), abs(across))
+    return [(a[0] + down * i // length, a[1] + across * i // length) for i in range(1, length)]
+
+
+def face_each_other(rows: Rows, a: Square, b: Square) -> bool:
+    return in_line(a, b) and all(rows[r][c] != "#" for r, c in between(a, b))
+
+
+def first_clash(rows: Rows) -> "tuple[Square, Square] | None":
+    """Two queens that attack each other, if there are any."""
+    queens = squares_of(rows, "Q")
+    pairs = ((a, b) for i, a in enumerate(queens) for b in queens[i + 1 :])
+    return next((pair for pair in pairs if face_each_other(rows, *pair)), None)

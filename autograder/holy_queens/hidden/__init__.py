@@ -1,0 +1,34 @@
+"""The checks that the master's hidden cells call. Each takes the student's class.
+
+Masters in instructors' courses call these by name, so the names stay.
+"""
+
+from .checks import (
+    propagate_any_size,
+    propagate_directions,
+    propagate_many_queens,
+    propagate_stars,
+    propagate_walls,
+    search_any_size,
+    search_fresh_start,
+    search_keeps_queens,
+    search_never_gives_up,
+    search_none_exactly,
+    search_stars,
+    search_walls,
+)
+
+__all__ = [
+    "propagate_any_size",
+    "propagate_directions",
+    "propagate_many_queens",
+    "propagate_stars",
+    "propagate_walls",
+    "search_any_size",
+    "search_fresh_start",
+    "search_keeps_queens",
+    "search_never_gives_up",
+    "search_none_exactly",
+    "search_stars",
+    "search_walls",
+]

@@ -1,0 +1,87 @@
+"""Running a family of boards through a student's class."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from ..handout.attempt import Outcome, attempt
+from ..handout.checks import CheckFailed
+from ..handout.faults import Case, Finding, find_fault
+from ..run.patience import may_give_up
+from . import hard_cases, propagate_cases, search_cases
+
+# Most of a class returns the same few boards.
+remembered_fault = lru_cache(maxsize=20_000)(find_fault)
+
+
+def require(cls: Any, case: Case) -> Outcome:
+    outcome = attempt(cls, case.call)
+    if outcome.kind == "limit" and case.call.steps:
+        return Outcome("unfinished")
+    if remembered_fault(case, Outcome(outcome.kind, outcome.rows)):
+        fault = find_fault(case, outcome)
+        assert fault
+        raise CheckFailed(Finding(case, outcome, fault)) from None
+    return outcome
+
+
+def require_all(cls: Any, cases: Iterable[Case]) -> None:
+    for case in cases:
+        require(cls, case)
+
+
+def propagate_directions(cls: Any) -> None:
+    require_all(cls, propagate_cases.directions())
+
+
+def propagate_walls(cls: Any) -> None:
+    require_all(cls, propagate_cases.walls())
+
+
+def propagate_stars(cls: Any) -> None:
+    require_all(cls, propagate_cases.stars())
+
+
+def propagate_many_queens(cls: Any) -> None:
+    require_all(cls, propagate_cases.many_queens())
+
+
+def propagate_any_size(cls: Any) -> None:
+    require_all(cls, propagate_cases.any_size())
+
+
+def search_none_exactly(cls: Any) -> None:
+    require_all(cls, search_cases.none_exactly())
+
+
+def search_walls(cls: Any) -> None:
+    require_all(cls, search_cases.walls())
+
+
+def search_keeps_queens(cls: Any) -> None:
+    require_all(cls, search_cases.keeps_queens())
+
+
+def search_stars(cls: Any) -> None:
+    require_all(cls, search_cases.stars())
+
+
+def search_any_size(cls: Any) -> None:
+    require_all(cls, search_cases.any_size())
+
+
+def search_fresh_start(cls: Any) -> None:
+    require_all(cls, search_cases.fresh_start())
+
+
+def search_never_gives_up(cls: Any, steps: int = 400_000) -> None:
+    """Hard boards that share a budget of lines. A wrong result fails; running out does not."""
+    require_all(cls, hard_cases.warm_up())
+    cases = hard_cases.hard()
+    if may_give_up(cls):
+        cases, steps = hard_cases.hardest() + cases, steps * 25
+    for case in cases:
+        outcome = require(cls, case._replace(call=case.call._replace(steps=steps)))
+        if outcome.kind == "unfinished" or outcome.steps_left <= 0:
+            return  # a search cut off halfway may leave state behind, so nothing follows it
+        steps = min(steps, outcome.steps_left)

@@ -1,0 +1,1 @@
+"""Running a student's code in a confined process. Nothing here may import an oracle."""

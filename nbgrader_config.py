@@ -1,0 +1,13 @@
+c = get_config()
+
+c.CourseDirectory.release_directory = "assignment"
+
+# The student's copy carries its helpers, copied from the holy_queens package.
+c.GenerateAssignment.preprocessors.prepend(["holy_queens.course.preprocessors.InlineHelpers"])
+
+# nbgrader's own feedback pages would show the hidden tests.
+c.GenerateFeedback.preprocessors.prepend(["holy_queens.course.preprocessors.HideHiddenTests"])
+
+# nbgrader scores any output on stderr as 0, but a warning is no mistake.
+c.IgnorePattern.enabled = True
+c.IgnorePattern.pattern = "(?s)."
