@@ -77,10 +77,9 @@ def search_fresh_start(cls: Any) -> None:
 def search_never_gives_up(cls: Any, steps: int = 400_000) -> None:
     """Hard boards that share a budget of lines. A wrong result fails; running out does not."""
     require_all(cls, hard_cases.warm_up())
-    cases = hard_cases.hard()
-    if may_give_up(cls):
-        cases, steps = hard_cases.hardest() + cases, steps * 25
-    for case in cases:
+    if longer := may_give_up(cls):
+        steps *= 25
+    for case in hard_cases.hard(longer):
         outcome = require(cls, case._replace(call=case.call._replace(steps=steps)))
         if outcome.kind == "unfinished" or outcome.steps_left <= 0:
             return  # a search cut off halfway may leave state behind, so nothing follows it

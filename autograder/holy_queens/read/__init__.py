@@ -1,0 +1,3 @@
+"""Finding a student's code in whatever they handed in. Nothing here runs it."""
+
+CLASS_NAME = "HolyQueens"
