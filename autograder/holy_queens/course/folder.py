@@ -23,7 +23,8 @@ class Course:
         if not course.master.is_file() or not (course.root / "nbgrader_config.py").is_file():
             raise Refusal(
                 f"{course.root} is not a course: it needs nbgrader_config.py and source/{NAME}/"
-                f"{NOTEBOOK}. Make one with `holy-queens init DIR`, or name yours with --course DIR."
+                f"{NOTEBOOK}. Make one with `holy-queens init DIR`, or name yours with "
+                "--course DIR."
             )
         return course
 
@@ -64,5 +65,7 @@ class Course:
             try:
                 fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except (BlockingIOError, PermissionError):
-                raise Refusal("Another holy-queens command is at work in this course. Let it finish.") from None
+                raise Refusal(
+                    "Another holy-queens command is at work in this course. Let it finish."
+                ) from None
             yield

@@ -21,7 +21,9 @@ def read_limits(course: Course) -> Limits:
     values = read_toml(BUNDLED / path.name) | (read_toml(path) if path.exists() else {})
     for name, value in values.items():
         if name not in Limits._fields:
-            raise Refusal(f"{path}: {name} is no limit. The limits are {', '.join(Limits._fields)}.")
+            raise Refusal(
+                f"{path}: {name} is no limit. The limits are {', '.join(Limits._fields)}."
+            )
         if type(value) not in (int, float) or not 0 < value < math.inf:
             raise Refusal(f"{path}: {name} must be a number above 0, not {value!r}.")
     return Limits(**values)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import Refusal, Unreadable
@@ -29,10 +30,15 @@ class Check(NamedTuple):
 class Master(NamedTuple):
     cells: list[Cell]
     checks: list[Check]
+    folder: Path
 
     @property
     def max_score(self) -> float:
         return sum(check.points for check in self.checks)
+
+    def questions(self) -> dict[str, list[Check]]:
+        names = dict.fromkeys([*QUESTIONS, *(check.question for check in self.checks)])
+        return {name: [check for check in self.checks if check.question == name] for name in names}
 
     def answer_cells(self) -> list[Cell]:
         return [c for c in self.cells if c.kind == "code" and c.nbgrader.get("solution")]
@@ -54,7 +60,8 @@ def read_master(course: Course) -> Master:
     for name, count in Counter(cell.grade_id for cell in cells).items():
         if name and count > 1:
             raise Refusal(f"{count} cells of the master have the id {name}. Give each its own.")
-    master = Master(cells, [as_check(c) for c in cells if c.nbgrader.get("grade") or c.nbgrader.get("task")])
+    checks = [as_check(c) for c in cells if c.nbgrader.get("grade") or c.nbgrader.get("task")]
+    master = Master(cells, checks, course.master.parent)
     if not master.answer_cells():
         raise Refusal("The master has no answer cell. Mark the class as an autograded answer.")
     return master
@@ -63,8 +70,12 @@ def read_master(course: Course) -> Master:
 def as_check(cell: Cell) -> Check:
     points = cell.nbgrader.get("points")
     if not cell.grade_id or not isinstance(points, int | float) or not 0 <= points < math.inf:
-        raise Refusal(f"The master's graded cell {cell.grade_id!r} needs an id, and points from 0 up.")
-    by_hand = bool(cell.nbgrader.get("solution") or cell.nbgrader.get("task") or cell.kind != "code")
+        raise Refusal(
+            f"The master's graded cell {cell.grade_id!r} needs an id, and points from 0 up."
+        )
+    by_hand = bool(
+        cell.nbgrader.get("solution") or cell.nbgrader.get("task") or cell.kind != "code"
+    )
     comment = re.match(r"# +(?:Hidden check: )?(.+)", visible_part(cell.source))
     title = comment[1] if comment and not by_hand else cell.grade_id.replace("_", " ")
     return Check(cell.grade_id, title, float(points), by_hand)

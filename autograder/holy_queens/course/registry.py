@@ -33,7 +33,9 @@ def is_in_line(course: Course, master: Master) -> bool:
             " USING (id) LEFT JOIN task_cells t USING (id) WHERE notebook_id = ?",
             [notebook["id"]],
         )
-        solutions = {(cell.grade_id, None) for cell in master.cells if cell.nbgrader.get("solution")}
+        solutions = {
+            (cell.grade_id, None) for cell in master.cells if cell.nbgrader.get("solution")
+        }
         return set(map(tuple, rows)) == {(c.name, c.points) for c in master.checks} | solutions
 
 
@@ -50,7 +52,10 @@ def register(course: Course, model_path: Path) -> None:
             insert(db, "source_cell", **{**row, "notebook_id": notebook})
         rows = db.execute("SELECT * FROM base_cell WHERE notebook_id = ?", [notebook])
         old = {(row["name"], row["type"]): row["id"] for row in rows}
-        new = {(row["name"], row["type"]): row["id"] for row in model.execute("SELECT * FROM base_cell")}
+        new = {
+            (row["name"], row["type"]): row["id"]
+            for row in model.execute("SELECT * FROM base_cell")
+        }
         for name, kind in old.keys() - new.keys():
             retire_cell(db, old[name, kind], name, kind, retired)
         save_state(course.state("retired.json"), retired)  # before the rows are gone for good
@@ -58,7 +63,9 @@ def register(course: Course, model_path: Path) -> None:
             if not (cell := old.get((name, kind))):
                 cell = insert(db, "base_cell", name=name, notebook_id=notebook, type=kind)
                 add_marks(db, notebook, cell, name, kind, retired)
-            details = model.execute(f"SELECT * FROM {TABLES[kind]} WHERE id = ?", [model_id]).fetchone()
+            details = model.execute(
+                f"SELECT * FROM {TABLES[kind]} WHERE id = ?", [model_id]
+            ).fetchone()
             db.execute(f"DELETE FROM {TABLES[kind]} WHERE id = ?", [cell])
             insert(db, TABLES[kind], **{**details, "id": cell})
     save_state(course.state("retired.json"), retired)
@@ -67,7 +74,9 @@ def register(course: Course, model_path: Path) -> None:
 def own_notebook(db: sqlite3.Connection, model: sqlite3.Connection) -> str:
     if notebook := find_notebook(db):
         return str(notebook["id"])
-    assignment, notebook = (model.execute(f"SELECT * FROM {t}").fetchone() for t in ("assignment", "notebook"))
+    assignment, notebook = (
+        model.execute(f"SELECT * FROM {t}").fetchone() for t in ("assignment", "notebook")
+    )
     db.execute("INSERT OR IGNORE INTO course (id) VALUES (?)", [assignment["course_id"]])
     known = db.execute("SELECT id FROM assignment WHERE name = ?", [NAME]).fetchone()
     parent = known["id"] if known else insert(db, "assignment", **assignment)
@@ -85,18 +94,23 @@ def submissions(db: sqlite3.Connection, notebook: str) -> list[sqlite3.Row]:
 def retire_cell(db: sqlite3.Connection, cell: str, name: str, kind: str, retired: Any) -> None:
     for table in MARKS[kind]:
         for row in db.execute(
-            f"SELECT m.*, student_id FROM {table} m JOIN submitted_notebook n ON n.id = m.notebook_id"
+            f"SELECT m.*, student_id FROM {table} m JOIN submitted_notebook n ON n.id = "
+            "m.notebook_id"
             " JOIN submitted_assignment a ON a.id = n.assignment_id WHERE cell_id = ?",
             [cell],
         ):
-            if marks := {column: row[column] for column in BY_HAND[table] if row[column] is not None}:
+            if marks := {
+                column: row[column] for column in BY_HAND[table] if row[column] is not None
+            }:
                 retired.setdefault(row["student_id"], {}).setdefault(name, {}).update(marks)
         db.execute(f"DELETE FROM {table} WHERE cell_id = ?", [cell])
     for table in (TABLES[kind], "base_cell"):
         db.execute(f"DELETE FROM {table} WHERE id = ?", [cell])
 
 
-def add_marks(db: sqlite3.Connection, notebook: str, cell: str, name: str, kind: str, retired: Any) -> None:
+def add_marks(
+    db: sqlite3.Connection, notebook: str, cell: str, name: str, kind: str, retired: Any
+) -> None:
     """Rows for a new cell, with any manual marks that it had before it left the master."""
     for submission, student in submissions(db, notebook):
         kept = retired.get(student, {}).get(name, {})

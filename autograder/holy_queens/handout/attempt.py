@@ -14,6 +14,8 @@ from .board import read_board
 from .squares import Rows, rows_of
 from .steps import OutOfSteps, StepBudget
 
+OUT_OF_MEMORY = "went past the memory limit"
+
 
 class Call(NamedTuple):
     method: str
@@ -103,7 +105,7 @@ def raised(error: BaseException) -> Outcome:
     if isinstance(error, NotImplementedError):
         return Outcome("unstarted", detail=function, line=line)
     if isinstance(error, MemoryError):
-        return Outcome("limit", detail="went past the memory limit", line=line)
+        return Outcome("limit", detail=OUT_OF_MEMORY, line=line)
     if isinstance(error, RecursionError):
         return Outcome("limit", detail="went past Python's recursion limit", line=line)
     if isinstance(error, SystemExit):

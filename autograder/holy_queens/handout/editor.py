@@ -75,7 +75,9 @@ class BoardEditor:
         self.text, self.message = w.HTML(layout={"margin": "16px"}), w.HTML()
         board = w.GridBox([self.picture, self.grid], layout={"flex": "none"})
         beside = w.HBox([board, self.text], layout={"flex_flow": "row wrap"})
-        self.view = w.VBox([self.piece, w.HBox(self.sizes), beside, self.message, w.HTML(EDITOR_STYLE)])
+        self.view = w.VBox(
+            [self.piece, w.HBox(self.sizes), beside, self.message, w.HTML(EDITOR_STYLE)]
+        )
         self.resize()
 
     def button(self, square: Square) -> Any:
@@ -90,7 +92,9 @@ class BoardEditor:
 
     def resize(self) -> None:
         height, width = (slider.value for slider in self.sizes)
-        self.rows = tuple(row.ljust(width, ".")[:width] for row in (self.rows + ("",) * height)[:height])
+        self.rows = tuple(
+            row.ljust(width, ".")[:width] for row in (self.rows + ("",) * height)[:height]
+        )
         self.grid.layout.grid_template_columns = f"repeat({width}, {PIXELS}px)"
         self.grid.layout.grid_template_rows = f"repeat({height}, {PIXELS}px)"
         self.grid.children = [self.button((r, c)) for r in range(height) for c in range(width)]

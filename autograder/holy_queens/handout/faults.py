@@ -115,7 +115,9 @@ def propagate_fault(given: Rows, expected: Rows, outcome: Outcome) -> "Fault | N
         return Fault("extra", fact, WALL_HINT if shielded else "", extra)
     missed = changed(expected, yours, "*", ".")
     fact = f"A queen attacks {name_square(missed[0])}, but you left it empty."
-    return Fault("missed", fact, IN_PLACE_HINT if yours == given and len(missed) > 8 else "", missed)
+    return Fault(
+        "missed", fact, IN_PLACE_HINT if yours == given and len(missed) > 8 else "", missed
+    )
 
 
 def search_fault(call: Call, possible: bool, outcome: Outcome) -> "Fault | None":
@@ -141,7 +143,9 @@ def search_fault(call: Call, possible: bool, outcome: Outcome) -> "Fault | None"
         return fault
     if clash := first_clash(yours):
         a, b = map(name_square, clash)
-        return Fault("clash", f"After {name}, the queens at {a} and {b} attack each other.", "", clash)
+        return Fault(
+            "clash", f"After {name}, the queens at {a} and {b} attack each other.", "", clash
+        )
     if (placed := len(squares_of(yours, "Q"))) != call.target:
         right = f"not {call.target}" if possible else f"but {wanted} cannot fit: the answer is None"
         return Fault("count", f"{name} returned a board with {count_queens(placed)}, {right}.")

@@ -29,7 +29,8 @@ class Recording:
             return
         names = frame.f_locals
         arguments = [names.get(n) for n in frame.f_code.co_varnames[: frame.f_code.co_argcount]]
-        for value in [*arguments, getattr(names.get("self"), "board", None)]:
+        values: list[Any] = [*arguments, getattr(names.get("self"), "board", None)]
+        for value in values:
             if self.is_board(value):
                 self.visit(rows_of(value))
                 break

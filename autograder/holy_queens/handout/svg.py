@@ -67,11 +67,19 @@ def board_svg(panel: Panel, pixels: int = 34) -> str:
         path(whole, stroke=INK, pen=0.03),
     ]
     if panel.attack:
-        parts.append(path(strokes([[(c + 0.5, r + 0.5) for r, c in panel.attack]], 0, 0), stroke=ALERT, pen=0.09))
+        parts.append(
+            path(
+                strokes([[(c + 0.5, r + 0.5) for r, c in panel.attack]], 0, 0),
+                stroke=ALERT,
+                pen=0.09,
+            )
+        )
     parts.append(f'<g fill="{GOLD}" stroke="{INK}" stroke-width=".035" stroke-linejoin="round">')
     for r, c in queens:
         parts.append(f'<path class="queen" d="{strokes([CROWN, CROWN_BASE], r, c, "z")}"/>')
-        parts += [f'<circle cx="{c + x:.4g}" cy="{r + y:.4g}" r="{PEARL_RADIUS}"/>' for x, y in PEARLS]
+        parts += [
+            f'<circle cx="{c + x:.4g}" cy="{r + y:.4g}" r="{PEARL_RADIUS}"/>' for x, y in PEARLS
+        ]
     frames = "".join(f"M{c + 0.05} {r + 0.05}h.9v.9h-.9z" for r, c in panel.framed)
     parts += ["</g>", path(frames, stroke=ALERT, pen=0.09)]
     # Browsers refuse tiny font sizes, so text is set large and scaled down.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from ..handout.attempt import Outcome, attempt
+from ..handout.attempt import OUT_OF_MEMORY, Outcome, attempt
 from ..handout.checks import CheckFailed
 from ..handout.faults import Case, Finding, find_fault
 from ..run.patience import may_give_up
@@ -16,8 +16,8 @@ remembered_fault = lru_cache(maxsize=20_000)(find_fault)
 
 def require(cls: Any, case: Case) -> Outcome:
     outcome = attempt(cls, case.call)
-    if outcome.kind == "limit" and case.call.steps:
-        return Outcome("unfinished")
+    if case.call.steps and outcome.detail == OUT_OF_MEMORY:
+        return Outcome("unfinished")  # as a right search does that lists every set of squares
     if remembered_fault(case, Outcome(outcome.kind, outcome.rows)):
         fault = find_fault(case, outcome)
         assert fault

@@ -26,7 +26,9 @@ class Dice:
     def shuffled(self, choices: Sequence[T]) -> list[T]:
         return sorted(choices, key=lambda _: self.draw())
 
-    def board(self, shape: tuple[int, int], walls: float = 0, stars: float = 0, queens: int = 0) -> Rows:
+    def board(
+        self, shape: tuple[int, int], walls: float = 0, stars: float = 0, queens: int = 0
+    ) -> Rows:
         """Walls and stars are shares of the squares. Up to `queens` queens, none attacking."""
 
         def symbol() -> str:

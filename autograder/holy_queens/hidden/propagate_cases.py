@@ -41,7 +41,9 @@ def directions() -> list[Case]:
     boards = [("Q",), (".",), open_board(2, 3), lone_queen(5, 5, 2, 2)]
     boards += [lone_queen(3, 3, r, c) for r, c in product(range(3), repeat=2)]
     for height, width in ((1, 3), (3, 1), (2, 5), (5, 2)):
-        boards += [lone_queen(height, width, r, c) for r, c in product((0, height - 1), (0, width - 1))]
+        boards += [
+            lone_queen(height, width, r, c) for r, c in product((0, height - 1), (0, width - 1))
+        ]
     return as_cases(boards)
 
 
@@ -60,7 +62,9 @@ def stars() -> list[Case]:
     dice = Dice("propagate stars")
     ring = with_symbol(lone_queen(5, 5, 2, 2), [(2 + dr, 2 + dc) for dr, dc in DIRECTIONS], "*")
     boards = [("*",), ("*.",), ("Q*.",), ("Q..", "..*"), ("Q*#.*",), ring]
-    boards += [dice.board(shape, 0.1 * (i % 2), 0.3, queens=1) for i, shape in enumerate(SHAPES * 2)]
+    boards += [
+        dice.board(shape, 0.1 * (i % 2), 0.3, queens=1) for i, shape in enumerate(SHAPES * 2)
+    ]
     return as_cases(boards)
 
 

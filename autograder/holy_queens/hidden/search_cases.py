@@ -36,7 +36,9 @@ def case_for(rows: Rows, target: int) -> Case:
 
 def affordable(rows: Rows, target: int) -> bool:
     adding = target - given(rows)
-    visits = sum(factorial(j) * len(ways) for j, ways in enumerate(placements_of(rows)[: adding + 1]))
+    visits = sum(
+        factorial(j) * len(ways) for j, ways in enumerate(placements_of(rows)[: adding + 1])
+    )
     allowed = MOST_VISITS if target > most(rows) else MOST_VISITS_IF_POSSIBLE
     return visits <= allowed and comb("".join(rows).count("."), adding) <= MOST_COMBINATIONS
 
@@ -97,7 +99,9 @@ def keeps_queens() -> list[Case]:
     dice = Dice("search queens")
     boards = [("Q",), ("Q.",), (".Q.", "..."), ("Q#.",), (".#Q",), ("...", ".Q.", "...")]
     shapes = [*SHAPES[3:], (4, 5), (5, 4), (5, 5)]
-    boards += tight(14, lambda: dice.board(dice.pick(shapes), 0.2, queens=dice.pick((1, 1, 2, 3))), given_any)
+    boards += tight(
+        14, lambda: dice.board(dice.pick(shapes), 0.2, queens=dice.pick((1, 1, 2, 3))), given_any
+    )
     enough = [case_for(rows, given(rows)) for rows in boards[::2]]
     return smallest_first(at_the_edge(boards, 0, 1) + at_the_edge(boards[1::3], -1) + enough)
 
@@ -122,11 +126,15 @@ def any_size() -> list[Case]:
 
     def sparse(shape: tuple[int, int], walls: float, queens: int) -> Rows:
         rows = dice.board(shape, walls, queens=queens)
-        kept = dice.shuffled(squares_of(propagated(rows), "."))[:3] + dice.shuffled(squares_of(rows, "."))[:3]
+        kept = (
+            dice.shuffled(squares_of(propagated(rows), "."))[:3]
+            + dice.shuffled(squares_of(rows, "."))[:3]
+        )
         return with_symbol(with_symbol(rows, squares_of(rows, "."), "*"), kept, ".")
 
     far_corners = [
-        with_symbol(("*" * 11,) * 11, pair, ".") for pair in ([(0, 0), (10, 10)], [(0, 10), (10, 0)])
+        with_symbol(("*" * 11,) * 11, pair, ".")
+        for pair in ([(0, 0), (10, 10)], [(0, 10), (10, 0)])
     ]
     boards = [open_board(1, 12), open_board(12, 1), ("." + "*" * 20 + "#.",), *far_corners]
     boards += [sparse(shape, 0.15, 3) for shape in ((3, 12), (12, 3), (9, 10))]

@@ -41,15 +41,17 @@ class Answer(NamedTuple):
             cell = s.cell
         return parts
 
-    def code(self) -> str:
-        return "\n\n".join(source for _, source in self.listing())
-
 
 def read_answer(document: Document, handed_out: HandedOut) -> Answer:
-    notes = [*document.notes, *(cell_notes(document.cells, handed_out) if document.is_notebook else [])]
+    notes = [
+        *document.notes,
+        *(cell_notes(document.cells, handed_out) if document.is_notebook else []),
+    ]
     found = code_statements(document.cells, handed_out)
     own = [s for s in found if s.key not in handed_out.keys and not is_toolkit(s)]
-    if not any(CLASS_NAME in s.binds for s in own) and (prose := from_prose(document.cells, handed_out)):
+    if not any(CLASS_NAME in s.binds for s in own) and (
+        prose := from_prose(document.cells, handed_out)
+    ):
         own = sorted(own + prose, key=lambda statement: statement.cell)
         notes.append("the answer was in a text cell")
     own = rejoin_broken_class(own)
@@ -69,7 +71,9 @@ def read_answer(document: Document, handed_out: HandedOut) -> Answer:
     if skipped := [s for s in own if s.error and s not in fatal]:
         of_class = any(CLASS_NAME in s.binds for s in skipped)
         what = "a version of the class" if of_class else "scratch code"
-        (flags if of_class else notes).append(f"skipped {what} that does not parse ({skipped[0].error})")
+        (flags if of_class else notes).append(
+            f"skipped {what} that does not parse ({skipped[0].error})"
+        )
     if len({s.key for s in classes}) > 1:
         notes.append(f"{CLASS_NAME} is defined {len(classes)} times, and the last one counts")
     if any("get_ipython" in s.uses for s in own):
@@ -82,7 +86,10 @@ def read_answer(document: Document, handed_out: HandedOut) -> Answer:
 
 
 def code_statements(cells: list[Cell], handed_out: HandedOut) -> list[Statement]:
-    if sum(len(c.source) for c in cells if c.kind == "code" and c.source not in handed_out.split) > MOST_CODE:
+    if (
+        sum(len(c.source) for c in cells if c.kind == "code" and c.source not in handed_out.split)
+        > MOST_CODE
+    ):
         raise Unreadable(f"it has more than {MOST_CODE:,} characters of code")
     return [
         statement
@@ -110,7 +117,9 @@ def rejoin_broken_class(statements: list[Statement]) -> list[Statement]:
         if after_class and s.error and CLASS_NAME not in s.binds and REST_OF_CLASS.search(s.source):
             last = joined[-1]
             gap = "\n" * max(1, s.line - last.line - last.source.count("\n"))
-            joined[-1] = last._replace(source=last.source + gap + s.source, error=last.error or s.error)
+            joined[-1] = last._replace(
+                source=last.source + gap + s.source, error=last.error or s.error
+            )
         else:
             joined.append(s)
     return joined

@@ -9,6 +9,7 @@ from ..files import decode
 from . import CLASS_NAME
 
 MOST_CELLS = 2000
+SCRIPT = "handed in as a script"
 OTHER_FORMATS = {
     b"%PDF": "a PDF",
     b"PK\x03\x04": "an archive or an office document",
@@ -51,7 +52,24 @@ def read_document(raw: bytes) -> Document:
         raise Unreadable("it is a web page, not a notebook")
     if CLASS_NAME not in text:
         raise Unreadable(f"it is neither a notebook nor a script with the class {CLASS_NAME}")
-    return Document([Cell("code", as_source(text), {})], False, ["handed in as a script"])
+    return Document([Cell("code", as_source(text), {})], False, [SCRIPT])
+
+
+def as_notebook(script: Document) -> str:
+    """A script in the form that nbgrader's folders need. It still reads as a script."""
+    cell: dict[str, Any] = {
+        "cell_type": "code",
+        "execution_count": None,
+        "metadata": {},
+        "outputs": [],
+    }
+    return notebook_text([{**cell, "source": script.cells[0].source}], holy_queens=SCRIPT)
+
+
+def notebook_text(cells: list[dict[str, Any]], **metadata: object) -> str:
+    metadata["kernelspec"] = {"display_name": "Python 3", "language": "python", "name": "python3"}
+    metadata["language_info"] = {"name": "python"}
+    return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4})
 
 
 def read_notebook(text: str) -> Document:
@@ -75,6 +93,8 @@ def read_notebook(text: str) -> Document:
         if isinstance(cell, dict)
     ]
     metadata = part(notebook, "metadata", dict)
+    if metadata.get("holy_queens") == SCRIPT:
+        return Document(cells, False, [SCRIPT])
     kernel = part(part(metadata, "kernelspec", dict), "name", str)
     oddities = {
         "saved by Colab": "colab" in metadata,

@@ -21,7 +21,6 @@ class HandedOut:
         self.cells = cells
         sources = {*earlier, *(cell.source for cell in cells if cell.kind == "code")}
         self.split = {source: split_cell(source) for source in sources}
-        self.prose = {cell.source for cell in cells if cell.kind != "code"}
         self.keys = {statement.key for found in self.split.values() for statement in found}
         given = [
             statement
@@ -30,7 +29,13 @@ class HandedOut:
             for statement in self.split[cell.source]
         ]
         self.toolkit = sorted({name for s in given if is_toolkit(s) for name in s.binds})
-        self.definitions = [s for s in given if not is_toolkit(s) and CLASS_NAME not in s.uses]
+        self.definitions = [
+            s for s in given if not is_toolkit(s) and CLASS_NAME not in s.uses - s.binds
+        ]
+
+    def code(self) -> str:
+        """The board helpers and the stub of the class."""
+        return "\n".join(statement.source for statement in self.prelude([CLASS_NAME], True))
 
     def prelude(self, used: Iterable[str], with_stub: bool) -> list[Statement]:
         """The board helpers, and any other handed-out definition that is used."""

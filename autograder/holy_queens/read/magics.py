@@ -24,7 +24,8 @@ def exported_cell(node: ast.stmt) -> str | None:
     match node:
         case ast.Expr(
             ast.Call(
-                ast.Attribute(attr="run_cell_magic"), [ast.Constant(name), _, ast.Constant(str(body))]
+                ast.Attribute(attr="run_cell_magic"),
+                [ast.Constant(name), _, ast.Constant(str(body))],
             )
         ) if name in TRANSPARENT:
             return body

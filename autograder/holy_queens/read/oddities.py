@@ -11,13 +11,21 @@ def cell_notes(cells: list[Cell], handed_out: HandedOut) -> list[str]:
     if not found:
         return ["the cells have no nbgrader metadata"]
     distinct = list(dict.fromkeys(found))
-    own = [c for c in cells if c.kind == "code" and c.source.strip() and c.source not in handed_out.split]
+    own = [
+        c
+        for c in cells
+        if c.kind == "code" and c.source.strip() and c.source not in handed_out.split
+    ]
     oddities = {
         "cells duplicated": len(found) > len(distinct),
         "cells missing or stripped of metadata": len(distinct) < len(given),
         "cells reordered": distinct != [name for name in given if name in distinct],
         "locked cells edited": any(c.grade_id and not c.nbgrader.get("solution") for c in own),
-        "the class is in a new cell": any(not c.grade_id and f"class {CLASS_NAME}" in c.source for c in own),
-        "code in new cells": any(not c.grade_id and f"class {CLASS_NAME}" not in c.source for c in own),
+        "the class is in a new cell": any(
+            not c.grade_id and f"class {CLASS_NAME}" in c.source for c in own
+        ),
+        "code in new cells": any(
+            not c.grade_id and f"class {CLASS_NAME}" not in c.source for c in own
+        ),
     }
     return [note for note, applies in oddities.items() if applies]

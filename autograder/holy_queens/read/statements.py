@@ -97,7 +97,9 @@ def parse_in_pieces(source: str) -> Iterator[Statement]:
     """A piece runs from one unindented line to the next, or further if it is left open."""
     lines = source.split("\n")
     openers = [i for i, line in enumerate(lines) if STARTS_STATEMENT.match(line)]
-    starts = [i for before, i in zip([-1, *openers], openers) if before < 0 or lines[before][0] != "@"]
+    starts = [
+        i for before, i in zip([-1, *openers], openers) if before < 0 or lines[before][0] != "@"
+    ]
     bounds = sorted({0, *starts, len(lines)})
     at, reparsed = 0, 0
     while at < len(bounds) - 1:

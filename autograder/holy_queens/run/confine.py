@@ -45,7 +45,9 @@ def readable_parts(path: Path, secrets: list[Path]) -> Iterator[Path]:
         yield path
         return
     for child in path.iterdir():
-        if not child.is_symlink():  # what a link points to is allowed where it stands, or not at all
+        if (
+            not child.is_symlink()
+        ):  # what a link points to is allowed where it stands, or not at all
             yield from readable_parts(child, inside)
 
 
@@ -55,7 +57,7 @@ def file_rules(scratch: Path, secrets: list[Path]) -> Any:
     libraries = library_folders()
     hidden = [*secrets, *(folder / "holy_queens" for folder in libraries)]
     hidden = [secret.resolve() for secret in hidden if os.path.exists(secret)]
-    roots = [Path(root).resolve() for root in [*SYSTEM, Path(sys.base_prefix, "lib"), *libraries]]
+    roots = [Path(root).resolve() for root in [*SYSTEM, f"{sys.base_prefix}/lib"]] + libraries
     rules = Ruleset()
     for part in {part for root in roots for part in readable_parts(root, hidden)}:
         rules.allow(part, rules=FSAccess.READ_FILE | (FSAccess.READ_DIR if part.is_dir() else 0))

@@ -63,7 +63,8 @@ class Launcher:
         if self.lacking and sandbox.required:
             self.close()
             raise Refusal(
-                f"This system cannot confine students' code ({'; '.join(self.lacking)}). That takes "
+                f"This system cannot confine students' code ({'; '.join(self.lacking)}). That "
+                "takes "
                 "Linux 5.13 or later with Landlock, and libseccomp. Grade there, or add "
                 "--no-sandbox to run the code with all of your own rights."
             )

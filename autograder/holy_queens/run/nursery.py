@@ -73,7 +73,9 @@ class Nursery:
         if self.user:
             caps[resource.RLIMIT_NPROC] = 8 * self.limits.processes
         for kind, cap in caps.items():
-            with contextlib.suppress(ValueError, OSError):  # macOS refuses some; the judge also watches
+            with contextlib.suppress(
+                ValueError, OSError
+            ):  # macOS refuses some; the judge also watches
                 resource.setrlimit(kind, (int(cap), int(cap)))
         if self.user:
             os.setgroups([])

@@ -20,7 +20,7 @@ class StudentError(Exception):
     def __init__(self, name: str, outcome: Outcome) -> None:
         what = outcome.detail if outcome.kind != "unstarted" else name
         verb = "" if outcome.kind == "limit" else "raised "
-        super().__init__(f"{verb}{what}" + (f" ({outcome.line})" if outcome.line else ""))
+        self.args = (f"{verb}{what}" + (f" ({outcome.line})" if outcome.line else ""),)
         self.name, self.outcome = name, outcome
 
 
@@ -62,9 +62,13 @@ class StudentProcess:
             rows = tuple(rows) if kind == "board" else ()
             keep = int(self.launcher.limits.output_characters) + 30
             whole = len(rows) == shape[0] and set(map(len, rows)) == {shape[1]}
-            valid = kind in KINDS and (kind != "board" or whole and not "".join(rows).strip(".Q*#?"))
+            valid = kind in KINDS and (
+                kind != "board" or whole and not "".join(rows).strip(".Q*#?")
+            )
             if valid and type(detail) is type(line) is type(printed) is str:
-                return Outcome(kind, rows, detail[:300], line[:300], printed[:keep], int(steps_left))
+                return Outcome(
+                    kind, rows, detail[:300], line[:300], printed[:keep], int(steps_left)
+                )
         except (ValueError, TypeError, OverflowError):
             pass
         self.stop()

@@ -3,6 +3,7 @@
 import __future__
 
 import builtins
+import contextlib
 import json
 import linecache
 import operator
@@ -86,7 +87,8 @@ class Notebook:
 
     def operate(self, operation: str, packed: Any) -> Any:
         operands = unpack(packed, self.objects.__getitem__, writeable=True)
-        return pack(OPERATIONS[operation](*operands), self.refer)
+        with contextlib.redirect_stdout(KeptOutput(self.keep)) as output:
+            return pack(OPERATIONS[operation](*operands), self.refer), output.text
 
 
 def serve(channel: socket.socket, limits: Limits) -> None:

@@ -34,7 +34,7 @@ def unpack(packed: Any, find: Callable[[int], Any], writeable: bool) -> Any:
         return find(int(content))
     if name == "array":
         kind, shape, items = content
-        array = np.array(items, dtype=DTYPES[kind]).reshape(shape)
+        array: np.ndarray = np.array(items, dtype=DTYPES[kind]).reshape(shape)
         if max(array.shape, default=0) > max(array.size, 1000):
             raise ValueError("an empty array with a huge shape")
         array.flags.writeable = writeable

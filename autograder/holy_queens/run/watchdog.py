@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import psutil
 
+from ..handout.attempt import OUT_OF_MEMORY
 from .limits import LimitHit, Limits
 
 TICK = 0.02
@@ -55,9 +56,13 @@ class Watchdog:
         self.fresh.clear()
         for cpu, waited, allowance in self.marks.values():
             if self.cpu - cpu > allowance.cpu:
-                raise LimitHit(f"did not finish within the limit of {allowance.cpu:g} s of CPU time", True)
+                raise LimitHit(
+                    f"did not finish within the limit of {allowance.cpu:.3g} s of CPU time", True
+                )
             if self.waited - waited > allowance.wait:
-                raise LimitHit(f"slept or waited past the wall time limit of {allowance.wait:g} s", True)
+                raise LimitHit(
+                    f"slept or waited past the wall time limit of {allowance.wait:.3g} s", True
+                )
 
     def _check_room(self) -> None:
         limits = self.limits
@@ -65,9 +70,11 @@ class Watchdog:
         if self.process.num_threads() + len(family) > limits.processes:
             raise LimitHit(f"went past the limit of {limits.processes:g} processes and threads")
         if self.process.memory_info().rss > limits.memory_mb * 2**20:
-            raise LimitHit("went past the memory limit")
+            raise LimitHit(OUT_OF_MEMORY)
         if not self._scratch_fits():
-            raise LimitHit(f"went past the limit of {limits.scratch_mb:g} MB or {MOST_FILES} files on disk")
+            raise LimitHit(
+                f"went past the limit of {limits.scratch_mb:g} MB or {MOST_FILES} files on disk"
+            )
 
     def _scratch_fits(self) -> bool:
         size, count, folders = 0, 0, [self.scratch]

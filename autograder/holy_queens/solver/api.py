@@ -63,7 +63,7 @@ def iter_solutions(
 def _to_add(puzzle: Puzzle, k: int) -> int:
     if not hasattr(k, "__index__") or k < 0:
         raise ValueError(f"The number of queens is a whole number, 0 or more, not {k!r}.")
-    return operator.index(k) - puzzle.given
+    return int(operator.index(k) - puzzle.given)
 
 
 def _bitset(clock: Clock) -> Bitset:

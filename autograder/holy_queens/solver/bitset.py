@@ -43,7 +43,11 @@ class Bitset:
                     reach[square] |= whole
         for square, own in bits.items():
             # What a queen here leaves free, what no queen here leaves free, and the square.
-            self.moves[(own & -own).bit_length()] = (self.start ^ reach[square], self.start ^ own, square)
+            self.moves[(own & -own).bit_length()] = (
+                self.start ^ reach[square],
+                self.start ^ own,
+                square,
+            )
         self.memo_size = MEMO_BYTES // (120 + bit.bit_length() // 7)
         self.tick_every = max(16, 2_000_000 // (1000 + bit.bit_length()))
         self.dead: dict[int, int] = {}  # state: a number of queens known not to fit

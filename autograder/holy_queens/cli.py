@@ -1,0 +1,158 @@
+"""The `holy-queens` command. Each command imports its own code, so that --help is quick."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import click
+
+from .errors import Refusal
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE = click.Path(dir_okay=False, path_type=Path)
+course_option = click.option(
+    "--course", "folder", type=FOLDER, default=".", metavar="DIR", help="Default: this folder."
+)
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Refusal as refusal:
+            raise click.ClickException(str(refusal)) from refusal
+        except OSError as error:
+            if not error.filename:
+                raise
+            raise click.ClickException(
+                f"{error.filename2 or error.filename}: {error.strerror}. Put that right, and "
+                "run the command again."
+            ) from error
+        except KeyboardInterrupt:
+            click.echo("\nStopped. Nothing is lost: run the command again to finish.", err=True)
+            ctx.exit(130)
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def refuse_windows() -> None:
+    if sys.platform == "win32":
+        raise Refusal(
+            "Grading needs Linux or macOS. On Windows, run `wsl --install`, then install and run "
+            "holy-queens inside WSL: https://learn.microsoft.com/windows/wsl/install"
+        )
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="holy-queens")
+def main() -> None:
+    """N-queens with walls: a Jupyter assignment, its autograder and an exact solver."""
+
+
+@main.command()
+@click.argument("folder", type=FOLDER, default="holy-queens-demo", metavar="[DIR]")
+def demo(folder: Path) -> None:
+    """Make a course in DIR and grade a sample class."""
+    refuse_windows()
+    from .pipeline.demo import run_demo
+
+    click.echo(f"Grading a class of model-written sample answers in {folder}.")
+    run_demo(folder, all_cores())
+
+
+@main.command()
+@click.argument("folder", type=FOLDER, metavar="DIR")
+def init(folder: Path) -> None:
+    """Make a course in DIR. It never overwrites."""
+    from .course.create import create_course
+
+    course = create_course(folder)
+    click.echo(f"Hand out  {course.students_copy}\nEdit      {course.master}")
+    click.echo("After an edit, run `holy-queens release` in the course.")
+
+
+@main.command()
+@course_option
+def release(folder: Path) -> None:
+    """Remake the student's copy from the master."""
+    from .course import release
+    from .course.folder import Course
+
+    course = Course.at(folder)
+    with course.locked():
+        release.release(course)
+    click.echo(f"Hand out  {course.students_copy}")
+
+
+@main.command()
+@click.argument("submissions", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+@course_option
+@click.option(
+    "--jobs", type=click.IntRange(1), default=all_cores, metavar="N", help="Default: all cores."
+)
+@click.option(
+    "--roster",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="CSV",
+    help="The course site's gradebook export, to fill in as upload.csv.",
+)
+@click.option(
+    "--column", default="", metavar="NAME", help="The roster's column for this assignment."
+)
+@click.option(
+    "--due", metavar="TIME", help="Like '2026-03-01 23:59', with a zone if not local; or 'none'."
+)
+@click.option(
+    "--late-penalty", metavar="PERCENT_A_DAY", help="Of the earned score, for each day begun."
+)
+@click.option(
+    "--extend", multiple=True, metavar="STUDENT=TIME", help="More time for one student; repeatable."
+)
+@click.option("--no-sandbox", is_flag=True, help="Run students' code unconfined, with your rights.")
+def grade(submissions: Path, folder: Path, **options: Any) -> None:
+    """Grade a course site's zip, a folder or one file.
+
+    The course remembers students, the deadline, the penalty, extensions and the roster.
+    """
+    refuse_windows()
+    from .course.folder import Course
+
+    course = Course.at(folder)
+    from .pipeline import grade
+
+    grade.grade(course, submissions, grade.Options(**options))
+
+
+@main.command()
+@course_option
+@click.option("--out", type=FILE, metavar="ZIP", help="Default: gradescope.zip in the course.")
+def gradescope(folder: Path, out: Path | None) -> None:
+    """Build a Gradescope autograder from the master."""
+    from .course.folder import Course
+    from .hosted.bundle import build_zip
+
+    course = Course.at(folder)
+    build_zip(course, out := out or course.root / "gradescope.zip")
+    click.echo(
+        f"Upload {out} under Configure Autograder. It holds the answer: keep it from students."
+    )
+
+
+@main.command()
+@click.argument("file", type=click.File("rb"), default="-", metavar="FILE")
+@click.option(
+    "--queens", type=click.IntRange(0), metavar="K", help="Given ones included. Default: the most."
+)
+@click.option("--count", is_flag=True, help="Count the solutions instead of showing one.")
+@click.option(
+    "--picture", type=FILE, metavar="FILE", help="Save the solution as .png, .svg or .pdf."
+)
+@click.option("--time-limit", type=click.FloatRange(0), metavar="SECONDS", help="Default: none.")
+def solve(file: BinaryIO, **question: Any) -> None:
+    """Solve a board typed with . Q * and #. With - for FILE, read standard input."""
+    from .explore.command import answer
+
+    answer(file, **question)

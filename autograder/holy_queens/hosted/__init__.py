@@ -1,0 +1,1 @@
+"""Grading on Gradescope, with the same judge."""

@@ -1,0 +1,1 @@
+"""Running the master's graded cells against a student's process."""

@@ -1,0 +1,1 @@
+"""Turning marks into grades, and keeping them in nbgrader's own formats."""

@@ -1,0 +1,1 @@
+"""Showing results: as pages, as CSV and in the terminal."""

@@ -1,0 +1,1 @@
+"""Finding answers that are unusually alike. It never changes a grade."""

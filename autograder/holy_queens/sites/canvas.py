@@ -1,0 +1,63 @@
+"""Canvas: `name[_LATE]_userid_fileid_file`, and the gradebook export."""
+
+import re
+from collections.abc import Iterator
+
+from .site import Claim, Column, Entry, Export, Row, Sheet, fold, named_like
+
+NAME = "Canvas"
+# A group's name may end in a short number, as in `team_3`.
+FILE = re.compile(
+    r"(?:(?P<early>LATE_)?anon_(?P<code>[A-Za-z0-9]+)"
+    r"|(?P<name>.*?(?:_\d\d?(?=(?:_LATE)?_\d{3,}_\d{3,}_))?)(?P<late>_LATE)?_(?P<id>[1-9]\d*))"
+    r"_(?:(?P<serial>[1-9]\d{0,17})_|(?=(?:text|link)\.html$))(?P<file>.+)"
+)
+REPEAT = re.compile(r"-(?:\d|[0-9a-f-]{36})(?=\.\w+$)")
+
+
+def claim(entries: list[Entry]) -> Iterator[Claim]:
+    found = list(named_like(FILE, entries))
+    students = {(match["id"] or match["code"], match["name"]) for _, match, _ in found}
+    if len(dict(students)) < len(students):
+        return  # one number with two names is no user id: perhaps a year
+    # A file handed in again under its name gains -1, -2 and so on.
+    latest: dict[tuple[str, str], int] = {}
+    for _, match, _ in found:
+        key = match["id"] or match["code"], REPEAT.sub("", match["file"])
+        latest[key] = max(latest.get(key, 0), int(match["serial"] or 0))
+    for entry, match, file in found:
+        student, serial = match["id"] or match["code"], int(match["serial"] or 0)
+        replaced = serial < latest[student, REPEAT.sub("", match["file"])]
+        yield Claim(
+            entry,
+            student,
+            REPEAT.sub("", file),
+            match["name"] or "",
+            attempt=str(serial) if replaced else "",
+            serial=serial,
+            late=bool(match["late"] or match["early"]),
+        )
+
+
+def read_export(sheet: Sheet) -> Export | None:
+    if not sheet.has("ID") or not (
+        sheet.has("Student") or sheet.has("LastName", "FirstName", "Section")
+    ):
+        return None
+    rows, maxima = [], -1
+    for line in sheet.lines():
+        names = sheet.cells(line, "FirstName", "LastName") or sheet.cells(line, "Student")
+        if student := sheet.cell(line, "ID"):
+            is_test = line == sheet.lines()[-1] and fold("".join(names)) in (
+                "studenttest",
+                "teststudent",
+            )
+            aliases = sheet.cells(line, "SIS User ID", "SIS Login ID", "Integration ID")
+            rows += [] if is_test else [Row(line, student, aliases, names)]
+        elif names and not rows:  # Points Possible, in any language
+            maxima = line
+    columns = [
+        Column(i, heading[1], sheet.at(maxima, i) if maxima >= 0 else "")
+        for i, heading in sheet.matching(r"(.*?) ?\(\d+\)")
+    ]
+    return Export(rows, columns)

@@ -1,0 +1,114 @@
+"""The interface of a site's module, and the plain data that it takes and gives."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from typing import NamedTuple, Protocol
+
+
+class Entry(NamedTuple):
+    """A file in a download."""
+
+    parts: tuple[str, ...]
+    size: int
+    read: Callable[[], bytes]  # raises Unreadable
+
+    @property
+    def path(self) -> str:
+        return "/".join(self.parts)
+
+
+class Claim(NamedTuple):
+    """A site's word that a file is a student's, or is its own paperwork."""
+
+    entry: Entry
+    student_id: str = ""  # empty for paperwork that belongs to nobody
+    file: str = ""  # as the student named it; empty for paperwork
+    name: str = ""
+    attempt: str = ""  # the same for files handed in together
+    time: datetime | None = None  # naive if the site names no zone
+    serial: int = 0  # rises with time, where the site gives no time
+    late: bool = False
+    aliases: tuple[str, ...] = ()  # ids that other systems know too
+    assignment: str = ""
+
+
+class Column(NamedTuple):
+    place: int
+    title: str
+    maximum: str = ""
+
+
+class Row(NamedTuple):
+    """A student in a gradebook export."""
+
+    line: int
+    site_id: str  # as in the site's download; empty if the export does not have it
+    aliases: tuple[str, ...]
+    names: tuple[str, ...]  # a full name, or a first and a last
+    maximum: str = ""
+    locked: bool = False
+    handed_in: str = ""
+
+
+class Export(NamedTuple):
+    rows: list[Row]
+    columns: list[Column]
+    fixed: bool = False  # the export is for this assignment alone
+
+
+class Sheet:
+    """The rows from a candidate header on. Headings match in any case and spacing."""
+
+    def __init__(self, rows: list[list[str]], header: int) -> None:
+        self.rows, self.header = rows, header
+        self.headings = [" ".join(heading.split()) for heading in rows[header]]
+        self.index = {fold(heading): i for i, heading in reversed(list(enumerate(self.headings)))}
+
+    def has(self, *headings: str) -> bool:
+        return all(fold(heading) in self.index for heading in headings)
+
+    def lines(self) -> list[int]:
+        return [i for i in range(self.header + 1, len(self.rows)) if "".join(self.rows[i]).strip()]
+
+    def at(self, line: int, column: int) -> str:
+        return self.rows[line][column].strip() if 0 <= column < len(self.rows[line]) else ""
+
+    def cell(self, line: int, heading: str) -> str:
+        return self.at(line, self.index.get(fold(heading), -1))
+
+    def cells(self, line: int, *headings: str) -> tuple[str, ...]:
+        return tuple(filter(None, (self.cell(line, heading) for heading in headings)))
+
+    def matching(self, pattern: str) -> Iterator[tuple[int, re.Match[str]]]:
+        for i, heading in enumerate(self.headings):
+            if found := re.fullmatch(pattern, heading, re.IGNORECASE):
+                yield i, found
+
+
+class Site(Protocol):
+    NAME: str
+
+    def claim(self, entries: list[Entry]) -> Iterable[Claim]:
+        """The files that are named as this site names them."""
+
+    def read_export(self, sheet: Sheet) -> Export | None:
+        """None unless the headings are this site's."""
+
+
+def fold(text: str) -> str:
+    """Letters and digits alone, without case or accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def named_like(
+    pattern: re.Pattern[str], entries: list[Entry]
+) -> Iterator[tuple[Entry, re.Match[str], str]]:
+    """Entries with a file or folder name that fits, each with the path that follows it."""
+    for entry in entries:
+        for i, part in enumerate(entry.parts):
+            if found := pattern.fullmatch(part):
+                rest = [found.groupdict().get("file"), *entry.parts[i + 1 :]]
+                yield entry, found, "/".join(filter(None, rest))
+                break

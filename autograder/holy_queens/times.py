@@ -1,0 +1,71 @@
+"""Dates and times, as people type them and as course sites write them."""
+
+import re
+import warnings
+from datetime import datetime, timedelta, timezone, tzinfo
+
+from dateutil import parser, tz
+
+from .errors import Refusal
+
+EXAMPLE = "Write it like '2026-03-01 23:59' or '2026-03-01 23:59 Europe/Paris'."
+HOURS = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+HOURS |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
+NAMED_ZONE = re.compile(r"[\s(\[]*\b([A-Za-z]+(?:/[A-Za-z][\w+-]*)+)[)\]]?\s*$")
+DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)[./-](\d\d?)[./-]\d\d")
+
+
+def read_time(text: str) -> tuple[datetime, str]:
+    """The time, which is naive if the text names no zone, and the name of its region, if any."""
+    region = named[1] if (named := NAMED_ZONE.search(text)) else ""
+    plain = re.sub(r"(?i)\b(?:UTC|GMT)\s*(?=[+-]\d)", " ", text[: named.start()] if named else text)
+    plain = re.sub(r"(?i)\bnoon\b", "12:00", " ".join(plain.split()))
+    if (pair := DAY_AND_MONTH.search(plain)) and 12 >= int(pair[1]) != int(pair[2]) <= 12:
+        raise Refusal(f"In {text!r}, day and month could be either way round. {EXAMPLE}")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("error", parser.UnknownTimezoneWarning)
+            offsets = {name: hours * 3600 for name, hours in HOURS.items()}
+            defaults = (datetime(2000, 1, 1), datetime(2004, 3, 31, 1))
+            time, other = (
+                parser.parse(plain.upper(), default=d, tzinfos=offsets) for d in defaults
+            )
+            time.utcoffset()
+    except parser.UnknownTimezoneWarning:
+        raise Refusal(
+            f"The zone in {text!r} is unknown, or has several meanings. {EXAMPLE}"
+        ) from None
+    except (ValueError, OverflowError):
+        raise Refusal(f"{text!r} is not a date and time. {EXAMPLE}") from None
+    if time.date() != other.date() or not 1970 < time.year < 3000:
+        raise Refusal(f"{text!r} needs a year, a month and a day. {EXAMPLE}")
+    if time.hour != other.hour:  # a date alone means the end of that day
+        time += timedelta(days=1, seconds=-1)
+    return (time.replace(tzinfo=zone_named(region)) if region else time), region
+
+
+def zone_named(region: str) -> tzinfo:
+    if zone := tz.gettz(region) or tz.gettz(region.title()):
+        return zone
+    raise Refusal(f"{region} is no known time zone. {EXAMPLE}")
+
+
+def site_time(text: str, assumed: tzinfo | None = None) -> datetime | None:
+    """A time that a site wrote, or None if it cannot be read for certain."""
+    try:
+        time = read_time(text[:100])[0]
+    except Refusal:
+        return None
+    return time if time.tzinfo else time.replace(tzinfo=assumed)
+
+
+def as_stamp(time: datetime) -> str:
+    """As in nbgrader's timestamp.txt."""
+    return f"{time.astimezone(timezone.utc):%Y-%m-%d %H:%M:%S.%f} UTC"
+
+
+def show_time(time: datetime) -> str:
+    offset = f"{time:%z}"
+    name = time.tzname() or ""
+    zone = f"UTC{offset[:3]}:{offset[3:5]}"
+    return f"{time:%Y-%m-%d %H:%M} " + (f"{name} ({zone})" if name.isalpha() else zone)

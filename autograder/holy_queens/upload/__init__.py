@@ -1,0 +1,1 @@
+"""Filling the assignment's column in the instructor's own gradebook export."""
