@@ -120,6 +120,9 @@ def as_mistake(finding: Finding, diagnosis: Diagnosis | None = None) -> Mistake:
     if fault.kind == "unstarted":
         return Mistake(f"{call.method}: {label}", fault.fact)
     fact = fault.fact + " The given array holds ints." * call.ints
+    if finding.earlier:
+        before = "the same call" if finding.earlier == (call,) else "other calls"
+        fact += f" This came after {before}, on another instance."
     return Mistake(
         f"{call.method}: {label}",
         fact,

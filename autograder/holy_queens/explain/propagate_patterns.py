@@ -68,7 +68,9 @@ def wrapped(rows: Rows) -> set[Square]:
 
 def diagnose_propagate(kind: str, trials: list[Trial]) -> Diagnosis | None:
     wrong = [t for t in trials if t.fault]
-    lopsided = all(len(t.call.given) != len(t.call.given[0]) for t in wrong)
+    lopsided = all(len(t.call.given) != len(t.call.given[0]) for t in wrong) and any(
+        "".join(t.call.given).strip(".") == "Q" for t in wrong
+    )
     if kind == "extra":
         return explain_extra([t for t in wrong if t.kind == kind]) or (
             SWAPPED if lopsided else None

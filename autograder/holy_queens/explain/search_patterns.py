@@ -54,6 +54,12 @@ def diagnose_search(finding: Finding, trials: list[Trial], probe: Probe) -> Diag
     if kind in ("none", "count") and counts_only_new_queens(trials, probe):
         hint = "Is total_num_queens the number of queens to add, or the number on the board?"
         return Diagnosis("given queens are not counted", hint)
+    if kind in ("none", "count") and wrong and all(to_add(t.call) == 0 for t in trials if t.fault):
+        hint = "What should search do if the given board already has enough queens?"
+        return Diagnosis("fails when no queen is to be added", hint)
+    if kind == "star" and wrong and all("." in "".join(t.call.given) for t in wrong):
+        hint = "When you take a guess back, or start afresh, does every given * stay a *?"
+        return Diagnosis("a given * is freed during the search", hint)
     if kind == "none":
         return explain_none(finding, trials)
     if kind == "count":
@@ -101,9 +107,6 @@ def explain_none(finding: Finding, trials: list[Trial]) -> Diagnosis | None:
     solved = [t.call for t in trials if t.case.expected and not t.fault]
     if not missed:
         return GIVES_UP
-    if all(to_add(call) == 0 for call in missed):
-        hint = "What should search do if the given board already has enough queens?"
-        return Diagnosis("fails when no queen is to be added", hint)
     if all(to_add(call) == 0 for call in solved):
         hint = "How does your search notice that it has enough queens, and hand that board back?"
         return Diagnosis("never finds a board", hint)
@@ -112,7 +115,8 @@ def explain_none(finding: Finding, trials: list[Trial]) -> Diagnosis | None:
         return Diagnosis("fails when queens are given", hint)
     if any(to_add(call) > 1 for call in solved):
         for axis, line in enumerate(("row", "column")):
-            if not any(must_share(call, axis) for call in solved):
+            alone_fails = any(shape(call)[axis] == call.target == 1 for call in missed)
+            if not alone_fails and not any(must_share(call, axis) for call in solved):
                 hint = f"Can a {line} hold two queens, or none? Does your search allow for both?"
                 return Diagnosis(f"one queen in each {line}", hint)
     if all(call.target > min(shape(call)) for call in missed) and all(

@@ -1,5 +1,6 @@
 """`holy-queens solve`. The answer goes to standard output, and words about it to standard error."""
 
+import sys
 from pathlib import Path
 from typing import BinaryIO
 
@@ -59,5 +60,6 @@ def find(
         click.echo(f"There is no solution with {words}.")
     else:
         show_board(solution)
+        sys.stdout.flush()
         click.echo(f"{words}.", err=True)
     return solution

@@ -39,8 +39,8 @@ class Unwatched(io.StringIO):
 @contextlib.contextmanager
 def as_in_a_kernel(folder: Path) -> Iterator[None]:
     """Cells can open and import the files beside the master. What they show goes nowhere."""
+    before, backend = Path.cwd(), os.environ.get("MPLBACKEND", "")
     os.environ["MPLBACKEND"] = "agg"
-    before = Path.cwd()
     os.chdir(folder)
     sys.path.append(str(folder))
     sys.dont_write_bytecode = True  # nbgrader would hand a __pycache__ out
@@ -50,6 +50,8 @@ def as_in_a_kernel(folder: Path) -> Iterator[None]:
     finally:
         sys.path.remove(str(folder))
         os.chdir(before)
+        os.environ.pop("MPLBACKEND")
+        os.environ.update({"MPLBACKEND": backend} if backend else {})
 
 
 def judge(script: Script, session: Session) -> list[Verdict]:

@@ -1,0 +1,73 @@
+"""A real browser, and a real Jupyter server on the loopback address."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+from support import ACTIVATED, write
+
+expect.set_options(timeout=60_000)
+SETTINGS = {
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+}
+
+
+@contextlib.contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@contextlib.contextmanager
+def jupyter_lab(folder):
+    """Gives a function from a path to its address."""
+    with tempfile.TemporaryDirectory() as home:
+        for plugin, values in SETTINGS.items():
+            write(
+                Path(home, f"lab/user-settings/@jupyterlab/{plugin}.jupyterlab-settings"),
+                json.dumps(values),
+            )
+        folders = dict.fromkeys(
+            ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR"], home
+        )
+        options = [
+            "--no-browser",
+            "--allow-root",
+            "--ip=127.0.0.1",
+            f"--port={20000 + os.getpid() % 9999}",
+        ]
+        options += ["--LabApp.extension_manager=readonly", "--expose-app-in-browser"]
+        server = subprocess.Popen(
+            [sys.executable, "-m", "jupyterlab", *options],
+            cwd=folder,
+            env={**ACTIVATED, **folders},
+            stderr=subprocess.DEVNULL,
+        )
+        try:
+            for _ in range(600):
+                if list(Path(home).glob("jpserver-*-open.html")):
+                    break
+                time.sleep(0.1)
+            running = json.loads(next(Path(home).glob("jpserver-*.json")).read_text())
+            yield lambda path: f"{running['url']}{path}?token={running['token']}"
+        finally:
+            server.terminate()
+            server.wait(60)
+
+
+def run_notebook(page, address):
+    page.goto(address)
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'",
+        timeout=90_000,
+    )
+    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")

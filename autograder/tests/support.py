@@ -1,0 +1,155 @@
+"""Answers, notebooks and courses for the tests and the benchmarks."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from holy_queens.cli import main
+from holy_queens.course.folder import Course
+
+REPOSITORY = Course(Path(__file__).parents[2])
+DATA = Path(__file__).parent / "data"
+LABELS = json.loads((DATA / "answers/labels.json").read_text())
+RIGHT = [name[:-3] for name, label in LABELS.items() if label["propagate"] and label["search"]]
+WRONG = [name[:-3] for name in LABELS if name[:-3] not in RIGHT]
+FULL = 50
+ACTIVATED = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+
+def answer(name):
+    return (DATA / "answers" / f"{name}.py").read_text()
+
+
+def cell_named(notebook, name):
+    return next(cell for cell in notebook["cells"] if cell.get("id") == name)
+
+
+REFERENCE = "".join(cell_named(json.loads(REPOSITORY.master.read_bytes()), "answer")["source"])
+STUB = "".join(cell_named(json.loads(REPOSITORY.students_copy.read_bytes()), "answer")["source"])
+
+
+def edited(*pairs, code=REFERENCE):
+    """The reference answer with each (old, new) replaced."""
+    for old, new in pairs:
+        assert old in code, old
+        code = code.replace(old, new)
+    return code
+
+
+def starting(method, lines):
+    """The reference answer with these lines at the start of a method."""
+    docstring = {"propagate": 'as FORBIDDEN."""\n', "search": 'there is none."""\n'}[method]
+    body = "".join(f"        {line}\n" for line in lines.splitlines())
+    return edited((docstring, docstring + body))
+
+
+def code_cell(source, **metadata):
+    return {
+        "cell_type": "code",
+        "execution_count": None,
+        "metadata": metadata,
+        "outputs": [],
+        "source": source,
+    }
+
+
+def notebook_with(code=REFERENCE, after=(), course=REPOSITORY):
+    notebook = json.loads(course.students_copy.read_bytes())
+    cell_named(notebook, "answer")["source"] = code
+    notebook["cells"] += [{**code_cell(source), "id": f"new-{i}"} for i, source in enumerate(after)]
+    return notebook
+
+
+def handed_in(code=REFERENCE, after=(), course=REPOSITORY):
+    return json.dumps(notebook_with(code, after, course), indent=1).encode()
+
+
+def zipped(files):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def write(path, content):
+    """A dict becomes a zip if the name ends in .zip, and else a folder."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, dict) and path.suffix != ".zip":
+        for name, inner in content.items():
+            write(path / name, inner)
+    else:
+        content = zipped(content) if isinstance(content, dict) else content
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def command(*arguments, exit_code=0, **options):
+    done = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
+    assert done.exit_code == exit_code, done.output
+    return done.output
+
+
+def grade(course, source, *options, exit_code=0):
+    return command(
+        "grade", source, "--course", course.root, "--jobs", 1, *options, exit_code=exit_code
+    )
+
+
+def grades(course):
+    with (course.root / "grades.csv").open(encoding="utf-8", newline="") as file:
+        return {row["student_id"]: row for row in csv.DictReader(file)}
+
+
+def scores(course):
+    return {student: row["score"] or row["status"] for student, row in grades(course).items()}
+
+
+def nbgrader(course, *arguments):
+    done = subprocess.run(
+        [sys.executable, "-m", "nbgrader", *map(str, arguments)],
+        cwd=course.root,
+        env=ACTIVATED,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def edit_master(course, change):
+    notebook = json.loads(course.master.read_bytes())
+    change(notebook)
+    course.master.write_text(json.dumps(notebook))
+
+
+def graded_cell(name, points, source, **more):
+    marks = {"grade": True, "solution": False, "locked": True, "schema_version": 3}
+    return {
+        **code_cell(source, nbgrader={**marks, "grade_id": name, "points": points, **more}),
+        "id": name,
+    }
+
+
+def total(assessment, question=""):
+    assert not assessment.unreadable, assessment.unreadable
+    return sum(mark.score for name, mark in assessment.marks.items() if name.startswith(question))
+
+
+def failed(assessment):
+    assert not assessment.unreadable, assessment.unreadable
+    return {name for name, mark in assessment.marks.items() if mark.message}
+
+
+def students_kernel(code):
+    """The names of a student's notebook after its set-up cells and this answer have run."""
+    names, notebook = {"__name__": "__main__"}, notebook_with(code)
+    for cell in ("setup_board", "setup_toolkit", "answer"):
+        exec("".join(cell_named(notebook, cell)["source"]), names)
+    return names

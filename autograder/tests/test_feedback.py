@@ -1,0 +1,81 @@
+"""What a student reads."""
+
+import pytest
+
+from support import (
+    REFERENCE,
+    WRONG,
+    answer,
+    edited,
+    grade,
+    handed_in,
+    starting,
+    students_kernel,
+    write,
+)
+
+# For each wrong answer, words of the diagnosis that fit its label.
+NAMED = """a01 dead end; a02 edge; a03 direction; a04 walls change; a06 wrong kind; a07 beyond a wall;
+a09 unfinished board; a10 some queens; a13 each row; a15 never tried; a16 not counted;
+a17 attacks a given; a18 gives up; a19 not respected; a20 gives up; a22 stop at a *; a24 freed;
+a25 where there is none; a26 queen is lost; a27 affects the next; a29 mixed up;
+a31 no queen is to be added; a32 size; a34 wrong kind; a35 wrap; a37 fixed distance;
+a39 nothing is marked; a40 not respected"""
+DIAGNOSES = dict(entry.strip().split(" ", 1) for entry in NAMED.split(";"))
+NEED_ROOM = ("a18", "a20")
+
+
+@pytest.mark.parametrize("name", WRONG)
+def test_a_wrong_answer_gets_one_small_counterexample_that_can_be_pasted(assess, name):
+    [mistake] = [m for m in assess(handed_in(answer(name))).mistakes if m.is_own]
+    assert DIAGNOSES[name] in mistake.label
+    assert name in NEED_ROOM or len("".join(mistake.panels[0].rows)) <= 16
+    assert mistake.paste.count("\n") < 4
+    with pytest.raises(AssertionError, match="not yet"):
+        exec(mistake.paste, students_kernel(answer(name)))
+    exec(mistake.paste, students_kernel(REFERENCE))
+
+
+def test_an_exception_names_the_students_line_and_no_file_of_ours(assess):
+    [mistake] = assess(handed_in(starting("search", "x = self.bord"))).mistakes
+    assert "AttributeError" in mistake.fact
+    assert "line 33: x = self.bord" in mistake.fact
+    assert ".py" not in mistake.fact
+
+
+def test_a_wrong_propagate_comes_first(assess):
+    first, second = assess(handed_in(answer("a07"))).mistakes
+    assert first.label.startswith("propagate")
+    assert "Fix propagate first" in second.fact
+
+
+def test_where_no_pattern_fits_there_is_no_hint(assess):
+    odd = edited(
+        (
+            "if self.board[row, col] == EMPTY:",
+            "if self.board[row, col] == EMPTY and (row * 3 + col) % 7 != 4:",
+        )
+    )
+    mistake = assess(handed_in(odd)).mistakes[0]
+    assert "you left it empty" in mistake.fact
+    assert not mistake.hint
+
+
+def test_a_clash_is_drawn_as_a_line(assess):
+    [mistake] = assess(handed_in(answer("a17"))).mistakes
+    assert mistake.panels[-1].attack == ((0, 0), (0, 1))
+
+
+def test_one_notebook_gets_its_findings_in_the_terminal(course, tmp_path):
+    output = grade(course, write(tmp_path / "sample.ipynb", handed_in(answer("a07"))))
+    assert "You marked row 0, column 2, but no queen can reach it." in output
+    assert "check_propagate(HolyQueens" in output
+
+
+def test_a_page_shows_no_hidden_test_and_stays_small(course, tmp_path):
+    padding = "".join(f"\n    x{i} = [{'1<2,' * 60}]" for i in range(900))
+    grade(course, write(tmp_path / "sample.ipynb", handed_in(answer("a01") + padding)))
+    page = course.feedback("sample").read_text()
+    assert len(page.encode()) < 300_000
+    assert "hidden" not in page.replace("aria-hidden", "")
+    assert "queen_row" not in page
