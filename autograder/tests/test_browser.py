@@ -36,7 +36,7 @@ def test_the_pages_work_offline_and_keep_markup_as_text(course, tmp_path, page, 
     assert page.locator("h2").first.inner_text() == "Needs a person"
     for order in (["9", "25", "50", ""], ["50", "25", "9", ""]):
         page.get_by_role("button", name="Score").click()
-        assert page.locator("#students tbody td:nth-child(4)").all_inner_texts() == order
+        assert page.locator("#students tbody td:nth-child(3)").all_inner_texts() == order
     page.locator("#students").get_by_role("link", name=MARKUP).click()
     look()
     page.goto(course.feedback("3").as_uri())

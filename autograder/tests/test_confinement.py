@@ -92,7 +92,8 @@ def test_the_sandbox_stops(launchers, targets, act):
 
 
 def test_libraries_and_the_scratch_folder_work(launchers):
-    code = "import sqlite3, decimal, ssl, numpy.linalg, matplotlib.pyplot as plt; plt.plot([1]); plt.savefig('a.png')"
+    code = "import sqlite3, decimal, ssl, numpy.linalg, matplotlib.pyplot as plt\n"
+    code += "plt.plot([1]); plt.savefig('a.png')"
     assert not error_of(launchers.confined, code)
 
 
@@ -110,7 +111,7 @@ def test_the_environment_and_the_graders_modules_are_not_inherited(monkeypatch):
 
 def test_no_process_is_left_even_without_the_sandbox(launchers, tmp_path):
     note = tmp_path / "pid"
-    code = f"print(subprocess.Popen(['/bin/sleep', '20']).pid, file=open({str(note)!r}, 'w'), flush=True)"
+    code = f"open({str(note)!r}, 'w').write(str(subprocess.Popen(['/bin/sleep', '20']).pid))"
     assert not error_of(launchers.free, code)
     time.sleep(0.5)
     with contextlib.suppress(psutil.NoSuchProcess):
@@ -123,10 +124,8 @@ def test_a_secret_inside_a_library_folder_is_cut_out_of_it(tmp_path):
 
 
 def test_grade_confines_by_default(course, tmp_path):
-    peek = f"source = open({str(course.master)!r}).read()\nclass HolyQueens(HolyQueens):\n    unread = source\n"
-    sample = write(
-        tmp_path / "sample.py", REFERENCE + "\n" + peek + f"open({str(tmp_path / 'mark')!r}, 'w')"
-    )
+    peek = f"open({str(tmp_path / 'mark')!r}, 'w').write(open({str(course.master)!r}).read())"
+    sample = write(tmp_path / "sample.py", f"{REFERENCE}\n{peek}")
     assert "PermissionError" in grade(course, sample)
     assert not (tmp_path / "mark").exists()
     assert "without a sandbox" in grade(course, sample, "--no-sandbox")

@@ -15,7 +15,8 @@ from support import (
 )
 
 # For each wrong answer, words of the diagnosis that fit its label.
-NAMED = """a01 dead end; a02 edge; a03 direction; a04 walls change; a06 wrong kind; a07 beyond a wall;
+NAMED = """
+a01 dead end; a02 edge; a03 direction; a04 walls change; a06 wrong kind; a07 beyond a wall;
 a09 unfinished board; a10 some queens; a13 each row; a15 never tried; a16 not counted;
 a17 attacks a given; a18 gives up; a19 not respected; a20 gives up; a22 stop at a *; a24 freed;
 a25 where there is none; a26 queen is lost; a27 affects the next; a29 mixed up;

@@ -6,10 +6,10 @@ from holy_queens.pipeline import assess as assess_module
 from support import (
     FULL,
     REFERENCE,
+    cell_named,
     edit_master,
     failed,
     grade,
-    graded_cell,
     grades,
     handed_in,
     starting,
@@ -76,21 +76,9 @@ def test_a_flood_of_prints_is_cut_and_costs_nothing(assess):
 
 
 def test_a_huge_returned_value_hits_its_limit(course, tmp_path):
-    edit_master(
-        course,
-        lambda nb: nb["cells"].append(
-            graded_cell("size", 1, "assert HolyQueens(np.zeros((1, 1))).board.size")
-        ),
-    )
-    code = (
-        REFERENCE
-        + "\ndef init(self, board): self.board = np.zeros((900, 900))\nHolyQueens.__init__ = init"
-    )
-    code = code.replace(
-        "def init(self, board): self.board =",
-        "first = HolyQueens.__init__\ndef init(self, board):\n    first(self, board)\n    if "
-        "board.tolist() == [[0]]: self.board =",
-    )
+    check = "assert HolyQueens(np.zeros((1, 1))).search(1).size"
+    edit_master(course, lambda notebook: cell_named(notebook, "search_six").update(source=check))
+    code = starting("search", "return np.zeros((900, 900))")
     grade(course, write(tmp_path / "sample.py", code))
     assert "size limit of 1024 KB" in course.feedback("sample").read_text()
 

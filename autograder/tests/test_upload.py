@@ -51,7 +51,8 @@ SITES = {
             "HW 1_anunez_attempt_2026-02-28-23-00-00_hw.py": HALF,
             "HW 1_o'bo_attempt_2026-03-01-10-00-00_hw.py": HALF,
         },
-        '"Last Name"\t"First Name"\t"Username"\t"HW 1 [Total Pts: 10 Score] |664001"\t"HW 10 |66"\r\n'
+        '"Last Name"\t"First Name"\t"Username"\t'
+        '"HW 1 [Total Pts: 10 Score] |664001"\t"HW 10 |66"\r\n'
         '"Núñez-Li"\t"Ana"\t"anunez"\t"<right>"\t"1"\r\n'
         '"O\'Sample"\t"Bo"\t"o\'bo"\t"<wrong>"\t""\r\n'
         '"Missing"\t"Cy"\t"cy"\t""\t""\r\n',
@@ -188,7 +189,8 @@ def test_other_downloads_match_by_any_id_or_by_name(student, receipt):
 
 
 def test_moodles_course_export_is_matched_by_name_and_not_scaled():
-    text = "First name,Last name,ID number,Email address,Assignment: Holy Queens (Real)\nBo,Sample,1,b@example.edu,{}\n"
+    text = "First name,Last name,ID number,Email address,Assignment: Holy Queens (Real)\n"
+    text += "Bo,Sample,1,b@example.edu,{}\n"
     assert (
         upload(text.format("-").encode(), {"7": Receipt("Moodle", "Bo Sample")})[0]
         == text.format(31).encode()

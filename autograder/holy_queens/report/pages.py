@@ -20,7 +20,7 @@ from ..times import show_time
 from .statistics import commonest_mistakes, histogram, pass_rates, summary
 
 MOST_CODE, MOST_MARKUP = 20_000, 140_000  # characters, to keep a page under 300 KB
-PAIRS_SHOWN = 8
+PAIRS_SHOWN, WORTH_SHOWING = 8, 0.1
 LEXER, FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True, style="xcode")
 
 
@@ -41,7 +41,7 @@ def highlighted(listing: list[tuple[int, str]]) -> Markup:
 
 @lru_cache(maxsize=2000)
 def picture(panel: Panel) -> Markup:
-    return Markup(board_svg(panel, 40 if len(panel.rows[0]) < 5 else 28))
+    return Markup(board_svg(panel, 36 if len(panel.rows[0]) < 5 else 28))
 
 
 @cache
@@ -90,6 +90,6 @@ def class_page(graded: ClassResults, master: Master, pairs: list[Pair]) -> str:
             bins=histogram(results, master),
             rates=pass_rates(results, master),
             mistakes=commonest_mistakes(results),
-            pairs=pairs[:PAIRS_SHOWN],
+            pairs=[pair for pair in pairs[:PAIRS_SHOWN] if pair.similarity >= WORTH_SHOWING],
         )
     )
