@@ -66,6 +66,7 @@ def test_the_playground_answers_clicks_in_jupyterlab(tmp_path, page):
 def test_a_score_and_comment_from_formgrader_survive_the_next_run(course, tmp_path, page):
     grade(course, sample := write(tmp_path / "sample.ipynb", handed_in(answer("a01"))))
     with jupyter_lab(course.root) as address:
+        page.goto(address("lab"))  # which logs in
         page.goto(address("formgrader/gradebook/holy_queens/holy_queens"))
         link = page.get_by_role("link", name="Submission #1").get_attribute("href")
         page.goto(address(link.lstrip("/").split("?")[0]))
