@@ -4,8 +4,6 @@ import contextlib
 import io
 import linecache
 import traceback
-from collections.abc import Callable
-from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +20,7 @@ class Call(NamedTuple):
     given: Rows
     target: int = 0  # of `search`
     ints: bool = False  # whether the array holds ints rather than floats
-    steps: int = 0  # if set, the call is stopped after about this many lines
+    steps: int = 0  # if set, the call is stopped after about this many steps
 
 
 class Outcome(NamedTuple):
@@ -50,9 +48,7 @@ class KeptOutput(io.TextIOBase):
         return len(text)
 
 
-def attempt(
-    cls: Any, call: Call, keep: int = 2000, watch: "Callable[[FrameType], None] | None" = None
-) -> Outcome:
+def attempt(cls: Any, call: Call, keep: int = 2000, budget: "StepBudget | None" = None) -> Outcome:
     """Make the call on a new instance of the student's class."""
     if forward := getattr(type(cls), "forward_attempt", None):  # the grader's stand-in
         forwarded: Outcome = forward(cls, call)
@@ -66,7 +62,7 @@ def attempt(
         puzzle.propagate()
         return puzzle.board
 
-    output, budget = KeptOutput(keep), StepBudget(call.steps, watch)
+    output, budget = KeptOutput(keep), budget or StepBudget(call.steps)
     with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
         try:
             outcome = returned(budget.run(work) if call.steps else work(), board.shape)

@@ -10,7 +10,7 @@ from .board import read_board
 from .editor import PIXELS, being_graded, draw_still, has_widgets, paragraph, trouble
 from .look import Panel, spaced
 from .squares import Rows, count_queens, name_square, rows_of, squares_of
-from .steps import OutOfSteps
+from .steps import OutOfSteps, StepBudget
 from .svg import board_svg
 
 MOST_MOVES, MOST_LINES = 1000, 3_000_000
@@ -65,7 +65,7 @@ class Recording:
 def record_search(cls: Any, given: Rows, target: int) -> tuple[list[Panel], str]:
     """The moves of a search, and a sentence on how it ended."""
     recording, call = Recording(given), Call("search", given, target, steps=MOST_LINES)
-    outcome = attempt(cls, call, watch=recording.watch)
+    outcome = attempt(cls, call, budget=StepBudget(call.steps, recording.watch))
     if outcome.rows:
         recording.visit(outcome.rows)
         recording.moves.append(Panel("Returned this board.", outcome.rows))

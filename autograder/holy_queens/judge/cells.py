@@ -16,7 +16,7 @@ from ..run.launcher import PACKAGE, GraderFault
 from ..run.limits import LimitHit
 from ..run.process import StudentError
 from .script import MUTED, Script, Step
-from .session import Session
+from .session import Session, StartOver
 from .stand_in import Namespace
 
 OUR_FOLDERS = (PACKAGE / "hidden", PACKAGE / "run")
@@ -55,6 +55,15 @@ def as_in_a_kernel(folder: Path) -> Iterator[None]:
 
 
 def judge(script: Script, session: Session) -> list[Verdict]:
+    try:
+        return run_script(script, session)
+    except StartOver:
+        session.start()
+        session.hurried = False
+        return run_script(script, session)
+
+
+def run_script(script: Script, session: Session) -> list[Verdict]:
     names, verdicts = Namespace(session, script.answer_names), []
     checks_after = sum(step.check is not None for step in script.steps)
     with as_in_a_kernel(script.folder):
@@ -64,6 +73,7 @@ def judge(script: Script, session: Session) -> list[Verdict]:
             session.begin_check(checks_after)
             if step.check:
                 verdicts.append(judge_cell(step, step.check, names))
+                session.hurried &= not verdicts[-1].message and not session.overruns
             else:
                 prepare(step, names)
     return verdicts
@@ -91,7 +101,7 @@ def judge_cell(step: Step, check: Check, names: Namespace) -> Verdict:
         return Verdict(check, 0, f"Your code {hit}.", limit=str(hit))
     except StudentError as error:
         return Verdict(check, 0, f"Your code {error}.")
-    except (GraderFault, KeyboardInterrupt):
+    except (GraderFault, StartOver, KeyboardInterrupt):
         raise
     except BaseException as error:  # pytest's failures are no Exceptions
         return Verdict(check, 0, describe(error), cause=repr(error))

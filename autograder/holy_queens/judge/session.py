@@ -1,9 +1,11 @@
 """One answer under test: its process, started anew whenever a limit ends it, and its time."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from ..handout.attempt import OUT_OF_MEMORY, Call, Outcome
+from ..handout.faults import Case
 from ..handout.steps import seconds_for
 from ..run.limits import LimitHit
 from ..run.process import TAMPERED, StudentError, StudentProcess
@@ -13,12 +15,18 @@ from .loading import Loader
 # Code that has run out of time once shares this much more, so that one loop cannot cost the full
 # limit at every check. All are shares of a check's time.
 SPARE, MOST_SHARE, LEAST_SHARE = 0.62, 0.25, 0.022
+HURRIED_SHARE = 0.06
 UNLIMITED = Allowance(math.inf, math.inf)
+
+
+class StartOver(BaseException):
+    """Something went wrong in a hurry. Only a run of one call at a time says what."""
 
 
 class Session:
     def __init__(self, loader: Loader) -> None:
         self.loader, self.full = loader, loader.full
+        self.hurried = True  # whether a check may send all of its calls in one request
         self.running: StudentProcess | None = None
         self.names: dict[str, Any] = {}  # looked up in this process, as packed values
         self.history: list[Call] = []  # of this process
@@ -77,7 +85,7 @@ class Session:
         self.history.append(call)
         try:
             sent = self.on_budget(number, call) if call.steps else self.ask("attempt", number, call)
-            outcome = process.as_outcome(sent, (len(call.given), len(call.given[0])))
+            outcome = process.as_outcome(sent, shape_of(call))
         except LimitHit as hit:
             excused = call.steps and hit.overrun
             return Outcome("unfinished") if excused else Outcome("limit", detail=str(hit))
@@ -89,8 +97,28 @@ class Session:
             process.stop()
         return outcome
 
+    def pass_at_once(
+        self, number: int, cases: list[Case], is_right: Callable[[Case, Outcome], bool]
+    ) -> bool:
+        """The same calls in the same order as one by one, so a pass here is a pass there."""
+        process, calls = self.process, [case.call for case in cases]
+        try:
+            sent = process.ask(self.full.times(HURRIED_SHARE), "attempt_each", number, calls)
+            for case, (kind, rows) in zip(cases, sent, strict=True):
+                outcome = process.as_outcome([kind, rows, "", "", "", 0], shape_of(case.call))
+                if kind == "unfinished" or not is_right(case, outcome):
+                    raise StartOver
+        except (LimitHit, StudentError, ValueError, TypeError):
+            raise StartOver from None
+        self.history += calls
+        return True
+
     def on_budget(self, number: int, call: Call) -> Any:
         """The call stops itself after its steps. Time is only a backstop, and no overrun."""
         self.process.watchdog.allow("check", UNLIMITED)
         backstop = Allowance(seconds_for(call.steps) + 2, self.for_call.wait)
         return self.process.ask(backstop, "attempt", number, call)
+
+
+def shape_of(call: Call) -> tuple[int, int]:
+    return len(call.given), len(call.given[0])

@@ -1,10 +1,12 @@
 """What a graded cell holds in place of a student's class, function or object."""
 
 import builtins
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 from ..handout.attempt import Call, Outcome
+from ..handout.faults import Case
 from ..run.limits import LimitHit
 from ..run.process import TAMPERED, StudentError
 from ..run.values import pack, unpack
@@ -42,6 +44,9 @@ class StandIn:
 
     def forward_attempt(self, call: Call) -> Outcome:
         return self._session.attempt(self._locate(), call)
+
+    def forward_at_once(self, cases: list[Case], is_right: Callable[[Case, Outcome], bool]) -> bool:
+        return self._session.hurried and self._session.pass_at_once(self._locate(), cases, is_right)
 
     def forward_may_give_up(self) -> bool:
         return self._do("may_give_up", self) is True

@@ -115,5 +115,5 @@ def part(holder: Any, key: str, kind: type) -> Any:
 
 def as_source(source: Any) -> str:
     pieces = source if isinstance(source, list) else [source]
-    text = "".join(piece for piece in pieces if isinstance(piece, str))
-    return re.sub(r"\r+\n|\r", "\n", text.encode(errors="replace").decode())
+    text = "".join([piece for piece in pieces if isinstance(piece, str)])
+    return re.sub(r"\r(?:\r*\n)?", "\n", text.encode(errors="replace").decode())

@@ -5,6 +5,7 @@ import re
 import symtable
 import warnings
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from .magics import as_python, exported_cell, open_cell_magics, without_indent
@@ -30,14 +31,18 @@ class Statement(NamedTuple):
 
 
 def split_cell(source: str, cell: int = 0) -> list[Statement]:
+    return [statement._replace(cell=cell) for statement in statements_in(source)]
+
+
+@lru_cache(maxsize=32)  # a class may share the long set-up cell of another handout
+def statements_in(source: str) -> list[Statement]:
     source = without_indent(open_cell_magics(source))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            statements = parse(source, 1)
+            return parse(source, 1)
         except UNPARSABLE:
-            statements = list(parse_in_pieces(source))
-    return [statement._replace(cell=cell) for statement in statements]
+            return list(parse_in_pieces(source))
 
 
 def parse(source: str, first_line: int) -> list[Statement]:

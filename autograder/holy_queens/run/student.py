@@ -17,7 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from ..handout.attempt import Call, KeptOutput, attempt, raised
+from ..handout.attempt import Call, KeptOutput, raised
+from .counting import counted_attempt
 from .limits import Limits
 from .patience import may_give_up
 from .values import pack, unpack
@@ -83,7 +84,10 @@ class Notebook:
         return pack(self.names[name], self.refer)
 
     def attempt(self, cls: int, call: list[Any]) -> Any:
-        return attempt(self.objects[cls], Call(*call), self.keep)
+        return counted_attempt(self.objects[cls], Call(*call), self.keep)
+
+    def attempt_each(self, cls: int, calls: list[list[Any]]) -> Any:
+        return [self.attempt(cls, call)[:2] for call in calls]
 
     def operate(self, operation: str, packed: Any) -> Any:
         operands = unpack(packed, self.objects.__getitem__, writeable=True)
