@@ -51,7 +51,8 @@ def check_case(cls: Any, case: Case) -> None:
         raise CheckFailed(finding) from None
     yours = (Panel("Yours", outcome.rows),) if outcome.rows else ()
     show_panels((Panel("Given", case.call.given), *yours))
-    print(f"✓ {name_call(case.call)} " + ("is right." if yours else "rightly returned None."))
+    praise = "is right on this board" if yours else "rightly returned None"
+    print(f"✓ {name_call(case.call)} {praise}.")
 
 
 def check_propagate(cls: Any, given: list[str], expected: list[str], dtype: type = float) -> None:
