@@ -61,9 +61,10 @@ def test_a_runaway_costs_only_the_check_that_meets_it(assess_briefly, name):
 
 
 def test_a_loop_in_every_call_passes_nothing(assess_briefly):
-    assert (
-        total(assess_briefly(handed_in(starting("propagate", "for _ in range(10**9): pass")))) == 0
-    )
+    assessment = assess_briefly(handed_in(starting("propagate", "for _ in range(10**9): pass")))
+    assert total(assessment) == 0
+    for sentence in (assessment.mistakes[0].fact, assessment.flags[0]):
+        assert "the limit of 1.5 s of CPU time" in sentence
 
 
 def test_a_flood_of_prints_is_cut_and_costs_nothing(assess):

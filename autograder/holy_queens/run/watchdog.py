@@ -22,6 +22,11 @@ class Allowance(NamedTuple):
         return Allowance(self.cpu * share, self.wait * share)
 
 
+def describe_limit(allowed: float, full: float, name: str) -> str:
+    share = f"its share, {allowed:.2g} s, of " if allowed < full else ""
+    return f"{share}the {name} of {max(allowed, full):g} s"
+
+
 class Watchdog:
     """Counts CPU time and time asleep. Time spent queueing for a busy machine counts as neither."""
 
@@ -56,13 +61,11 @@ class Watchdog:
         self.fresh.clear()
         for cpu, waited, allowance in self.marks.values():
             if self.cpu - cpu > allowance.cpu:
-                raise LimitHit(
-                    f"did not finish within the limit of {allowance.cpu:.3g} s of CPU time", True
-                )
+                limit = describe_limit(allowance.cpu, self.limits.cpu_seconds, "limit")
+                raise LimitHit(f"did not finish within {limit} of CPU time", True)
             if self.waited - waited > allowance.wait:
-                raise LimitHit(
-                    f"slept or waited past the wall time limit of {allowance.wait:.3g} s", True
-                )
+                limit = describe_limit(allowance.wait, self.limits.wait_seconds, "wall time limit")
+                raise LimitHit(f"slept or waited past {limit}", True)
 
     def _check_room(self) -> None:
         limits = self.limits
