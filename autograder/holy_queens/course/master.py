@@ -78,4 +78,6 @@ def as_check(cell: Cell) -> Check:
     )
     comment = re.match(r"# +(?:Hidden check: )?(.+)", visible_part(cell.source))
     title = comment[1] if comment and not by_hand else cell.grade_id.replace("_", " ")
+    if not title.startswith(QUESTIONS):  # a method's name keeps its case
+        title = title[:1].upper() + title[1:]
     return Check(cell.grade_id, title, float(points), by_hand)
