@@ -114,6 +114,8 @@ RESAVES = {
     "capitals": lambda text: text.upper().encode(),
     "old Mac line ends": lambda text: text.replace("\n", "\r").encode(),
     "spaces": lambda text: text.replace("ID,", "ID , ").replace(",4022,", ", 4022 ,").encode(),
+    "ids as decimals": lambda text: text.replace(",4022,", ",4022.0,").encode(),
+    "exponents": lambda text: text.replace("10.00", "1.00E+01").encode(),
     "empty rows": lambda text: text.replace("\n", "\n,,,\n\n").encode(),
     "title rows": lambda text: f"sep=,\nGrades, spring\n\n{text}".encode(),
 }
@@ -186,6 +188,19 @@ def test_other_downloads_match_by_any_id_or_by_name(student, receipt):
     assert (
         upload(export(CANVAS).encode(), {student: receipt})[0] == export(CANVAS, "", "6.2").encode()
     )
+
+
+@pytest.mark.parametrize(
+    ("site", "student", "old", "new"),
+    [
+        ("Brightspace", "5121", "MaxPoints:10", "max points: 10"),
+        ("Moodle", "732", "<wrong>,10.00", "<wrong>,"),
+    ],
+)
+def test_the_maximum_is_found_in_a_retyped_export(site, student, old, new):
+    text = SITES[site][1].replace(old, new)
+    result, _ = upload(export(text).encode(), {student: Receipt(site, "Bo O'Sample")})
+    assert result == export(text, "", "6.2").encode()
 
 
 def test_moodles_course_export_is_matched_by_name_and_not_scaled():

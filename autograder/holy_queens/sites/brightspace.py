@@ -7,6 +7,7 @@ from ..times import site_time
 from .site import Claim, Column, Entry, Export, Row, Sheet, named_like
 
 NAME = "Brightspace"
+GRADED = r"(.*?)[ _]?Points[ _]?Grade[ _]?(?:<(?:.*Max[ _]?Points ?:[ _]?([\d.,]+))?.*>)?"
 FILE = re.compile(
     r"(?P<id>\d+)-(?P<folder>\d+) ?- (?P<name>.+?) ?- "
     r"(?P<day>(?:\w+\.? \d\d?|\d\d?\.? \w+\.?),? \d{4}),? (?P<hour>\d\d?)[:_.h]?(?P<minute>\d\d)"
@@ -29,7 +30,7 @@ def claim(entries: list[Entry]) -> Iterator[Claim]:
 
 
 def read_export(sheet: Sheet) -> Export | None:
-    graded = list(sheet.matching(r"(.*?) ?Points Grade ?(?:<(?:.*MaxPoints: ?([\d.,]+))?.*>)?"))
+    graded = list(sheet.matching(GRADED))
     has_id = sheet.has("OrgDefinedId") or sheet.has("Username")
     if not has_id or not (graded or sheet.has("End-of-Line Indicator")):
         return None

@@ -19,7 +19,7 @@ def read_export(sheet: Sheet) -> Export | None:
         rows = [
             Row(
                 line,
-                re.sub(r"\D", "", sheet.cell(line, "Identifier")),
+                re.sub(r"[.,]00?$|\D", "", sheet.cell(line, "Identifier")),
                 sheet.cells(line, "Username", "ID number", "Email address"),
                 sheet.cells(line, "Full name"),
                 sheet.cell(line, "Maximum Grade"),
@@ -28,7 +28,8 @@ def read_export(sheet: Sheet) -> Export | None:
             )
             for line in sheet.lines()
         ]
-        return Export(rows, [Column(sheet.index["grade"], "Grade")], fixed=True)
+        maximum = next((row.maximum for row in rows if row.maximum), "")
+        return Export(rows, [Column(sheet.index["grade"], "Grade", maximum)], fixed=True)
     if sheet.has("First name", "Email address") and (
         sheet.has("Last name") or sheet.has("Surname")
     ):

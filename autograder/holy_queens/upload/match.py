@@ -1,5 +1,6 @@
 """Which row of the roster is which student. Where two could be, neither is."""
 
+import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -15,8 +16,8 @@ class Matching(NamedTuple):
 
 
 def id_key(text: str) -> str:
-    """A spreadsheet drops the zeros from 0042."""
-    return text.strip().casefold().lstrip("0") or text
+    """A spreadsheet drops the zeros from 0042, and may write it as 42.0 or 42,00."""
+    return re.sub(r"^(\d+)[.,]00?$", r"\1", text.strip()).casefold().lstrip("0") or text
 
 
 def name_parts(row: Row) -> list[str]:

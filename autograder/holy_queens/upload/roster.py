@@ -32,7 +32,7 @@ class Roster(NamedTuple):
             return None
         # 1,000.00 and 1.000,00 are a thousand, and 10,00 is ten.
         plain = re.sub(r"[.,\s](?=\d{3}[.,])", "", text).replace(",", ".")
-        if not re.fullmatch(r"\d+\.?\d*", plain):
+        if not re.fullmatch(r"(?i)\d+\.?\d*(e\+?0?\d)?", plain):
             raise Refusal(
                 f"The roster gives {text!r} as the maximum of {self.heading}, which is no number."
             )
