@@ -1,5 +1,6 @@
 """The `holy-queens` command. Each command imports its own code, so that --help is quick."""
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -50,6 +51,8 @@ def refuse_windows() -> None:
 @click.version_option(package_name="holy-queens")
 def main() -> None:
     """N-queens with walls: a Jupyter assignment, its autograder and an exact solver."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name may not fit the terminal's encoding
 
 
 @main.command()

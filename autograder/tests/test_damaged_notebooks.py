@@ -175,6 +175,7 @@ def test_an_export_in_colabs_style_gets_full_marks(assess):
     [
         (b"", "empty"),
         (handed_in()[:9000], "cut short"),
+        (b"my homework\n" + handed_in(), "other text above"),
         (b"%PDF-1.7 class HolyQueens", "PDF"),
         (b"<html>class HolyQueens</html>", "web page"),
         (json.dumps({"cells": [code_cell("print(1)")]}).encode(), "no class HolyQueens"),

@@ -60,6 +60,13 @@ def test_the_demo_runs_from_a_wheel_with_no_environment_active(tmp_path):
     assert [score == "50" for score in demo.values()] == [True] * 3 + [False] * 9
 
 
+def test_a_terminal_that_cannot_show_a_name_still_gets_the_table(course, tmp_path):
+    work = write(tmp_path / "Zoë.py", REFERENCE)
+    line = [sys.executable, "-m", "holy_queens", "grade", work, "--course", course.root]
+    assert "Zo?" in run(*line, env={**os.environ, "PYTHONIOENCODING": "ascii"})
+    assert scores(course) == {"Zoë": "50"}
+
+
 def test_gradescope_gives_the_same_scores_and_messages(course, tmp_path):
     write(course.root / "limits.toml", "cpu_seconds = 2")
     command("gradescope", "--course", course.root, "--out", tmp_path / "autograder.zip")

@@ -85,7 +85,7 @@ def test_a_huge_returned_value_hits_its_limit(course, tmp_path):
 
 
 def test_the_course_sets_its_own_limits(course, tmp_path):
-    write(course.root / "limits.toml", "WAIT_SECONDS = 0.3\n")
+    write(course.root / "limits.toml", "# Ours\rWAIT_SECONDS = 0.3\r")
     code = starting("propagate", "if self.board.shape == (24, 24): import time; time.sleep(2)")
     grade(course, write(tmp_path / "sample.py", code))
     assert "wall time limit of 0.3 s" in grades(course)["sample"]["note"]

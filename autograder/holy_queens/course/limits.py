@@ -30,7 +30,8 @@ def read_limits(course: Course) -> Limits:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = "\n".join(decode(path.read_bytes()).text.splitlines())
     try:
-        return {k.lower(): v for k, v in tomllib.loads(decode(path.read_bytes()).text).items()}
+        return {name.lower(): value for name, value in tomllib.loads(text).items()}
     except tomllib.TOMLDecodeError as error:
         raise Refusal(f"{path}: {error}. Write each limit as `name = number`.") from error

@@ -50,6 +50,8 @@ def read_document(raw: bytes) -> Document:
         return read_notebook(text)
     if opening == "<":
         raise Unreadable("it is a web page, not a notebook")
+    if re.search(r'(?m)^\{\s*"(cells|metadata|nbformat)":', text[:500]):
+        raise Unreadable("it is a notebook with other text above its opening {")
     if CLASS_NAME not in text:
         raise Unreadable(f"it is neither a notebook nor a script with the class {CLASS_NAME}")
     return Document([Cell("code", as_source(text), {})], False, [SCRIPT])
