@@ -70,4 +70,6 @@ def run_notebook(page, address):
         "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'",
         timeout=90_000,
     )
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    # `evaluate` has no time limit, so it only starts the run.
+    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells').then(() => ran = 1)")
+    page.wait_for_function("window.ran", timeout=120_000)

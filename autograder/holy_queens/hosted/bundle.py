@@ -13,7 +13,7 @@ from ..files import write_whole
 from ..judge.script import compile_script
 
 PACKAGE = BUNDLED.parent
-NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|ipywidgets|nbgrader|copydetect)\b.*\n")
+NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|ipykernel|ipywidgets|nbgrader|copydetect)\b.*\n")
 
 
 def build_zip(course: Course, out: Path) -> None:
