@@ -195,9 +195,10 @@ def test_other_downloads_match_by_any_id_or_by_name(student, receipt):
     [
         ("Brightspace", "5121", "MaxPoints:10", "max points: 10"),
         ("Moodle", "732", "<wrong>,10.00", "<wrong>,"),
+        ("Moodle", "732", "Participant 732", "732.0"),
     ],
 )
-def test_the_maximum_is_found_in_a_retyped_export(site, student, old, new):
+def test_a_retyped_export_is_matched_and_scaled(site, student, old, new):
     text = SITES[site][1].replace(old, new)
     result, _ = upload(export(text).encode(), {student: Receipt(site, "Bo O'Sample")})
     assert result == export(text, "", "6.2").encode()

@@ -40,6 +40,10 @@ class Master(NamedTuple):
         names = dict.fromkeys([*QUESTIONS, *(check.question for check in self.checks)])
         return {name: [check for check in self.checks if check.question == name] for name in names}
 
+    def columns(self) -> list[list[str]]:
+        """The names of the checks under each of QUESTIONS."""
+        return [[check.name for check in self.questions()[name]] for name in QUESTIONS]
+
     def answer_cells(self) -> list[Cell]:
         return [c for c in self.cells if c.kind == "code" and c.nbgrader.get("solution")]
 

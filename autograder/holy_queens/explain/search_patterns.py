@@ -7,6 +7,7 @@ from ..handout.faults import NONE_HINT, Finding
 from ..handout.squares import Square, face_each_other, squares_of
 from ..hidden.oracle import propagated
 from ..hidden.search_cases import given, placements_of
+from ..judge.session import shape_of
 from .probe import Diagnosis, Probe, Trial
 
 STATE = Diagnosis(
@@ -115,12 +116,12 @@ def explain_none(finding: Finding, trials: list[Trial]) -> Diagnosis | None:
         return Diagnosis("fails when queens are given", hint)
     if any(to_add(call) > 1 for call in solved):
         for axis, line in enumerate(("row", "column")):
-            alone_fails = any(shape(call)[axis] == call.target == 1 for call in missed)
+            alone_fails = any(shape_of(call)[axis] == call.target == 1 for call in missed)
             if not alone_fails and not any(must_share(call, axis) for call in solved):
                 hint = f"Can a {line} hold two queens, or none? Does your search allow for both?"
                 return Diagnosis(f"one queen in each {line}", hint)
-    if all(call.target > min(shape(call)) for call in missed) and all(
-        call.target <= max(shape(call)) for call in solved
+    if all(call.target > min(shape_of(call)) for call in missed) and all(
+        call.target <= max(shape_of(call)) for call in solved
     ):
         hint = "With walls, can a board hold more queens than it has rows or columns?"
         return Diagnosis("a bound from the board's size", hint)
@@ -134,7 +135,3 @@ def explain_none(finding: Finding, trials: list[Trial]) -> Diagnosis | None:
         )
         return Diagnosis("does not recover from a dead end", hint)
     return None
-
-
-def shape(call: Call) -> tuple[int, int]:
-    return len(call.given), len(call.given[0])

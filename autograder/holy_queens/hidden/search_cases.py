@@ -49,7 +49,9 @@ def at_the_edge(boards: Iterable[Rows], *offsets: int) -> list[Case]:
     return [case_for(rows, k) for rows, k in pairs if k >= given(rows) and affordable(rows, k)]
 
 
-def tight(number: int, roll: Callable[[], Rows], also: Callable[[Rows], bool] = bool) -> list[Rows]:
+def tight(
+    number: int, roll: Callable[[], Rows], also: Callable[[Rows], object] = bool
+) -> list[Rows]:
     """Boards with at most two best placements, where a skipped guess shows."""
     boards: list[Rows] = []
     while len(boards) < number:
@@ -100,14 +102,10 @@ def keeps_queens() -> list[Case]:
     boards = [("Q",), ("Q.",), (".Q.", "..."), ("Q#.",), (".#Q",), ("...", ".Q.", "...")]
     shapes = [*SHAPES[3:], (4, 5), (5, 4), (5, 5)]
     boards += tight(
-        14, lambda: dice.board(dice.pick(shapes), 0.2, queens=dice.pick((1, 1, 2, 3))), given_any
+        14, lambda: dice.board(dice.pick(shapes), 0.2, queens=dice.pick((1, 1, 2, 3))), given
     )
     enough = [case_for(rows, given(rows)) for rows in boards[::2]]
     return smallest_first(at_the_edge(boards, 0, 1) + at_the_edge(boards[1::3], -1) + enough)
-
-
-def given_any(rows: Rows) -> bool:
-    return given(rows) > 0
 
 
 @cache

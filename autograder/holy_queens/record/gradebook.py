@@ -7,6 +7,7 @@ from ..course.database import find_notebook, insert
 from ..course.master import Master
 from ..errors import Refusal
 from ..results import Assessment, Result, points
+from ..times import as_stamp
 from .lateness import Policy
 
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)  # SQLAlchemy stores a span as a time after this
@@ -14,7 +15,7 @@ Manual = dict[str, object]  # what a person entered, by a phrase that names it
 
 
 def stored(time: datetime | None) -> str | None:
-    return f"{time.astimezone(timezone.utc):%Y-%m-%d %H:%M:%S.%f}" if time else None
+    return as_stamp(time).removesuffix(" UTC") if time else None
 
 
 class Gradebook:

@@ -23,7 +23,7 @@ def as_csv(rows: Iterable[list[str]]) -> str:
 
 
 def grades_csv(results: list[Result], master: Master) -> str:
-    questions = [[check.name for check in master.questions()[name]] for name in QUESTIONS]
+    questions = master.columns()
 
     def row(result: Result) -> list[str]:
         penalty = result.late_penalty if result.status == "graded" else None

@@ -72,7 +72,7 @@ def show_table(results: list[Result], master: Master) -> None:
     for heading in ("score", *QUESTIONS):
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column("first mistake")
-    questions = [[check.name for check in master.questions()[name]] for name in QUESTIONS]
+    questions = master.columns()
     for result in results:
         who = result.student_id + f" {result.name}" * bool(result.name)
         mistakes = result.assessment.mistakes if result.assessment else []

@@ -19,7 +19,7 @@ def read_export(sheet: Sheet) -> Export | None:
         rows = [
             Row(
                 line,
-                re.sub(r"[.,]00?$|\D", "", sheet.cell(line, "Identifier")),
+                re.sub(r"^\D+", "", sheet.cell(line, "Identifier")),
                 sheet.cells(line, "Username", "ID number", "Email address"),
                 sheet.cells(line, "Full name"),
                 sheet.cell(line, "Maximum Grade"),

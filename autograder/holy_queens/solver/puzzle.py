@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..handout.board import EMPTY, QUEEN, read_board
+from ..handout.board import EMPTY, FORBIDDEN, QUEEN, WALL, read_board
+from ..handout.squares import name_square
 
 MOST_SQUARES, MOST_OPEN_SQUARES = 10_000, 1_000_000
 Segment = list[int]  # squares, numbered along the rows
@@ -37,14 +38,14 @@ class Puzzle:
             run_at: list[Segment | None] = [None] * size
             edge = {1: 0, 0: -1, -1: width - 1}[across]
             for square, value in enumerate(values):
-                if value == 3:
+                if value == WALL:
                     continue
                 inside = square >= step and square % width != edge
                 run = run_at[square - step] if inside else None
                 if run is None:
                     runs.append(run := [])
                 run_at[square] = run
-                if value < 2:
+                if value != FORBIDDEN:
                     run.append(square)
             directions.append([run for run in runs if run])
         return directions
@@ -54,7 +55,7 @@ class Puzzle:
             for run in runs:
                 queens = [square for square in run if self.values[square] != EMPTY]
                 if len(queens) > 1:
-                    a, b = ("row {}, column {}".format(*divmod(q, self.width)) for q in queens[:2])
+                    a, b = (name_square(divmod(q, self.width)) for q in queens[:2])
                     raise ValueError(f"The queens at {a} and {b} attack each other. Remove one.")
                 if queens:
                     self.attacked.update(run)
