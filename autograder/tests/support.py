@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -88,6 +89,12 @@ def write(path, content):
         content = zipped(content) if isinstance(content, dict) else content
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
+
+
+def released_course(folder):
+    """The course that release 9e4ba19 made and graded."""
+    shutil.unpack_archive(DATA / "released/course.tar.gz", folder)
+    return Course(folder / "course")
 
 
 def command(*arguments, exit_code=0, **options):
