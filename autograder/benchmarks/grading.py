@@ -19,7 +19,7 @@ import click
 import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from holy_queens.course.folder import Course
+from holy_queens.grader.course.folder import Course
 from support import (
     ACTIVATED,
     FULL,

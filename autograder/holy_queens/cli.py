@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from .errors import Refusal
+from holy_queens.grader.errors import Refusal
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -60,7 +60,7 @@ def main() -> None:
 def demo(folder: Path) -> None:
     """Make a course in DIR and grade a sample class."""
     refuse_windows()
-    from .pipeline.demo import run_demo
+    from holy_queens.assignment.demo import run_demo
 
     click.echo(f"Grading a class of model-written sample answers in {folder}.")
     run_demo(folder, all_cores())
@@ -70,7 +70,7 @@ def demo(folder: Path) -> None:
 @click.argument("folder", type=FOLDER, metavar="DIR")
 def init(folder: Path) -> None:
     """Make a course in DIR. It never overwrites."""
-    from .course.create import create_course
+    from holy_queens.grader.course.create import create_course
 
     course = create_course(folder)
     click.echo(f"Hand out  {course.students_copy}\nEdit      {course.master}")
@@ -81,8 +81,8 @@ def init(folder: Path) -> None:
 @course_option
 def release(folder: Path) -> None:
     """Remake the student's copy from the master."""
-    from .course import release
-    from .course.folder import Course
+    from holy_queens.grader.course import release
+    from holy_queens.grader.course.folder import Course
 
     course = Course.at(folder)
     with course.locked():
@@ -121,10 +121,10 @@ def grade(submissions: Path, folder: Path, **options: Any) -> None:
     The course remembers students, the deadline, the penalty, extensions and the roster.
     """
     refuse_windows()
-    from .course.folder import Course
+    from holy_queens.grader.course.folder import Course
 
     course = Course.at(folder)
-    from .pipeline import grade
+    from .grader import grade
 
     grade.grade(course, submissions, grade.Options(**options))
 
@@ -134,8 +134,8 @@ def grade(submissions: Path, folder: Path, **options: Any) -> None:
 @click.option("--out", type=FILE, metavar="ZIP", help="Default: gradescope.zip in the course.")
 def gradescope(folder: Path, out: Path | None) -> None:
     """Build a Gradescope autograder from the master."""
-    from .course.folder import Course
-    from .hosted.bundle import build_zip
+    from holy_queens.grader.course.folder import Course
+    from holy_queens.grader.gradescope.bundle import build_zip
 
     course = Course.at(folder)
     build_zip(course, out := out or course.root / "gradescope.zip")
@@ -156,6 +156,6 @@ def gradescope(folder: Path, out: Path | None) -> None:
 @click.option("--time-limit", type=click.FloatRange(0), metavar="SECONDS", help="Default: none.")
 def solve(file: BinaryIO, **question: Any) -> None:
     """Solve a board typed with . Q * and #. With - for FILE, read standard input."""
-    from .explore.command import answer
+    from holy_queens.explore.command import answer
 
     answer(file, **question)

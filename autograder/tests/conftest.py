@@ -3,13 +3,13 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from holy_queens.course.folder import Course
-from holy_queens.course.limits import read_limits
-from holy_queens.course.master import read_master
-from holy_queens.pipeline.assess import Assessor, Assignment
-from holy_queens.read.document import read_document
-from holy_queens.read.handed_out import HandedOut
-from holy_queens.run.launcher import Launcher, Sandbox
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.limits import read_limits
+from holy_queens.grader.course.master import read_master
+from holy_queens.grader.judge.assess import Assessor, Assignment
+from holy_queens.grader.notebook.document import read_document
+from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
 from support import REPOSITORY, command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -13,7 +13,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from holy_queens.cli import main
-from holy_queens.course.folder import Course
+from holy_queens.grader.course.folder import Course
 
 REPOSITORY = Course(Path(__file__).parents[2])
 DATA = Path(__file__).parent / "data"

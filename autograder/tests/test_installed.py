@@ -9,7 +9,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-from holy_queens.course.folder import Course
+from holy_queens.grader.course.folder import Course
 from support import (
     REFERENCE,
     REPOSITORY,

@@ -1,1 +1,1 @@
-"""The course folder: its master, its student's copy and its limits."""
+"""What a course's nbgrader_config.py names."""

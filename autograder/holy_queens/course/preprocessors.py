@@ -5,8 +5,8 @@ from typing import Any
 from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.utils import is_grade, is_solution
 
-from .inline import inline
-from .master import HIDDEN, visible_part
+from holy_queens.grader.course.master import HIDDEN, visible_part
+from holy_queens.handout.inline import inline
 
 
 class InlineHelpers(NbGraderPreprocessor):  # type: ignore[misc]

@@ -1,6 +1,7 @@
 """What the explorer's notebook calls. Courses hold copies of that notebook, so the names stay."""
 
-from ..handout.picture import draw_boards
+from holy_queens.puzzle.picture import draw_boards
+
 from .explorer import explore_board
 from .plots import draw_heat_map, plot_search_effort
 

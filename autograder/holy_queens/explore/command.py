@@ -7,13 +7,13 @@ from typing import BinaryIO
 import click
 import numpy as np
 
-from ..errors import Refusal
-from ..files import decode
-from ..handout.board import QUEEN, show_board
-from ..handout.picture import draw_board
-from ..handout.squares import count_queens
-from ..solver import TimeLimitError, count_solutions, solve, solve_max
-from ..solver.typed import read_typed
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.files import decode
+from holy_queens.puzzle.board import QUEEN, show_board
+from holy_queens.puzzle.picture import draw_board
+from holy_queens.puzzle.rules import count_queens
+from holy_queens.puzzle.solver import TimeLimitError, count_solutions, solve, solve_max
+from holy_queens.puzzle.solver.typed import read_typed
 
 LARGEST_FILE = 4 * 2**20
 PICTURES, LARGEST_PICTURE = (".png", ".svg", ".pdf"), 10_000

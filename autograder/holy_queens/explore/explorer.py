@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..handout.editor import BoardEditor, paragraph
-from ..handout.look import Panel
-from ..handout.picture import as_array
-from ..handout.squares import Rows, count_queens, rows_of, squares_of
-from ..hidden.oracle import propagated
-from ..solver import TimeLimitError, count_solutions, iter_solutions, solve_max
+from holy_queens.handout.editor import BoardEditor, paragraph
+from holy_queens.puzzle.look import Panel
+from holy_queens.puzzle.oracle import propagated
+from holy_queens.puzzle.picture import as_array
+from holy_queens.puzzle.rules import Rows, count_queens, rows_of, squares_of
+from holy_queens.puzzle.solver import TimeLimitError, count_solutions, iter_solutions, solve_max
 
 
 class Explorer:

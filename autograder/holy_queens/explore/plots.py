@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..handout.board import EMPTY, QUEEN
-from ..handout.look import INK, PAPER, Panel, spaced
-from ..handout.picture import as_array, paint_panel
-from ..handout.squares import count_queens, first_clash, rows_of
-from ..solver import count_solutions
+from holy_queens.puzzle.board import EMPTY, QUEEN
+from holy_queens.puzzle.look import INK, PAPER, Panel, spaced
+from holy_queens.puzzle.picture import as_array, paint_panel
+from holy_queens.puzzle.rules import count_queens, first_clash, rows_of
+from holy_queens.puzzle.solver import count_solutions
 
 
 def queen_counts(board: np.ndarray, k: int) -> np.ndarray:

@@ -6,10 +6,10 @@ import sys
 import textwrap
 from typing import Any
 
-from .attempt import Call, attempt
-from .faults import Case, Finding, find_fault, name_call
-from .look import Panel, side_by_side
-from .picture import draw_panels
+from holy_queens.assignment.calls import Call, attempt
+from holy_queens.assignment.faults import Case, Finding, find_fault, name_call
+from holy_queens.puzzle.look import Panel, side_by_side
+from holy_queens.puzzle.picture import draw_panels
 
 # The visible part of every graded cell, by name. `release` fills it in.
 VISIBLE_CHECKS: dict[str, str] = {}

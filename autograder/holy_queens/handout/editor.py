@@ -6,13 +6,13 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from .attempt import Call, Outcome, attempt
-from .board import read_board
-from .faults import Case, find_fault
-from .look import Panel
-from .picture import draw_panels
-from .squares import Rows, Square, first_clash, name_square, rows_of, with_symbol
-from .svg import MARGIN, board_svg
+from holy_queens.assignment.calls import Call, Outcome, attempt
+from holy_queens.assignment.faults import Case, find_fault
+from holy_queens.puzzle.board import read_board
+from holy_queens.puzzle.look import Panel
+from holy_queens.puzzle.picture import draw_panels
+from holy_queens.puzzle.rules import Rows, Square, first_clash, name_square, rows_of, with_symbol
+from holy_queens.puzzle.svg import MARGIN, board_svg
 
 PIXELS, LONGEST_SIDE = 32, 16
 EDITOR_STYLE = """<style>

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from .attempt import Call, attempt
-from .board import read_board
+from holy_queens.assignment.calls import Call, attempt
+from holy_queens.grader.sandbox.steps import OutOfSteps, StepBudget
+from holy_queens.puzzle.board import read_board
+from holy_queens.puzzle.look import Panel, spaced
+from holy_queens.puzzle.rules import Rows, count_queens, name_square, rows_of, squares_of
+from holy_queens.puzzle.svg import board_svg
+
 from .editor import PIXELS, being_graded, draw_still, has_widgets, paragraph, trouble
-from .look import Panel, spaced
-from .squares import Rows, count_queens, name_square, rows_of, squares_of
-from .steps import OutOfSteps, StepBudget
-from .svg import board_svg
 
 MOST_MOVES, MOST_LINES = 1000, 3_000_000
 

@@ -3,7 +3,7 @@
 Masters in instructors' courses call these by name, so the names stay.
 """
 
-from .checks import (
+from holy_queens.assignment.checks import (
     propagate_any_size,
     propagate_directions,
     propagate_many_queens,

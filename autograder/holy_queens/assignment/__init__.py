@@ -1,0 +1,1 @@
+"""The exercise as the grader sees it: its calls, cases, faults and hints."""

@@ -1,0 +1,153 @@
+"""Holding an outcome against the rules, and saying what is wrong with it."""
+
+from typing import NamedTuple
+
+from holy_queens.puzzle.look import Panel
+from holy_queens.puzzle.rules import (
+    Rows,
+    Square,
+    count_queens,
+    first_clash,
+    in_line,
+    name_square,
+    squares_of,
+)
+
+from .calls import Call, Outcome
+
+WALL_HINT = "What should your loop do when it meets a wall?"
+IN_PLACE_HINT = "Does your code find the queens, and does it write its marks into self.board?"
+NONE_HINT = "What should search return once every guess has failed?"
+NAMES = {".": "an empty square", "Q": "a queen", "*": "a *", "#": "a wall"}
+
+
+class Case(NamedTuple):
+    call: Call
+    expected: "Rows | None"  # for `search`, one right board, or None if there is none
+
+
+class Fault(NamedTuple):
+    kind: str
+    fact: str
+    hint: str = ""
+    squares: tuple[Square, ...] = ()
+
+
+class Finding(NamedTuple):
+    case: Case
+    outcome: Outcome
+    fault: Fault
+    earlier: tuple[Call, ...] = ()  # the calls that have to come first
+
+    def panels(self) -> tuple[Panel, ...]:
+        (call, expected), fault = self.case, self.fault
+        if fault.kind == "unstarted":
+            return ()
+        searching = call.method == "search"
+        panels = [Panel("Given", call.given)]
+        if expected:
+            title = "One solution" if searching else "Expected"
+            panels.append(Panel(title, expected, () if searching else fault.squares))
+        if self.outcome.rows:
+            attack = (fault.squares[0], fault.squares[1]) if fault.kind == "clash" else None
+            panels.append(Panel("Yours", self.outcome.rows, fault.squares, attack))
+        return tuple(panels)
+
+
+def name_call(call: Call) -> str:
+    return f"search({call.target})" if call.method == "search" else "propagate()"
+
+
+def find_fault(case: Case, outcome: Outcome) -> "Fault | None":
+    call, name = case.call, name_call(case.call)
+    where = f" ({outcome.line})" if outcome.line else ""
+    if outcome.kind == "unfinished":
+        return None
+    if outcome.kind == "unstarted":
+        method = outcome.detail or call.method
+        return Fault("unstarted", f"{method} is not started: it still raises NotImplementedError.")
+    if outcome.kind == "error":
+        return Fault("error", f"On this board {name} raised {outcome.detail}{where}.")
+    if outcome.kind == "limit":
+        return Fault("limit", f"On this board {name} {outcome.detail}{where}.")
+    if odd := tuple(squares_of(outcome.rows, "?")):
+        fact = f"Your board holds a value at {name_square(odd[0])} that is no kind of square."
+        return Fault("value", fact, "Is every square EMPTY, QUEEN, FORBIDDEN or WALL?", odd)
+    if call.method == "search":
+        return search_fault(call, case.expected is not None, outcome)
+    return propagate_fault(call.given, case.expected or (), outcome)
+
+
+def changed(given: Rows, yours: Rows, before: str, after: str) -> tuple[Square, ...]:
+    return tuple((r, c) for r, c in squares_of(given, before) if yours[r][c] in after)
+
+
+def piece_fault(given: Rows, yours: Rows, rules: list[tuple[str, str, str, str]]) -> "Fault | None":
+    """The first rule (kind, symbols before, symbols after, hint) that a square's change breaks."""
+    for kind, before, after, hint in rules:
+        if squares := changed(given, yours, before, after):
+            r, c = squares[0]
+            was, now = NAMES[given[r][c]], NAMES[yours[r][c]]
+            fact = f"The given board has {was} at {name_square((r, c))}, and yours has {now} there."
+            return Fault(kind, fact, hint, squares)
+    return None
+
+
+def propagate_fault(given: Rows, expected: Rows, outcome: Outcome) -> "Fault | None":
+    yours = outcome.rows
+    if outcome.kind != "board":
+        fact = f"After propagate(), self.board is {outcome.detail or None}."
+        return Fault("type", fact, "Does self.board stay a numpy array of the same shape?")
+    if yours == expected:
+        return None
+    only_empty = "Which kind of square is the only one that propagate may change?"
+    rules = [
+        ("wall", "#", ".Q*", "When an attack meets a wall, what should happen to the wall itself?"),
+        ("queen", "Q", ".*#", "Does an attack start on the queen's own square, or next to it?"),
+        ("star", "*", ".Q#", only_empty),
+        ("piece", ".", "Q#", "Which constant stands for an attacked square?"),
+    ]
+    if fault := piece_fault(given, yours, rules):
+        return fault
+    if extra := changed(expected, yours, ".", "*"):
+        queens = squares_of(given, "Q")
+        shielded = all(any(in_line(queen, square) for queen in queens) for square in extra)
+        fact = f"You marked {name_square(extra[0])}, but no queen can reach it."
+        return Fault("extra", fact, WALL_HINT if shielded else "", extra)
+    missed = changed(expected, yours, "*", ".")
+    fact = f"A queen attacks {name_square(missed[0])}, but you left it empty."
+    return Fault(
+        "missed", fact, IN_PLACE_HINT if yours == given and len(missed) > 8 else "", missed
+    )
+
+
+def search_fault(call: Call, possible: bool, outcome: Outcome) -> "Fault | None":
+    name, wanted, yours = name_call(call), count_queens(call.target), outcome.rows
+    if outcome.kind == "none":
+        fact = f"{name} returned None, but there is a board with {wanted}."
+        return Fault("none", fact) if possible else None
+    if outcome.kind == "other" and not possible and outcome.detail in ("False", "[]", "()"):
+        fact = f"There is no board with {wanted}, and {name} returned {outcome.detail}, not None."
+        return Fault("type", fact, NONE_HINT)
+    if outcome.kind == "other":
+        right = "a numpy array of the board's shape" if possible else "None"
+        fact = f"{name} returned {outcome.detail}, where the answer is {right}."
+        return Fault("type", fact, "What exactly does each of your return statements hand back?")
+    stars = "May a queen go on a *, and does every given * stay one while you search?"
+    rules = [
+        ("wall", "#", ".Q*", "Does the board that you return still have the given walls?"),
+        ("wall", ".Q*", "#", ""),
+        ("queen", "Q", ".*", "May search move or remove the queens that it was given?"),
+        ("star", "*", "Q", stars),
+    ]
+    if fault := piece_fault(call.given, yours, rules):
+        return fault
+    if clash := first_clash(yours):
+        a, b = map(name_square, clash)
+        return Fault(
+            "clash", f"After {name}, the queens at {a} and {b} attack each other.", "", clash
+        )
+    if (placed := len(squares_of(yours, "Q"))) != call.target:
+        right = f"not {call.target}" if possible else f"but {wanted} cannot fit: the answer is None"
+        return Fault("count", f"{name} returned a board with {count_queens(placed)}, {right}.")
+    return None

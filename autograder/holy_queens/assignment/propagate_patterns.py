@@ -1,0 +1,168 @@
+"""Naming a mistake in `propagate`. A pattern counts only if it explains every wrong square."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from holy_queens.puzzle.oracle import attackers
+from holy_queens.puzzle.rules import Rows, Square, between, in_line, squares_of
+
+from .faults import IN_PLACE_HINT, WALL_HINT, changed
+from .probe import Diagnosis, Trial
+from .propagate_cases import DIRECTIONS
+
+WAYS = ["up and left", "up", "up and right", "left", "right"]
+WAYS += ["down and left", "down", "down and right"]
+SWAPPED = Diagnosis(
+    "rows and columns are mixed up",
+    "Your marks are right on square boards. Where do you use the number of rows, and where the "
+    "number of columns?",
+)
+
+
+class Attack(NamedTuple):
+    rows: Rows
+    queen: Square
+    square: Square
+
+    @property
+    def distance(self) -> int:
+        return max(abs(self.square[0] - self.queen[0]), abs(self.square[1] - self.queen[1]))
+
+    @property
+    def direction(self) -> tuple[int, ...]:
+        return tuple((s - q) // self.distance for s, q in zip(self.square, self.queen))
+
+    def crosses_a_mark(self) -> bool:
+        path = between(self.queen, self.square)
+        return any(
+            self.rows[r][c] == "*" or len(attacks_on(self.rows, (r, c))) > 1 for r, c in path
+        )
+
+    def passes_a_corner(self) -> bool:
+        down, across = self.direction
+        path = [self.queen, *between(self.queen, self.square)]
+        sides = (self.rows[r + down][c] + self.rows[r][c + across] for r, c in path)
+        return bool(down and across) and any("#" in pair for pair in sides)
+
+
+@lru_cache(maxsize=20_000)
+def attacks_on(rows: Rows, square: Square) -> list[Attack]:
+    return [Attack(rows, queen, square) for queen in attackers(rows, square)]
+
+
+def on_edge(rows: Rows, square: Square) -> bool:
+    return square[0] in (0, len(rows) - 1) or square[1] in (0, len(rows[0]) - 1)
+
+
+@lru_cache(maxsize=500)
+def wrapped(rows: Rows) -> set[Square]:
+    """Where attacks land if they leave the board and come back on the other side."""
+    height, width = len(rows), len(rows[0])
+    return {
+        ((r + down * i) % height, (c + across * i) % width)
+        for r, c in squares_of(rows, "Q")
+        for down, across in DIRECTIONS
+        for i in range(1, 2 * max(height, width))
+    }
+
+
+def diagnose_propagate(kind: str, trials: list[Trial]) -> Diagnosis | None:
+    wrong = [t for t in trials if t.fault]
+    lopsided = all(len(t.call.given) != len(t.call.given[0]) for t in wrong) and any(
+        "".join(t.call.given).strip(".") == "Q" for t in wrong
+    )
+    if kind == "extra":
+        return explain_extra([t for t in wrong if t.kind == kind]) or (
+            SWAPPED if lopsided else None
+        )
+    if kind == "missed":
+        return explain_missed(trials, lopsided)
+    errors = [t.outcome.detail for t in wrong if t.kind == "error"]
+    if kind == "error" and all(error.startswith("IndexError") for error in errors):
+        hint = "Do you check that a square is on the board before you look at it?"
+        return SWAPPED if lopsided else Diagnosis("a step off the board", hint)
+    return None
+
+
+def explain_extra(trials: list[Trial]) -> Diagnosis | None:
+    extra = [
+        (t.call.given, square)
+        for t in trials
+        for square in changed(t.case.expected or (), t.outcome.rows, ".", "*")
+    ]
+    if any("Q" not in "".join(rows) for rows, _ in extra):
+        return Diagnosis("marks without a queen", "Which squares does your code take for queens?")
+    if all(any(in_line(q, square) for q in squares_of(rows, "Q")) for rows, square in extra):
+        return Diagnosis("marks beyond a wall", WALL_HINT)
+    square_boards = any(len(rows) == len(rows[0]) for rows, _ in extra)  # others wrap everywhere
+    if square_boards and all(square in wrapped(rows) for rows, square in extra):
+        hint = "What happens when an attack leaves the board? In numpy, index -1 is the far side."
+        return Diagnosis("marks wrap round an edge", hint)
+    return None
+
+
+def explain_missed(trials: list[Trial], lopsided: bool) -> Diagnosis | None:
+    def attacks(trials: list[Trial], yours: str) -> list[list[Attack]]:
+        return [
+            attacks_on(t.call.given, (r, c))
+            for t in trials
+            for r, c in changed(t.call.given, t.case.expected or (), ".", "*")
+            if t.outcome.rows[r][c] == yours
+        ]
+
+    def explains(excuse: Callable[[Attack], bool]) -> bool:
+        return all(excuse(attack) for group in missed for attack in group)
+
+    trials = [t for t in trials if t.kind in ("", "missed", "extra")]
+    missed, marked = attacks(trials, "."), attacks(trials, "*")
+    if not marked:
+        return Diagnosis("nothing is marked", IN_PLACE_HINT)
+    made = [group[0] for group in marked if len(group) == 1]
+    seen, reach = {a.direction for a in made}, max((a.distance for a in made), default=0)
+    if explains(lambda attack: attack.direction not in seen):
+        ways = ", or ".join(way for way, step in zip(WAYS, DIRECTIONS) if step not in seen)
+        hint = f"Your attacks never run {ways}. Which of the eight directions does your code try?"
+        return Diagnosis("a direction is never marked", hint)
+    if explains(lambda attack: attack.distance > reach):
+        far = f"{reach} square{'s' * (reach != 1)}"
+        hint = f"Your attacks never run more than {far}. What alone should end an attack?"
+        return Diagnosis("attacks stop after a fixed distance", hint)
+    if lopsided:
+        return SWAPPED
+    wrong = ["".join(t.call.given) for t in trials if t.kind == "missed"]
+    if all(board.count("Q") > 1 for board in wrong):
+        hint = "With one queen your marks are right. Does every queen get her full turn?"
+        return Diagnosis("some queens do not attack", hint)
+    for label, hint, excuse in EXCUSES:
+        if explains(excuse):
+            return Diagnosis(label, hint)
+    if all("#" in board for board in wrong):
+        hint = "Without walls you miss nothing. Does a wall end only the attack that runs into it?"
+        return Diagnosis("a wall stops too much", hint)
+    return None
+
+
+EXCUSES: list[tuple[str, str, Callable[[Attack], bool]]] = [
+    (
+        "attacks stop at a *",
+        "Which is the only kind of square that ends an attack?",
+        Attack.crosses_a_mark,
+    ),
+    (
+        "attacks stop at the corner of a wall",
+        "Does a wall block an attack that only passes its corner?",
+        Attack.passes_a_corner,
+    ),
+    (
+        "an edge is left out",
+        "You miss squares only on the edge. Do your bounds take in the first and the last row "
+        "and column?",
+        lambda attack: on_edge(attack.rows, attack.square),
+    ),
+    (
+        "queens on an edge are left out",
+        "When you look for queens, do you visit the first and the last row and column?",
+        lambda attack: on_edge(attack.rows, attack.queen),
+    ),
+]

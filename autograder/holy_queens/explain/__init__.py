@@ -1,1 +1,0 @@
-"""From failed checks to a few mistakes, each on a small board. It never changes a score."""

@@ -1,0 +1,1 @@
+"""The course folder: its master, its student's copy and its settings."""

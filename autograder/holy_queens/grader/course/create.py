@@ -1,0 +1,28 @@
+"""Making a new course."""
+
+from pathlib import Path
+
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.files import write_whole
+
+from .folder import BUNDLED, NOTEBOOK, Course
+from .release import release
+
+
+def create_course(folder: Path) -> Course:
+    course = Course(folder.resolve())
+    copies = {
+        course.master: NOTEBOOK,
+        course.root / "nbgrader_config.py": "nbgrader_config.py",
+        course.root / "limits.toml": "limits.toml",
+        course.root / "explore" / "explore.ipynb": "explore.ipynb",
+    }
+    for path in (*copies, course.students_copy, course.gradebook):
+        if path.exists():
+            raise Refusal(f"{path} already exists, and init never overwrites. Name a new folder.")
+    if not (course.root / ".gitignore").exists():
+        copies[course.root / ".gitignore"] = "gitignore"
+    for path, name in copies.items():
+        write_whole(path, (BUNDLED / name).read_bytes())
+    release(course)
+    return course

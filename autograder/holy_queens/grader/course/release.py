@@ -1,0 +1,69 @@
+"""Making the student's copy, through nbgrader."""
+
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.files import load_state, save_state, write_whole
+from holy_queens.grader.gradebook.registry import register
+from holy_queens.grader.notebook.document import read_document
+from holy_queens.grader.notebook.handed_out import HandedOut
+
+from .folder import NAME, NOTEBOOK, Course
+from .master import read_master
+
+
+def release(course: Course, replace_copy: bool = True) -> None:
+    """nbgrader works in a spare folder and gradebook, so a failure leaves the course as it was."""
+    read_master(course)
+    with tempfile.TemporaryDirectory() as spare:
+        generate_assignment(course, Path(spare))
+        register(course, Path(spare, "gradebook.db"))
+        if replace_copy:
+            remember_copy(course)
+            for made in Path(spare, NAME).rglob("*"):
+                if made.is_file():
+                    place = course.students_copy.parent / made.relative_to(Path(spare, NAME))
+                    write_whole(place, made.read_bytes())
+
+
+def generate_assignment(course: Course, spare: Path) -> None:
+    # nbgrader looks for alembic on PATH, and no virtual environment need be active.
+    folders = [sysconfig.get_path("scripts"), sysconfig.get_path("scripts", f"{os.name}_user")]
+    done = subprocess.run(
+        [
+            *(sys.executable, "-m", "nbgrader", "generate_assignment", NAME, "--force"),
+            f"--CourseDirectory.release_directory={spare}",
+            f"--CourseDirectory.db_url=sqlite:///{spare / 'gradebook.db'}",
+        ],
+        cwd=course.root,
+        env={**os.environ, "PATH": os.pathsep.join([*folders, os.environ.get("PATH", "")])},
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode or not (spare / NAME / NOTEBOOK).exists():
+        causes = re.findall(r"(?m)^\s*[\w.]+(?:Error|Exception): .*", done.stderr)
+        cause = causes[-1].strip() if causes else done.stderr[-1500:]
+        raise Refusal(f"nbgrader could not make the student's copy. Correct the master.\n{cause}")
+
+
+def remember_copy(course: Course) -> list[str]:
+    """The code cells of every copy so far: students may still hold an old one."""
+    path = course.state("handed_out.json")
+    sources: list[str] = load_state(path, [])
+    if course.students_copy.exists():
+        cells = read_document(course.students_copy.read_bytes()).cells
+        if new := [c.source for c in cells if c.kind == "code" and c.source not in sources]:
+            save_state(path, sources := sources + new)
+    return sources
+
+
+def read_handed_out(course: Course) -> HandedOut:
+    if not course.students_copy.exists():
+        raise Refusal(f"{course.students_copy} is missing. Make it with `holy-queens release`.")
+    return HandedOut(read_document(course.students_copy.read_bytes()).cells, remember_copy(course))

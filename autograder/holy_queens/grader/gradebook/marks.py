@@ -1,0 +1,122 @@
+"""Writing results into nbgrader's gradebook, and reading what people entered in formgrader."""
+
+import sqlite3
+from datetime import datetime, timezone
+
+from holy_queens.grader.course.master import Master
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.results import Assessment, Result, points
+from holy_queens.grader.times import as_stamp
+
+from .database import find_notebook, insert
+from .lateness import Policy
+
+EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)  # SQLAlchemy stores a span as a time after this
+Manual = dict[str, object]  # what a person entered, by a phrase that names it
+
+
+def stored(time: datetime | None) -> str | None:
+    return as_stamp(time).removesuffix(" UTC") if time else None
+
+
+class Gradebook:
+    def __init__(self, db: sqlite3.Connection, master: Master, policy: Policy) -> None:
+        self.db, self.checks, self.policy = db, master.checks, policy
+        if not (notebook := find_notebook(db)):
+            raise Refusal("The gradebook does not know the assignment. Run `holy-queens release`.")
+        self.notebook, self.assignment = notebook["id"], notebook["assignment_id"]
+        cells = db.execute(
+            "SELECT * FROM base_cell WHERE notebook_id = ?", [self.notebook]
+        ).fetchall()
+        self.graded = {c["name"]: c["id"] for c in cells if c["type"] != "SolutionCell"}
+        self.commented = {c["name"]: c["id"] for c in cells if c["type"] != "GradeCell"}
+        if policy.is_set:
+            self.update("assignment", self.assignment, duedate=stored(policy.deadline()))
+
+    def update(self, table: str, row: str, **values: object) -> None:
+        slots = ", ".join(f"{column} = ?" for column in values)
+        self.db.execute(f"UPDATE {table} SET {slots} WHERE id = ?", [*values.values(), row])
+
+    def find(self, table: str, **keys: object) -> sqlite3.Row | None:
+        slots = " AND ".join(f"{column} = ?" for column in keys)
+        row: sqlite3.Row | None = self.db.execute(
+            f"SELECT * FROM {table} WHERE {slots}", [*keys.values()]
+        ).fetchone()
+        return row
+
+    def find_or_add(self, table: str, keys: dict[str, str], **defaults: object) -> sqlite3.Row:
+        while not (row := self.find(table, **keys)):
+            insert(self.db, table, **keys, **defaults)
+        return row
+
+    def has(self, student: str) -> bool:
+        return bool(
+            self.find("submitted_assignment", assignment_id=self.assignment, student_id=student)
+        )
+
+    def record(self, result: Result, assessment: Assessment, marked_late: bool) -> Manual:
+        """Stores the marks. Fills in the result's scores, comments and lateness."""
+        student = self.add_student(result)
+        submission = self.find_or_add(
+            "submitted_assignment", {"assignment_id": self.assignment, "student_id": student}
+        )["id"]
+        keys = {"assignment_id": submission, "notebook_id": self.notebook}
+        notebook = self.find_or_add("submitted_notebook", keys, flagged=False)["id"]
+        manual = self.record_scores(notebook, result, assessment) | self.read_comments(
+            notebook, result
+        )
+        self.policy.apply(result, marked_late)
+        self.update(
+            "submitted_notebook", notebook, late_submission_penalty=result.late_penalty or None
+        )
+        self.update("submitted_assignment", submission, timestamp=stored(result.handed_in))
+        if self.policy.is_set:
+            due, own = self.policy.deadline(), self.policy.deadline(student)
+            extension = EPOCH + (own - due) if due and own and own > due else None
+            self.update("submitted_assignment", submission, extension=stored(extension))
+        return manual
+
+    def add_student(self, result: Result) -> str:
+        known = self.find_or_add("student", {"id": result.student_id})
+        first, _, last = result.name.rpartition(" ")
+        if result.name and (not known["last_name"] or (first and not known["first_name"])):
+            self.update("student", result.student_id, first_name=first or None, last_name=last)
+        result.name = result.name or " ".join(
+            filter(None, (known["first_name"], known["last_name"]))
+        )
+        return result.student_id
+
+    def record_scores(self, notebook: str, result: Result, assessment: Assessment) -> Manual:
+        manual: Manual = {}
+        for check in self.checks:
+            keys = {"notebook_id": notebook, "cell_id": self.graded[check.name]}
+            row = self.find_or_add("grade", keys, needs_manual_grade=False)
+            auto = None if assessment.unreadable else assessment.marks[check.name].score
+            by_hand, extra = row["manual_score"], row["extra_credit"]
+            waiting = auto is None and by_hand is None
+            self.update("grade", row["id"], auto_score=auto, needs_manual_grade=waiting)
+            if by_hand is not None or extra:
+                manual[f"score for {check.name}"] = [by_hand, extra]
+                result.by_hand.append(check.name)
+            if assessment.unreadable:
+                continue
+            result.scores[check.name] = (auto or 0 if by_hand is None else by_hand) + (extra or 0)
+            if waiting:
+                result.flags.append(
+                    f"{check.name} waits to be marked in formgrader, and counts 0 until then"
+                )
+            if by_hand is not None and by_hand > check.points:
+                result.flags.append(
+                    f"the manual score for {check.name} is above its {points(check.points)} points"
+                )
+        if result.by_hand:
+            result.notes.append(f"manual score for {', '.join(result.by_hand)}")
+        return manual
+
+    def read_comments(self, notebook: str, result: Result) -> Manual:
+        for name, cell in self.commented.items():
+            row = self.find_or_add("comment", {"notebook_id": notebook, "cell_id": cell})
+            if comment := (row["manual_comment"] or "").strip():
+                result.comments[name] = comment
+                result.notes.append(f"comment: {' '.join(comment.split())}")
+        return {f"comment on {name}": comment for name, comment in result.comments.items()}

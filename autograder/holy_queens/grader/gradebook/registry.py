@@ -1,0 +1,121 @@
+"""Bringing the gradebook's cells into line with the master, which nbgrader refuses to do."""
+
+import shutil
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+from holy_queens.grader.course.folder import NAME, Course
+from holy_queens.grader.course.master import Master
+from holy_queens.grader.files import load_state, save_state
+
+from .database import find_notebook, insert, transaction
+
+TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
+# Where each kind of cell keeps a student's marks, and the columns that a person fills in.
+MARKS = {"GradeCell": ["grade"], "SolutionCell": ["comment"], "TaskCell": ["grade", "comment"]}
+BY_HAND = {"grade": ("manual_score", "extra_credit"), "comment": ("manual_comment",)}
+
+
+def retired_marks(course: Course) -> dict[str, dict[str, dict[str, Any]]]:
+    """Manual marks on cells that have left the master, by student, cell and column."""
+    marks: dict[str, dict[str, dict[str, Any]]] = load_state(course.state("retired.json"), {})
+    return marks
+
+
+def is_in_line(course: Course, master: Master) -> bool:
+    if not course.gradebook.exists():
+        return False
+    with transaction(course.gradebook) as db:
+        if not (notebook := find_notebook(db)):
+            return False
+        rows = db.execute(
+            "SELECT name, coalesce(g.max_score, t.max_score) FROM base_cell LEFT JOIN grade_cells g"
+            " USING (id) LEFT JOIN task_cells t USING (id) WHERE notebook_id = ?",
+            [notebook["id"]],
+        )
+        solutions = {
+            (cell.grade_id, None) for cell in master.cells if cell.nbgrader.get("solution")
+        }
+        return set(map(tuple, rows)) == {(c.name, c.points) for c in master.checks} | solutions
+
+
+def register(course: Course, model_path: Path) -> None:
+    """`model_path` is a new gradebook in which nbgrader has just recorded the master."""
+    if not course.gradebook.exists():
+        shutil.move(model_path, course.gradebook)
+        return
+    retired = retired_marks(course)
+    with transaction(model_path) as model, transaction(course.gradebook) as db:
+        notebook = own_notebook(db, model)
+        db.execute("DELETE FROM source_cell WHERE notebook_id = ?", [notebook])
+        for row in model.execute("SELECT * FROM source_cell"):
+            insert(db, "source_cell", **{**row, "notebook_id": notebook})
+        rows = db.execute("SELECT * FROM base_cell WHERE notebook_id = ?", [notebook])
+        old = {(row["name"], row["type"]): row["id"] for row in rows}
+        new = {
+            (row["name"], row["type"]): row["id"]
+            for row in model.execute("SELECT * FROM base_cell")
+        }
+        for name, kind in old.keys() - new.keys():
+            retire_cell(db, old[name, kind], name, kind, retired)
+        save_state(course.state("retired.json"), retired)  # before the rows are gone for good
+        for (name, kind), model_id in new.items():
+            if not (cell := old.get((name, kind))):
+                cell = insert(db, "base_cell", name=name, notebook_id=notebook, type=kind)
+                add_marks(db, notebook, cell, name, kind, retired)
+            details = model.execute(
+                f"SELECT * FROM {TABLES[kind]} WHERE id = ?", [model_id]
+            ).fetchone()
+            db.execute(f"DELETE FROM {TABLES[kind]} WHERE id = ?", [cell])
+            insert(db, TABLES[kind], **{**details, "id": cell})
+    save_state(course.state("retired.json"), retired)
+
+
+def own_notebook(db: sqlite3.Connection, model: sqlite3.Connection) -> str:
+    if notebook := find_notebook(db):
+        return str(notebook["id"])
+    assignment, notebook = (
+        model.execute(f"SELECT * FROM {t}").fetchone() for t in ("assignment", "notebook")
+    )
+    db.execute("INSERT OR IGNORE INTO course (id) VALUES (?)", [assignment["course_id"]])
+    known = db.execute("SELECT id FROM assignment WHERE name = ?", [NAME]).fetchone()
+    parent = known["id"] if known else insert(db, "assignment", **assignment)
+    return insert(db, "notebook", **{**notebook, "assignment_id": parent})
+
+
+def submissions(db: sqlite3.Connection, notebook: str) -> list[sqlite3.Row]:
+    return db.execute(
+        "SELECT n.id, student_id FROM submitted_notebook n"
+        " JOIN submitted_assignment a ON a.id = n.assignment_id WHERE n.notebook_id = ?",
+        [notebook],
+    ).fetchall()
+
+
+def retire_cell(db: sqlite3.Connection, cell: str, name: str, kind: str, retired: Any) -> None:
+    for table in MARKS[kind]:
+        for row in db.execute(
+            f"SELECT m.*, student_id FROM {table} m JOIN submitted_notebook n ON n.id = "
+            "m.notebook_id"
+            " JOIN submitted_assignment a ON a.id = n.assignment_id WHERE cell_id = ?",
+            [cell],
+        ):
+            if marks := {
+                column: row[column] for column in BY_HAND[table] if row[column] is not None
+            }:
+                retired.setdefault(row["student_id"], {}).setdefault(name, {}).update(marks)
+        db.execute(f"DELETE FROM {table} WHERE cell_id = ?", [cell])
+    for table in (TABLES[kind], "base_cell"):
+        db.execute(f"DELETE FROM {table} WHERE id = ?", [cell])
+
+
+def add_marks(
+    db: sqlite3.Connection, notebook: str, cell: str, name: str, kind: str, retired: Any
+) -> None:
+    """Rows for a new cell, with any manual marks that it had before it left the master."""
+    for submission, student in submissions(db, notebook):
+        kept = retired.get(student, {}).get(name, {})
+        for table in MARKS[kind]:
+            values = {column: kept.pop(column, None) for column in BY_HAND[table]}
+            values |= {"needs_manual_grade": True} if table == "grade" else {}
+            insert(db, table, notebook_id=submission, cell_id=cell, **values)

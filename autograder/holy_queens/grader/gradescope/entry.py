@@ -1,0 +1,94 @@
+"""What `run_autograder` runs: it grades one submission and writes results.json."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.limits import read_limits
+from holy_queens.grader.course.master import Master, read_master
+from holy_queens.grader.course.release import read_handed_out
+from holy_queens.grader.errors import Refusal, Unreadable
+from holy_queens.grader.files import write_whole
+from holy_queens.grader.judge.assess import OUR_FAULT, Assessor, Assignment
+from holy_queens.grader.report.text import mistake_text, printable
+from holy_queens.grader.results import Assessment
+from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
+from holy_queens.grader.sites.choose import choose
+from holy_queens.grader.sites.entries import SUBMISSION, folder_entries, is_litter, within
+from holy_queens.grader.sites.site import Claim
+
+MOST_MEMORY_MB = 512  # of Gradescope's default 768
+
+
+def assess_submission(root: Path, course: Course, master: Master) -> Assessment:
+    assignment, limits = Assignment(master, read_handed_out(course)), read_limits(course)
+    try:
+        entries = within(SUBMISSION, folder_entries(root / "submission"))
+        choice = choose(
+            [Claim(e, file=e.path) for e in entries if not is_litter(e)], assignment.handed_out
+        )
+    except Unreadable as cause:
+        return Assessment(str(cause))
+    limits, user = limits._replace(memory_mb=min(limits.memory_mb, MOST_MEMORY_MB)), other_user()
+    with Launcher(Sandbox(limits, (root / "source",), required=not user, user=user)) as launcher:
+        assessor = Assessor(assignment, launcher)
+        assessor.check_master()
+        assessment = assessor.assess(choice.notebook)
+    assessment.notes += choice.notes + choice.flags
+    return assessment
+
+
+def other_user() -> str:
+    """None if we cannot become one, or if it could import nothing. Then the sandbox is required."""
+    homes = [Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix)]
+    reachable = all(folder.stat().st_mode & 1 for home in homes for folder in (home, *home.parents))
+    return "nobody" if os.geteuid() == 0 and reachable else ""
+
+
+def as_results(assessment: Assessment, master: Master) -> dict[str, Any]:
+    if assessment.unreadable:  # Gradescope has no "ungraded"
+        cause = printable(assessment.unreadable)
+        advice = (
+            "Tell your instructor"
+            if OUR_FAULT in cause
+            else "Save your notebook and submit it again"
+        )
+        return {"score": 0, "output": f"Not graded: {cause}. {advice}.", "output_format": "text"}
+    titles, outputs = {check.name: check.title for check in master.checks}, {}
+    for mistake in assessment.mistakes:
+        for i, name in enumerate(mistake.checks):
+            outputs[name] = f"See: {titles[mistake.checks[0]]}" if i else mistake_text(mistake)
+    tests = [
+        {
+            "name": f"{check.name}: {check.title}",
+            "score": mark.score,
+            "max_score": check.points,
+            "status": "failed" if mark.message else "passed",
+            "output": outputs.get(check.name, printable(mark.message)),
+            "output_format": "text",
+            "visibility": "visible",
+        }
+        for check in master.checks
+        if not check.by_hand and (mark := assessment.marks[check.name])
+    ]
+    score = sum(assessment.marks[check.name].score or 0 for check in master.checks)
+    notes = printable("; ".join([*assessment.flags, *assessment.notes]))
+    return {"score": score, "output": notes, "output_format": "text", "tests": tests}
+
+
+def main(root: Path) -> None:
+    course = Course(root / "source" / "course")
+    master = read_master(course)
+    try:
+        assessment = assess_submission(root, course, master)
+    except Refusal as refusal:
+        print(refusal)  # Gradescope shows this to instructors alone
+        assessment = Assessment(OUR_FAULT)
+    write_whole(root / "results" / "results.json", json.dumps(as_results(assessment, master)))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,112 @@
+"""Assessing many notebooks on all cores. Finished work is kept, so a second run resumes."""
+
+import hashlib
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from dataclasses import asdict
+
+import numpy as np
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.files import load_state, save_state
+from holy_queens.grader.results import Assessment
+from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
+
+from .assess import Assessor, Assignment
+
+in_worker: "Batch"
+
+
+class Batch:
+    def __init__(self, course: Course, assignment: Assignment, sandbox: Sandbox) -> None:
+        self.course, self.assignment, self.sandbox = course, assignment, sandbox
+        self.assessor: Assessor | None = None
+        # Everything but the notebook that an assessment depends on.
+        beside_master = (
+            path
+            for path in course.master.parent.rglob("*")
+            if ".ipynb_checkpoints" not in path.parts
+        )
+        files = sorted([*beside_master, course.students_copy, *PACKAGE.rglob("*.py")])
+        settings = repr([sandbox.limits, sandbox.confine, sys.version, np.__version__]).encode()
+        contents = [path.read_bytes() for path in files if path.is_file() and path.suffix != ".pyc"]
+        self.context = hashlib.sha256(b"\0".join([settings, *contents])).digest()
+
+    def open(self) -> Assessor:
+        self.assessor = self.assessor or Assessor(self.assignment, Launcher(self.sandbox))
+        return self.assessor
+
+    def close(self) -> None:
+        if self.assessor:
+            self.assessor.launcher.close()
+            self.assessor = None
+
+    def assess(self, student: str) -> Assessment:
+        raw, path = (
+            self.course.submitted(student).read_bytes(),
+            self.course.state(f"assessed/{student}.json"),
+        )
+        key = hashlib.sha256(self.context + raw).hexdigest()
+        try:
+            kept = load_state(path, {})
+        except Refusal:  # nothing is lost by doing the work again
+            kept = {}
+        if kept.get("key") == key:
+            return Assessment.from_json(kept["assessment"])
+        assessment = self.open().assess(raw)
+        if not assessment.unreadable and not assessment.flags:  # trouble gets another try
+            save_state(path, {"key": key, "assessment": asdict(assessment)})
+        return assessment
+
+    def assess_all(
+        self, students: list[str], jobs: int, tick: Callable[[], None]
+    ) -> dict[str, Assessment]:
+        jobs, assessments = min(jobs, len(students)), {}
+        work = (
+            self.in_parallel(students, jobs)
+            if jobs > 1
+            else ((s, self.assess(s)) for s in students)
+        )
+        for student, assessment in work:
+            assessments[student] = assessment
+            tick()
+        return assessments
+
+    def in_parallel(self, students: list[str], jobs: int) -> Iterator[tuple[str, Assessment]]:
+        self.close()  # each worker starts its own nursery
+        context = multiprocessing.get_context("fork")  # which shares the boards and their answers
+        with ProcessPoolExecutor(jobs, context, start_worker, (self,)) as pool:
+            try:
+                futures = {pool.submit(assess_in_worker, student): student for student in students}
+                yield from ((futures[future], future.result()) for future in as_completed(futures))
+            except BrokenExecutor as error:
+                raise Refusal(
+                    "A grading process died, which is our fault or this machine's. No grade has "
+                    "changed. Run the command again, perhaps with fewer --jobs."
+                ) from error
+            except BaseException:
+                for worker in multiprocessing.active_children():
+                    worker.kill()
+                raise
+
+
+def start_worker(batch: Batch) -> None:
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    global in_worker
+    in_worker = batch
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def assess_in_worker(student: str) -> Assessment:
+    return in_worker.assess(student)

@@ -1,0 +1,62 @@
+"""The part of the master that the judge runs: the graded cells, and what they draw on."""
+
+import ast
+from pathlib import Path
+from types import CodeType
+from typing import NamedTuple
+
+from holy_queens.grader.course.master import Check, Master
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.notebook.statements import Statement, needed_by, split_cell
+
+# Nobody watches the judge.
+MUTED = ("draw_board", "draw_boards", "edit_board", "replay_search", "check_all", "display")
+
+
+class Step(NamedTuple):
+    check: Check | None  # None for what only prepares a check
+    body: CodeType
+    last: CodeType | None = None  # a closing expression, whose value may be partial credit
+
+
+class Script(NamedTuple):
+    steps: list[Step]
+    answer_names: frozenset[str]
+    folder: Path
+
+
+def compile_script(master: Master) -> Script:
+    checks = {check.name: check for check in master.checks if not check.by_hand}
+    cells = [(cell, split_cell(cell.source)) for cell in master.cells if cell.kind == "code"]
+    answer = [s for cell, found in cells if cell.nbgrader.get("solution") for s in found]
+    answer_names = frozenset(name for s in answer if not s.is_import for name in s.binds)
+    support = [
+        s._replace(binds=s.binds | s.alters - {"np"} - answer_names)
+        for cell, found in cells
+        if cell.grade_id not in checks
+        for s in found
+        if not s.error and (s.is_import or not cell.nbgrader.get("solution"))
+    ]
+    graded = [s for cell, found in cells if cell.grade_id in checks for s in found]
+    needed = needed_by({name for s in graded for name in s.uses}, support) - set(MUTED)
+    wanted = {s.key for s in support if s.binds & needed or (s.is_import and not s.binds)}
+
+    steps: list[Step] = []
+    for cell, found in cells:
+        if cell.grade_id in checks:
+            steps.append(graded_step(checks[cell.grade_id], found))
+        else:
+            sources = [s.source for s in found if s.key in wanted]
+            steps += [Step(None, compile(source, "<master>", "exec")) for source in sources]
+    return Script(steps, answer_names, master.folder)
+
+
+def graded_step(check: Check, statements: list[Statement]) -> Step:
+    if error := next((s.error for s in statements if s.error), None):
+        raise Refusal(f"The master's cell {check.name} does not parse ({error}). Correct it.")
+    tree = ast.parse("\n".join(s.source for s in statements))
+    last = None
+    if tree.body and isinstance(closing := tree.body[-1], ast.Expr):
+        last = compile(ast.Expression(closing.value), "<master>", "eval")
+        tree.body.pop()
+    return Step(check, compile(tree, "<master>", "exec"), last)

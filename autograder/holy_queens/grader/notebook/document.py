@@ -1,0 +1,122 @@
+"""A notebook or a script, as a list of cells."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from holy_queens.grader.errors import Unreadable
+from holy_queens.grader.files import decode
+
+from . import CLASS_NAME
+
+MOST_CELLS = 2000
+SCRIPT = "handed in as a script"
+OTHER_FORMATS = {
+    b"%PDF": "a PDF",
+    b"PK\x03\x04": "an archive or an office document",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"{\\rtf": "a word processor's document",
+    b"Rar!": "a RAR archive",
+    b"7z\xbc\xaf": "a 7z archive",
+    b"\x1f\x8b": "a gzip archive",
+}
+
+
+class Cell(NamedTuple):
+    kind: str  # code, markdown or raw
+    source: str
+    nbgrader: dict[str, Any]
+
+    @property
+    def grade_id(self) -> str:
+        return str(self.nbgrader.get("grade_id", ""))
+
+
+class Document(NamedTuple):
+    cells: list[Cell]
+    is_notebook: bool
+    notes: list[str]
+
+
+def read_document(raw: bytes) -> Document:
+    for start, kind in OTHER_FORMATS.items():
+        if raw.startswith(start):
+            raise Unreadable(f"it is {kind}, not a notebook")
+    text = decode(raw).text.lstrip("\ufeff")
+    opening = text.lstrip()[:1]
+    if not opening:
+        raise Unreadable("it is empty")
+    if opening == "{":
+        return read_notebook(text)
+    if opening == "<":
+        raise Unreadable("it is a web page, not a notebook")
+    if re.search(r'(?m)^\{\s*"(cells|metadata|nbformat)":', text[:500]):
+        raise Unreadable("it is a notebook with other text above its opening {")
+    if CLASS_NAME not in text:
+        raise Unreadable(f"it is neither a notebook nor a script with the class {CLASS_NAME}")
+    return Document([Cell("code", as_source(text), {})], False, [SCRIPT])
+
+
+def as_notebook(script: Document) -> str:
+    """A script in the form that nbgrader's folders need. It still reads as a script."""
+    cell: dict[str, Any] = {
+        "cell_type": "code",
+        "execution_count": None,
+        "metadata": {},
+        "outputs": [],
+    }
+    return notebook_text([{**cell, "source": script.cells[0].source}], holy_queens=SCRIPT)
+
+
+def notebook_text(cells: list[dict[str, Any]], **metadata: object) -> str:
+    metadata["kernelspec"] = {"display_name": "Python 3", "language": "python", "name": "python3"}
+    metadata["language_info"] = {"name": "python"}
+    return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4})
+
+
+def read_notebook(text: str) -> Document:
+    try:
+        notebook = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"the notebook is cut short or damaged ({error})") from error
+    sheets = notebook.get("worksheets")  # format 3
+    listed = part(sheets[0] if isinstance(sheets, list) and sheets else notebook, "cells", list)
+    if not listed:
+        raise Unreadable("it is a notebook without cells, or other JSON")
+    if len(listed) > MOST_CELLS:
+        raise Unreadable(f"it has more than {MOST_CELLS:,} cells")
+    cells = [
+        Cell(
+            part(cell, "cell_type", str) or "code",
+            as_source(cell.get("source", cell.get("input"))),
+            part(part(cell, "metadata", dict), "nbgrader", dict),
+        )
+        for cell in listed
+        if isinstance(cell, dict)
+    ]
+    metadata = part(notebook, "metadata", dict)
+    if metadata.get("holy_queens") == SCRIPT:
+        return Document(cells, False, [SCRIPT])
+    kernel = part(part(metadata, "kernelspec", dict), "name", str)
+    oddities = {
+        "saved by Colab": "colab" in metadata,
+        "saved by VS Code": "vscode" in metadata
+        or any("vscode" in part(cell, "metadata", dict) for cell in listed),
+        "saved with Windows line ends": "\r\n" in text[:200],
+        f"names the kernel {kernel:.40}": kernel not in ("", "python3"),
+        f"{len(text) // 2**20} MB with its outputs": len(text) > 2 * 2**20,
+    }
+    return Document(cells, True, [note for note, found in oddities.items() if found])
+
+
+def part(holder: Any, key: str, kind: type) -> Any:
+    """`holder[key]` if it is of that kind, else an empty one."""
+    value = holder.get(key) if isinstance(holder, dict) else None
+    return value if isinstance(value, kind) else kind()
+
+
+def as_source(source: Any) -> str:
+    pieces = source if isinstance(source, list) else [source]
+    text = "".join([piece for piece in pieces if isinstance(piece, str)])
+    return re.sub(r"\r(?:\r*\n)?", "\n", text.encode(errors="replace").decode())

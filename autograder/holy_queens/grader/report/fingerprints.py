@@ -1,0 +1,61 @@
+"""An answer's fingerprints: winnowed hashes of its syntax, without names, comments or layout."""
+
+import ast
+import builtins
+import warnings
+import zlib
+from collections.abc import Iterator
+
+from holy_queens.grader.notebook.handed_out import BOARD_HELPERS
+from holy_queens.grader.notebook.statements import UNPARSABLE
+
+RUN, WINDOW = 12, 2  # in tokens
+FIXED_NAMES = {*dir(builtins), *BOARD_HELPERS}
+
+
+def tokens(node: ast.AST, own: set[str]) -> Iterator[str]:
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+        return  # a docstring
+    if isinstance(node, ast.Name):
+        yield node.id if node.id in FIXED_NAMES and node.id not in own else "name"
+    elif isinstance(node, ast.Constant):
+        yield "text" if isinstance(node.value, str) else repr(node.value)[:20]
+    elif isinstance(node, ast.Attribute):
+        yield ".name" if node.attr in own else f".{node.attr}"
+    elif not isinstance(node, ast.expr_context):
+        yield type(node).__name__
+    if not isinstance(node, ast.arg):
+        for child in ast.iter_child_nodes(node):
+            yield from tokens(child, own)
+
+
+def names_chosen(tree: ast.AST) -> set[str]:
+    names = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.FunctionDef(name=name) | ast.arg(arg=name):
+                names.add(name)
+            case ast.Name(id=name, ctx=ast.Store()) | ast.Attribute(attr=name, ctx=ast.Store()):
+                names.add(name)
+    return names
+
+
+def fingerprints(code: str, window: int = WINDOW) -> set[int]:
+    """Each function is taken alone, so that their order does not matter."""
+    from copydetect.utils import get_document_fingerprints
+
+    found: set[int] = set()
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            tree = ast.parse(code)
+        own = names_chosen(tree)
+        for top in tree.body:
+            for part in top.body if isinstance(top, ast.ClassDef) else [top]:
+                # Python hashes a tuple of numbers the same way in every run.
+                numbers = tuple(zlib.crc32(token.encode()) for token in tokens(part, own))
+                if len(numbers) >= RUN + window:
+                    found.update(map(int, get_document_fingerprints(numbers, RUN, window)[0]))
+    except UNPARSABLE:
+        pass
+    return found

@@ -1,0 +1,96 @@
+"""The student's page and the class report. Each is one file that needs no network."""
+
+from functools import cache, lru_cache
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup, escape
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from holy_queens.grader.course.folder import NAME
+from holy_queens.grader.course.master import Master
+from holy_queens.grader.results import ClassResults, Result, points
+from holy_queens.grader.times import show_time
+from holy_queens.puzzle.look import Panel, spaced
+from holy_queens.puzzle.svg import board_svg
+
+from .pairs import Pair
+from .statistics import commonest_mistakes, histogram, pass_rates, summary
+
+MOST_CODE, MOST_MARKUP = 20_000, 140_000  # characters, to keep a page under 300 KB
+PAIRS_SHOWN, WORTH_SHOWING = 8, 0.1
+LEXER, FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True, style="xcode")
+
+
+def highlighted(listing: list[tuple[int, str]]) -> Markup:
+    """Lines keep the numbers that they have in their cell, which error messages use."""
+    numbers: list[object] = []
+    for first, source in listing:
+        numbers += [*range(first, first + source.count("\n") + 1), ""]
+    whole = "\n\n".join(source for _, source in listing)
+    code = "\n".join(whole[:MOST_CODE].split("\n")[:600])
+    marked = highlight(code, LEXER, FORMATTER)
+    lines = (marked if len(marked) < MOST_MARKUP else str(escape(code))).split("\n")
+    rows = [
+        f'<i aria-hidden="true">{number}</i>{line}' for number, line in zip(numbers[:-1], lines)
+    ]
+    return Markup("\n".join(rows) + "\n[the rest is cut]" * (code != whole))
+
+
+@lru_cache(maxsize=2000)
+def picture(panel: Panel) -> Markup:
+    return Markup(board_svg(panel, 36 if len(panel.rows[0]) < 5 else 28))
+
+
+@cache
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    filters: dict[str, Any] = {
+        "points": points,
+        "picture": picture,
+        "spaced": spaced,
+        "when": show_time,
+    }
+    environment.filters |= filters | {"highlighted": highlighted}
+    environment.filters["page"] = lambda r: f"feedback/{quote(r.student_id, '')}/{NAME}/{NAME}.html"
+    environment.globals["code_style"] = Markup("\n".join(FORMATTER.get_token_style_defs(".code")))
+    return environment
+
+
+def student_page(result: Result, master: Master) -> str:
+    titles = {check.name: check.title for check in master.checks}
+    return (
+        templates()
+        .get_template("student.html")
+        .render(result=result, assessment=result.assessment, master=master, titles=titles)
+    )
+
+
+def class_page(graded: ClassResults, master: Master, pairs: list[Pair]) -> str:
+    results = graded.with_status("graded")
+    return (
+        templates()
+        .get_template("class.html")
+        .render(
+            graded=graded,
+            master=master,
+            summary=summary(graded, master),
+            flagged=sorted(
+                (r for r in graded.results if r.flags), key=lambda r: r.status == "graded"
+            ),
+            bins=histogram(results, master),
+            rates=pass_rates(results, master),
+            mistakes=commonest_mistakes(results),
+            pairs=[pair for pair in pairs[:PAIRS_SHOWN] if pair.similarity >= WORTH_SHOWING],
+        )
+    )

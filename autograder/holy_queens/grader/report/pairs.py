@@ -1,0 +1,72 @@
+"""Ranking pairs against the class: what many answers share counts for little."""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from holy_queens.grader.results import Assessment, Result
+
+from .fingerprints import fingerprints
+
+MOST_PAIRS = 100
+# These keep the cost near linear in the size of the class.
+RAREST_PRINTS, NEIGHBOURS, CANDIDATES = 40, 8, 6
+FEWEST_PRINTS = 15  # an answer with fewer has too little in it to compare
+
+
+class Pair(NamedTuple):
+    a: Result
+    b: Result
+    similarity: float
+    shared_mistake: str
+
+
+def alike_pairs(results: list[Result], handed_out_code: str) -> list[Pair]:
+    answers = [(r, r.assessment) for r in results if r.assessment and r.assessment.listing]
+    if len(answers) < 2:
+        return []
+    given = fingerprints(handed_out_code, window=1)
+    prints = [fingerprints(assessment.code) - given for _, assessment in answers]
+    holders = defaultdict[int, list[int]](list)
+    for i, found in enumerate(prints):
+        for mark in found if len(found) >= FEWEST_PRINTS else ():
+            holders[mark].append(i)
+    weight = {mark: math.log((len(answers) + 1) / len(held)) for mark, held in holders.items()}
+    totals = [sum(weight.get(mark, 0) for mark in found) for found in prints]
+
+    def similarity(pair: tuple[int, int]) -> float:
+        shared = sum(weight[mark] for mark in prints[pair[0]] & prints[pair[1]])
+        return round(shared / (totals[pair[0]] + totals[pair[1]] - shared), 3)
+
+    scored = {pair: similarity(pair) for pair in sorted(candidates(prints, holders))}
+    return [
+        Pair(
+            answers[i][0], answers[j][0], scored[i, j], shared_mistake(answers[i][1], answers[j][1])
+        )
+        for i, j in heapq.nlargest(MOST_PAIRS, scored, key=scored.__getitem__)
+    ]
+
+
+def candidates(prints: list[set[int]], holders: dict[int, list[int]]) -> set[tuple[int, int]]:
+    """For each answer, those that hold most of its rarest shared fingerprints, and exact twins."""
+    pairs: set[tuple[int, int]] = set()
+    twins: dict[frozenset[int], int] = {}
+    for i, found in enumerate(prints):
+        if len(found) < FEWEST_PRINTS:
+            continue
+        shared = sorted((len(holders[mark]), mark) for mark in found if len(holders[mark]) > 1)
+        votes = Counter(
+            j for _, mark in shared[:RAREST_PRINTS] for j in holders[mark][:NEIGHBOURS] if j != i
+        )
+        others = [j for j, _ in votes.most_common(CANDIDATES)] + [
+            twins.setdefault(frozenset(found), i)
+        ]
+        pairs.update((min(i, j), max(i, j)) for j in others if j != i)
+    return pairs
+
+
+def shared_mistake(a: Assessment, b: Assessment) -> str:
+    """A mistake that both make, with the same result on the same board."""
+    theirs = {(mistake.label, mistake.panels) for mistake in b.mistakes if mistake.panels}
+    return next((m.label for m in a.mistakes if (m.label, m.panels) in theirs), "")

@@ -1,0 +1,58 @@
+"""The class at a glance."""
+
+from statistics import mean, median
+from typing import NamedTuple
+
+from holy_queens.grader.course.master import Check, Master
+from holy_queens.grader.results import ClassResults, Mistake, Result, points
+
+BINS = 10
+
+
+class Common(NamedTuple):
+    example: Mistake
+    students: list[Result]
+
+
+def summary(graded: ClassResults, master: Master) -> str:
+    counts = {
+        status: len(graded.with_status(status)) for status in ("graded", "unreadable", "missing")
+    }
+    text = ", ".join(f"{count} {status}" for status, count in counts.items() if count) + "."
+    if scores := [result.score or 0 for result in graded.with_status("graded")]:
+        text += f" Mean {mean(scores):.1f} and median {points(median(scores))}"
+        text += f" of {points(master.max_score)}."
+    return text
+
+
+def histogram(results: list[Result], master: Master) -> list[tuple[str, int]]:
+    """Ten ranges, each named for its lowest score, and full marks."""
+    counts, top = [0] * (BINS + 1), master.max_score or 1
+    for result in results:
+        counts[max(0, min(BINS, int((result.score or 0) / top * BINS + 1e-9)))] += 1
+    return [(points(top * i / BINS) + "+" * (i < BINS), count) for i, count in enumerate(counts)]
+
+
+def pass_rates(results: list[Result], master: Master) -> list[tuple[Check, float]]:
+    def passed(result: Result, check: Check) -> bool:
+        if not check.points and result.assessment:
+            return not result.assessment.marks[check.name].message
+        return result.scores[check.name] >= check.points
+
+    return [(check, mean(passed(r, check) for r in results)) for check in master.checks if results]
+
+
+def commonest_mistakes(results: list[Result]) -> list[Common]:
+    groups: dict[str, list[tuple[Mistake, Result]]] = {}
+    for result in results:
+        for mistake in result.assessment.mistakes if result.assessment else []:
+            if mistake.is_own:
+                groups.setdefault(mistake.label, []).append((mistake, result))
+
+    def clearest(mistake: Mistake) -> int:
+        return sum(len("".join(panel.rows)) for panel in mistake.panels[:1])
+
+    common = [
+        Common(min((m for m, _ in g), key=clearest), [r for _, r in g]) for g in groups.values()
+    ]
+    return sorted(common, key=lambda entry: (-len(entry.students), not entry.example.panels))[:10]

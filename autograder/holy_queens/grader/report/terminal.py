@@ -1,0 +1,96 @@
+"""What the instructor sees while a run goes on, and after it."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+from rich.text import Text
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.master import QUESTIONS, Master
+from holy_queens.grader.results import ClassResults, Result, points
+
+from .statistics import summary
+from .text import mistake_text, printable
+
+LONGEST_TABLE = 60
+
+
+def say(text: str = "", style: str = "") -> None:
+    Console(soft_wrap=True).print(Text(printable(text), style))
+
+
+def shown(path: Path) -> str:
+    return min(os.path.relpath(path), str(path), key=len)
+
+
+@contextlib.contextmanager
+def progress_bar(total: int) -> Iterator[Callable[[], None]]:
+    # It draws without a thread, because the workers are forked meanwhile.
+    columns, console = (*Progress.get_default_columns(), MofNCompleteColumn()), Console(stderr=True)
+    with Progress(
+        *columns,
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        auto_refresh=False,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as bar:
+        task = bar.add_task("Grading", total=total)
+        yield lambda: bar.update(task, advance=1, refresh=True)
+
+
+def show_class(graded: ClassResults, master: Master, course: Course) -> None:
+    say(graded.source)
+    for line in graded.deadlines:
+        say(line)
+    if len(graded.results) <= LONGEST_TABLE:
+        show_table(graded.results, master)
+    say(summary(graded, master), "bold")
+    flagged = [f"{r.student_id}: {'; '.join(r.flags)}" for r in graded.results if r.flags]
+    lists = {"Scores that moved": graded.moved, "Needs a person": flagged}
+    lists |= {"Unclaimed files": graded.unclaimed, "Take note": graded.warnings}
+    for title, lines in lists.items():
+        if lines:
+            say(f"\n{title}", "bold yellow")
+            say("\n".join(f"  {line}" for line in lines))
+    say(f"\nClass report   {shown(course.root / 'report.html')}")
+    say(f"Grades         {shown(course.root / 'grades.csv')}")
+    say(f"Feedback       {shown(course.feedback('<student>'))}")
+    if graded.upload:
+        say(f"To upload      {shown(course.root / 'upload.csv')} ({graded.upload})")
+
+
+def show_table(results: list[Result], master: Master) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table.add_column("student", overflow="fold", no_wrap=True, max_width=32)
+    for heading in ("score", *QUESTIONS):
+        table.add_column(heading, justify="right", no_wrap=True)
+    table.add_column("first mistake")
+    questions = master.columns()
+    for result in results:
+        who = result.student_id + f" {result.name}" * bool(result.name)
+        mistakes = result.assessment.mistakes if result.assessment else []
+        cells = [
+            who,
+            points(result.score) or result.status,
+            *(points(result.score_for(q)) for q in questions),
+        ]
+        table.add_row(
+            *(Text(printable(cell)) for cell in [*cells, mistakes[0].label if mistakes else ""])
+        )
+    Console().print(table)
+
+
+def show_student(result: Result, master: Master) -> None:
+    score = f"{points(result.score)} of {points(master.max_score)}"
+    say(f"{result.student_id}: {score if result.status == 'graded' else result.status}", "bold")
+    for mistake in result.assessment.mistakes if result.assessment else []:
+        say(f"\n{mistake_text(mistake)}")
+    say(f"\nNote: {result.note}\n" if result.note else "")

@@ -1,0 +1,25 @@
+"""Results as plain text."""
+
+import re
+import textwrap
+
+from holy_queens.grader.results import Mistake
+from holy_queens.puzzle.look import side_by_side
+
+
+def printable(text: str) -> str:
+    """Without the characters by which a student's text could steer a terminal."""
+    return re.sub(
+        "[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]", "\ufffd", text
+    )
+
+
+def mistake_text(mistake: Mistake) -> str:
+    parts = [
+        mistake.label,
+        textwrap.indent(side_by_side(mistake.panels), "  "),
+        mistake.fact + (f"\nHint: {mistake.hint}" if mistake.hint else ""),
+        mistake.paste
+        and "To see it in your notebook, run:\n" + textwrap.indent(mistake.paste, "    "),
+    ]
+    return printable("\n\n".join(filter(None, parts)))

@@ -1,0 +1,112 @@
+"""The plain data that passes from judging to recording and reporting."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from holy_queens.puzzle.look import Panel
+
+
+class Mark(NamedTuple):
+    """What one graded cell gave."""
+
+    score: float | None  # None until a person marks it
+    message: str = ""
+
+
+class Mistake(NamedTuple):
+    label: str  # the same for every student who made it
+    fact: str
+    hint: str = ""
+    checks: tuple[str, ...] = ()  # those that it cost
+    panels: tuple[Panel, ...] = ()
+    paste: str = ""  # lines that reproduce it
+    printed: str = ""
+    is_own: bool = True  # False if it may only follow from another mistake
+
+
+@dataclass
+class Assessment:
+    """All that comes from one file, whoever handed it in."""
+
+    unreadable: str = ""  # the cause, if it could not be graded
+    marks: dict[str, Mark] = field(default_factory=dict)
+    mistakes: list[Mistake] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)  # notes that ask a person to look
+    listing: list[tuple[int, str]] = field(default_factory=list)  # code, by its first line
+    written: dict[str, str] = field(default_factory=dict)  # the answer cells, by grade_id
+    digest: str = ""  # changes when the answer does
+    seconds: float = 0  # of CPU in the student's own code
+
+    @property
+    def code(self) -> str:
+        return "\n\n".join(source for _, source in self.listing)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Assessment":
+        stored = {name: as_tuples(value) for name, value in stored.items()}
+        lists = {name: list(stored[name]) for name in ("notes", "flags", "listing")}
+        marks = {name: Mark(*mark) for name, mark in stored["marks"].items()}
+        plain = [Mistake(*mistake) for mistake in stored["mistakes"]]
+        mistakes = [m._replace(panels=tuple(Panel(*p) for p in m.panels)) for m in plain]
+        return cls(**{**stored, **lists, "marks": marks, "mistakes": mistakes})
+
+
+def as_tuples(value: Any) -> Any:
+    return tuple(map(as_tuples, value)) if isinstance(value, list) else value
+
+
+@dataclass
+class Result:
+    """One student's row: the assessment, with manual marks and lateness."""
+
+    student_id: str
+    name: str = ""
+    assessment: Assessment | None = None  # None if nothing was handed in
+    handed_in: datetime | None = None
+    scores: dict[str, float] = field(default_factory=dict)  # by check, manual changes included
+    by_hand: list[str] = field(default_factory=list)  # the checks whose score a person changed
+    comments: dict[str, str] = field(default_factory=dict)
+    stale_marks: bool = False  # whether a person marked an earlier answer
+    days_late: int = 0
+    late_penalty: float = 0
+    notes: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+
+    @property
+    def status(self) -> str:
+        if self.assessment is None:
+            return "missing"
+        return "unreadable" if self.assessment.unreadable else "graded"
+
+    @property
+    def score(self) -> float | None:
+        return sum(self.scores.values()) - self.late_penalty if self.status == "graded" else None
+
+    def score_for(self, checks: Iterable[str]) -> float | None:
+        return sum(self.scores[name] for name in checks) if self.status == "graded" else None
+
+    @property
+    def note(self) -> str:
+        return "; ".join(dict.fromkeys([*self.flags, *self.notes]))
+
+
+@dataclass
+class ClassResults:
+    results: list[Result]
+    source: str  # what the download was, and how its files are accounted for
+    unclaimed: list[str]
+    deadlines: list[str]
+    moved: list[str]  # whose score differs from the last run's
+    warnings: list[str]
+    upload: str = ""  # what upload.csv is for, if it is written
+
+    def with_status(self, status: str) -> list[Result]:
+        return [result for result in self.results if result.status == status]
+
+
+def points(value: float | None) -> str:
+    """A score as it is shown everywhere."""
+    return "" if value is None else f"{round(value, 2) + 0:.10g}"

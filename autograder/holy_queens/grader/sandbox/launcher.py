@@ -1,0 +1,102 @@
+"""The judge's handle on a nursery."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from holy_queens.grader.errors import Refusal
+
+from .limits import Limits
+
+PACKAGE = Path(__file__).resolve().parents[2]
+START = (
+    "import sys; sys.path[:] = sys.argv[2:]; del sys.argv[2:];"
+    "from holy_queens.grader.sandbox.fork_server import main; main(int(sys.argv.pop()))"
+)
+ENVIRONMENT = {
+    "LC_ALL": "C.UTF-8",
+    "MPLBACKEND": "agg",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTHONHASHSEED": "0",
+}
+
+
+class Sandbox(NamedTuple):
+    limits: Limits
+    secrets: tuple[Path, ...] = ()  # kept from students even inside a folder that they may read
+    confine: bool = True
+    required: bool = True  # if not, whatever confinement the system has is used
+    user: str = ""
+
+
+class GraderFault(Exception):
+    """Something broke on our side. It never counts against a student."""
+
+
+class Launcher:
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.limits = sandbox.limits
+        self.control, far_end = socket.socketpair()
+        self.replies = self.control.makefile("rb")
+        search_path = [entry for entry in sys.path if os.path.isabs(entry) and entry != os.getcwd()]
+        loader = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
+        with far_end:
+            self.nursery = subprocess.Popen(
+                [sys.executable, "-c", START, str(far_end.fileno()), *search_path, PACKAGE.parent],
+                env={**ENVIRONMENT, **loader},
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[far_end.fileno()],
+                start_new_session=True,
+            )
+        secrets = [str(path) for path in (*sandbox.secrets, PACKAGE, Path.home())]
+        orders = {**sandbox._asdict(), "secrets": secrets}
+        self.control.sendall(json.dumps(orders).encode() + b"\n")
+        self.scratch, self.lacking = self._reply()
+        if self.lacking and sandbox.required:
+            self.close()
+            raise Refusal(
+                f"This system cannot confine students' code ({'; '.join(self.lacking)}). That "
+                "takes "
+                "Linux 5.13 or later with Landlock, and libseccomp. Grade there, or add "
+                "--no-sandbox to run the code with all of your own rights."
+            )
+
+    def start(self) -> tuple[int, socket.socket]:
+        """A new, confined process: its id, and the channel to it."""
+        channel, far_end = socket.socketpair()
+        with far_end:
+            socket.send_fds(self.control, [b"+"], [far_end.fileno()])
+        pid = self._reply()
+        if channel.recv(6) != b"ready\n":
+            channel.close()
+            raise GraderFault(f"a student's process could not be set up (exit code {self.stop()})")
+        return pid, channel
+
+    def stop(self) -> int:
+        self.control.sendall(b"-")
+        return int(self._reply())
+
+    def _reply(self) -> Any:
+        if line := self.replies.readline():
+            return json.loads(line)
+        raise GraderFault("the process that starts students' code has died")
+
+    def close(self) -> None:
+        self.replies.close()
+        self.control.close()
+        self.nursery.wait()
+
+    def __enter__(self) -> "Launcher":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()

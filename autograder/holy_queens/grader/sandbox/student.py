@@ -1,0 +1,114 @@
+"""The inside of a student's process: it holds their code and answers the judge's requests."""
+
+import __future__
+
+import builtins
+import contextlib
+import json
+import linecache
+import operator
+import os
+import random
+import socket
+import sys
+import time
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from holy_queens.assignment.calls import Call, KeptOutput, raised
+
+from .counting import counted_attempt
+from .limits import Limits
+from .patience import may_give_up
+from .values import pack, unpack
+
+OPERATIONS: dict[str, Any] = {
+    "call": lambda function, args, kwargs: function(*args, **kwargs),
+    "getattr": getattr,
+    "setattr": setattr,
+    "getitem": operator.getitem,
+    "isinstance": isinstance,
+    "bool": bool,
+    "len": len,
+    "iter": iter,
+    "next": next,
+    "may_give_up": may_give_up,
+}
+
+
+def do_nothing(*args: object, **kwargs: object) -> None:
+    """Stands in for whatever draws or checks in a notebook."""
+
+
+def thrifty_print(*args: object, **kwargs: Any) -> None:
+    """Once output is being cut, do not even format it."""
+    stream = kwargs.get("file") or sys.stdout
+    if type(stream) is not KeptOutput or stream.room > 0:
+        builtins.print(*args, **kwargs)
+
+
+class Notebook:
+    def __init__(self, limits: Limits) -> None:
+        self.keep = int(limits.output_characters)
+        self.objects: list[Any] = []
+        self.flags = 0
+        module = sys.modules["__main__"] = ModuleType("__main__")
+        self.names = vars(module)
+        shell = SimpleNamespace(
+            run_line_magic=self.line_magic, run_cell_magic=do_nothing, system=do_nothing
+        )
+        self.names.update(print=thrifty_print, display=do_nothing, get_ipython=lambda: shell)
+
+    def line_magic(self, name: str, line: str) -> None:
+        if name == "time":
+            exec(line, self.names)
+
+    def refer(self, value: Any) -> int:
+        self.objects.append(value)
+        return len(self.objects) - 1
+
+    def mute(self, names: list[str]) -> None:
+        self.names.update(dict.fromkeys(names, do_nothing))
+
+    def run(self, source: str, first_line: int) -> None:
+        padded, file = "\n" * (first_line - 1) + source, f"<statement {len(linecache.cache)}>"
+        linecache.cache[file] = (len(padded), None, padded.split("\n"), file)
+        code = compile(padded, file, "exec", self.flags, dont_inherit=True)
+        self.flags |= code.co_flags & __future__.annotations.compiler_flag
+        exec(code, self.names)
+
+    def look_up(self, name: str) -> Any:
+        if name not in self.names:
+            raise NameError(f"name {name!r} is not defined")
+        return pack(self.names[name], self.refer)
+
+    def attempt(self, cls: int, call: list[Any]) -> Any:
+        return counted_attempt(self.objects[cls], Call(*call), self.keep)
+
+    def attempt_each(self, cls: int, calls: list[list[Any]]) -> Any:
+        return [self.attempt(cls, call)[:2] for call in calls]
+
+    def operate(self, operation: str, packed: Any) -> Any:
+        operands = unpack(packed, self.objects.__getitem__, writeable=True)
+        with contextlib.redirect_stdout(KeptOutput(self.keep)) as output:
+            return pack(OPERATIONS[operation](*operands), self.refer), output.text
+
+
+def serve(channel: socket.socket, limits: Limits) -> None:
+    notebook = Notebook(limits)
+    sys.stdout = sys.stderr = KeptOutput(0)
+    random.seed(0)
+    np.random.seed(0)
+    encode, clock, pid = json.JSONEncoder().encode, time.process_time, os.getpid()
+    for line in channel.makefile("rb"):
+        number, request, arguments = json.loads(line)
+        start = clock()
+        try:
+            result, error = getattr(notebook, request)(*arguments), None
+        except BaseException as caught:
+            result, error = None, [type(caught).__name__, raised(caught)]
+        if os.getpid() != pid:  # a fork must not answer as well
+            return
+        channel.sendall(encode([number, result, error, clock() - start]).encode() + b"\n")

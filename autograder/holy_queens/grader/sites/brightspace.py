@@ -1,0 +1,49 @@
+"""Brightspace: `n-n - name - time`, and the grade export. Only names link the two."""
+
+import re
+from collections.abc import Iterator
+
+from holy_queens.grader.times import site_time
+
+from .site import Claim, Column, Entry, Export, Row, Sheet, named_like
+
+NAME = "Brightspace"
+GRADED = r"(.*?)[ _]?Points[ _]?Grade[ _]?(?:<(?:.*Max[ _]?Points ?:[ _]?([\d.,]+))?.*>)?"
+FILE = re.compile(
+    r"(?P<id>\d+)-(?P<folder>\d+) ?- (?P<name>.+?) ?- "
+    r"(?P<day>(?:\w+\.? \d\d?|\d\d?\.? \w+\.?),? \d{4}),? (?P<hour>\d\d?)[:_.h]?(?P<minute>\d\d)"
+    r"(?P<half>\s?[APap]\.?[Mm]\.?)?(?: - (?P<file>.+))?"
+)
+
+
+def claim(entries: list[Entry]) -> Iterator[Claim]:
+    found = list(named_like(FILE, entries))
+    people = {(match["id"], match["name"]) for _, match, _ in found}
+    first_is_personal = len(dict(people)) == len(people)
+    for entry, match, file in found:
+        student = match["id"] if first_is_personal else f"{match['id']}-{match['folder']}"
+        when = f"{match['day']} {match['hour']}:{match['minute']}{match['half'] or ''}"
+        yield Claim(entry, student, file or entry.parts[-1], match["name"], when, site_time(when))
+    theirs = {entry.parts for entry, _, _ in found}
+    for entry in entries if found else []:
+        if entry.parts[-1] == "index.html" and entry.parts not in theirs:
+            yield Claim(entry)
+
+
+def read_export(sheet: Sheet) -> Export | None:
+    graded = list(sheet.matching(GRADED))
+    has_id = sheet.has("OrgDefinedId") or sheet.has("Username")
+    if not has_id or not (graded or sheet.has("End-of-Line Indicator")):
+        return None
+    rows = [
+        Row(
+            line,
+            "",
+            tuple(
+                cell.lstrip("#") for cell in sheet.cells(line, "Username", "OrgDefinedId", "Email")
+            ),
+            sheet.cells(line, "First Name", "Last Name"),
+        )
+        for line in sheet.lines()
+    ]
+    return Export(rows, [Column(i, heading[1], heading[2] or "") for i, heading in graded])

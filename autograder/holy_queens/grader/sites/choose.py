@@ -1,0 +1,120 @@
+"""Choosing, among the files of one attempt, the one that holds the answer."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from holy_queens.grader.course.folder import NOTEBOOK
+from holy_queens.grader.errors import Unreadable
+from holy_queens.grader.notebook import CLASS_NAME
+from holy_queens.grader.notebook.answer import read_answer
+from holy_queens.grader.notebook.document import Document, as_notebook, read_document
+from holy_queens.grader.notebook.handed_out import HandedOut
+
+from .entries import SUBMISSION, Bounds, is_litter, within, zip_entries
+from .site import Claim, Entry
+
+DEEPEST_ZIP = 3
+
+
+class Candidate(NamedTuple):
+    file: str
+    notebook: bytes
+    document: Document
+    serial: int
+    zipped: bool
+
+
+class Choice(NamedTuple):
+    file: str
+    notebook: bytes
+    notes: list[str]
+    flags: list[str]
+
+
+class Reader:
+    """Opens an attempt's files, and the zips among them, within one set of bounds."""
+
+    def __init__(self) -> None:
+        self.files = self.size = 0
+        self.causes: dict[str, str] = {}
+
+    def candidates(
+        self, entry: Entry, file: str, serial: int, depth: int = 0
+    ) -> Iterator[Candidate]:
+        try:
+            raw = entry.read()
+            if not file.lower().endswith(".zip") and not (raw[:2] == b"PK" and ".ipynb" in file):
+                document = read_document(raw)
+                notebook = (
+                    raw
+                    if document.is_notebook or raw[:1] == b"{"
+                    else as_notebook(document).encode()
+                )
+                yield Candidate(file, notebook, document, serial, depth > 0)
+                return
+            members = self.members(raw, depth)
+        except Unreadable as cause:
+            self.causes[file] = str(cause)
+            return
+        for member in members:
+            yield from self.candidates(member, f"{file}/{member.path}", serial, depth + 1)
+
+    def members(self, raw: bytes, depth: int) -> list[Entry]:
+        if depth >= DEEPEST_ZIP:
+            raise Unreadable(f"zips are nested past the limit of {DEEPEST_ZIP} deep")
+        members = within(SUBMISSION, zip_entries(raw))
+        used = Bounds(self.files + len(members), self.size + sum(member.size for member in members))
+        if used.files > SUBMISSION.files or used.size > SUBMISSION.size:
+            raise Unreadable("the student's zips together unpack to more than the limit")
+        self.files, self.size = used
+        if not (members := [member for member in members if not is_litter(member)]):
+            raise Unreadable("the zip is empty")
+        return members
+
+
+def choose(claims: list[Claim], handed_out: HandedOut) -> Choice:
+    reader = Reader()
+    found = [
+        c
+        for claim in claims
+        if claim.file
+        for c in reader.candidates(claim.entry, claim.file, claim.serial)
+    ]
+    graded = [
+        (rate(candidate, handed_out) if len(found) > 1 else (1, ""), candidate)
+        for candidate in found
+    ]
+    damaged = [f"{file}: {why}" for file, why in reader.causes.items() if file.endswith(".ipynb")]
+    if not found:
+        causes = damaged or [f"{file}: {why}" for file, why in reader.causes.items()]
+        raise Unreadable("; ".join(causes[:3]) or "no file was handed in")
+
+    def rank(rated: tuple[tuple[int, str], Candidate]) -> tuple[int, int, bool, bool]:
+        (quality, _), c = rated
+        return quality, c.serial, c.file.split("/")[-1] == NOTEBOOK, c.document.is_notebook
+
+    (quality, _), best = max(graded, key=rank)
+    if damaged and (rate(best, handed_out)[0] if len(found) == 1 else quality) < 2:
+        raise Unreadable(damaged[0])  # the answer is more likely there than in an untouched copy
+    others = len(found) + len(reader.causes) - 1
+    notes = ["zipped again"] * best.zipped + [f"graded {best.file}, of {others + 1} files"] * bool(
+        others
+    )
+    differing = len({code for (quality, code), _ in graded if quality > 1}) > 1
+    flags = [f"several different answers were handed in, and {best.file} is graded"] * differing
+    return Choice(
+        best.file, best.notebook, notes, flags + [f"not graded, {d}" for d in damaged[:1]]
+    )
+
+
+def rate(candidate: Candidate, handed_out: HandedOut) -> tuple[int, str]:
+    """From 0 for no class, over the untouched stub and a syntax error, to 3. And the answer."""
+    try:
+        answer = read_answer(candidate.document, handed_out)
+    except Unreadable:
+        return 0, ""
+    if not any(CLASS_NAME in s.binds | s.alters for s in answer.statements):
+        return 1, ""
+    return 2 if answer.syntax_error else 3, "".join(
+        s.key for s in filter(answer.is_essential, answer.statements)
+    )

@@ -1,0 +1,33 @@
+"""The course keeps the last roster, so that upload.csv never falls behind grades.csv."""
+
+from pathlib import Path
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.files import load_state, save_state, write_whole
+
+from .roster import LARGEST_ROSTER, Roster, read_roster
+
+REUSED = (
+    "upload.csv is made from the roster of an earlier run. If other grades have changed on the "
+    "course site since, give a new export with --roster."
+)
+
+
+def choose_roster(course: Course, path: Path | None, column: str, assignment: str) -> Roster | None:
+    kept = course.state("roster.csv")
+    if not path and not kept.exists():
+        if column:
+            raise Refusal("--column names a column of the roster. Give that file with --roster.")
+        return None
+    if (path or kept).stat().st_size > LARGEST_ROSTER:
+        raise Refusal(
+            f"The roster is past the limit of {LARGEST_ROSTER >> 20} MB. Export fewer columns."
+        )
+    last_column = load_state(course.state("column.json"), "")
+    return read_roster((path or kept).read_bytes(), column, assignment, last_column)
+
+
+def remember_roster(course: Course, roster: Roster) -> None:
+    write_whole(course.state("roster.csv"), roster.table.with_cells(0, {}))
+    save_state(course.state("column.json"), roster.heading)

@@ -1,0 +1,114 @@
+"""Recognising a gradebook export, and finding the assignment's column in it."""
+
+import csv
+import re
+from typing import NamedTuple
+
+from holy_queens.grader.course.folder import NAME
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.files import decode
+
+from . import SITES
+from .site import Column, Export, Row, Sheet, fold
+from .table import Table, read_table
+
+LARGEST_ROSTER = 20 * 2**20
+MOST_TITLE_ROWS = 30
+EXPORT_AGAIN = "Export it from the course site again, as CSV."
+
+
+class Roster(NamedTuple):
+    site: str
+    table: Table
+    sheet: Sheet
+    rows: list[Row]
+    column: Column
+
+    @property
+    def heading(self) -> str:
+        return self.sheet.headings[self.column.place]
+
+    def maximum(self, row: Row) -> float | None:
+        if not (text := row.maximum or self.column.maximum):
+            return None
+        # 1,000.00 and 1.000,00 are a thousand, and 10,00 is ten.
+        plain = re.sub(r"[.,\s](?=\d{3}[.,])", "", text).replace(",", ".")
+        if not re.fullmatch(r"(?i)\d+\.?\d*(e\+?0?\d)?", plain):
+            raise Refusal(
+                f"The roster gives {text!r} as the maximum of {self.heading}, which is no number."
+            )
+        return float(plain)
+
+
+def read_roster(raw: bytes, wanted: str, assignment: str = "", last_used: str = "") -> Roster:
+    """`wanted` is --column. `assignment` is the name that the site's download gives, if any."""
+    site, table, sheet, export = recognise(raw)
+    for line in sheet.lines():
+        if "".join(table.rows[line][len(sheet.headings) :]).strip():
+            raise Refusal(
+                f"Row {line + 1} of the roster has more cells than there are headings. "
+                f"{EXPORT_AGAIN}"
+            )
+    wanted = wanted or (last_used if last_used in sheet.headings else "")
+    rows = [row for row in export.rows if row.site_id or row.aliases or len(row.names) > 1]
+    if not rows:
+        raise Refusal(f"The roster has headings but no students. {EXPORT_AGAIN}")
+    roster = Roster(site, table, sheet, rows, find_column(sheet, export, wanted, assignment))
+    if any(roster.maximum(row) == 0 for row in rows):
+        raise Refusal(
+            f"{roster.heading} is worth 0 points on the course site. Give it points there."
+        )
+    return roster
+
+
+def recognise(raw: bytes) -> tuple[str, Table, Sheet, Export]:
+    if raw.startswith((b"PK", b"\xd0\xcf\x11\xe0")):
+        raise Refusal("The roster is a spreadsheet's own file, or a zip. Save it as CSV.")
+    decoded = decode(raw)
+    for separator in ",;\t|":
+        try:
+            table = read_table(decoded, separator)
+        except csv.Error as error:
+            raise Refusal(f"The roster cannot be read as CSV ({error}). {EXPORT_AGAIN}") from error
+        for header in range(min(len(table.rows), MOST_TITLE_ROWS)):
+            sheet = Sheet(table.rows, header)
+            for site in SITES:
+                if export := site.read_export(sheet):
+                    return site.NAME, table, sheet, export
+    raise Refusal(
+        "The roster lacks the headings of a known export: Student and ID (Canvas), Identifier and "
+        "Grade (Moodle), Username (Blackboard), or OrgDefinedId or Username (Brightspace). It "
+        f"starts with {decoded.text.strip()[:60]!r}. Export it again, as CSV, with the site "
+        "set to English."
+    )
+
+
+def find_column(sheet: Sheet, export: Export, wanted: str, assignment: str) -> Column:
+    columns = export.columns
+    if export.fixed:
+        return columns[0]
+    searches = []
+    for name in [wanted] if wanted else filter(None, [NAME, assignment]):
+        searches += [
+            [c for c in columns if fold(sheet.headings[c.place]) == fold(name)],
+            [c for c in columns if fold(c.title) == fold(name)],
+            [
+                c
+                for c in columns
+                if re.search(rf"(?<!\d){re.escape(fold(name))}(?!\d)", fold(c.title))
+            ],
+        ]
+    found = next(filter(None, searches), [])
+    if len(found) == 1:
+        return found[0]
+    if not columns:
+        raise Refusal(
+            "The roster has no grade column. Add the assignment on the course site, and "
+            "export again."
+        )
+    problem = "Several columns" if found else "No column"
+    listed = "".join(f"\n  {sheet.headings[column.place]}" for column in found or columns)
+    raise Refusal(
+        f"{problem} of the roster can be {wanted or 'Holy Queens'!r}. Name one of these with "
+        f"--column:{listed}"
+    )

@@ -1,1 +1,0 @@
-"""The stages joined together: for one file, for a batch, and for a whole course."""

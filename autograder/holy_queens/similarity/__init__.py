@@ -1,1 +1,0 @@
-"""Finding answers that are unusually alike. It never changes a grade."""

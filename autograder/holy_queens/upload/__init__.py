@@ -1,1 +1,0 @@
-"""Filling the assignment's column in the instructor's own gradebook export."""

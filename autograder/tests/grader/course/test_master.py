@@ -1,0 +1,173 @@
+"""The master is the one source of checks, for our grader and for nbgrader."""
+
+import csv
+import json
+import shutil
+
+import pytest
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.limits import read_limits
+from holy_queens.grader.course.master import read_master
+from holy_queens.grader.judge.assess import Assessor
+from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
+from support import (
+    REFERENCE,
+    REPOSITORY,
+    STUB,
+    answer,
+    cell_named,
+    code_cell,
+    command,
+    edit_master,
+    grade,
+    graded_cell,
+    grades,
+    handed_in,
+    nbgrader,
+    scores,
+    total,
+    write,
+)
+
+NEW_METHOD = "\n\n    def walls(self):\n        return int(np.sum(self.board == WALL))\n"
+
+
+def exported(course):
+    nbgrader(course, "export", "--to", "export.csv")
+    with (course.root / "export.csv").open() as file:
+        return {row["student_id"]: f"{float(row['score']):g}" for row in csv.DictReader(file)}
+
+
+def test_the_committed_students_copy_is_fresh(new_course):
+    committed, made = (
+        json.loads(course.students_copy.read_bytes()) for course in (REPOSITORY, new_course)
+    )
+    assert committed["cells"] == made["cells"], "Run `holy-queens release`."
+
+
+def test_the_students_copy_gives_nothing_away():
+    text = REPOSITORY.students_copy.read_text()
+    for secret in (
+        "HIDDEN TESTS",
+        "import hidden",
+        "queen_row",
+        "def propagated",
+        "def placements",
+        "from holy_queens",
+    ):
+        assert secret not in text
+
+
+def test_both_graders_agree_on_an_edited_master(course, tmp_path):
+    def change(notebook):
+        cell = cell_named(notebook, "answer")
+        solution = NEW_METHOD.replace(
+            "        return", "        ### BEGIN SOLUTION\n        return"
+        )
+        cell["source"] = "".join(cell["source"]) + solution + "        ### END SOLUTION"
+        cell_named(notebook, "search_six")["metadata"]["nbgrader"]["points"] = 8
+        notebook["cells"].append(
+            graded_cell("walls", 4, 'assert HolyQueens(read_board(["#.#"])).walls() == 2')
+        )
+
+    nbgrader(course, "generate_assignment", "holy_queens", "--force")
+    edit_master(course, change)
+    command("release", "--course", course.root)
+    assert "passes all the tests" in nbgrader(course, "validate", course.master)
+    codes = {
+        "new": REFERENCE + NEW_METHOD,
+        **{name: answer(name) for name in ("a36", "a07", "a27")},
+    }
+    for student, code in codes.items():
+        write(course.submitted(student), handed_in(code, course=course))
+    theirs = Course(shutil.copytree(course.root, tmp_path / "theirs"))
+    grade(course, course.root / "submitted")
+    nbgrader(theirs, "autograde", "holy_queens")
+    assert scores(course) == exported(theirs) == exported(course)
+    assert (scores(course)["new"], scores(course)["a36"]) == ("57", "53")
+
+
+def test_nbgraders_own_feedback_leaks_no_hidden_test(course, tmp_path):
+    grade(course, write(tmp_path / "sample.ipynb", handed_in(answer("a07"))))
+    nbgrader(course, "generate_feedback", "holy_queens", "--force")
+    page = course.feedback("sample").read_text()
+    assert "a wall stops an attack" in page
+    assert "HIDDEN TESTS" not in page
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "stub"),
+    [
+        (
+            "hq = HolyQueens(read_board(['Q.']))\nhq.propagate()\nassert (hq.board == [[1, "
+            "2]]).all()",
+            2,
+            0,
+        ),
+        ("def count(k):\n    return HolyQueens(tiny).search(k) is None\nassert count(9)", 2, 0),
+        (
+            "assert isinstance(HolyQueens(tiny), HolyQueens) and not hasattr(HolyQueens, "
+            "'nothing')",
+            2,
+            2,
+        ),
+        ("import pytest\nwith pytest.raises(AttributeError):\n    HolyQueens(None)", 2, 2),
+        (
+            "try:\n    HolyQueens(tiny).propagate()\n    earned = 2\nexcept Exception:\n    "
+            "earned = 0.5\nearned",
+            2,
+            0.5,
+        ),
+        (
+            "import io, contextlib\nwith contextlib.redirect_stdout(io.StringIO()) as out:\n "
+            "   HolyQueens(tiny).show()\nassert out.getvalue() == '..\\n'",
+            2,
+            2,
+        ),
+    ],
+    ids=["in place", "function", "isinstance", "raises", "partial credit", "output"],
+)
+def test_what_a_graded_cell_may_do(course, assignment, source, right, stub):
+    cells = [code_cell("tiny = read_board(['..'])"), graded_cell("extra", 2, source)]
+    edit_master(course, lambda notebook: notebook["cells"].extend(cells))
+    with Launcher(Sandbox(read_limits(course))) as launcher:
+        assess = Assessor(assignment._replace(master=read_master(course)), launcher).assess
+        assert [total(assess(handed_in(code)), "extra") for code in (REFERENCE, STUB)] == [
+            right,
+            stub,
+        ]
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("assert HolyQueens(np.zeros((1, 1))).search(2) is not None", "extra"),
+        ("HolyQueens(np.zeros((1, 1))).board[0, 0] = QUEEN", "read-only"),
+        ("assert (", "does not parse"),
+    ],
+)
+def test_a_fault_in_the_master_grades_nobody(course, tmp_path, source, cause):
+    edit_master(course, lambda notebook: cell_named(notebook, "search_six").update(source=source))
+    output = grade(course, write(tmp_path / "sample.py", REFERENCE), exit_code=1)
+    assert cause.replace("extra", "search_six") in output
+    assert not (course.root / "grades.csv").exists()
+
+
+def test_a_cell_to_be_marked_by_hand_waits_for_a_person(course, tmp_path):
+    cell = graded_cell("essay", 5, "# why?", solution=True, locked=False)
+    edit_master(course, lambda notebook: notebook["cells"].append(cell))
+    grade(course, write(tmp_path / "sample.py", REFERENCE))
+    assert "essay waits to be marked" in grades(course)["sample"]["note"]
+
+
+def test_init_never_overwrites(course):
+    write(course.master, "mine")
+    assert "never overwrites" in command("init", course.root, exit_code=1)
+    assert "your own" in command("demo", course.root, exit_code=1)
+    assert course.master.read_text() == "mine"
+
+
+@pytest.mark.parametrize("arguments", [["release"], ["gradescope"], ["grade", "."]])
+def test_a_folder_that_is_no_course_is_pointed_to_init(tmp_path, arguments):
+    assert "holy-queens init" in command(*arguments, "--course", tmp_path, exit_code=1)

@@ -1,0 +1,96 @@
+from datetime import datetime, timedelta, timezone
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.gradebook.lateness import Policy
+from holy_queens.grader.results import Assessment, Result
+from holy_queens.grader.times import read_time
+from support import REFERENCE, grade, grades, scores, write
+
+DUE = datetime(2026, 3, 14, 22, 0, tzinfo=timezone.utc)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2026-03-14 22:00 UTC",
+        "2026-03-14t22:00:00z",
+        "2026-03-15 00:00:00.000000 +0200",
+        "2026-03-15 00:00 UTC+2",
+        "14/03/2026 23:00 Europe/Paris",
+        "14.3.2026 23:00 cet",
+        "March 14, 2026 6pm america/new_york",
+        "Saturday, 14 March 2026, 3:00 PM PDT",
+    ],
+)
+def test_a_time_can_be_spelled_in_many_ways(text):
+    assert read_time(text)[0] == DUE
+
+
+def test_a_date_alone_is_the_end_of_that_day():
+    assert read_time("2026-03-14")[0] == datetime(2026, 3, 14, 23, 59, 59)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("01/02/2026", "either way"),
+        ("March 14", "year"),
+        ("soon", "not a date"),
+        ("2026-03-14 10:00 XYZ", "zone"),
+        ("2026-03-14 10:00 Mars/Base", "zone"),
+    ],
+)
+def test_an_unclear_time_is_refused(text, cause):
+    with pytest.raises(Refusal, match=cause):
+        read_time(text)
+
+
+@given(st.integers(-(10**6), 10**7), st.integers(0, 100), st.integers(0, 50))
+def test_each_day_begun_costs_its_share_and_never_more_than_all(seconds, percent, earned):
+    result = Result("sample", "", Assessment(), DUE + timedelta(seconds=seconds), {"all": earned})
+    Policy(DUE.isoformat(), percent=percent).apply(result, marked_late=False)
+    days = len(range(0, seconds, 86400))
+    assert result.score == pytest.approx(max(0, earned * (1 - days * percent / 100)))
+
+
+def test_the_course_remembers_a_deadline_until_it_moves(course, tmp_path):
+    stamps = {"early": "2026-03-14 22:00:00 UTC", "late": "2026-03-16 00:00:01.000000 +0200"}
+    folders = {
+        f"{s}/holy_queens": {"x.py": REFERENCE, "timestamp.txt": t} for s, t in stamps.items()
+    }
+    download = write(tmp_path / "submitted", folders)
+    assert "Europe/Paris" in grade(
+        course, download, "--due", "2026-03-14 23:00 Europe/Paris", "--late-penalty", "10%"
+    )
+    assert scores(course) == {"early": "50", "late": "40"}
+    assert grades(course)["late"]["late_penalty"] == "10"
+    assert "late: 40 → 45" in grade(course, download, "--extend", "Late=2026-03-15 12:00 UTC")
+    assert "nobody fits no student" in grade(
+        course, course.root / "submitted", "--extend", "nobody=2026-04-01"
+    )
+    assert scores(course)["late"] == "45"
+    grade(course, download, "--due", "2026-03-20")
+    assert scores(course)["late"] == "50"
+
+
+def test_a_sites_time_without_a_zone_is_in_the_deadlines_zone(course, tmp_path):
+    download = write(tmp_path / "d.zip", {"HW_a_attempt_2026-03-14-22-30-00_x.py": REFERENCE})
+    grade(course, download, "--due", "2026-03-14 23:00 Asia/Tokyo", "--late-penalty", "10")
+    assert scores(course) == {"a": "50"}
+
+
+def test_a_late_marker_without_a_time_is_flagged_and_costs_nothing(course, tmp_path):
+    download = write(tmp_path / "d.zip", {"sample_LATE_4021_88310_x.py": REFERENCE})
+    assert "marked late" in grade(course, download, "--due", "2026-03-14", "--late-penalty", "10")
+    assert scores(course) == {"4021": "50"}
+
+
+@pytest.mark.parametrize(
+    "options", [["--late-penalty", "10"], ["--late-penalty", "nan"], ["--extend", "a"]]
+)
+def test_a_senseless_policy_is_refused(course, tmp_path, options):
+    assert "--" in grade(course, write(tmp_path / "a.py", REFERENCE), *options, exit_code=1)

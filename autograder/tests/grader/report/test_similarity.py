@@ -1,0 +1,73 @@
+import ast
+import csv
+
+import pytest
+
+from holy_queens.grader.report.fingerprints import fingerprints
+from holy_queens.grader.report.pairs import CANDIDATES, alike_pairs, candidates
+from holy_queens.grader.results import Assessment, Result
+from support import LABELS, STUB, answer, grade, scores, write
+
+KEPT = {
+    "self",
+    "propagate",
+    "search",
+    "show",
+    "board",
+    "num_rows",
+    "num_cols",
+    "num_queens",
+    "__init__",
+}
+
+
+def disguised(code):
+    tree = ast.parse(code)
+    nodes = list(ast.walk(tree))
+    own = {
+        node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    }
+    own = (own | {node.arg for node in nodes if isinstance(node, ast.arg)}) - KEPT
+    for node in nodes:
+        for field in ("id", "arg"):
+            if getattr(node, field, None) in own:
+                setattr(node, field, f"my_{getattr(node, field)[::-1]}")
+    return ast.unparse(tree).replace(":\n", ":  # my own idea\n")
+
+
+def results_of(codes):
+    return [
+        Result(name, assessment=Assessment(listing=[(1, code)])) for name, code in codes.items()
+    ]
+
+
+@pytest.mark.parametrize("original", ["a01", "a05", "a14", "a22", "a30", "a38"])
+def test_a_renamed_copy_ranks_first_among_the_samples(original):
+    codes = {file[:-3]: answer(file[:-3]) for file in LABELS} | {
+        "copy": disguised(answer(original))
+    }
+    first, second, *_ = alike_pairs(results_of(codes), STUB)
+    assert (first.a.student_id, first.b.student_id, first.similarity) == (original, "copy", 1)
+    assert second.similarity < 0.9
+
+
+def test_handed_out_code_makes_nobody_alike():
+    assert not alike_pairs(results_of({"a": STUB, "b": STUB + "\n# mine"}), STUB)
+
+
+def test_the_pairs_compared_grow_with_the_class_and_not_its_square():
+    prints = [fingerprints(answer("a01"))] * 300
+    holders = dict.fromkeys(prints[0], list(range(300)))
+    assert len(candidates(prints, holders)) <= 300 * (CANDIDATES + 1)
+
+
+def test_a_shared_mistake_is_pointed_out_and_no_grade_changes(course, tmp_path):
+    files = {"a.py": answer("a07"), "b.py": disguised(answer("a07")), "c.py": answer("a05")}
+    grade(course, write(tmp_path / "class", files))
+    rows = list(csv.reader((course.root / "similarity.csv").read_text().splitlines()))
+    assert rows[:2] == [["student_a", "student_b", "similarity"], ["a", "b", "1.000"]]
+    assert (
+        "identical mistake (propagate: marks beyond a wall)"
+        in (course.root / "report.html").read_text()
+    )
+    assert scores(course) == {"a": "9", "b": "9", "c": "50"}

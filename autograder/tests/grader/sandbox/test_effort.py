@@ -1,0 +1,61 @@
+"""The two shortcuts that make grading quick change no verdict."""
+
+import linecache
+
+import pytest
+
+from holy_queens.assignment.calls import Call
+from holy_queens.grader.judge import session
+from holy_queens.grader.sandbox.counting import counted_attempt
+from support import FULL, REFERENCE, answer, handed_in, starting, students_kernel, total
+
+SMALL = Call("search", ("....",) * 4, 4, steps=50_000)
+
+
+def class_from(code):
+    names, file = students_kernel(REFERENCE), f"<cell {hash(code)}>"
+    linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
+    exec(compile(code, file, "exec"), names)
+    return names["HolyQueens"]
+
+
+def test_counting_changes_no_result_and_leaves_the_class_as_it_was():
+    cls = class_from(REFERENCE)
+    code, counted = cls.search.__code__, counted_attempt(cls, SMALL)
+    assert counted.rows == counted_attempt(cls, SMALL._replace(steps=0)).rows != ()
+    assert 0 < counted.steps_left == counted_attempt(cls, SMALL).steps_left < SMALL.steps
+    assert cls.search.__code__ is code
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "for done[0] in range(10**7): pass",
+        "for done[0] in range(10**7):\n    try: abs(1)\n    except: pass",
+        "try:\n    for done[0] in range(10**7): pass\nexcept BaseException: return None",
+        "sum(0 for done[0] in range(10**7))",
+        "def turns():\n    for done[0] in range(10**7): yield super\nlist(turns())",
+    ],
+)
+def test_a_long_search_is_stopped_by_its_steps(lines):
+    cls = class_from("done = [0]\n" + starting("search", lines))
+    assert counted_attempt(cls, SMALL).kind == "unfinished"
+    assert 10_000 < cls.search.__globals__["done"][0] < 52_000
+
+
+def test_an_error_in_counted_code_names_its_own_line():
+    cls = class_from(starting("search", "1 / 0"))
+    assert counted_attempt(cls, SMALL).line == counted_attempt(cls, SMALL._replace(steps=0)).line
+    assert counted_attempt(cls, SMALL).line.endswith(": 1 / 0")
+
+
+@pytest.mark.parametrize("name", ["a11", "a15", "a27", "a37"])
+def test_calls_sent_together_give_the_marks_of_calls_sent_singly(assess, monkeypatch, name):
+    together = assess(handed_in(answer(name)))
+    monkeypatch.setattr(session.Session, "pass_at_once", lambda *_: False)
+    assert assess(handed_in(answer(name))).marks == together.marks
+
+
+def test_an_answer_too_slow_for_the_shortcut_gets_full_marks(assess, monkeypatch):
+    monkeypatch.setattr(session, "HURRIED_SHARE", 0)
+    assert total(assess(handed_in(answer("a23")))) == FULL

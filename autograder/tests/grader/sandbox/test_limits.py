@@ -1,0 +1,104 @@
+"""A limit costs the checks that hit it, and says which limit on which board."""
+
+import pytest
+
+from holy_queens.grader.judge import assess as assess_module
+from support import (
+    FULL,
+    REFERENCE,
+    cell_named,
+    edit_master,
+    failed,
+    grade,
+    grades,
+    handed_in,
+    starting,
+    total,
+    write,
+)
+
+# Every runaway ends by itself, long after the limit.
+RUNAWAYS = {
+    "loop": ("for _ in range(10**9): pass", "CPU time"),
+    "loop that catches all": (
+        "for _ in range(100):\n        try:\n            for _ in range(10**7): pass\n       "
+        " except BaseException: pass",
+        "CPU time",
+    ),
+    "sleep": ("import time; time.sleep(60)", "wall time"),
+    "input": ("input()", "input()"),
+    "exit": ("exit()", "exit()"),
+    "os._exit": ("import os; os._exit(0)", "os._exit(0)"),
+    "crash": ("import ctypes; ctypes.string_at(0)", "crashed"),
+    "recursion": ("self.propagate()", "recursion limit"),
+    "memory": ("hog = [bytearray(2**20) for _ in range(700)]", "memory limit"),
+    "threads": (
+        "import threading, time; threading.stack_size(2**18); "
+        "[threading.Thread(target=time.sleep, args=[5]).start() for _ in range(30)]; "
+        "time.sleep(0.5)",
+        "processes",
+    ),
+    "files": (
+        "import time; [open(f'{i}', 'w').close() for i in range(300)]; time.sleep(0.5)",
+        "files on disk",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", RUNAWAYS)
+def test_a_runaway_costs_only_the_check_that_meets_it(assess_briefly, name):
+    line, limit = RUNAWAYS[name]
+    code = starting(
+        "propagate",
+        f"if self.board.shape == (24, 24):\n    {line}",
+    )
+    assessment = assess_briefly(handed_in(code))
+    assert failed(assessment) == {"propagate_any_size"}
+    [mistake] = assessment.mistakes
+    assert limit in mistake.fact
+    assert len(mistake.panels[0].rows) == 24
+    assert limit in assessment.flags[0]
+
+
+def test_a_loop_in_every_call_passes_nothing(assess_briefly):
+    assessment = assess_briefly(handed_in(starting("propagate", "for _ in range(10**9): pass")))
+    assert total(assessment) == 0
+    for sentence in (assessment.mistakes[0].fact, assessment.flags[0]):
+        assert "the limit of 1.5 s of CPU time" in sentence
+
+
+def test_a_flood_of_prints_is_cut_and_costs_nothing(assess):
+    flood = (
+        "import os, sys\nprint('x' * 10**5)\nsys.stdout.write('y' * 10**5)\nos.write(2, b'z' * 999)"
+    )
+    assert total(assess(handed_in(starting("propagate", flood)))) == FULL
+    [mistake] = assess(handed_in(starting("search", "print('x' * 10**6)\nreturn None"))).mistakes
+    assert len(mistake.printed) < 2100
+
+
+def test_a_huge_returned_value_hits_its_limit(course, tmp_path):
+    check = "assert HolyQueens(np.zeros((1, 1))).search(1).size"
+    edit_master(course, lambda notebook: cell_named(notebook, "search_six").update(source=check))
+    code = starting("search", "return np.zeros((900, 900))")
+    grade(course, write(tmp_path / "sample.py", code))
+    assert "size limit of 1024 KB" in course.feedback("sample").read_text()
+
+
+def test_the_course_sets_its_own_limits(course, tmp_path):
+    write(course.root / "limits.toml", "# Ours\rWAIT_SECONDS = 0.3\r")
+    code = starting("propagate", "if self.board.shape == (24, 24): import time; time.sleep(2)")
+    grade(course, write(tmp_path / "sample.py", code))
+    assert "wall time limit of 0.3 s" in grades(course)["sample"]["note"]
+
+
+@pytest.mark.parametrize(
+    "line", ["cpu_second = 5", "cpu_seconds = 0", "cpu_seconds = '5'", "cpu_seconds: 5"]
+)
+def test_a_bad_limit_is_refused(course, tmp_path, line):
+    write(course.root / "limits.toml", line)
+    assert "limits.toml" in grade(course, write(tmp_path / "sample.py", REFERENCE), exit_code=1)
+
+
+def test_a_fault_of_ours_is_never_a_zero(assess, monkeypatch):
+    monkeypatch.setattr(assess_module, "judge", lambda *_: 1 / 0)
+    assert "our fault" in assess(handed_in()).unreadable
