@@ -18,8 +18,9 @@ from typing import NamedTuple
 import click
 import psutil
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from holy_queens.grader.course.folder import Course
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import (
     ACTIVATED,
     FULL,
@@ -29,6 +30,7 @@ from support import (
     answer,
     cell_named,
     command,
+    course_in,
     handed_in,
     scores,
     starting,
@@ -108,7 +110,7 @@ class Bench:
             cell_named(self.notebook, "answer")["source"] = code
             path = root / into / f"sample{i:04}/holy_queens/holy_queens.ipynb"
             write(path, json.dumps(self.notebook, indent=1))
-        return Course(root)
+        return course_in(root)
 
     def ours(self, codes: list[str], **how: bool) -> tuple[Run, list[float], float]:
         """The run, the scores, and the CPU seconds spent inside students' processes."""

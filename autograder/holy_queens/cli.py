@@ -4,11 +4,14 @@ import io
 import os
 import sys
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
 from holy_queens.grader.errors import Refusal
+
+if TYPE_CHECKING:
+    from holy_queens.grader.course.folder import Course
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -37,6 +40,13 @@ class Commands(click.Group):
 
 def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def course_at(folder: Path) -> "Course":
+    from holy_queens.assignment.exercise import HOLY_QUEENS
+    from holy_queens.grader.course.folder import Course
+
+    return Course.at(folder, HOLY_QUEENS)
 
 
 def refuse_windows() -> None:
@@ -70,9 +80,10 @@ def demo(folder: Path) -> None:
 @click.argument("folder", type=FOLDER, metavar="DIR")
 def init(folder: Path) -> None:
     """Make a course in DIR. It never overwrites."""
+    from holy_queens.assignment.exercise import HOLY_QUEENS
     from holy_queens.grader.course.create import create_course
 
-    course = create_course(folder)
+    course = create_course(folder, HOLY_QUEENS)
     click.echo(f"Hand out  {course.students_copy}\nEdit      {course.master}")
     click.echo("After an edit, run `holy-queens release` in the course.")
 
@@ -82,9 +93,8 @@ def init(folder: Path) -> None:
 def release(folder: Path) -> None:
     """Remake the student's copy from the master."""
     from holy_queens.grader.course import release
-    from holy_queens.grader.course.folder import Course
 
-    course = Course.at(folder)
+    course = course_at(folder)
     with course.locked():
         release.release(course)
     click.echo(f"Hand out  {course.students_copy}")
@@ -121,9 +131,8 @@ def grade(submissions: Path, folder: Path, **options: Any) -> None:
     The course remembers students, the deadline, the penalty, extensions and the roster.
     """
     refuse_windows()
-    from holy_queens.grader.course.folder import Course
 
-    course = Course.at(folder)
+    course = course_at(folder)
     from .grader import grade
 
     grade.grade(course, submissions, grade.Options(**options))
@@ -134,14 +143,23 @@ def grade(submissions: Path, folder: Path, **options: Any) -> None:
 @click.option("--out", type=FILE, metavar="ZIP", help="Default: gradescope.zip in the course.")
 def gradescope(folder: Path, out: Path | None) -> None:
     """Build a Gradescope autograder from the master."""
-    from holy_queens.grader.course.folder import Course
     from holy_queens.grader.gradescope.bundle import build_zip
 
-    course = Course.at(folder)
+    course = course_at(folder)
     build_zip(course, out := out or course.root / "gradescope.zip")
     click.echo(
         f"Upload {out} under Configure Autograder. It holds the answer: keep it from students."
     )
+
+
+@main.command(hidden=True)
+@click.argument("root", type=FOLDER)
+def run_on_gradescope(root: Path) -> None:
+    """Grade the one submission in Gradescope's /autograder folder."""
+    from holy_queens.assignment.exercise import HOLY_QUEENS
+    from holy_queens.grader.gradescope.entry import run
+
+    run(root, HOLY_QUEENS)
 
 
 @main.command()

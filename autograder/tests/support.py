@@ -1,5 +1,6 @@
 """Answers, notebooks and courses for the tests and the benchmarks."""
 
+import contextlib
 import csv
 import io
 import json
@@ -12,10 +13,22 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
+from holy_queens.assignment.exercise import HOLY_QUEENS
 from holy_queens.cli import main
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.limits import read_limits
+from holy_queens.grader.course.master import read_master
+from holy_queens.grader.judge.assess import Assessor
+from holy_queens.grader.notebook.document import read_cells
+from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
 
-REPOSITORY = Course(Path(__file__).parents[2])
+
+def course_in(folder):
+    return Course(folder, HOLY_QUEENS)
+
+
+REPOSITORY = course_in(Path(__file__).parents[2])
 DATA = Path(__file__).parent / "data"
 LABELS = json.loads((DATA / "answers/labels.json").read_text())
 RIGHT = [name[:-3] for name, label in LABELS.items() if label["propagate"] and label["search"]]
@@ -91,10 +104,18 @@ def write(path, content):
     return path
 
 
+@contextlib.contextmanager
+def assessor_for(course, **limits):
+    handed_out = HandedOut(course.assignment, read_cells(course.students_copy))
+    sandbox = Sandbox(read_limits(course)._replace(**limits))
+    with Launcher(sandbox, course.assignment.call) as launcher:
+        yield Assessor(read_master(course), handed_out, launcher)
+
+
 def released_course(folder):
     """The course that release 9e4ba19 made and graded."""
     shutil.unpack_archive(DATA / "released/course.tar.gz", folder)
-    return Course(folder / "course")
+    return course_in(folder / "course")
 
 
 def command(*arguments, exit_code=0, **options):
@@ -146,12 +167,14 @@ def graded_cell(name, points, source, **more):
 
 def total(assessment, question=""):
     assert not assessment.unreadable, assessment.unreadable
-    return sum(mark.score for name, mark in assessment.marks.items() if name.startswith(question))
+    return sum(
+        mark.score for name, mark in assessment.verdicts.items() if name.startswith(question)
+    )
 
 
 def failed(assessment):
     assert not assessment.unreadable, assessment.unreadable
-    return {name for name, mark in assessment.marks.items() if mark.message}
+    return {name for name, mark in assessment.verdicts.items() if mark.message}
 
 
 def students_kernel(code):

@@ -9,12 +9,12 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-from holy_queens.grader.course.folder import Course
 from support import (
     REFERENCE,
     REPOSITORY,
     answer,
     command,
+    course_in,
     grade,
     handed_in,
     scores,
@@ -56,7 +56,7 @@ def test_the_demo_runs_from_a_wheel_with_no_environment_active(tmp_path):
     }
     for _ in range(2):
         assert "12 graded" in run(site / "bin/holy-queens", "demo", cwd=tmp_path, env=environment)
-    demo = scores(Course(tmp_path / "holy-queens-demo"))
+    demo = scores(course_in(tmp_path / "holy-queens-demo"))
     assert [score == "50" for score in demo.values()] == [True] * 3 + [False] * 9
 
 

@@ -1,76 +1,49 @@
-"""Calling a student's method once, and describing what came of it in plain values."""
+"""Calling a method of a student's class. This runs beside their code, so it holds no answer."""
 
-import contextlib
-import io
-import linecache
-import traceback
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from holy_queens.grader.sandbox.steps import OutOfSteps, StepBudget
+from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.puzzle.board import read_board
 from holy_queens.puzzle.rules import Rows, rows_of
 
-OUT_OF_MEMORY = "went past the memory limit"
+CLASS_NAME = "HolyQueens"
+TOOLKIT = "_holy_queens_toolkit"  # the name under which a handout carries its pictures and checks
 
 
 class Call(NamedTuple):
+    """A call on a new instance. `propagate` gives its board, and any other method its result."""
+
     method: str
     given: Rows
-    target: int = 0  # of `search`
+    target: int = 0  # the argument of any method but `propagate`
     ints: bool = False  # whether the array holds ints rather than floats
     steps: int = 0  # if set, the call is stopped after about this many steps
 
+    def __str__(self) -> str:
+        return "propagate()" if self.method == "propagate" else f"{self.method}({self.target})"
 
-class Outcome(NamedTuple):
-    kind: str  # board, none, other, unstarted, error, limit or unfinished
-    rows: Rows = ()
-    detail: str = ""
-    line: str = ""  # the student's line that raised
-    printed: str = ""
-    steps_left: int = 0
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.given), len(self.given[0])
 
+    @property
+    def helpers(self) -> tuple[str, ...]:
+        return ("read_board", "show_board")
 
-class KeptOutput(io.TextIOBase):
-    """Stands in for stdout and stderr, and keeps only the start."""
+    def perform(self, answer: Any) -> Outcome:
+        board = read_board(self.given)
+        puzzle = answer(board.astype(int) if self.ints else board)
+        if self.method == "propagate":
+            puzzle.propagate()
+            return returned(puzzle.board, self.shape)
+        return returned(getattr(puzzle, self.method)(self.target), self.shape)
 
-    def __init__(self, room: int) -> None:
-        self.room = room
-        self.text = ""
-
-    def write(self, text: str) -> int:
-        if self.room > 0:
-            self.text += text[: self.room]
-            self.room -= len(text)
-            if self.room <= 0:
-                self.text += "\n[the rest is cut]"
-        return len(text)
-
-
-def attempt(cls: Any, call: Call, keep: int = 2000, budget: "StepBudget | None" = None) -> Outcome:
-    """Make the call on a new instance of the student's class."""
-    if forward := getattr(type(cls), "forward_attempt", None):  # the grader's stand-in
-        forwarded: Outcome = forward(cls, call)
-        return forwarded
-    board = read_board(call.given)
-
-    def work() -> Any:
-        puzzle = cls(board.astype(int) if call.ints else board)
-        if call.method == "search":
-            return puzzle.search(call.target)
-        puzzle.propagate()
-        return puzzle.board
-
-    output, budget = KeptOutput(keep), budget or StepBudget(call.steps)
-    with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
-        try:
-            outcome = returned(budget.run(work) if call.steps else work(), board.shape)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            outcome = raised(error)
-    return outcome._replace(printed=output.text, steps_left=budget.left)
+    def could_give(self, value: tuple[str, ...]) -> bool:
+        height, width = self.shape
+        is_whole = len(value) == height and set(map(len, value)) == {width}
+        return is_whole and not "".join(value).strip(".Q*#?")
 
 
 def returned(value: Any, shape: tuple[int, ...]) -> Outcome:
@@ -82,31 +55,7 @@ def returned(value: Any, shape: tuple[int, ...]) -> Outcome:
             return Outcome("other", detail="an array that does not hold plain numbers")
         if array.shape != shape:
             return Outcome("other", detail=f"an array of shape {array.shape}")
-        return Outcome("board", rows_of(array))
+        return Outcome("value", rows_of(array))
     if type(value) is bool or (type(value) in (list, tuple) and not value):
         return Outcome("other", detail=repr(value))
     return Outcome("other", detail=f"an object of type {type(value).__name__:.60}")
-
-
-def raised(error: BaseException) -> Outcome:
-    line, function = "", ""
-    for frame, number in traceback.walk_tb(error.__traceback__):
-        code = frame.f_code
-        theirs = frame.f_globals.get("__name__") == "__main__"
-        if theirs and code.co_name not in ("read_board", "show_board"):
-            text = linecache.getline(code.co_filename, number).strip()
-            line, function = f"line {number}: {text:.200}", code.co_name
-    if isinstance(error, OutOfSteps):
-        return Outcome("unfinished")
-    if isinstance(error, NotImplementedError):
-        return Outcome("unstarted", detail=function, line=line)
-    if isinstance(error, MemoryError):
-        return Outcome("limit", detail=OUT_OF_MEMORY, line=line)
-    if isinstance(error, RecursionError):
-        return Outcome("limit", detail="went past Python's recursion limit", line=line)
-    if isinstance(error, SystemExit):
-        return Outcome("limit", detail="called exit()", line=line)
-    if isinstance(error, EOFError):
-        return Outcome("limit", detail="waited for input(), which nobody types", line=line)
-    message = traceback.format_exception_only(type(error), error)[0].strip()
-    return Outcome("error", detail=message[:300], line=line)

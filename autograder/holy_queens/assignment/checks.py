@@ -1,41 +1,27 @@
 """Running a family of boards through a student's class."""
 
-from functools import lru_cache
 from typing import Any
 
-from holy_queens.grader.sandbox.counting import counted_attempt
-from holy_queens.grader.sandbox.patience import may_give_up
-from holy_queens.handout.checks import CheckFailed
+from holy_queens.grader.sandbox.outcome import OUT_OF_MEMORY, Outcome
+from holy_queens.grader.sandbox.runner import runner_for
 
 from . import hard_cases, propagate_cases, search_cases
-from .calls import OUT_OF_MEMORY, Outcome
-from .faults import Case, Finding, find_fault
-
-# Most of a class returns the same few boards.
-remembered_fault = lru_cache(maxsize=20_000)(find_fault)
+from .faults import Case, failure
 
 
 def require(cls: Any, case: Case) -> Outcome:
-    outcome = counted_attempt(cls, case.call)
+    outcome = runner_for(cls).attempt(case.call)
     if case.call.steps and outcome.detail == OUT_OF_MEMORY:
         return Outcome("unfinished")  # as a right search does that lists every set of squares
-    if not is_right(case, Outcome(outcome.kind, outcome.rows)):
-        fault = find_fault(case, outcome)
-        assert fault
-        raise CheckFailed(Finding(case, outcome, fault)) from None
+    if case.fault_in(outcome):
+        raise failure(case.tried(outcome)) from None
     return outcome
 
 
-def is_right(case: Case, outcome: Outcome) -> bool:
-    return not remembered_fault(case, outcome)
-
-
 def require_all(cls: Any, cases: list[Case]) -> None:
-    at_once = getattr(type(cls), "forward_at_once", None)  # the grader's stand-in
-    if at_once and at_once(cls, cases, is_right):
-        return
-    for case in cases:
-        require(cls, case)
+    if not runner_for(cls).passes_as_a_batch(cases):
+        for case in cases:
+            require(cls, case)
 
 
 def propagate_directions(cls: Any) -> None:
@@ -85,7 +71,7 @@ def search_fresh_start(cls: Any) -> None:
 def search_never_gives_up(cls: Any, steps: int = 320_000) -> None:
     """Hard boards that share a budget of steps. A wrong result fails; running out does not."""
     require_all(cls, hard_cases.warm_up())
-    if longer := may_give_up(cls):
+    if longer := runner_for(cls).may_give_up():
         steps *= 25
     for case in hard_cases.hard(longer):
         outcome = require(cls, case._replace(call=case.call._replace(steps=steps)))

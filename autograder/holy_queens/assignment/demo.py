@@ -6,10 +6,12 @@ import textwrap
 from pathlib import Path
 
 from holy_queens.grader.course.create import create_course
-from holy_queens.grader.course.folder import BUNDLED, Course
+from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import save_state, write_whole
 from holy_queens.grader.grade import Options, grade
+
+from .exercise import BUNDLED, HOLY_QUEENS
 
 
 def sample_notebook(course: Course, methods: str) -> str:
@@ -23,14 +25,14 @@ def sample_notebook(course: Course, methods: str) -> str:
 
 
 def run_demo(folder: Path, jobs: int) -> None:
-    course = Course(folder.resolve())
+    course = Course(folder.resolve(), HOLY_QUEENS)
     if not course.state("demo.json").exists():
         if course.master.exists():
             raise Refusal(f"{course.root} is a course of your own. Name a new folder for the demo.")
-        create_course(folder)
+        create_course(folder, HOLY_QUEENS)
         save_state(course.state("demo.json"), True)
     with tempfile.TemporaryDirectory() as download:
         for sample in (BUNDLED / "samples").glob("*.txt"):
-            path = Course(Path(download)).submitted(sample.stem)
+            path = Course(Path(download), HOLY_QUEENS).submitted(sample.stem)
             write_whole(path, sample_notebook(course, sample.read_text(encoding="utf-8")))
         grade(course, Path(download, "submitted"), Options(jobs, own_samples=True))

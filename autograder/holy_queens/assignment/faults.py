@@ -1,8 +1,12 @@
 """Holding an outcome against the rules, and saying what is wrong with it."""
 
+import functools
+import textwrap
 from typing import NamedTuple
 
-from holy_queens.puzzle.look import Panel
+from holy_queens.grader.sandbox.outcome import Outcome
+from holy_queens.grader.sandbox.trial import CheckFailed, Fault, Trial
+from holy_queens.puzzle.look import Panel, side_by_side
 from holy_queens.puzzle.rules import (
     Rows,
     Square,
@@ -13,7 +17,7 @@ from holy_queens.puzzle.rules import (
     squares_of,
 )
 
-from .calls import Call, Outcome
+from .calls import Call
 
 WALL_HINT = "What should your loop do when it meets a wall?"
 IN_PLACE_HINT = "Does your code find the queens, and does it write its marks into self.board?"
@@ -25,41 +29,41 @@ class Case(NamedTuple):
     call: Call
     expected: "Rows | None"  # for `search`, one right board, or None if there is none
 
+    def fault_in(self, outcome: Outcome) -> "Fault | None":
+        return find_fault(self, outcome._replace(printed="", steps_left=0))
 
-class Fault(NamedTuple):
-    kind: str
-    fact: str
-    hint: str = ""
-    squares: tuple[Square, ...] = ()
-
-
-class Finding(NamedTuple):
-    case: Case
-    outcome: Outcome
-    fault: Fault
-    earlier: tuple[Call, ...] = ()  # the calls that have to come first
-
-    def panels(self) -> tuple[Panel, ...]:
-        (call, expected), fault = self.case, self.fault
-        if fault.kind == "unstarted":
-            return ()
-        searching = call.method == "search"
-        panels = [Panel("Given", call.given)]
-        if expected:
-            title = "One solution" if searching else "Expected"
-            panels.append(Panel(title, expected, () if searching else fault.squares))
-        if self.outcome.rows:
-            attack = (fault.squares[0], fault.squares[1]) if fault.kind == "clash" else None
-            panels.append(Panel("Yours", self.outcome.rows, fault.squares, attack))
-        return tuple(panels)
+    def tried(self, outcome: Outcome) -> Trial:
+        return Trial(self, outcome, self.fault_in(outcome))
 
 
-def name_call(call: Call) -> str:
-    return f"search({call.target})" if call.method == "search" else "propagate()"
+def panels_of(trial: Trial) -> tuple[Panel, ...]:
+    (call, expected), fault = trial.case, trial.fault
+    if not fault or fault.kind == "unstarted":
+        return ()
+    panels = [Panel("Given", call.given)]
+    if expected and call.method == "search":
+        panels.append(Panel("One solution", expected))
+    elif expected:
+        panels.append(Panel("Expected", expected, fault.places))
+    if trial.outcome.value:
+        attack = (fault.places[0], fault.places[1]) if fault.kind == "clash" else None
+        panels.append(Panel("Yours", trial.outcome.value, fault.places, attack))
+    return tuple(panels)
 
 
+def failure(trial: Trial) -> CheckFailed:
+    if trial.kind == "unstarted":
+        return CheckFailed(trial.fact, trial)
+    boards = textwrap.indent(side_by_side(panels_of(trial)), "  ")
+    message = f"{trial.call}: not yet.\n\n{boards}\n\n{trial.fact}"
+    if trial.fault and trial.fault.hint:
+        message += f"\nHint: {trial.fault.hint}"
+    return CheckFailed(message, trial)
+
+
+@functools.lru_cache(maxsize=20_000)  # most of a class returns the same few boards
 def find_fault(case: Case, outcome: Outcome) -> "Fault | None":
-    call, name = case.call, name_call(case.call)
+    call, name = case.call, str(case.call)
     where = f" ({outcome.line})" if outcome.line else ""
     if outcome.kind == "unfinished":
         return None
@@ -70,7 +74,7 @@ def find_fault(case: Case, outcome: Outcome) -> "Fault | None":
         return Fault("error", f"On this board {name} raised {outcome.detail}{where}.")
     if outcome.kind == "limit":
         return Fault("limit", f"On this board {name} {outcome.detail}{where}.")
-    if odd := tuple(squares_of(outcome.rows, "?")):
+    if odd := tuple(squares_of(outcome.value, "?")):
         fact = f"Your board holds a value at {name_square(odd[0])} that is no kind of square."
         return Fault("value", fact, "Is every square EMPTY, QUEEN, FORBIDDEN or WALL?", odd)
     if call.method == "search":
@@ -94,8 +98,8 @@ def piece_fault(given: Rows, yours: Rows, rules: list[tuple[str, str, str, str]]
 
 
 def propagate_fault(given: Rows, expected: Rows, outcome: Outcome) -> "Fault | None":
-    yours = outcome.rows
-    if outcome.kind != "board":
+    yours = outcome.value
+    if outcome.kind != "value":
         fact = f"After propagate(), self.board is {outcome.detail or None}."
         return Fault("type", fact, "Does self.board stay a numpy array of the same shape?")
     if yours == expected:
@@ -122,7 +126,7 @@ def propagate_fault(given: Rows, expected: Rows, outcome: Outcome) -> "Fault | N
 
 
 def search_fault(call: Call, possible: bool, outcome: Outcome) -> "Fault | None":
-    name, wanted, yours = name_call(call), count_queens(call.target), outcome.rows
+    name, wanted, yours = str(call), count_queens(call.target), outcome.value
     if outcome.kind == "none":
         fact = f"{name} returned None, but there is a board with {wanted}."
         return Fault("none", fact) if possible else None

@@ -2,10 +2,12 @@
 
 from functools import cache
 
+from holy_queens.puzzle.rules import queens_on
+
 from .calls import Call
 from .dice import Dice
 from .faults import Case
-from .search_cases import at_the_edge, given, smallest_first, tight
+from .search_cases import at_the_edge, smallest_first, tight
 
 # Each is the only solution of its board. From no first queen does a greedy rule lead to these:
 # first square, last square, or the square that leaves most room.
@@ -27,7 +29,7 @@ HARDEST = [
 
 def puzzle_of(solution: str) -> Case:
     rows = tuple(solution.split())
-    return Case(Call("search", tuple(solution.replace("Q", ".").split()), given(rows)), rows)
+    return Case(Call("search", tuple(solution.replace("Q", ".").split()), queens_on(rows)), rows)
 
 
 @cache

@@ -2,27 +2,28 @@
 
 import json
 
-from holy_queens.grader.notebook import CLASS_NAME
+from holy_queens.grader.sandbox.trial import Trial
 
-from .calls import Call
-from .faults import Finding, name_call
+from .calls import CLASS_NAME, Call
 
 
-def paste_lines(finding: Finding) -> str:
-    call, expected = finding.case
-    arguments = ["given" if call.method == "propagate" else f"given, {call.target}"]
-    name = "expected" if call.method == "propagate" else "example"
-    arguments += [name if expected else "None", *["dtype=int"] * call.ints]
-    return "\n".join(
-        [
-            *map(plain_call, finding.earlier),
-            f"given = {json.dumps(call.given)}",
-            *([f"{name} = {json.dumps(expected)}"] if expected else []),
-            f"check_{call.method}({CLASS_NAME}, {', '.join(arguments)})",
-        ]
-    )
+def paste_lines(trial: Trial) -> str:
+    call, expected = trial.case
+    lines = [*map(plain_call, trial.earlier), f"given = {json.dumps(call.given)}"]
+    arguments, name = [CLASS_NAME, "given"], "expected"
+    if call.method == "search":
+        arguments.append(str(call.target))
+        name = "example"
+    if expected:
+        lines.append(f"{name} = {json.dumps(expected)}")
+    arguments.append(name if expected else "None")
+    if call.ints:
+        arguments.append("dtype=int")
+    return "\n".join([*lines, f"check_{call.method}({', '.join(arguments)})"])
 
 
 def plain_call(call: Call) -> str:
-    board = f"read_board({json.dumps(call.given)})" + ".astype(int)" * call.ints
-    return f"{CLASS_NAME}({board}).{name_call(call)}"
+    board = f"read_board({json.dumps(call.given)})"
+    if call.ints:
+        board += ".astype(int)"
+    return f"{CLASS_NAME}({board}).{call}"

@@ -5,31 +5,18 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from holy_queens.grader.judge.session import UNLIMITED, Session
-from holy_queens.grader.notebook import CLASS_NAME
 from holy_queens.grader.sandbox.limits import LimitHit
+from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.grader.sandbox.process import StudentError
+from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.oracle import propagated
 from holy_queens.puzzle.rules import rows_of
 from holy_queens.puzzle.solver import solve
 
-from .calls import Call, Outcome
-from .faults import Case, Fault, Finding, find_fault
+from .calls import CLASS_NAME, Call
+from .faults import Case
 
 SURVEY_SECONDS = 2.0
-
-
-class Trial(NamedTuple):
-    case: Case
-    outcome: Outcome
-    fault: Fault | None
-
-    @property
-    def call(self) -> Call:
-        return self.case.call
-
-    @property
-    def kind(self) -> str:
-        return self.fault.kind if self.fault else ""
 
 
 class Diagnosis(NamedTuple):
@@ -44,12 +31,12 @@ def solved(call: Call) -> Case:
     return Case(call, None if board is None else rows_of(board))
 
 
-def is_same(a: Finding, b: Finding) -> bool:
-    """Whether two findings show one kind of fault."""
+def is_same(a: Trial, b: Trial) -> bool:
+    """Whether two trials show one kind of fault."""
 
-    def signature(finding: Finding) -> tuple[str, str]:
-        detail = "" if finding.fault.kind == "unstarted" else finding.outcome.detail
-        return finding.fault.kind, detail.split(":")[0].split("(")[0]
+    def signature(trial: Trial) -> tuple[str, str]:
+        detail = "" if trial.kind == "unstarted" else trial.outcome.detail
+        return trial.kind, detail.split(":")[0].split("(")[0]
 
     return signature(a) == signature(b)
 
@@ -67,19 +54,19 @@ class Probe:
             outcome = Outcome("unfinished")
         if not (session.running and session.running.alive):
             outcome = Outcome("unfinished")  # under a probe's short limit, this proves nothing
-        return Trial(case, outcome, find_fault(case, outcome))
+        return case.tried(outcome)
 
-    def find(self, case: Case, share: float = 0.06) -> Finding | None:
+    def find(self, case: Case, share: float = 0.06) -> Trial | None:
         trial = self.trial(case, share)
-        return Finding(case, trial.outcome, trial.fault) if trial.fault else None
+        return trial if trial.fault else None
 
-    def find_afresh(self, case: Case, earlier: tuple[Call, ...] = ()) -> Finding | None:
+    def find_afresh(self, case: Case, earlier: tuple[Call, ...] = ()) -> Trial | None:
         """In a new process, as after a restart of the student's kernel."""
         self.session.stop()
         for call in earlier:
             self.trial(Case(call, call.given), share=0.3)
-        finding = self.find(case, share=0.3)
-        return finding._replace(earlier=earlier) if finding else None
+        trial = self.find(case, share=0.3)
+        return trial._replace(earlier=earlier) if trial else None
 
     def survey(self, cases: Iterable[Case]) -> list[Trial]:
         """A trial of every case, or none at all: a pattern in part of them could mislead."""

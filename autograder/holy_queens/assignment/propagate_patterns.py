@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
+from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.oracle import attackers
 from holy_queens.puzzle.rules import Rows, Square, between, in_line, squares_of
 
 from .faults import IN_PLACE_HINT, WALL_HINT, changed
-from .probe import Diagnosis, Trial
+from .probe import Diagnosis
 from .propagate_cases import DIRECTIONS
 
 WAYS = ["up and left", "up", "up and right", "left", "right"]
@@ -89,7 +90,7 @@ def explain_extra(trials: list[Trial]) -> Diagnosis | None:
     extra = [
         (t.call.given, square)
         for t in trials
-        for square in changed(t.case.expected or (), t.outcome.rows, ".", "*")
+        for square in changed(t.case.expected or (), t.outcome.value, ".", "*")
     ]
     if any("Q" not in "".join(rows) for rows, _ in extra):
         return Diagnosis("marks without a queen", "Which squares does your code take for queens?")
@@ -108,7 +109,7 @@ def explain_missed(trials: list[Trial], lopsided: bool) -> Diagnosis | None:
             attacks_on(t.call.given, (r, c))
             for t in trials
             for r, c in changed(t.call.given, t.case.expected or (), ".", "*")
-            if t.outcome.rows[r][c] == yours
+            if t.outcome.value[r][c] == yours
         ]
 
     def explains(excuse: Callable[[Attack], bool]) -> bool:
@@ -125,7 +126,7 @@ def explain_missed(trials: list[Trial], lopsided: bool) -> Diagnosis | None:
         hint = f"Your attacks never run {ways}. Which of the eight directions does your code try?"
         return Diagnosis("a direction is never marked", hint)
     if explains(lambda attack: attack.distance > reach):
-        far = f"{reach} square{'s' * (reach != 1)}"
+        far = "1 square" if reach == 1 else f"{reach} squares"
         hint = f"Your attacks never run more than {far}. What alone should end an attack?"
         return Diagnosis("attacks stop after a fixed distance", hint)
     if lopsided:

@@ -8,7 +8,7 @@ from functools import cache
 from math import comb, factorial
 
 from holy_queens.puzzle.oracle import placements, propagated
-from holy_queens.puzzle.rules import Rows, squares_of, with_symbol
+from holy_queens.puzzle.rules import Rows, queens_on, squares_of, with_symbol
 
 from .calls import Call
 from .dice import Dice, open_board
@@ -22,21 +22,17 @@ SHAPES = [(2, 3), (3, 2), (3, 3), (2, 5), (5, 2), (3, 4), (4, 3), (4, 4), (3, 5)
 placements_of = cache(placements)
 
 
-def given(rows: Rows) -> int:
-    return "".join(rows).count("Q")
-
-
 def most(rows: Rows) -> int:
-    return given(rows) + len(placements_of(rows)) - 1
+    return queens_on(rows) + len(placements_of(rows)) - 1
 
 
 def case_for(rows: Rows, target: int) -> Case:
-    ways = placements_of(rows)[target - given(rows) :]
+    ways = placements_of(rows)[target - queens_on(rows) :]
     return Case(Call("search", rows, target), with_symbol(rows, ways[0][0], "Q") if ways else None)
 
 
 def affordable(rows: Rows, target: int) -> bool:
-    adding = target - given(rows)
+    adding = target - queens_on(rows)
     visits = sum(
         factorial(j) * len(ways) for j, ways in enumerate(placements_of(rows)[: adding + 1])
     )
@@ -47,7 +43,7 @@ def affordable(rows: Rows, target: int) -> bool:
 def at_the_edge(boards: Iterable[Rows], *offsets: int) -> list[Case]:
     """Targets at these offsets from the most queens that fit."""
     pairs = [(rows, most(rows) + offset) for rows in boards for offset in offsets]
-    return [case_for(rows, k) for rows, k in pairs if k >= given(rows) and affordable(rows, k)]
+    return [case_for(rows, k) for rows, k in pairs if k >= queens_on(rows) and affordable(rows, k)]
 
 
 def tight(
@@ -103,9 +99,9 @@ def keeps_queens() -> list[Case]:
     boards = [("Q",), ("Q.",), (".Q.", "..."), ("Q#.",), (".#Q",), ("...", ".Q.", "...")]
     shapes = [*SHAPES[3:], (4, 5), (5, 4), (5, 5)]
     boards += tight(
-        14, lambda: dice.board(dice.pick(shapes), 0.2, queens=dice.pick((1, 1, 2, 3))), given
+        14, lambda: dice.board(dice.pick(shapes), 0.2, queens=dice.pick((1, 1, 2, 3))), queens_on
     )
-    enough = [case_for(rows, given(rows)) for rows in boards[::2]]
+    enough = [case_for(rows, queens_on(rows)) for rows in boards[::2]]
     return smallest_first(at_the_edge(boards, 0, 1) + at_the_edge(boards[1::3], -1) + enough)
 
 

@@ -2,14 +2,14 @@
 
 from functools import lru_cache
 
-from holy_queens.grader.judge.session import shape_of
+from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.oracle import propagated
-from holy_queens.puzzle.rules import Square, face_each_other, squares_of
+from holy_queens.puzzle.rules import Square, face_each_other, queens_on, squares_of
 
 from .calls import Call
-from .faults import NONE_HINT, Finding
-from .probe import Diagnosis, Probe, Trial
-from .search_cases import given, placements_of
+from .faults import NONE_HINT
+from .probe import Diagnosis, Probe
+from .search_cases import placements_of
 
 STATE = Diagnosis(
     "one call affects the next",
@@ -29,7 +29,7 @@ ORDERS = [
 
 
 def to_add(call: Call) -> int:
-    return call.target - given(call.given)
+    return call.target - queens_on(call.given)
 
 
 @lru_cache(maxsize=2000)
@@ -50,8 +50,8 @@ def must_share(call: Call, axis: int) -> bool:
     return all(len({square[axis] for square in way}) < len(way) for way in ways)
 
 
-def diagnose_search(finding: Finding, trials: list[Trial], probe: Probe) -> Diagnosis | None:
-    kind = finding.fault.kind
+def diagnose_search(trial: Trial, trials: list[Trial], probe: Probe) -> Diagnosis | None:
+    kind = trial.kind
     wrong = [t for t in trials if t.kind == kind]
     if kind in ("none", "count") and counts_only_new_queens(trials, probe):
         hint = "Is total_num_queens the number of queens to add, or the number on the board?"
@@ -63,13 +63,11 @@ def diagnose_search(finding: Finding, trials: list[Trial], probe: Probe) -> Diag
         hint = "When you take a guess back, or start afresh, does every given * stay a *?"
         return Diagnosis("a given * is freed during the search", hint)
     if kind == "none":
-        return explain_none(finding, trials)
+        return explain_none(trial, trials)
     if kind == "count":
         return explain_count(trials)
     if kind == "clash" and wrong:
-        if all(
-            any(t.call.given[r][c] == "Q" for r, c in t.fault.squares) for t in wrong if t.fault
-        ):
+        if all(any(t.call.given[r][c] == "Q" for r, c in t.fault.places) for t in wrong if t.fault):
             hint = "Are the attacks of the given queens marked before your first guess?"
             return Diagnosis("a new queen attacks a given one", hint)
         hint = "When your search places a queen, how does it know that no other attacks her?"
@@ -81,18 +79,18 @@ def counts_only_new_queens(trials: list[Trial], probe: Probe) -> bool:
     """Whether it gives the right board when asked for fewer queens, by just the number given."""
     failed = [t for t in trials if t.fault]
     shifted = [t for t in failed if t.case.expected and to_add(t.call) > 0][:6]
-    if not shifted or not all(given(t.call.given) for t in failed):
+    if not shifted or not all(queens_on(t.call.given) for t in failed):
         return False
     asked = [t.case._replace(call=t.call._replace(target=to_add(t.call))) for t in shifted]
-    boards = [probe.trial(case).outcome.rows for case in asked]
-    return all(given(rows) == t.call.target for rows, t in zip(boards, shifted))
+    boards = [probe.trial(case).outcome.value for case in asked]
+    return all(queens_on(rows) == t.call.target for rows, t in zip(boards, shifted))
 
 
 def explain_count(trials: list[Trial]) -> Diagnosis | None:
     wrong = [t for t in trials if t.kind == "count"]
     if not wrong:
         return None
-    if all(given(t.outcome.rows) > t.call.target for t in wrong):
+    if all(queens_on(t.outcome.value) > t.call.target for t in wrong):
         hint = "At what moment should your search stop adding queens?"
         return Diagnosis("too many queens", hint)
     if all(t.case.expected is None for t in wrong):
@@ -104,7 +102,7 @@ def explain_count(trials: list[Trial]) -> Diagnosis | None:
     return Diagnosis("the wrong number of queens", hint)
 
 
-def explain_none(finding: Finding, trials: list[Trial]) -> Diagnosis | None:
+def explain_none(trial: Trial, trials: list[Trial]) -> Diagnosis | None:
     missed = [t.call for t in trials if t.kind == "none"]
     solved = [t.call for t in trials if t.case.expected and not t.fault]
     if not missed:
@@ -112,21 +110,21 @@ def explain_none(finding: Finding, trials: list[Trial]) -> Diagnosis | None:
     if all(to_add(call) == 0 for call in solved):
         hint = "How does your search notice that it has enough queens, and hand that board back?"
         return Diagnosis("never finds a board", hint)
-    if all(given(call.given) for call in missed):
+    if all(queens_on(call.given) for call in missed):
         hint = "You miss boards only when queens are given. How does your search treat them?"
         return Diagnosis("fails when queens are given", hint)
     if any(to_add(call) > 1 for call in solved):
         for axis, line in enumerate(("row", "column")):
-            alone_fails = any(shape_of(call)[axis] == call.target == 1 for call in missed)
+            alone_fails = any(call.shape[axis] == call.target == 1 for call in missed)
             if not alone_fails and not any(must_share(call, axis) for call in solved):
                 hint = f"Can a {line} hold two queens, or none? Does your search allow for both?"
                 return Diagnosis(f"one queen in each {line}", hint)
-    if all(call.target > min(shape_of(call)) for call in missed) and all(
-        call.target <= max(shape_of(call)) for call in solved
+    if all(call.target > min(call.shape) for call in missed) and all(
+        call.target <= max(call.shape) for call in solved
     ):
         hint = "With walls, can a board hold more queens than it has rows or columns?"
         return Diagnosis("a bound from the board's size", hint)
-    if to_add(finding.case.call) == 1:
+    if to_add(trial.case.call) == 1:
         hint = "One guess is enough here. Does your search try every empty square?"
         return Diagnosis("a square is never tried", hint)
     if any(not any(greedy_solves(call, order) for call in missed) for order in range(len(ORDERS))):

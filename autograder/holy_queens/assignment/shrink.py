@@ -3,10 +3,11 @@
 import time
 from collections.abc import Callable, Iterator
 
+from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.rules import Rows, first_clash, squares_of, with_symbol
 
 from .calls import Call
-from .faults import Case, Finding
+from .faults import Case
 from .probe import Probe, is_same, solved
 
 SHRINK_SECONDS, HISTORY_SECONDS = 0.3, 1.5
@@ -50,31 +51,31 @@ def smaller_calls(call: Call) -> Iterator[Call]:
         yield call._replace(target=call.target - 1)
 
 
-def shrink(finding: Finding, find: Callable[[Case], Finding | None]) -> Finding:
+def shrink(trial: Trial, find: Callable[[Case], Trial | None]) -> Trial:
     deadline, tried = time.monotonic() + SHRINK_SECONDS, set()
     while True:
-        for call in smaller_calls(finding.case.call):
+        for call in smaller_calls(trial.case.call):
             if time.monotonic() > deadline:
-                return finding
+                return trial
             if call not in tried:
                 tried.add(call)
-                if (smaller := find(solved(call))) and is_same(smaller, finding):
-                    finding = smaller
+                if (smaller := find(solved(call))) and is_same(smaller, trial):
+                    trial = smaller
                     break
         else:
-            return finding
+            return trial
 
 
-def shrink_with_history(finding: Finding, probe: Probe) -> Finding | None:
+def shrink_with_history(trial: Trial, probe: Probe) -> Trial | None:
     """For a fault that needs earlier calls: as few as will do. None if it does not come again."""
 
-    def twice(case: Case) -> Finding | None:
+    def twice(case: Case) -> Trial | None:
         return probe.find_afresh(case, (case.call,))
 
-    if repeated := twice(finding.case):
+    if repeated := twice(trial.case):
         return shrink(repeated, twice)
-    best = probe.find_afresh(finding.case, finding.earlier)
-    deadline, length = time.monotonic() + HISTORY_SECONDS, len(finding.earlier) // 2
+    best = probe.find_afresh(trial.case, trial.earlier)
+    deadline, length = time.monotonic() + HISTORY_SECONDS, len(trial.earlier) // 2
     while best and length and time.monotonic() < deadline:
         calls = best.earlier
         for start in range(0, len(calls), length):

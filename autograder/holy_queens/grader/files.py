@@ -5,8 +5,6 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bs4.dammit import UnicodeDammit
-
 from .errors import Refusal
 
 FORMAT = 1
@@ -15,13 +13,15 @@ FORMAT = 1
 class Decoded(NamedTuple):
     text: str
     encoding: str
-    bom: bytes
 
 
-def decode(raw: bytes, legacy: str = "windows-1252") -> Decoded:
-    found = UnicodeDammit(raw, user_encodings=["utf-8", legacy])
-    bom = raw[: len(raw) - len(found.markup)]
-    return Decoded(found.unicode_markup or "", found.original_encoding or "utf-8", bom)
+def decode(raw: bytes) -> Decoded:
+    from ftfy import guess_bytes
+
+    text, encoding = guess_bytes(raw)
+    if text.startswith("\ufeff") and encoding.startswith("utf-8"):
+        return Decoded(text[1:], "utf-8-sig")  # so that writing it back keeps the mark
+    return Decoded(text, encoding)
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

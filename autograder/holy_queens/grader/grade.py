@@ -15,7 +15,6 @@ from holy_queens.grader.gradebook.lateness import Policy, read_policy, save_poli
 from holy_queens.grader.gradebook.marks import Gradebook
 from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.grader.gradebook.students import start_result, with_known_students, with_roster
-from holy_queens.grader.judge.assess import Assignment
 from holy_queens.grader.judge.batch import Batch
 from holy_queens.grader.report.pages import class_page, student_page
 from holy_queens.grader.report.pairs import alike_pairs
@@ -28,6 +27,7 @@ from holy_queens.grader.sites.remembered_roster import REUSED, choose_roster, re
 from holy_queens.grader.sites.upload import filled, import_warnings
 
 from .files import write_whole
+from .notebook.handed_out import HandedOut
 from .report import terminal
 from .results import Assessment, ClassResults, Result
 
@@ -53,19 +53,20 @@ def grade(course: Course, source: Path, options: Options) -> None:
     with course.locked():
         master, limits = read_master(course), read_limits(course)
         policy = read_policy(course, options.due, options.late_penalty, options.extend)
-        download = collect(source)
+        download = collect(source, course)
         roster = choose_roster(course, options.roster, options.column, download.assignment)
-        warnings = [NO_SANDBOX] * options.no_sandbox + bring_into_line(course, master)
-        assignment = Assignment(master, read_handed_out(course))
+        warnings = [NO_SANDBOX] if options.no_sandbox else []
+        warnings += bring_into_line(course, master)
+        handed_out = read_handed_out(course)
         confine, required = not options.no_sandbox, not options.own_samples
         sandbox = Sandbox(limits, (course.root, source), confine, required)
 
-        with contextlib.closing(Batch(course, assignment, sandbox)) as batch:
+        with contextlib.closing(Batch(course, master, handed_out, sandbox)) as batch:
             batch.open().check_master()
             save_policy(course, policy)
             if roster:
                 remember_roster(course, roster)
-            intake = Intake(course, assignment.handed_out, policy.zone)
+            intake = Intake(course, handed_out, policy.zone)
             intake.take(download, in_place=source.is_relative_to(course.root / "submitted"))
             receipts = intake.receipts()
             results = assess_class(batch, receipts, policy, options.jobs)
@@ -73,7 +74,9 @@ def grade(course: Course, source: Path, options: Options) -> None:
         matching = match(roster, receipts) if roster else Matching({}, {}, [])
         if roster:
             results = with_roster(results, roster, matching, policy)
-            warnings += [REUSED] * (not options.roster) + import_warnings(roster)
+            if not options.roster:
+                warnings.append(REUSED)
+            warnings += import_warnings(roster)
         policy, unknown = with_known_students(policy, results, matching)
         history = record(course, master, policy, results, receipts)
         warnings += unknown + intake.warnings
@@ -90,7 +93,7 @@ def grade(course: Course, source: Path, options: Options) -> None:
             write_whole(
                 course.root / "upload.csv", filled(roster, matching.rows, results, master.max_score)
             )
-        report(course, assignment, graded)
+        report(course, master, handed_out, graded)
         history.save()
 
     if len(download.submissions) == 1:
@@ -107,7 +110,7 @@ def bring_into_line(course: Course, master: Master) -> list[str]:
         return []
     was_released = has_copy and course.gradebook.exists()
     release(course, replace_copy=not has_copy)
-    return [NOT_RELEASED] * was_released
+    return [NOT_RELEASED] if was_released else []
 
 
 def assess_class(
@@ -133,7 +136,7 @@ def record(
 ) -> History:
     history = History(course)
     with transaction(course.gradebook) as db:
-        gradebook = Gradebook(db, master, policy)
+        gradebook = Gradebook(db, course.name, master, policy)
         for result in results:
             if not (assessment := result.assessment):
                 continue
@@ -145,15 +148,15 @@ def record(
     return history
 
 
-def report(course: Course, assignment: Assignment, graded: ClassResults) -> None:
-    master, results = assignment.master, graded.results
+def report(course: Course, master: Master, handed_out: HandedOut, graded: ClassResults) -> None:
+    results = graded.results
     write_whole(course.root / "grades.csv", grades_csv(results, master))
     for result in results:
         if result.assessment:
-            write_whole(course.feedback(result.student_id), student_page(result, master))
-    pairs = alike_pairs(results, assignment.handed_out.code())
+            write_whole(course.feedback(result.student_id), student_page(result, master, course))
+    pairs = alike_pairs(results, handed_out.code(), master.assignment.helpers)
     write_whole(course.root / "similarity.csv", similarity_csv(pairs))
-    write_whole(course.root / "report.html", class_page(graded, master, pairs))
+    write_whole(course.root / "report.html", class_page(graded, master, course, pairs))
 
 
 def account(download: Download) -> str:

@@ -5,14 +5,21 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from holy_queens.puzzle.look import Panel
 
-
-class Mark(NamedTuple):
+class Verdict(NamedTuple):
     """What one graded cell gave."""
 
     score: float | None  # None until a person marks it
-    message: str = ""
+    message: str = ""  # for the student
+    limit: str = ""  # the limit that was hit
+    cause: str = ""  # for the instructor: it may quote a hidden test
+    trial: Any = None  # the `Trial` that failed; it is not stored
+
+
+class Figure(NamedTuple):
+    title: str
+    text: str
+    svg: str
 
 
 class Mistake(NamedTuple):
@@ -20,7 +27,8 @@ class Mistake(NamedTuple):
     fact: str
     hint: str = ""
     checks: tuple[str, ...] = ()  # those that it cost
-    panels: tuple[Panel, ...] = ()
+    figures: tuple[Figure, ...] = ()
+    sketch: str = ""  # the figures side by side, as plain text
     paste: str = ""  # lines that reproduce it
     printed: str = ""
     is_own: bool = True  # False if it may only follow from another mistake
@@ -31,7 +39,7 @@ class Assessment:
     """All that comes from one file, whoever handed it in."""
 
     unreadable: str = ""  # the cause, if it could not be graded
-    marks: dict[str, Mark] = field(default_factory=dict)
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
     mistakes: list[Mistake] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)  # notes that ask a person to look
@@ -43,19 +51,6 @@ class Assessment:
     @property
     def code(self) -> str:
         return "\n\n".join(source for _, source in self.listing)
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Assessment":
-        stored = {name: as_tuples(value) for name, value in stored.items()}
-        lists = {name: list(stored[name]) for name in ("notes", "flags", "listing")}
-        marks = {name: Mark(*mark) for name, mark in stored["marks"].items()}
-        plain = [Mistake(*mistake) for mistake in stored["mistakes"]]
-        mistakes = [m._replace(panels=tuple(Panel(*p) for p in m.panels)) for m in plain]
-        return cls(**{**stored, **lists, "marks": marks, "mistakes": mistakes})
-
-
-def as_tuples(value: Any) -> Any:
-    return tuple(map(as_tuples, value)) if isinstance(value, list) else value
 
 
 @dataclass
@@ -110,3 +105,7 @@ class ClassResults:
 def points(value: float | None) -> str:
     """A score as it is shown everywhere."""
     return "" if value is None else f"{round(value, 2) + 0:.10g}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"

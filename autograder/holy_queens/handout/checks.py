@@ -3,34 +3,16 @@
 import contextlib
 import io
 import sys
-import textwrap
 from typing import Any
 
-from holy_queens.assignment.calls import Call, attempt
-from holy_queens.assignment.faults import Case, Finding, find_fault, name_call
-from holy_queens.puzzle.look import Panel, side_by_side
+from holy_queens.assignment.calls import Call
+from holy_queens.assignment.faults import Case, failure, panels_of
+from holy_queens.grader.sandbox.runner import runner_for
+from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.picture import draw_panels
 
 # The visible part of every graded cell, by name. `release` fills it in.
 VISIBLE_CHECKS: dict[str, str] = {}
-
-
-class CheckFailed(AssertionError):
-    def __init__(self, finding: Finding) -> None:
-        super().__init__(as_text(finding))
-        self.finding = finding
-
-    def _render_traceback_(self) -> list[str]:
-        return str(self).splitlines()
-
-
-def as_text(finding: Finding) -> str:
-    fault = finding.fault
-    if fault.kind == "unstarted":
-        return fault.fact
-    boards = textwrap.indent(side_by_side(finding.panels()), "  ")
-    hint = f"\nHint: {fault.hint}" if fault.hint else ""
-    return f"{name_call(finding.case.call)}: not yet.\n\n{boards}\n\n{fault.fact}{hint}"
 
 
 def show_panels(panels: tuple[Panel, ...]) -> None:
@@ -42,17 +24,16 @@ def show_panels(panels: tuple[Panel, ...]) -> None:
 
 
 def check_case(cls: Any, case: Case) -> None:
-    outcome = attempt(cls, case.call)
+    outcome = runner_for(cls).attempt(case.call)
     if outcome.printed:
         print(outcome.printed)
-    if fault := find_fault(case, outcome):
-        finding = Finding(case, outcome, fault)
-        show_panels(finding.panels())
-        raise CheckFailed(finding) from None
-    yours = (Panel("Yours", outcome.rows),) if outcome.rows else ()
+    if (trial := case.tried(outcome)).fault:
+        show_panels(panels_of(trial))
+        raise failure(trial) from None
+    yours = (Panel("Yours", outcome.value),) if outcome.value else ()
     show_panels((Panel("Given", case.call.given), *yours))
     praise = "is right on this board" if yours else "rightly returned None"
-    print(f"✓ {name_call(case.call)} {praise}.")
+    print(f"✓ {case.call} {praise}.")
 
 
 def check_propagate(cls: Any, given: list[str], expected: list[str], dtype: type = float) -> None:
@@ -80,8 +61,8 @@ def check_all(notebook: dict[str, Any]) -> None:
                 exec(source, notebook)
             print(f"✓ {name}")
         except Exception as error:
-            finding = getattr(error, "finding", None)
-            print(f"✗ {name}: {finding.fault.fact if finding else repr(error)}")
+            trial = getattr(error, "trial", None)
+            print(f"✗ {name}: {trial.fact if trial else repr(error)}")
             failed.append(name)
     print(f"\n{len(VISIBLE_CHECKS) - len(failed)} of {len(VISIBLE_CHECKS)} visible checks pass.")
     if any(name.startswith("propagate") for name in failed):

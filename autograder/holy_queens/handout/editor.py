@@ -6,8 +6,11 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from holy_queens.assignment.calls import Call, Outcome, attempt
+from holy_queens.assignment.calls import Call
 from holy_queens.assignment.faults import Case, find_fault
+from holy_queens.grader.sandbox.outcome import Outcome
+from holy_queens.grader.sandbox.runner import InProcess
+from holy_queens.grader.sandbox.steps import StepBudget
 from holy_queens.puzzle.board import read_board
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.picture import draw_panels
@@ -44,7 +47,7 @@ def trouble(call: Call, outcome: Outcome) -> str:
     """What kept a call from ending in a board, if anything did."""
     if outcome.kind == "unfinished":
         return f"Stopped: {call.method} took too many steps to show here."
-    fault = None if outcome.rows else find_fault(Case(call, None), outcome)
+    fault = None if outcome.value else find_fault(Case(call, None), outcome)
     return fault.fact if fault else ""
 
 
@@ -131,8 +134,8 @@ def edit_board(cls: Any, given: list[str]) -> Any:
 
     def mark(rows: Rows) -> tuple[Rows, str]:
         call = Call("propagate", rows, steps=1_000_000)
-        outcome = attempt(cls, call)
-        return outcome.rows or rows, trouble(call, outcome)
+        outcome = InProcess(cls).attempt(call, StepBudget(call.steps))
+        return outcome.value or rows, trouble(call, outcome)
 
     if being_graded():
         return None

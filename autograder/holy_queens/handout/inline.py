@@ -6,7 +6,7 @@ import re
 import textwrap
 from pathlib import Path
 
-from holy_queens.grader.notebook.handed_out import TOOLKIT
+from holy_queens.assignment.calls import TOOLKIT
 
 PACKAGES = Path(__file__).resolve().parents[2]
 IMPORT = re.compile(r"(?m)^from (holy_queens\.handout\.\w+) import (.+)\n?")

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from holy_queens.assignment.calls import Call, attempt
+from holy_queens.assignment.calls import Call
+from holy_queens.grader.sandbox.runner import InProcess
 from holy_queens.grader.sandbox.steps import OutOfSteps, StepBudget
 from holy_queens.puzzle.board import read_board
 from holy_queens.puzzle.look import Panel, spaced
@@ -66,11 +67,11 @@ class Recording:
 def record_search(cls: Any, given: Rows, target: int) -> tuple[list[Panel], str]:
     """The moves of a search, and a sentence on how it ended."""
     recording, call = Recording(given), Call("search", given, target, steps=MOST_LINES)
-    outcome = attempt(cls, call, budget=StepBudget(call.steps, recording.watch))
-    if outcome.rows:
-        recording.visit(outcome.rows)
-        recording.moves.append(Panel("Returned this board.", outcome.rows))
-        ending = f"It returned a board with {count_queens(len(squares_of(outcome.rows, 'Q')))}."
+    outcome = InProcess(cls).attempt(call, StepBudget(call.steps, recording.watch))
+    if outcome.value:
+        recording.visit(outcome.value)
+        recording.moves.append(Panel("Returned this board.", outcome.value))
+        ending = f"It returned a board with {count_queens(len(squares_of(outcome.value, 'Q')))}."
     elif outcome.kind == "none":
         recording.visit(given)
         ending = "It returned None."

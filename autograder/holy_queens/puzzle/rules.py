@@ -16,6 +16,10 @@ def squares_of(rows: Rows, symbols: str) -> list[Square]:
     return [(r, c) for r, row in enumerate(rows) for c, s in enumerate(row) if s in symbols]
 
 
+def queens_on(rows: Rows) -> int:
+    return "".join(rows).count("Q")
+
+
 def with_symbol(rows: Rows, squares: "list[Square] | tuple[Square, ...]", symbol: str) -> Rows:
     changed = list(rows)
     for r, c in squares:

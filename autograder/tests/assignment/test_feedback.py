@@ -30,7 +30,7 @@ NEED_ROOM = ("a18", "a20")
 def test_a_wrong_answer_gets_one_small_counterexample_that_can_be_pasted(assess, name):
     [mistake] = [m for m in assess(handed_in(answer(name))).mistakes if m.is_own]
     assert DIAGNOSES[name] in mistake.label
-    assert name in NEED_ROOM or len("".join(mistake.panels[0].rows)) <= 16
+    assert name in NEED_ROOM or len(mistake.figures[0].text.split()) <= 16
     assert mistake.paste.count("\n") < 4
     with pytest.raises(AssertionError, match="not yet"):
         exec(mistake.paste, students_kernel(answer(name)))
@@ -64,7 +64,7 @@ def test_where_no_pattern_fits_there_is_no_hint(assess):
 
 def test_a_clash_is_drawn_as_a_line(assess):
     [mistake] = assess(handed_in(answer("a17"))).mistakes
-    assert mistake.panels[-1].attack == ((0, 0), (0, 1))
+    assert '<path d="M0.5 0.5L1.5 0.5"' in mistake.figures[-1].svg
 
 
 def test_one_notebook_gets_its_findings_in_the_terminal(course, tmp_path):

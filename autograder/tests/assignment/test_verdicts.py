@@ -78,12 +78,18 @@ PROPAGATE_MUTANTS = {
 }
 SEARCH_MUTANTS = {
     "always None": (starting("search", "return None"), "never finds"),
-    "no copy": (edited(("self.board.copy()", "self.board")), ""),
-    "first three guesses": (edited((GUESSES, GUESSES + "[:3]")), ""),
+    "no copy": (edited(("self.board.copy()", "self.board")), "dead end"),
+    "first three guesses": (edited((GUESSES, GUESSES + "[:3]")), "gives up"),
     "skips the first": (edited((GUESSES, GUESSES + "[1:]")), "never tried"),
     "a list": (edited(("return self.board", "return self.board.tolist()")), "wrong kind"),
-    "at most 6 queens": (starting("search", "if total_num_queens > 6: return None"), ""),
-    "small boards only": (starting("search", "if self.board.size > 64: return None"), ""),
+    "at most 6 queens": (
+        starting("search", "if total_num_queens > 6: return None"),
+        "queens are given",
+    ),
+    "small boards only": (
+        starting("search", "if self.board.size > 64: return None"),
+        "never tried",
+    ),
     "gives up after 2000": (
         starting(
             "search",

@@ -2,17 +2,18 @@
 
 from pathlib import Path
 
+from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import write_whole
 
-from .folder import BUNDLED, NOTEBOOK, Course
+from .folder import Course
 from .release import release
 
 
-def create_course(folder: Path) -> Course:
-    course = Course(folder.resolve())
+def create_course(folder: Path, assignment: Assignment) -> Course:
+    course = Course(folder.resolve(), assignment)
     copies = {
-        course.master: NOTEBOOK,
+        course.master: course.notebook,
         course.root / "nbgrader_config.py": "nbgrader_config.py",
         course.root / "limits.toml": "limits.toml",
         course.root / "explore" / "explore.ipynb": "explore.ipynb",
@@ -23,6 +24,7 @@ def create_course(folder: Path) -> Course:
     if not (course.root / ".gitignore").exists():
         copies[course.root / ".gitignore"] = "gitignore"
     for path, name in copies.items():
-        write_whole(path, (BUNDLED / name).read_bytes())
+        if (assignment.files / name).exists():
+            write_whole(path, (assignment.files / name).read_bytes())
     release(course)
     return course

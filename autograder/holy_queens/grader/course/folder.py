@@ -1,40 +1,52 @@
 """Where things are in a course."""
 
 import contextlib
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from holy_queens.grader.errors import Refusal
+import filelock
 
-NAME = "holy_queens"  # of the assignment and of its notebook
-NOTEBOOK = f"{NAME}.ipynb"
-BUNDLED = Path(__file__).resolve().parents[2] / "bundled"
+from holy_queens.grader.assignment import Assignment
+from holy_queens.grader.errors import Refusal
 
 
 @dataclass(frozen=True)
 class Course:
     root: Path
+    assignment: Assignment
 
     @classmethod
-    def at(cls, folder: Path) -> "Course":
-        course = cls(folder.resolve())
+    def at(cls, folder: Path, assignment: Assignment) -> "Course":
+        course = cls(folder.resolve(), assignment)
         if not course.master.is_file() or not (course.root / "nbgrader_config.py").is_file():
             raise Refusal(
-                f"{course.root} is not a course: it needs nbgrader_config.py and source/{NAME}/"
-                f"{NOTEBOOK}. Make one with `holy-queens init DIR`, or name yours with "
-                "--course DIR."
+                f"{course.root} is not a course: it needs nbgrader_config.py and "
+                f"{course.master.relative_to(course.root)}. Make one with `holy-queens init DIR`, "
+                "or name yours with --course DIR."
             )
         return course
 
     @property
+    def name(self) -> str:
+        """nbgrader's name for the assignment and for its notebook."""
+        return self.assignment.name
+
+    @property
+    def title(self) -> str:
+        return self.assignment.title
+
+    @property
+    def notebook(self) -> str:
+        return f"{self.name}.ipynb"
+
+    @property
     def master(self) -> Path:
-        return self.root / "source" / NAME / NOTEBOOK
+        return self.root / "source" / self.name / self.notebook
 
     @property
     def students_copy(self) -> Path:
-        return self.root / "assignment" / NAME / NOTEBOOK
+        return self.root / "assignment" / self.name / self.notebook
 
     @property
     def gradebook(self) -> Path:
@@ -44,28 +56,23 @@ class Course:
         return self.root / ".holy-queens" / name
 
     def submitted(self, student_id: str) -> Path:
-        return self.root / "submitted" / student_id / NAME / NOTEBOOK
+        return self.root / "submitted" / student_id / self.name / self.notebook
 
     def autograded(self, student_id: str) -> Path:
-        return self.root / "autograded" / student_id / NAME / NOTEBOOK
+        return self.root / "autograded" / student_id / self.name / self.notebook
 
     def feedback(self, student_id: str) -> Path:
-        return self.root / "feedback" / student_id / NAME / f"{NAME}.html"
+        return self.root / "feedback" / student_id / self.name / f"{self.name}.html"
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """One command at a time. The system frees the lock however the process ends."""
-        if sys.platform == "win32":  # where nothing grades
-            yield
-            return
-        import fcntl
-
         self.state("lock").parent.mkdir(exist_ok=True)
-        with self.state("lock").open("w") as lock:
-            try:
-                fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except (BlockingIOError, PermissionError):
-                raise Refusal(
-                    "Another holy-queens command is at work in this course. Let it finish."
-                ) from None
+        try:
+            lock = filelock.FileLock(self.state("lock")).acquire(blocking=False)
+        except filelock.Timeout:
+            raise Refusal(
+                "Another holy-queens command is at work in this course. Let it finish."
+            ) from None
+        with lock:
             yield

@@ -9,7 +9,7 @@ from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode
 from holy_queens.grader.sandbox.limits import Limits
 
-from .folder import BUNDLED, Course
+from .folder import Course
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -19,7 +19,7 @@ else:
 
 def read_limits(course: Course) -> Limits:
     path = course.root / "limits.toml"
-    values = read_toml(BUNDLED / path.name) | (read_toml(path) if path.exists() else {})
+    values = read_toml(path) if path.exists() else {}
     for name, value in values.items():
         if name not in Limits._fields:
             raise Refusal(

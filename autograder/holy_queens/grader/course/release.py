@@ -11,10 +11,10 @@ from pathlib import Path
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import load_state, save_state, write_whole
 from holy_queens.grader.gradebook.registry import register
-from holy_queens.grader.notebook.document import read_document
+from holy_queens.grader.notebook.document import read_cells
 from holy_queens.grader.notebook.handed_out import HandedOut
 
-from .folder import NAME, NOTEBOOK, Course
+from .folder import Course
 from .master import read_master
 
 
@@ -26,9 +26,9 @@ def release(course: Course, replace_copy: bool = True) -> None:
         register(course, Path(spare, "gradebook.db"))
         if replace_copy:
             remember_copy(course)
-            for made in Path(spare, NAME).rglob("*"):
+            for made in Path(spare, course.name).rglob("*"):
                 if made.is_file():
-                    place = course.students_copy.parent / made.relative_to(Path(spare, NAME))
+                    place = course.students_copy.parent / made.relative_to(Path(spare, course.name))
                     write_whole(place, made.read_bytes())
 
 
@@ -37,7 +37,7 @@ def generate_assignment(course: Course, spare: Path) -> None:
     folders = [sysconfig.get_path("scripts"), sysconfig.get_path("scripts", f"{os.name}_user")]
     done = subprocess.run(
         [
-            *(sys.executable, "-m", "nbgrader", "generate_assignment", NAME, "--force"),
+            *(sys.executable, "-m", "nbgrader", "generate_assignment", course.name, "--force"),
             f"--CourseDirectory.release_directory={spare}",
             f"--CourseDirectory.db_url=sqlite:///{spare / 'gradebook.db'}",
         ],
@@ -46,7 +46,7 @@ def generate_assignment(course: Course, spare: Path) -> None:
         capture_output=True,
         text=True,
     )
-    if done.returncode or not (spare / NAME / NOTEBOOK).exists():
+    if done.returncode or not (spare / course.name / course.notebook).exists():
         causes = re.findall(r"(?m)^\s*[\w.]+(?:Error|Exception): .*", done.stderr)
         cause = causes[-1].strip() if causes else done.stderr[-1500:]
         raise Refusal(f"nbgrader could not make the student's copy. Correct the master.\n{cause}")
@@ -57,7 +57,7 @@ def remember_copy(course: Course) -> list[str]:
     path = course.state("handed_out.json")
     sources: list[str] = load_state(path, [])
     if course.students_copy.exists():
-        cells = read_document(course.students_copy.read_bytes()).cells
+        cells = read_cells(course.students_copy)
         if new := [c.source for c in cells if c.kind == "code" and c.source not in sources]:
             save_state(path, sources := sources + new)
     return sources
@@ -66,4 +66,4 @@ def remember_copy(course: Course) -> list[str]:
 def read_handed_out(course: Course) -> HandedOut:
     if not course.students_copy.exists():
         raise Refusal(f"{course.students_copy} is missing. Make it with `holy-queens release`.")
-    return HandedOut(read_document(course.students_copy.read_bytes()).cells, remember_copy(course))
+    return HandedOut(course.assignment, read_cells(course.students_copy), remember_copy(course))

@@ -45,6 +45,6 @@ def write_autograded(
 
 
 def outputs(assessment: Assessment, name: str) -> list[dict[str, Any]]:
-    if not (mark := assessment.marks.get(name)) or mark.score is None:
+    if not (verdict := assessment.verdicts.get(name)) or verdict.score is None:
         return []
-    return [{"output_type": "stream", "name": "stdout", "text": mark.message or "Passed."}]
+    return [{"output_type": "stream", "name": "stdout", "text": verdict.message or "Passed."}]

@@ -6,8 +6,9 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from holy_queens.grader.course.folder import NAME
 from holy_queens.grader.errors import Refusal
+
+SCHEMA = "e43177bfe90b"  # the version of nbgrader's tables that the SQL in this folder is for
 
 
 @contextlib.contextmanager
@@ -16,12 +17,23 @@ def transaction(path: Path) -> Iterator[sqlite3.Connection]:
         with contextlib.closing(sqlite3.connect(path, timeout=30)) as db, db:
             db.row_factory = sqlite3.Row
             db.execute("BEGIN IMMEDIATE")
+            check_schema(db, path)
             yield db
     except sqlite3.DatabaseError as error:
         raise Refusal(
             f"{path} cannot be used ({error}), and is unchanged. Close what has it open, run "
             "`nbgrader db upgrade` if it is old, or restore it from a backup."
         ) from error
+
+
+def check_schema(db: sqlite3.Connection, path: Path) -> None:
+    versions = [row[0] for row in db.execute("SELECT version_num FROM alembic_version")]
+    if versions != [SCHEMA]:
+        raise Refusal(
+            f"{path} has version {' '.join(versions)} of nbgrader's tables, and holy-queens writes "
+            f"only to version {SCHEMA}. It is unchanged. If it is old, run `nbgrader db upgrade`. "
+            "If it is new, upgrade holy-queens."
+        )
 
 
 def insert(db: sqlite3.Connection, table: str, **values: object) -> str:
@@ -31,10 +43,10 @@ def insert(db: sqlite3.Connection, table: str, **values: object) -> str:
     return str(values["id"])
 
 
-def find_notebook(db: sqlite3.Connection) -> sqlite3.Row | None:
+def find_notebook(db: sqlite3.Connection, name: str) -> sqlite3.Row | None:
     found: sqlite3.Row | None = db.execute(
         "SELECT n.* FROM notebook n JOIN assignment a ON a.id = n.assignment_id"
         " WHERE n.name = ? AND a.name = ?",
-        (NAME, NAME),
+        (name, name),
     ).fetchone()
     return found

@@ -9,7 +9,7 @@ from dateutil import tz
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import load_state, save_state
-from holy_queens.grader.results import Result
+from holy_queens.grader.results import Result, counted
 from holy_queens.grader.times import read_time, show_time, zone_named
 
 DAY = 24 * 3600
@@ -64,7 +64,7 @@ class Policy:
             days = result.days_late = math.ceil((result.handed_in - deadline).total_seconds() / DAY)
             earned = max(0, sum(result.scores.values()))
             result.late_penalty = round(earned * min(1, days * self.percent / 100), 2)
-            result.notes.append(f"{days} day{'s' * (days > 1)} late")
+            result.notes.append(f"{counted(days, 'day')} late")
 
 
 def read_policy(

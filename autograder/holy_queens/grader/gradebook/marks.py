@@ -20,9 +20,9 @@ def stored(time: datetime | None) -> str | None:
 
 
 class Gradebook:
-    def __init__(self, db: sqlite3.Connection, master: Master, policy: Policy) -> None:
+    def __init__(self, db: sqlite3.Connection, name: str, master: Master, policy: Policy) -> None:
         self.db, self.checks, self.policy = db, master.checks, policy
-        if not (notebook := find_notebook(db)):
+        if not (notebook := find_notebook(db, name)):
             raise Refusal("The gradebook does not know the assignment. Run `holy-queens release`.")
         self.notebook, self.assignment = notebook["id"], notebook["assignment_id"]
         cells = db.execute(
@@ -91,7 +91,7 @@ class Gradebook:
         for check in self.checks:
             keys = {"notebook_id": notebook, "cell_id": self.graded[check.name]}
             row = self.find_or_add("grade", keys, needs_manual_grade=False)
-            auto = None if assessment.unreadable else assessment.marks[check.name].score
+            auto = None if assessment.unreadable else assessment.verdicts[check.name].score
             by_hand, extra = row["manual_score"], row["extra_credit"]
             waiting = auto is None and by_hand is None
             self.update("grade", row["id"], auto_score=auto, needs_manual_grade=waiting)
@@ -100,7 +100,8 @@ class Gradebook:
                 result.by_hand.append(check.name)
             if assessment.unreadable:
                 continue
-            result.scores[check.name] = (auto or 0 if by_hand is None else by_hand) + (extra or 0)
+            score = auto if by_hand is None else by_hand
+            result.scores[check.name] = (score or 0) + (extra or 0)
             if waiting:
                 result.flags.append(
                     f"{check.name} waits to be marked in formgrader, and counts 0 until then"

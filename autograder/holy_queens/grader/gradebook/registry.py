@@ -5,7 +5,7 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from holy_queens.grader.course.folder import NAME, Course
+from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.files import load_state, save_state
 
@@ -27,7 +27,7 @@ def is_in_line(course: Course, master: Master) -> bool:
     if not course.gradebook.exists():
         return False
     with transaction(course.gradebook) as db:
-        if not (notebook := find_notebook(db)):
+        if not (notebook := find_notebook(db, course.name)):
             return False
         rows = db.execute(
             "SELECT name, coalesce(g.max_score, t.max_score) FROM base_cell LEFT JOIN grade_cells g"
@@ -47,7 +47,7 @@ def register(course: Course, model_path: Path) -> None:
         return
     retired = retired_marks(course)
     with transaction(model_path) as model, transaction(course.gradebook) as db:
-        notebook = own_notebook(db, model)
+        notebook = own_notebook(db, model, course.name)
         db.execute("DELETE FROM source_cell WHERE notebook_id = ?", [notebook])
         for row in model.execute("SELECT * FROM source_cell"):
             insert(db, "source_cell", **{**row, "notebook_id": notebook})
@@ -72,14 +72,14 @@ def register(course: Course, model_path: Path) -> None:
     save_state(course.state("retired.json"), retired)
 
 
-def own_notebook(db: sqlite3.Connection, model: sqlite3.Connection) -> str:
-    if notebook := find_notebook(db):
+def own_notebook(db: sqlite3.Connection, model: sqlite3.Connection, name: str) -> str:
+    if notebook := find_notebook(db, name):
         return str(notebook["id"])
     assignment, notebook = (
         model.execute(f"SELECT * FROM {t}").fetchone() for t in ("assignment", "notebook")
     )
     db.execute("INSERT OR IGNORE INTO course (id) VALUES (?)", [assignment["course_id"]])
-    known = db.execute("SELECT id FROM assignment WHERE name = ?", [NAME]).fetchone()
+    known = db.execute("SELECT id FROM assignment WHERE name = ?", [name]).fetchone()
     parent = known["id"] if known else insert(db, "assignment", **assignment)
     return insert(db, "notebook", **{**notebook, "assignment_id": parent})
 

@@ -5,14 +5,14 @@ import re
 import zipfile
 from pathlib import Path
 
-from holy_queens.grader.course.folder import BUNDLED, Course
+from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.limits import read_limits
 from holy_queens.grader.course.master import read_master
 from holy_queens.grader.course.release import read_handed_out
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.judge.script import compile_script
+from holy_queens.grader.sandbox.launcher import PACKAGE
 
-PACKAGE = BUNDLED.parent
 NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|ipykernel|ipywidgets|nbgrader|copydetect)\b.*\n")
 
 
@@ -23,19 +23,14 @@ def build_zip(course: Course, out: Path) -> None:
     own = [*course.master.parent.rglob("*"), course.students_copy, course.state("handed_out.json")]
     own += [course.root / "limits.toml", course.root / "nbgrader_config.py"]
     files = {f"course/{path.relative_to(course.root).as_posix()}": path for path in own}
-    code = [path for path in PACKAGE.rglob("*.py") if not path.is_relative_to(BUNDLED)]
-    files |= {
-        path.relative_to(PACKAGE.parent).as_posix(): path
-        for path in [*code, BUNDLED / "limits.toml"]
-    }
+    files |= {path.relative_to(PACKAGE.parent).as_posix(): path for path in PACKAGE.rglob("*.py")}
+    requirements = (course.assignment.files / "requirements.txt").read_text()
 
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, path in sorted(files.items()):
             if path.is_file() and ".ipynb_checkpoints" not in path.parts:
                 archive.writestr(name, path.read_bytes())
-        archive.writestr(
-            "requirements.txt", NOT_FOR_GRADING.sub("", (BUNDLED / "requirements.txt").read_text())
-        )
+        archive.writestr("requirements.txt", NOT_FOR_GRADING.sub("", requirements))
         for name in ("setup.sh", "run_autograder"):
             script = zipfile.ZipInfo(name)
             script.create_system, script.external_attr = 3, 0o100755 << 16  # Unix, executable

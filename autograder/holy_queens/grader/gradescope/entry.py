@@ -6,13 +6,14 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.limits import read_limits
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.course.release import read_handed_out
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import write_whole
-from holy_queens.grader.judge.assess import OUR_FAULT, Assessor, Assignment
+from holy_queens.grader.judge.assess import OUR_FAULT, Assessor
 from holy_queens.grader.report.text import mistake_text, printable
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
@@ -24,17 +25,20 @@ MOST_MEMORY_MB = 512  # of Gradescope's default 768
 
 
 def assess_submission(root: Path, course: Course, master: Master) -> Assessment:
-    assignment, limits = Assignment(master, read_handed_out(course)), read_limits(course)
+    handed_out, limits = read_handed_out(course), read_limits(course)
     try:
         entries = within(SUBMISSION, folder_entries(root / "submission"))
         choice = choose(
-            [Claim(e, file=e.path) for e in entries if not is_litter(e)], assignment.handed_out
+            [Claim(e, file=e.path) for e in entries if not is_litter(e)],
+            handed_out,
+            course.notebook,
         )
     except Unreadable as cause:
         return Assessment(str(cause))
     limits, user = limits._replace(memory_mb=min(limits.memory_mb, MOST_MEMORY_MB)), other_user()
-    with Launcher(Sandbox(limits, (root / "source",), required=not user, user=user)) as launcher:
-        assessor = Assessor(assignment, launcher)
+    sandbox = Sandbox(limits, (root / "source",), required=not user, user=user)
+    with Launcher(sandbox, course.assignment.call) as launcher:
+        assessor = Assessor(master, handed_out, launcher)
         assessor.check_master()
         assessment = assessor.assess(choice.notebook)
     assessment.notes += choice.notes + choice.flags
@@ -72,15 +76,15 @@ def as_results(assessment: Assessment, master: Master) -> dict[str, Any]:
             "visibility": "visible",
         }
         for check in master.checks
-        if not check.by_hand and (mark := assessment.marks[check.name])
+        if not check.by_hand and (mark := assessment.verdicts[check.name])
     ]
-    score = sum(assessment.marks[check.name].score or 0 for check in master.checks)
+    score = sum(assessment.verdicts[check.name].score or 0 for check in master.checks)
     notes = printable("; ".join([*assessment.flags, *assessment.notes]))
     return {"score": score, "output": notes, "output_format": "text", "tests": tests}
 
 
-def main(root: Path) -> None:
-    course = Course(root / "source" / "course")
+def run(root: Path, assignment: Assignment) -> None:
+    course = Course(root / "source" / "course", assignment)
     master = read_master(course)
     try:
         assessment = assess_submission(root, course, master)
@@ -88,7 +92,3 @@ def main(root: Path) -> None:
         print(refusal)  # Gradescope shows this to instructors alone
         assessment = Assessment(OUR_FAULT)
     write_whole(root / "results" / "results.json", json.dumps(as_results(assessment, master)))
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

@@ -8,24 +8,29 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
-from dataclasses import asdict
 
+import msgspec
 import numpy as np
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import load_state, save_state
+from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
 
-from .assess import Assessor, Assignment
+from .assess import Assessor
 
 in_worker: "Batch"
 
 
 class Batch:
-    def __init__(self, course: Course, assignment: Assignment, sandbox: Sandbox) -> None:
-        self.course, self.assignment, self.sandbox = course, assignment, sandbox
+    def __init__(
+        self, course: Course, master: Master, handed_out: HandedOut, sandbox: Sandbox
+    ) -> None:
+        self.course, self.master, self.handed_out = course, master, handed_out
+        self.sandbox = sandbox
         self.assessor: Assessor | None = None
         # Everything but the notebook that an assessment depends on.
         beside_master = (
@@ -39,7 +44,9 @@ class Batch:
         self.context = hashlib.sha256(b"\0".join([settings, *contents])).digest()
 
     def open(self) -> Assessor:
-        self.assessor = self.assessor or Assessor(self.assignment, Launcher(self.sandbox))
+        if not self.assessor:
+            launcher = Launcher(self.sandbox, self.master.assignment.call)
+            self.assessor = Assessor(self.master, self.handed_out, launcher)
         return self.assessor
 
     def close(self) -> None:
@@ -48,39 +55,36 @@ class Batch:
             self.assessor = None
 
     def assess(self, student: str) -> Assessment:
-        raw, path = (
-            self.course.submitted(student).read_bytes(),
-            self.course.state(f"assessed/{student}.json"),
-        )
+        raw = self.course.submitted(student).read_bytes()
+        path = self.course.state(f"assessed/{student}.json")
         key = hashlib.sha256(self.context + raw).hexdigest()
         try:
             kept = load_state(path, {})
         except Refusal:  # nothing is lost by doing the work again
             kept = {}
         if kept.get("key") == key:
-            return Assessment.from_json(kept["assessment"])
+            return msgspec.convert(kept["assessment"], Assessment)
         assessment = self.open().assess(raw)
         if not assessment.unreadable and not assessment.flags:  # trouble gets another try
-            save_state(path, {"key": key, "assessment": asdict(assessment)})
+            save_state(path, {"key": key, "assessment": msgspec.to_builtins(assessment)})
         return assessment
 
     def assess_all(
         self, students: list[str], jobs: int, tick: Callable[[], None]
     ) -> dict[str, Assessment]:
         jobs, assessments = min(jobs, len(students)), {}
-        work = (
-            self.in_parallel(students, jobs)
-            if jobs > 1
-            else ((s, self.assess(s)) for s in students)
-        )
+        if jobs > 1:
+            work = self.in_parallel(students, jobs)
+        else:
+            work = ((student, self.assess(student)) for student in students)
         for student, assessment in work:
             assessments[student] = assessment
             tick()
         return assessments
 
     def in_parallel(self, students: list[str], jobs: int) -> Iterator[tuple[str, Assessment]]:
-        self.close()  # each worker starts its own nursery
-        context = multiprocessing.get_context("fork")  # which shares the boards and their answers
+        self.close()  # each worker starts its own fork server
+        context = multiprocessing.get_context("fork")  # which shares the cases already made
         with ProcessPoolExecutor(jobs, context, start_worker, (self,)) as pool:
             try:
                 futures = {pool.submit(assess_in_worker, student): student for student in students}

@@ -7,29 +7,18 @@ import sys
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from holy_queens.assignment.faults import Finding
 from holy_queens.grader.course.master import Check
+from holy_queens.grader.results import Verdict
 from holy_queens.grader.sandbox.launcher import PACKAGE, GraderFault
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.process import StudentError
-from holy_queens.handout.checks import CheckFailed
+from holy_queens.grader.sandbox.trial import CheckFailed
 
-from .script import MUTED, Script, Step
-from .session import Session, StartOver
+from .script import Script, Step
+from .session import BatchFailed, Session
 from .stand_in import Namespace
-
-OUR_FOLDERS = (PACKAGE / "hidden", PACKAGE / "run")
-
-
-class Verdict(NamedTuple):
-    check: Check
-    score: float
-    message: str = ""  # for the student
-    finding: Finding | None = None
-    limit: str = ""  # the limit that was hit
-    cause: str = ""  # for the instructor: it may quote a hidden test
 
 
 class Unwatched(io.StringIO):
@@ -51,32 +40,34 @@ def as_in_a_kernel(folder: Path) -> Iterator[None]:
     finally:
         sys.path.remove(str(folder))
         os.chdir(before)
-        os.environ.pop("MPLBACKEND")
-        os.environ.update({"MPLBACKEND": backend} if backend else {})
+        if backend:
+            os.environ["MPLBACKEND"] = backend
+        else:
+            del os.environ["MPLBACKEND"]
 
 
-def judge(script: Script, session: Session) -> list[Verdict]:
+def judge(script: Script, session: Session) -> dict[str, Verdict]:
     try:
         return run_script(script, session)
-    except StartOver:
+    except BatchFailed:
         session.start()
-        session.hurried = False
+        session.batched = False
         return run_script(script, session)
 
 
-def run_script(script: Script, session: Session) -> list[Verdict]:
-    names, verdicts = Namespace(session, script.answer_names), []
-    checks_after = sum(step.check is not None for step in script.steps)
+def run_script(script: Script, session: Session) -> dict[str, Verdict]:
+    names, verdicts = Namespace(session, script.answer_names), {}
+    checks = sum(step.check is not None for step in script.steps)
     with as_in_a_kernel(script.folder):
         for step in script.steps:
-            names.update(dict.fromkeys(MUTED, lambda *args, **kwargs: None))
-            checks_after -= step.check is not None
-            session.begin_check(checks_after)
-            if step.check:
-                verdicts.append(judge_cell(step, step.check, names))
-                session.hurried &= not verdicts[-1].message and not session.overruns
-            else:
+            names.update(dict.fromkeys(script.muted, lambda *args, **kwargs: None))
+            session.begin_check(checks)
+            if not step.check:
                 prepare(step, names)
+                continue
+            verdict = verdicts[step.check.name] = judge_cell(step, step.check, names)
+            if verdict.message or session.timeouts:
+                session.batched = False  # a later batch would most likely fail too
     return verdicts
 
 
@@ -95,26 +86,34 @@ def judge_cell(step: Step, check: Check, names: Namespace) -> Verdict:
         exec(step.body, names)
         value: Any = eval(step.last, names) if step.last else None
     except CheckFailed as failed:
-        finding = failed.finding._replace(earlier=tuple(names.session.history[:-1]))
-        limit = finding.outcome.detail if finding.fault.kind == "limit" else ""
-        return Verdict(check, 0, finding.fault.fact, finding, limit)
+        trial = failed.trial._replace(earlier=tuple(names.session.history[:-1]))
+        limit = trial.outcome.detail if trial.kind == "limit" else ""
+        return Verdict(0, trial.fact, limit, trial=trial)
     except LimitHit as hit:
-        return Verdict(check, 0, f"Your code {hit}.", limit=str(hit))
+        return Verdict(0, f"Your code {hit}.", str(hit))
     except StudentError as error:
-        return Verdict(check, 0, f"Your code {error}.")
-    except (GraderFault, StartOver, KeyboardInterrupt):
+        return Verdict(0, f"Your code {error}.")
+    except (GraderFault, BatchFailed, KeyboardInterrupt):
         raise
     except BaseException as error:  # pytest's failures are no Exceptions
-        return Verdict(check, 0, describe(error), cause=repr(error))
-    if type(value) not in (int, float) or not 0 <= value != check.points:
-        return Verdict(check, check.points)
+        return Verdict(0, describe(error), cause=repr(error))
+    return partial_credit(check, value)
+
+
+def partial_credit(check: Check, value: object) -> Verdict:
+    """nbgrader reads a cell's last value as its score, if that is a plain number from 0 up."""
+    if not isinstance(value, int | float) or type(value) not in (int, float):
+        return Verdict(check.points)
     if value > check.points:
         raise GraderFault(f"{check.name} ends in the number {value}, which is above its points")
-    return Verdict(check, float(value), "Your code passed only part of this check.")
+    if 0 <= value < check.points:
+        return Verdict(float(value), "Your code passed only part of this check.")
+    return Verdict(check.points)
 
 
 def describe(error: BaseException) -> str:
-    if Path(traceback.extract_tb(error.__traceback__)[-1].filename).parent in OUR_FOLDERS:
+    raised_in = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
+    if raised_in.is_relative_to(PACKAGE) and raised_in.parent.name in ("assignment", "sandbox"):
         raise GraderFault(repr(error)) from error
     if type(error) is AssertionError and str(error).strip():
         return str(error).strip()[:500]

@@ -2,16 +2,19 @@
 
 from collections import Counter
 
-from holy_queens.grader.notebook import CLASS_NAME
 from holy_queens.grader.notebook.answer import Answer
+from holy_queens.grader.notebook.statements import Statement
 from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.process import StudentError, StudentProcess
 from holy_queens.grader.sandbox.watchdog import Allowance
 
-# Shares of a check's time, after 0, 1, 2... statements of that role had to be stopped.
-SHARES = {"needed": (1, 0.2, 0.02), "scratch": (0.6, 0.02), "trial": (0.08, 0.01)}
-MOST_STOPS = 12
+from .shares import GLANCE
+
+# The share of a check's time that a statement gets. It is halved after each timeout of the same
+# role, so all the timeouts of a role add up to less than twice its share.
+SHARES = {"needed": 1, "scratch": 1 / 2, "own test": GLANCE}
+MOST_RESTARTS = 12
 
 
 class Loader:
@@ -19,15 +22,10 @@ class Loader:
         self.launcher, self.answer, self.muted = launcher, answer, muted
         self.full = Allowance(launcher.limits.cpu_seconds, launcher.limits.wait_seconds)
         self.waiting = dict(enumerate(s for s in answer.statements if not s.error))
+        self.roles = roles_of(self.waiting, answer)
         self.stops: Counter[str] = Counter()
         self.errors: dict[int, str] = {}
-        self.roles: dict[int, str] = {}
-        tried = {CLASS_NAME}  # and what is built on it
-        for i, s in self.waiting.items():
-            role = "trial" if s.uses & tried else "scratch"
-            self.roles[i] = "needed" if s.is_import or answer.is_essential(s) else role
-            tried |= s.binds if self.roles[i] == "trial" else set()
-        self.classes = [i for i, s in self.waiting.items() if CLASS_NAME in s.binds]
+        self.definitions = [i for i, s in self.waiting.items() if answer.name in s.binds]
 
     def load(self) -> StudentProcess:
         while True:  # each round that fails drops a statement
@@ -47,16 +45,13 @@ class Loader:
         return process
 
     def run_statements(self, process: StudentProcess) -> bool:
-        watchdog = process.watchdog
         for i, statement in list(self.waiting.items()):
-            role, before = self.roles[i], watchdog.cpu + watchdog.waited
-            used = max(watchdog.cpu / self.full.cpu, watchdog.waited / self.full.wait)
-            strain = max(used, self.stops.total() / MOST_STOPS)
-            if strain >= (2 if role == "needed" else 1):
+            role = self.roles[i]
+            if self.limits_used(process) >= 2 * max(SHARES[role], SHARES["scratch"]):
                 del self.waiting[i]
                 self.errors[i] = "was skipped, because the code before it took too long"
                 continue
-            share = SHARES[role][min(self.stops[role], len(SHARES[role]) - 1)]
+            share = SHARES[role] / 2 ** self.stops[role]
             try:
                 process.ask(self.full.times(share), "run", statement.source, statement.line)
             except StudentError as error:
@@ -66,17 +61,34 @@ class Loader:
                 self.errors[i] = f"{hit} (line {statement.line})"
                 self.stops[role] += 1
                 return False
-            if role == "trial" and watchdog.cpu + watchdog.waited - before > 0.1:
-                del self.waiting[i]  # once is enough
         return True
 
-    def class_error(self) -> str:
-        """Why the student's own class does not exist, if it does not."""
-        failed = self.classes and all(i in self.errors for i in self.classes)
-        return self.errors[self.classes[-1]] if failed else ""
+    def limits_used(self, process: StudentProcess) -> float:
+        watchdog = process.watchdog
+        restarts = self.stops.total() / MOST_RESTARTS
+        return max(watchdog.cpu / self.full.cpu, watchdog.waited / self.full.wait, restarts)
+
+    def definition_error(self) -> str:
+        """Why the student's own definition does not exist, if it does not."""
+        if self.definitions and all(i in self.errors for i in self.definitions):
+            return self.errors[self.definitions[-1]]
+        return ""
 
     def notes(self) -> list[str]:
         if not self.errors:
             return []
         more = f", and {len(self.errors) - 1} more failed" if len(self.errors) > 1 else ""
         return [f"went on past a statement that {self.errors[min(self.errors)]}{more}"]
+
+
+def roles_of(statements: dict[int, Statement], answer: Answer) -> dict[int, str]:
+    roles, tested = {}, {answer.name}  # the answer, and what the student's own tests make of it
+    for i, statement in statements.items():
+        if statement.is_import or answer.is_essential(statement):
+            roles[i] = "needed"
+        elif statement.uses & tested:
+            roles[i] = "own test"
+            tested |= statement.binds
+        else:
+            roles[i] = "scratch"
+    return roles

@@ -9,9 +9,6 @@ from holy_queens.grader.course.master import Check, Master
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.notebook.statements import Statement, needed_by, split_cell
 
-# Nobody watches the judge.
-MUTED = ("draw_board", "draw_boards", "edit_board", "replay_search", "check_all", "display")
-
 
 class Step(NamedTuple):
     check: Check | None  # None for what only prepares a check
@@ -23,6 +20,7 @@ class Script(NamedTuple):
     steps: list[Step]
     answer_names: frozenset[str]
     folder: Path
+    muted: tuple[str, ...]  # drawing is skipped while grading
 
 
 def compile_script(master: Master) -> Script:
@@ -38,7 +36,8 @@ def compile_script(master: Master) -> Script:
         if not s.error and (s.is_import or not cell.nbgrader.get("solution"))
     ]
     graded = [s for cell, found in cells if cell.grade_id in checks for s in found]
-    needed = needed_by({name for s in graded for name in s.uses}, support) - set(MUTED)
+    muted = (*master.assignment.drawing, "display")
+    needed = needed_by({name for s in graded for name in s.uses}, support) - set(muted)
     wanted = {s.key for s in support if s.binds & needed or (s.is_import and not s.binds)}
 
     steps: list[Step] = []
@@ -48,7 +47,7 @@ def compile_script(master: Master) -> Script:
         else:
             sources = [s.source for s in found if s.key in wanted]
             steps += [Step(None, compile(source, "<master>", "exec")) for source in sources]
-    return Script(steps, answer_names, master.folder)
+    return Script(steps, answer_names, master.folder, muted)
 
 
 def graded_step(check: Check, statements: list[Statement]) -> Step:

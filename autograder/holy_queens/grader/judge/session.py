@@ -1,38 +1,35 @@
 """One answer under test: its process, started anew whenever a limit ends it, and its time."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
-from holy_queens.assignment.calls import OUT_OF_MEMORY, Call, Outcome
-from holy_queens.assignment.faults import Case
 from holy_queens.grader.sandbox.limits import LimitHit
+from holy_queens.grader.sandbox.outcome import OUT_OF_MEMORY, Outcome
 from holy_queens.grader.sandbox.process import TAMPERED, StudentError, StudentProcess
 from holy_queens.grader.sandbox.steps import seconds_for
+from holy_queens.grader.sandbox.trial import AnyCall, AnyCase
 from holy_queens.grader.sandbox.watchdog import Allowance
 
 from .loading import Loader
+from .shares import GLANCE, share_after_timeouts
 
-# Code that has run out of time once shares this much more, so that one loop cannot cost the full
-# limit at every check. All are shares of a check's time.
-SPARE, MOST_SHARE, LEAST_SHARE = 0.62, 0.25, 0.022
-HURRIED_SHARE = 0.06
 UNLIMITED = Allowance(math.inf, math.inf)
 
 
-class StartOver(BaseException):
-    """Something went wrong in a hurry. Only a run of one call at a time says what."""
+class BatchFailed(BaseException):
+    """Something went wrong in a batch of calls. Only a run of one call at a time says what."""
 
 
 class Session:
     def __init__(self, loader: Loader) -> None:
         self.loader, self.full = loader, loader.full
-        self.hurried = True  # whether a check may send all of its calls in one request
+        self.batched = True  # whether a check may send all of its calls in one request
         self.running: StudentProcess | None = None
         self.names: dict[str, Any] = {}  # looked up in this process, as packed values
-        self.history: list[Call] = []  # of this process
+        self.history: list[AnyCall] = []  # of this process
         self.for_check = self.for_call = self.full
-        self.spare, self.overruns = SPARE, 0
+        self.timeouts = 0
         self.seconds = 0.0
 
     @property
@@ -51,9 +48,9 @@ class Session:
             self.seconds += self.running.seconds
             self.running = None
 
-    def begin_check(self, checks_after: int) -> None:
-        share = min(MOST_SHARE, max(LEAST_SHARE, self.spare - LEAST_SHARE * checks_after))
-        self.allow(self.full, self.full.times(share if self.overruns else 1))
+    def begin_check(self, checks: int) -> None:
+        """`checks` is the number of graded cells in the master."""
+        self.allow(self.full, self.full.times(share_after_timeouts(self.timeouts, checks)))
 
     def allow(self, for_check: Allowance, for_call: Allowance) -> None:
         self.for_check, self.for_call = for_check, for_call
@@ -64,9 +61,8 @@ class Session:
         try:
             return self.process.ask(self.for_call, request, *arguments)
         except LimitHit as hit:
-            if hit.overrun:
-                self.spare -= self.for_call.cpu / self.full.cpu if self.overruns else 0
-                self.overruns += 1
+            if hit.is_timeout:
+                self.timeouts += 1
             raise
 
     def look_up(self, name: str) -> Any:
@@ -81,15 +77,16 @@ class Session:
                 return number
         raise LimitHit(f"does not make {name} a class or a function")
 
-    def attempt(self, number: int, call: Call) -> Outcome:
+    def attempt(self, number: int, call: AnyCall) -> Outcome:
         process = self.process
         self.history.append(call)
         try:
             sent = self.on_budget(number, call) if call.steps else self.ask("attempt", number, call)
-            outcome = process.as_outcome(sent, shape_of(call))
+            outcome = process.as_outcome(sent, call)
         except LimitHit as hit:
-            excused = call.steps and hit.overrun
-            return Outcome("unfinished") if excused else Outcome("limit", detail=str(hit))
+            if call.steps and hit.is_timeout:
+                return Outcome("unfinished")
+            return Outcome("limit", detail=str(hit))
         except StudentError as error:
             outcome = error.outcome
         if outcome.kind == "unfinished" and not call.steps:
@@ -98,28 +95,21 @@ class Session:
             process.stop()
         return outcome
 
-    def pass_at_once(
-        self, number: int, cases: list[Case], is_right: Callable[[Case, Outcome], bool]
-    ) -> bool:
+    def run_batch(self, number: int, cases: Sequence[AnyCase]) -> None:
         """The same calls in the same order as one by one, so a pass here is a pass there."""
         process, calls = self.process, [case.call for case in cases]
         try:
-            sent = process.ask(self.full.times(HURRIED_SHARE), "attempt_each", number, calls)
-            for case, (kind, rows) in zip(cases, sent, strict=True):
-                outcome = process.as_outcome([kind, rows, "", "", "", 0], shape_of(case.call))
-                if kind == "unfinished" or not is_right(case, outcome):
-                    raise StartOver
+            sent = process.ask(self.full.times(GLANCE), "attempt_each", number, calls)
+            for case, (kind, value) in zip(cases, sent, strict=True):
+                outcome = process.as_outcome([kind, value, "", "", "", 0], case.call)
+                if kind == "unfinished" or case.fault_in(outcome):
+                    raise BatchFailed
         except (LimitHit, StudentError, ValueError, TypeError):
-            raise StartOver from None
+            raise BatchFailed from None
         self.history += calls
-        return True
 
-    def on_budget(self, number: int, call: Call) -> Any:
-        """The call stops itself after its steps. Time is only a backstop, and no overrun."""
+    def on_budget(self, number: int, call: AnyCall) -> Any:
+        """The call stops itself after its steps. The clock only catches code that cannot."""
         self.process.watchdog.allow("check", UNLIMITED)
-        backstop = Allowance(seconds_for(call.steps) + 2, self.for_call.wait)
+        backstop = Allowance(2 * seconds_for(call.steps), self.for_call.wait)
         return self.process.ask(backstop, "attempt", number, call)
-
-
-def shape_of(call: Call) -> tuple[int, int]:
-    return len(call.given), len(call.given[0])

@@ -1,20 +1,39 @@
 """What a graded cell holds in place of a student's class, function or object."""
 
 import builtins
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from holy_queens.assignment.calls import Call, Outcome
-from holy_queens.assignment.faults import Case
 from holy_queens.grader.sandbox.limits import LimitHit
+from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.grader.sandbox.process import TAMPERED, StudentError
+from holy_queens.grader.sandbox.runner import Remote
+from holy_queens.grader.sandbox.trial import AnyCall, AnyCase
 from holy_queens.grader.sandbox.values import pack, unpack
 
 from .session import Session
 
 
-class StandIn:
+class Confined:
+    """The `Runner` for an answer in a confined process."""
+
+    def __init__(self, session: Session, answer: "StandIn") -> None:
+        self.session, self.answer = session, answer
+
+    def attempt(self, call: AnyCall) -> Outcome:
+        return self.session.attempt(self.answer._locate(), call)
+
+    def passes_as_a_batch(self, cases: Sequence[AnyCase]) -> bool:
+        if self.session.batched:
+            self.session.run_batch(self.answer._locate(), cases)
+        return self.session.batched
+
+    def may_give_up(self) -> bool:
+        return self.session.ask("may_give_up", self.answer._locate()) is True
+
+
+class StandIn(Remote):
     """Forwards what is done to it, except comparisons: it equals only itself."""
 
     _session: Session
@@ -24,6 +43,7 @@ class StandIn:
 
     def __init__(self, session: Session, number: int, name: str = "") -> None:
         vars(self).update(_session=session, _number=number, _name=name, _home=session.running)
+        vars(self).update(_runner=Confined(session, self))
 
     def _locate(self) -> int:
         if self._name:
@@ -42,15 +62,6 @@ class StandIn:
                 print(printed, end="")
                 return receive(self._session, packed)
         raise LimitHit(TAMPERED)
-
-    def forward_attempt(self, call: Call) -> Outcome:
-        return self._session.attempt(self._locate(), call)
-
-    def forward_at_once(self, cases: list[Case], is_right: Callable[[Case, Outcome], bool]) -> bool:
-        return self._session.hurried and self._session.pass_at_once(self._locate(), cases, is_right)
-
-    def forward_may_give_up(self) -> bool:
-        return self._do("may_give_up", self) is True
 
     def __call__(self, *args: object, **kwargs: object) -> Any:
         return self._do("call", self, args, kwargs)
@@ -92,7 +103,8 @@ def number_of(value: object) -> int:
 
 
 def receive(session: Session, packed: Any, name: str = "") -> Any:
-    name = name if isinstance(packed, list) and packed[:1] == ["object"] else ""
+    if not isinstance(packed, list) or packed[:1] != ["object"]:
+        name = ""  # the name is of a container, and not of the objects in it
     try:
         return unpack(packed, lambda number: StandIn(session, number, name), writeable=False)
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError):

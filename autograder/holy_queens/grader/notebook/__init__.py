@@ -1,3 +1,1 @@
 """Finding a student's code in whatever they handed in. Nothing here runs it."""
-
-CLASS_NAME = "HolyQueens"

@@ -5,19 +5,18 @@ from typing import NamedTuple
 
 from holy_queens.grader.errors import Unreadable
 
-from . import CLASS_NAME
 from .document import Cell, Document
-from .handed_out import HandedOut, is_toolkit
+from .handed_out import HandedOut
 from .oddities import cell_notes
 from .statements import Statement, needed_by, split_cell
 
 MOST_CODE = 500_000  # characters, not counting cells as they were handed out
 MOST_STATEMENTS = 5000
-CLASS_LINE = re.compile(rf"(?m)^[ \t]*class[ \t]+{CLASS_NAME}\b")
 REST_OF_CLASS = re.compile(r"\bself\b|\A(?!def |class )(?s:.*)\n[ \t]+return\b")
 
 
 class Answer(NamedTuple):
+    name: str  # that it has to define
     prelude: list[Statement]  # handed-out definitions, which run first
     statements: list[Statement]
     essential: frozenset[str]  # the names on which the class draws
@@ -44,53 +43,50 @@ class Answer(NamedTuple):
 
 
 def read_answer(document: Document, handed_out: HandedOut) -> Answer:
-    notes = [
-        *document.notes,
-        *(cell_notes(document.cells, handed_out) if document.is_notebook else []),
-    ]
+    name, kind = handed_out.assignment.defines, handed_out.assignment.kind
+    notes = list(document.notes)
+    if document.is_notebook:
+        notes += cell_notes(document.cells, handed_out)
     found = code_statements(document.cells, handed_out)
-    own = [s for s in found if s.key not in handed_out.keys and not is_toolkit(s)]
-    if not any(CLASS_NAME in s.binds for s in own) and (
-        prose := from_prose(document.cells, handed_out)
-    ):
+    own = [s for s in found if not handed_out.holds(s)]
+    is_in_code = any(name in s.binds for s in own)
+    if not is_in_code and (prose := from_prose(document.cells, handed_out)):
         own = sorted(own + prose, key=lambda statement: statement.cell)
         notes.append("the answer was in a text cell")
-    own = rejoin_broken_class(own)
-    has_stub = any(CLASS_NAME in s.binds and s.key in handed_out.keys for s in found)
-    classes = [s for s in own if CLASS_NAME in s.binds]
+    own = rejoin_broken_class(own, name)
+    has_stub = any(name in s.binds and s.key in handed_out.keys for s in found)
+    classes = [s for s in own if name in s.binds]
     if not classes and not has_stub:
-        raise Unreadable(f"it has no class {CLASS_NAME}")
+        raise Unreadable(f"it has no {kind} {name}")
     if len(own) > MOST_STATEMENTS:
         raise Unreadable(f"it has more than {MOST_STATEMENTS:,} statements")
 
-    patches = [s for s in own if CLASS_NAME in s.alters]
-    essential = needed_by({CLASS_NAME}.union(*(s.uses for s in patches)), own)
-    prelude = handed_out.prelude({CLASS_NAME}.union(*(s.uses for s in own)), has_stub)
-    defined = {name for s in own if not s.error for name in s.binds}
+    patches = [s for s in own if name in s.alters]
+    essential = needed_by({name}.union(*(s.uses for s in patches)), own)
+    prelude = handed_out.prelude({name}.union(*(s.uses for s in own)), has_stub)
+    defined = {bound for s in own if not s.error for bound in s.binds}
     fatal = [s for s in own if s.error and s.binds & essential - defined]
     flags = [f"syntax error in the answer, {s.error}" for s in fatal[:1]]
     if skipped := [s for s in own if s.error and s not in fatal]:
-        of_class = any(CLASS_NAME in s.binds for s in skipped)
-        what = "a version of the class" if of_class else "scratch code"
-        (flags if of_class else notes).append(
-            f"skipped {what} that does not parse ({skipped[0].error})"
-        )
+        why = f"that does not parse ({skipped[0].error})"
+        if any(name in s.binds for s in skipped):
+            flags.append(f"skipped a version of the {kind} {why}")
+        else:
+            notes.append(f"skipped scratch code {why}")
     if len({s.key for s in classes}) > 1:
-        notes.append(f"{CLASS_NAME} is defined {len(classes)} times, and the last one counts")
+        notes.append(f"{name} is defined {len(classes)} times, and the last one counts")
     if any("get_ipython" in s.uses for s in own):
         notes.append("magics and shell lines were skipped")
     if not classes and not patches:
         notes.append("the answer cell is untouched")
     written = {c.grade_id: c.source for c in document.cells if c.nbgrader.get("solution")}
     syntax_error = fatal[0].error if fatal else ""
-    return Answer(prelude, own, frozenset(essential), syntax_error, notes, flags, written)
+    return Answer(name, prelude, own, frozenset(essential), syntax_error, notes, flags, written)
 
 
 def code_statements(cells: list[Cell], handed_out: HandedOut) -> list[Statement]:
-    if (
-        sum(len(c.source) for c in cells if c.kind == "code" and c.source not in handed_out.split)
-        > MOST_CODE
-    ):
+    own = [c.source for c in cells if c.kind == "code" and c.source not in handed_out.split]
+    if sum(map(len, own)) > MOST_CODE:
         raise Unreadable(f"it has more than {MOST_CODE:,} characters of code")
     return [
         statement
@@ -102,20 +98,22 @@ def code_statements(cells: list[Cell], handed_out: HandedOut) -> list[Statement]
 
 def from_prose(cells: list[Cell], handed_out: HandedOut) -> list[Statement]:
     """The answer from a markdown or raw cell, with or without code fences."""
+    name = handed_out.assignment.defines
+    opening = re.compile(rf"(?m)^[ \t]*(class|def)[ \t]+{name}\b")
     for number, cell in reversed(list(enumerate(cells))):
-        if cell.kind != "code" and len(cell.source) < MOST_CODE and CLASS_LINE.search(cell.source):
+        if cell.kind != "code" and len(cell.source) < MOST_CODE and opening.search(cell.source):
             statements = split_cell(re.sub(r"(?m)^(```|~~~).*", "", cell.source), number)
-            if any(CLASS_NAME in s.binds and s.key not in handed_out.keys for s in statements):
+            if any(name in s.binds and s.key not in handed_out.keys for s in statements):
                 return statements
     return []
 
 
-def rejoin_broken_class(statements: list[Statement]) -> list[Statement]:
+def rejoin_broken_class(statements: list[Statement], name: str) -> list[Statement]:
     """A stray unindented line cuts a class in two, and its first half may parse."""
     joined: list[Statement] = []
     for s in statements:
-        after_class = joined and joined[-1].cell == s.cell and CLASS_NAME in joined[-1].binds
-        if after_class and s.error and CLASS_NAME not in s.binds and REST_OF_CLASS.search(s.source):
+        after_class = joined and joined[-1].cell == s.cell and name in joined[-1].binds
+        if after_class and s.error and name not in s.binds and REST_OF_CLASS.search(s.source):
             last = joined[-1]
             gap = "\n" * max(1, s.line - last.line - last.source.count("\n"))
             joined[-1] = last._replace(

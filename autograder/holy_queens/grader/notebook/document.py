@@ -2,12 +2,12 @@
 
 import json
 import re
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import decode
-
-from . import CLASS_NAME
 
 MOST_CELLS = 2000
 SCRIPT = "handed in as a script"
@@ -39,7 +39,12 @@ class Document(NamedTuple):
     notes: list[str]
 
 
-def read_document(raw: bytes) -> Document:
+def read_cells(path: Path) -> list[Cell]:
+    """Of one of the course's own notebooks."""
+    return read_notebook(decode(path.read_bytes()).text).cells
+
+
+def read_document(raw: bytes, assignment: Assignment) -> Document:
     for start, kind in OTHER_FORMATS.items():
         if raw.startswith(start):
             raise Unreadable(f"it is {kind}, not a notebook")
@@ -53,8 +58,9 @@ def read_document(raw: bytes) -> Document:
         raise Unreadable("it is a web page, not a notebook")
     if re.search(r'(?m)^\{\s*"(cells|metadata|nbformat)":', text[:500]):
         raise Unreadable("it is a notebook with other text above its opening {")
-    if CLASS_NAME not in text:
-        raise Unreadable(f"it is neither a notebook nor a script with the class {CLASS_NAME}")
+    if assignment.defines not in text:
+        wanted = f"the {assignment.kind} {assignment.defines}"
+        raise Unreadable(f"it is neither a notebook nor a script with {wanted}")
     return Document([Cell("code", as_source(text), {})], False, [SCRIPT])
 
 
@@ -81,7 +87,8 @@ def read_notebook(text: str) -> Document:
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"the notebook is cut short or damaged ({error})") from error
     sheets = notebook.get("worksheets")  # format 3
-    listed = part(sheets[0] if isinstance(sheets, list) and sheets else notebook, "cells", list)
+    holder = sheets[0] if isinstance(sheets, list) and sheets else notebook
+    listed = part(holder, "cells", list)
     if not listed:
         raise Unreadable("it is a notebook without cells, or other JSON")
     if len(listed) > MOST_CELLS:

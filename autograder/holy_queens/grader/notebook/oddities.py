@@ -1,6 +1,5 @@
 """How a notebook's cells differ from those handed out. It is said, and costs nothing."""
 
-from . import CLASS_NAME
 from .document import Cell
 from .handed_out import HandedOut
 
@@ -16,16 +15,13 @@ def cell_notes(cells: list[Cell], handed_out: HandedOut) -> list[str]:
         for c in cells
         if c.kind == "code" and c.source.strip() and c.source not in handed_out.split
     ]
+    assignment, new = handed_out.assignment, [c.source for c in own if not c.grade_id]
     oddities = {
         "cells duplicated": len(found) > len(distinct),
         "cells missing or stripped of metadata": len(distinct) < len(given),
         "cells reordered": distinct != [name for name in given if name in distinct],
         "locked cells edited": any(c.grade_id and not c.nbgrader.get("solution") for c in own),
-        "the class is in a new cell": any(
-            not c.grade_id and f"class {CLASS_NAME}" in c.source for c in own
-        ),
-        "code in new cells": any(
-            not c.grade_id and f"class {CLASS_NAME}" not in c.source for c in own
-        ),
+        f"the {assignment.kind} is in a new cell": any(assignment.opening in code for code in new),
+        "code in new cells": any(assignment.opening not in code for code in new),
     }
     return [note for note, applies in oddities.items() if applies]

@@ -6,18 +6,17 @@ import warnings
 import zlib
 from collections.abc import Iterator
 
-from holy_queens.grader.notebook.handed_out import BOARD_HELPERS
 from holy_queens.grader.notebook.statements import UNPARSABLE
 
 RUN, WINDOW = 12, 2  # in tokens
-FIXED_NAMES = {*dir(builtins), *BOARD_HELPERS}
+BUILT_IN = frozenset(dir(builtins))
 
 
-def tokens(node: ast.AST, own: set[str]) -> Iterator[str]:
+def tokens(node: ast.AST, own: set[str], fixed: frozenset[str]) -> Iterator[str]:
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return  # a docstring
     if isinstance(node, ast.Name):
-        yield node.id if node.id in FIXED_NAMES and node.id not in own else "name"
+        yield node.id if node.id in fixed and node.id not in own else "name"
     elif isinstance(node, ast.Constant):
         yield "text" if isinstance(node.value, str) else repr(node.value)[:20]
     elif isinstance(node, ast.Attribute):
@@ -26,7 +25,7 @@ def tokens(node: ast.AST, own: set[str]) -> Iterator[str]:
         yield type(node).__name__
     if not isinstance(node, ast.arg):
         for child in ast.iter_child_nodes(node):
-            yield from tokens(child, own)
+            yield from tokens(child, own, fixed)
 
 
 def names_chosen(tree: ast.AST) -> set[str]:
@@ -40,7 +39,7 @@ def names_chosen(tree: ast.AST) -> set[str]:
     return names
 
 
-def fingerprints(code: str, window: int = WINDOW) -> set[int]:
+def fingerprints(code: str, helpers: tuple[str, ...], window: int = WINDOW) -> set[int]:
     """Each function is taken alone, so that their order does not matter."""
     from copydetect.utils import get_document_fingerprints
 
@@ -49,11 +48,11 @@ def fingerprints(code: str, window: int = WINDOW) -> set[int]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             tree = ast.parse(code)
-        own = names_chosen(tree)
+        own, fixed = names_chosen(tree), BUILT_IN.union(helpers)
         for top in tree.body:
             for part in top.body if isinstance(top, ast.ClassDef) else [top]:
                 # Python hashes a tuple of numbers the same way in every run.
-                numbers = tuple(zlib.crc32(token.encode()) for token in tokens(part, own))
+                numbers = tuple(zlib.crc32(token.encode()) for token in tokens(part, own, fixed))
                 if len(numbers) >= RUN + window:
                     found.update(map(int, get_document_fingerprints(numbers, RUN, window)[0]))
     except UNPARSABLE:

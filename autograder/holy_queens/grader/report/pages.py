@@ -1,6 +1,6 @@
 """The student's page and the class report. Each is one file that needs no network."""
 
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 from urllib.parse import quote
 
@@ -10,12 +10,10 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from holy_queens.grader.course.folder import NAME
+from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.results import ClassResults, Result, points
 from holy_queens.grader.times import show_time
-from holy_queens.puzzle.look import Panel, spaced
-from holy_queens.puzzle.svg import board_svg
 
 from .pairs import Pair
 from .statistics import commonest_mistakes, histogram, pass_rates, summary
@@ -37,12 +35,9 @@ def highlighted(listing: list[tuple[int, str]]) -> Markup:
     rows = [
         f'<i aria-hidden="true">{number}</i>{line}' for number, line in zip(numbers[:-1], lines)
     ]
-    return Markup("\n".join(rows) + "\n[the rest is cut]" * (code != whole))
-
-
-@lru_cache(maxsize=2000)
-def picture(panel: Panel) -> Markup:
-    return Markup(board_svg(panel, 36 if len(panel.rows[0]) < 5 else 28))
+    if code != whole:
+        rows.append("[the rest is cut]")
+    return Markup("\n".join(rows))
 
 
 @cache
@@ -57,32 +52,27 @@ def templates() -> jinja2.Environment:
     )
     filters: dict[str, Any] = {
         "points": points,
-        "picture": picture,
-        "spaced": spaced,
+        "segment": lambda name: quote(name, safe=""),
         "when": show_time,
     }
     environment.filters |= filters | {"highlighted": highlighted}
-    environment.filters["page"] = lambda r: f"feedback/{quote(r.student_id, '')}/{NAME}/{NAME}.html"
     environment.globals["code_style"] = Markup("\n".join(FORMATTER.get_token_style_defs(".code")))
     return environment
 
 
-def student_page(result: Result, master: Master) -> str:
-    titles = {check.name: check.title for check in master.checks}
-    return (
-        templates()
-        .get_template("student.html")
-        .render(result=result, assessment=result.assessment, master=master, titles=titles)
-    )
+def student_page(result: Result, master: Master, course: Course) -> str:
+    page = templates().get_template("student.html")
+    return page.render(result=result, assessment=result.assessment, master=master, course=course)
 
 
-def class_page(graded: ClassResults, master: Master, pairs: list[Pair]) -> str:
+def class_page(graded: ClassResults, master: Master, course: Course, pairs: list[Pair]) -> str:
     results = graded.with_status("graded")
     return (
         templates()
         .get_template("class.html")
         .render(
             graded=graded,
+            course=course,
             master=master,
             summary=summary(graded, master),
             flagged=sorted(

@@ -22,12 +22,14 @@ class Pair(NamedTuple):
     shared_mistake: str
 
 
-def alike_pairs(results: list[Result], handed_out_code: str) -> list[Pair]:
+def alike_pairs(
+    results: list[Result], handed_out_code: str, helpers: tuple[str, ...]
+) -> list[Pair]:
     answers = [(r, r.assessment) for r in results if r.assessment and r.assessment.listing]
     if len(answers) < 2:
         return []
-    given = fingerprints(handed_out_code, window=1)
-    prints = [fingerprints(assessment.code) - given for _, assessment in answers]
+    handed_out = fingerprints(handed_out_code, helpers, window=1)
+    prints = [fingerprints(assessment.code, helpers) - handed_out for _, assessment in answers]
     holders = defaultdict[int, list[int]](list)
     for i, found in enumerate(prints):
         for mark in found if len(found) >= FEWEST_PRINTS else ():
@@ -67,6 +69,6 @@ def candidates(prints: list[set[int]], holders: dict[int, list[int]]) -> set[tup
 
 
 def shared_mistake(a: Assessment, b: Assessment) -> str:
-    """A mistake that both make, with the same result on the same board."""
-    theirs = {(mistake.label, mistake.panels) for mistake in b.mistakes if mistake.panels}
-    return next((m.label for m in a.mistakes if (m.label, m.panels) in theirs), "")
+    """A mistake that both make, with the same result on the same input."""
+    theirs = {(mistake.label, mistake.figures) for mistake in b.mistakes if mistake.figures}
+    return next((m.label for m in a.mistakes if (m.label, m.figures) in theirs), "")

@@ -4,18 +4,17 @@ import csv
 import io
 from collections.abc import Iterable
 
-from holy_queens.grader.course.master import QUESTIONS, Master
+from holy_queens.grader.course.master import Master
 from holy_queens.grader.results import Result, points
 
 from .pairs import Pair
 from .text import printable
 
-COLUMNS = ["student_id", "name", "status", "score", "max_score", *QUESTIONS, "late_penalty", "note"]
-
 
 def as_text(cell: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
-    return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + printable(cell)
+    is_formula = cell.lstrip().startswith(("=", "+", "-", "@"))
+    return printable(f"'{cell}" if is_formula else cell)
 
 
 def as_csv(rows: Iterable[list[str]]) -> str:
@@ -25,14 +24,21 @@ def as_csv(rows: Iterable[list[str]]) -> str:
 
 def grades_csv(results: list[Result], master: Master) -> str:
     questions = master.columns()
+    columns = ["student_id", "name", "status", "score", "max_score", *questions]
+    columns += ["late_penalty", "note"]
 
     def row(result: Result) -> list[str]:
         penalty = result.late_penalty if result.status == "graded" else None
-        numbers = [result.score, master.max_score, *map(result.score_for, questions), penalty]
+        numbers = [
+            result.score,
+            master.max_score,
+            *map(result.score_for, questions.values()),
+            penalty,
+        ]
         who = [as_text(result.student_id), as_text(result.name)]
         return [*who, result.status, *map(points, numbers), as_text(result.note)]
 
-    return as_csv([COLUMNS, *map(row, results)])
+    return as_csv([columns, *map(row, results)])
 
 
 def similarity_csv(pairs: list[Pair]) -> str:

@@ -30,13 +30,14 @@ def histogram(results: list[Result], master: Master) -> list[tuple[str, int]]:
     counts, top = [0] * (BINS + 1), master.max_score or 1
     for result in results:
         counts[max(0, min(BINS, int((result.score or 0) / top * BINS + 1e-9)))] += 1
-    return [(points(top * i / BINS) + "+" * (i < BINS), count) for i, count in enumerate(counts)]
+    labels = [f"{points(top * i / BINS)}+" for i in range(BINS)] + [points(top)]
+    return list(zip(labels, counts))
 
 
 def pass_rates(results: list[Result], master: Master) -> list[tuple[Check, float]]:
     def passed(result: Result, check: Check) -> bool:
         if not check.points and result.assessment:
-            return not result.assessment.marks[check.name].message
+            return not result.assessment.verdicts[check.name].message
         return result.scores[check.name] >= check.points
 
     return [(check, mean(passed(r, check) for r in results)) for check in master.checks if results]
@@ -50,9 +51,9 @@ def commonest_mistakes(results: list[Result]) -> list[Common]:
                 groups.setdefault(mistake.label, []).append((mistake, result))
 
     def clearest(mistake: Mistake) -> int:
-        return sum(len("".join(panel.rows)) for panel in mistake.panels[:1])
+        return len(mistake.figures[0].text) if mistake.figures else 0
 
     common = [
         Common(min((m for m, _ in g), key=clearest), [r for _, r in g]) for g in groups.values()
     ]
-    return sorted(common, key=lambda entry: (-len(entry.students), not entry.example.panels))[:10]
+    return sorted(common, key=lambda entry: (-len(entry.students), not entry.example.figures))[:10]

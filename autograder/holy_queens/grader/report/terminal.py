@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.master import QUESTIONS, Master
+from holy_queens.grader.course.master import Master
 from holy_queens.grader.results import ClassResults, Result, points
 
 from .statistics import summary
@@ -70,12 +70,12 @@ def show_class(graded: ClassResults, master: Master, course: Course) -> None:
 def show_table(results: list[Result], master: Master) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column("student", overflow="fold", no_wrap=True, max_width=32)
-    for heading in ("score", *QUESTIONS):
+    for heading in ("score", *master.columns()):
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column("first mistake")
-    questions = master.columns()
+    questions = master.columns().values()
     for result in results:
-        who = result.student_id + f" {result.name}" * bool(result.name)
+        who = f"{result.student_id} {result.name}".strip()
         mistakes = result.assessment.mistakes if result.assessment else []
         cells = [
             who,

@@ -4,7 +4,6 @@ import re
 import textwrap
 
 from holy_queens.grader.results import Mistake
-from holy_queens.puzzle.look import side_by_side
 
 
 def printable(text: str) -> str:
@@ -15,11 +14,8 @@ def printable(text: str) -> str:
 
 
 def mistake_text(mistake: Mistake) -> str:
-    parts = [
-        mistake.label,
-        textwrap.indent(side_by_side(mistake.panels), "  "),
-        mistake.fact + (f"\nHint: {mistake.hint}" if mistake.hint else ""),
-        mistake.paste
-        and "To see it in your notebook, run:\n" + textwrap.indent(mistake.paste, "    "),
-    ]
+    parts = [mistake.label, textwrap.indent(mistake.sketch, "  ")]
+    parts.append(f"{mistake.fact}\nHint: {mistake.hint}" if mistake.hint else mistake.fact)
+    if mistake.paste:
+        parts.append("To see it in your notebook, run:\n" + textwrap.indent(mistake.paste, "    "))
     return printable("\n\n".join(filter(None, parts)))

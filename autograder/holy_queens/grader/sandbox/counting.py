@@ -1,6 +1,6 @@
 """A step budget that is cheap enough to give to a whole class.
 
-Tracing makes a search four times slower. So for one call, the student's functions are swapped for
+Tracing makes code four times slower. So for one call, the student's functions are swapped for
 copies that count their own statements. Code without source runs uncounted, against the clock.
 """
 
@@ -16,8 +16,6 @@ from functools import cache
 from itertools import chain, repeat
 from types import CodeType, FunctionType
 from typing import Any
-
-from holy_queens.assignment.calls import Call, Outcome, attempt
 
 from .steps import OutOfSteps, StepBudget, seconds_for
 
@@ -103,7 +101,3 @@ class CountedBudget(StepBudget):
             self.left = 0 if self.spent else max(self.left, 0)
             if self.spent:
                 raise OutOfSteps
-
-
-def counted_attempt(cls: Any, call: Call, keep: int = 2000) -> Outcome:
-    return attempt(cls, call, keep, CountedBudget(call.steps) if call.steps else None)

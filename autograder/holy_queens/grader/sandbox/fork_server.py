@@ -9,6 +9,7 @@ import gc
 import importlib
 import json
 import os
+import pkgutil
 import pwd
 import resource
 import signal
@@ -20,18 +21,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from . import linux as confine
-from . import student
+from . import inside, linux
 from .limits import Limits
 
 WARM = ["collections", "copy", "dataclasses", "heapq", "itertools", "numpy.random", "warnings"]
 PR_SET_PDEATHSIG = 1
 
 
-class Nursery:
+class ForkServer:
     def __init__(self, orders: dict[str, Any], scratch: Path) -> None:
         self.limits, self.scratch = Limits(*orders["limits"]), scratch
         self.user = pwd.getpwnam(orders["user"]) if orders["user"] else None
+        self.call_type = pkgutil.resolve_name(orders["call"]) if orders["call"] else None
         self.guards: list[Callable[[], None]] = []
         self.lacking: list[str] = []
         self.child = 0
@@ -40,8 +41,8 @@ class Nursery:
             os.chown(scratch, self.user.pw_uid, self.user.pw_gid)
         if orders["confine"]:
             secrets = [Path(secret) for secret in orders["secrets"]]
-            self.prepare("Landlock", lambda: confine.file_rules(scratch, secrets).apply)
-            self.prepare("seccomp", lambda: confine.syscall_rules().load)
+            self.prepare("Landlock", lambda: linux.file_rules(scratch, secrets).apply)
+            self.prepare("seccomp", lambda: linux.syscall_rules().load)
 
     def prepare(self, name: str, build: Callable[[], Callable[[], None]]) -> None:
         try:
@@ -58,7 +59,7 @@ class Nursery:
             control.close()
             self.enter(channel)
             channel.sendall(b"ready\n")
-            student.serve(channel, self.limits)
+            inside.serve(channel, self.limits, self.call_type)
         finally:
             os._exit(1)
 
@@ -74,9 +75,8 @@ class Nursery:
         if self.user:
             caps[resource.RLIMIT_NPROC] = 8 * self.limits.processes
         for kind, cap in caps.items():
-            with contextlib.suppress(
-                ValueError, OSError
-            ):  # macOS refuses some; the judge also watches
+            # macOS refuses some of these. The watchdog covers them too.
+            with contextlib.suppress(ValueError, OSError):
                 resource.setrlimit(kind, (int(cap), int(cap)))
         if self.user:
             os.setgroups([])
@@ -118,19 +118,19 @@ def main(descriptor: int) -> None:
         tempfile.tempdir = scratch
         for module in WARM:
             importlib.import_module(module)
-        nursery = Nursery(orders, Path(scratch))
+        server = ForkServer(orders, Path(scratch))
         for module in [name for name in sys.modules if name.startswith("holy_queens")]:
             del sys.modules[module]
         sys.path.pop()  # where this package came from
         gc.freeze()
         try:
-            reply([scratch, nursery.lacking])
+            reply([scratch, server.lacking])
             while (message := socket.recv_fds(control, 1, 1))[0]:
                 if descriptors := message[1]:
-                    reply(nursery.start(socket.socket(fileno=descriptors[0]), control))
+                    reply(server.start(socket.socket(fileno=descriptors[0]), control))
                 else:
-                    reply(nursery.stop())
+                    reply(server.stop())
         except ConnectionError:
             pass  # the grader is gone
         finally:
-            nursery.stop()
+            server.stop()

@@ -1,4 +1,4 @@
-"""The judge's handle on a nursery."""
+"""The judge's handle on a fork server."""
 
 import json
 import os
@@ -41,14 +41,14 @@ class GraderFault(Exception):
 
 
 class Launcher:
-    def __init__(self, sandbox: Sandbox) -> None:
+    def __init__(self, sandbox: Sandbox, call_type: type | None = None) -> None:
         self.limits = sandbox.limits
         self.control, far_end = socket.socketpair()
         self.replies = self.control.makefile("rb")
         search_path = [entry for entry in sys.path if os.path.isabs(entry) and entry != os.getcwd()]
         loader = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
         with far_end:
-            self.nursery = subprocess.Popen(
+            self.server = subprocess.Popen(
                 [sys.executable, "-c", START, str(far_end.fileno()), *search_path, PACKAGE.parent],
                 env={**ENVIRONMENT, **loader},
                 cwd="/",
@@ -58,15 +58,15 @@ class Launcher:
                 start_new_session=True,
             )
         secrets = [str(path) for path in (*sandbox.secrets, PACKAGE, Path.home())]
-        orders = {**sandbox._asdict(), "secrets": secrets}
+        call = f"{call_type.__module__}:{call_type.__name__}" if call_type else ""
+        orders = {**sandbox._asdict(), "secrets": secrets, "call": call}
         self.control.sendall(json.dumps(orders).encode() + b"\n")
         self.scratch, self.lacking = self._reply()
         if self.lacking and sandbox.required:
             self.close()
             raise Refusal(
                 f"This system cannot confine students' code ({'; '.join(self.lacking)}). That "
-                "takes "
-                "Linux 5.13 or later with Landlock, and libseccomp. Grade there, or add "
+                "takes Linux 5.13 or later with Landlock, and libseccomp. Grade there, or add "
                 "--no-sandbox to run the code with all of your own rights."
             )
 
@@ -93,7 +93,7 @@ class Launcher:
     def close(self) -> None:
         self.replies.close()
         self.control.close()
-        self.nursery.wait()
+        self.server.wait()
 
     def __enter__(self) -> "Launcher":
         return self

@@ -1,16 +1,16 @@
-"""What a student's code may use. The values stand in the course's limits.toml."""
+"""What a student's code may use. A course changes these in its limits.toml."""
 
 from typing import NamedTuple
 
 
 class Limits(NamedTuple):
-    cpu_seconds: float
-    wait_seconds: float
-    memory_mb: float
-    processes: float
-    scratch_mb: float
-    output_characters: float
-    returned_kb: float
+    cpu_seconds: float = 5
+    wait_seconds: float = 10
+    memory_mb: float = 1024
+    processes: float = 16
+    scratch_mb: float = 16
+    output_characters: float = 2000
+    returned_kb: float = 1024
 
 
 class LimitHit(BaseException):
@@ -19,6 +19,6 @@ class LimitHit(BaseException):
     Not an Exception, so that a graded cell cannot catch it and pass.
     """
 
-    def __init__(self, message: str, overrun: bool = False) -> None:
+    def __init__(self, message: str, is_timeout: bool = False) -> None:
         super().__init__(message)
-        self.overrun = overrun  # whether it was for time
+        self.is_timeout = is_timeout

@@ -45,9 +45,8 @@ def readable_parts(path: Path, secrets: list[Path]) -> Iterator[Path]:
         yield path
         return
     for child in path.iterdir():
-        if (
-            not child.is_symlink()
-        ):  # what a link points to is allowed where it stands, or not at all
+        # What a link points to is allowed where it stands, or not at all.
+        if not child.is_symlink():
             yield from readable_parts(child, inside)
 
 

@@ -1,7 +1,7 @@
-"""Whether a search deserves a longer look on the hard boards.
+"""Whether code deserves a longer look on the hard cases.
 
-To see a search give up after 20,000 steps one must watch it that long, which is too slow to do for
-everyone. This only sets how long we watch: the verdict still rests on what the search returns.
+To see code give up after 20,000 steps one must watch it that long, which is too slow to do for
+everyone. This only sets how long we watch: the verdict still rests on what the code returns.
 """
 
 import time
@@ -12,10 +12,8 @@ from typing import Any
 CLOCKS = (time, time.time, time.monotonic, time.perf_counter, time.process_time)
 
 
-def may_give_up(cls: Any) -> bool:
-    """Whether the class can reach a clock, or a number large enough to cap a search."""
-    if forward := getattr(type(cls), "forward_may_give_up", None):
-        return bool(forward(cls))
+def can_reach_a_cap(cls: Any) -> bool:
+    """Whether the class can reach a clock, or a number large enough to cap its work."""
     seen: dict[int, object] = {}
     waiting = [cls]
     while waiting and len(seen) < 5000:

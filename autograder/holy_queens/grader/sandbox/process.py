@@ -5,23 +5,23 @@ import select
 import signal
 from typing import Any
 
-from holy_queens.assignment.calls import Outcome
-
 from .launcher import Launcher
 from .limits import LimitHit
+from .outcome import OUTCOME_KINDS, Outcome
+from .trial import AnyCall
 from .watchdog import TICK, Allowance, Watchdog
 
 TAMPERED = "wrote to the grader's channel"
-KINDS = {"board", "none", "other", "unstarted", "error", "limit", "unfinished"}
 
 
 class StudentError(Exception):
     """An exception that the student's code raised."""
 
     def __init__(self, name: str, outcome: Outcome) -> None:
-        what = outcome.detail if outcome.kind != "unstarted" else name
-        verb = "" if outcome.kind == "limit" else "raised "
-        self.args = (f"{verb}{what}" + (f" ({outcome.line})" if outcome.line else ""),)
+        what = name if outcome.kind == "unstarted" else outcome.detail
+        if outcome.kind != "limit":
+            what = f"raised {what}"
+        self.args = (f"{what} ({outcome.line})" if outcome.line else what,)
         self.name, self.outcome = name, outcome
 
 
@@ -57,19 +57,17 @@ class StudentProcess:
             raise
         return result
 
-    def as_outcome(self, sent: Any, shape: tuple[int, int] = (0, 0)) -> Outcome:
+    def as_outcome(self, sent: Any, call: AnyCall | None = None) -> Outcome:
         try:
-            kind, rows, detail, line, printed, steps_left = sent
-            rows = tuple(rows) if kind == "board" else ()
-            keep = int(self.launcher.limits.output_characters) + 30
-            whole = len(rows) == shape[0] and set(map(len, rows)) == {shape[1]}
-            valid = kind in KINDS and (
-                kind != "board" or whole and not "".join(rows).strip(".Q*#?")
-            )
-            if valid and type(detail) is type(line) is type(printed) is str:
-                return Outcome(
-                    kind, rows, detail[:300], line[:300], printed[:keep], int(steps_left)
-                )
+            kind, value, detail, line, printed, steps_left = sent
+            value = tuple(value)
+            is_text = all(type(text) is str for text in (kind, *value, detail, line, printed))
+            if is_text and kind in OUTCOME_KINDS:
+                needs_value = kind == "value" or value
+                if not needs_value or (call and call.could_give(value)):
+                    keep = int(self.launcher.limits.output_characters) + 30
+                    texts = detail[:300], line[:300], printed[:keep]
+                    return Outcome(kind, value, *texts, int(steps_left))
         except (ValueError, TypeError, OverflowError):
             pass
         self.stop()

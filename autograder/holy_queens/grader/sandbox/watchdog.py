@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import psutil
 
-from holy_queens.assignment.calls import OUT_OF_MEMORY
-
 from .limits import LimitHit, Limits
+from .outcome import OUT_OF_MEMORY
 
 TICK = 0.02
 MOST_FILES = 200

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from holy_queens.grader.course.folder import NOTEBOOK
+from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Unreadable
-from holy_queens.grader.notebook import CLASS_NAME
 from holy_queens.grader.notebook.answer import read_answer
 from holy_queens.grader.notebook.document import Document, as_notebook, read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
@@ -34,7 +33,8 @@ class Choice(NamedTuple):
 class Reader:
     """Opens an attempt's files, and the zips among them, within one set of bounds."""
 
-    def __init__(self) -> None:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
         self.files = self.size = 0
         self.causes: dict[str, str] = {}
 
@@ -43,13 +43,11 @@ class Reader:
     ) -> Iterator[Candidate]:
         try:
             raw = entry.read()
-            if not file.lower().endswith(".zip") and not (raw[:2] == b"PK" and ".ipynb" in file):
-                document = read_document(raw)
-                notebook = (
-                    raw
-                    if document.is_notebook or raw[:1] == b"{"
-                    else as_notebook(document).encode()
-                )
+            is_zip = file.lower().endswith(".zip") or (raw[:2] == b"PK" and ".ipynb" in file)
+            if not is_zip:
+                document = read_document(raw, self.assignment)
+                is_json = document.is_notebook or raw[:1] == b"{"
+                notebook = raw if is_json else as_notebook(document).encode()
                 yield Candidate(file, notebook, document, serial, depth > 0)
                 return
             members = self.members(raw, depth)
@@ -72,8 +70,8 @@ class Reader:
         return members
 
 
-def choose(claims: list[Claim], handed_out: HandedOut) -> Choice:
-    reader = Reader()
+def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choice:
+    reader = Reader(handed_out.assignment)
     found = [
         c
         for claim in claims
@@ -91,20 +89,21 @@ def choose(claims: list[Claim], handed_out: HandedOut) -> Choice:
 
     def rank(rated: tuple[tuple[int, str], Candidate]) -> tuple[int, int, bool, bool]:
         (quality, _), c = rated
-        return quality, c.serial, c.file.split("/")[-1] == NOTEBOOK, c.document.is_notebook
+        return quality, c.serial, c.file.split("/")[-1] == usual_name, c.document.is_notebook
 
     (quality, _), best = max(graded, key=rank)
     if damaged and (rate(best, handed_out)[0] if len(found) == 1 else quality) < 2:
         raise Unreadable(damaged[0])  # the answer is more likely there than in an untouched copy
-    others = len(found) + len(reader.causes) - 1
-    notes = ["zipped again"] * best.zipped + [f"graded {best.file}, of {others + 1} files"] * bool(
-        others
-    )
-    differing = len({code for (quality, code), _ in graded if quality > 1}) > 1
-    flags = [f"several different answers were handed in, and {best.file} is graded"] * differing
-    return Choice(
-        best.file, best.notebook, notes, flags + [f"not graded, {d}" for d in damaged[:1]]
-    )
+    choice = Choice(best.file, best.notebook, [], [])
+    if best.zipped:
+        choice.notes.append("zipped again")
+    if (files := len(found) + len(reader.causes)) > 1:
+        choice.notes.append(f"graded {best.file}, of {files} files")
+    if len({code for (quality, code), _ in graded if quality > 1}) > 1:
+        choice.flags.append(f"several different answers were handed in, and {best.file} is graded")
+    if damaged:
+        choice.flags.append(f"not graded, {damaged[0]}")
+    return choice
 
 
 def rate(candidate: Candidate, handed_out: HandedOut) -> tuple[int, str]:
@@ -113,8 +112,7 @@ def rate(candidate: Candidate, handed_out: HandedOut) -> tuple[int, str]:
         answer = read_answer(candidate.document, handed_out)
     except Unreadable:
         return 0, ""
-    if not any(CLASS_NAME in s.binds | s.alters for s in answer.statements):
+    if not any(answer.name in s.binds | s.alters for s in answer.statements):
         return 1, ""
-    return 2 if answer.syntax_error else 3, "".join(
-        s.key for s in filter(answer.is_essential, answer.statements)
-    )
+    code = "".join(s.key for s in answer.statements if answer.is_essential(s))
+    return (2 if answer.syntax_error else 3), code

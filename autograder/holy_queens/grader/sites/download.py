@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal, Unreadable
 
 from . import SITES, plain
@@ -31,7 +32,7 @@ class Download(NamedTuple):
         return self.submissions[0].latest[0].assignment
 
 
-def collect(source: Path) -> Download:
+def collect(source: Path, course: Course) -> Download:
     try:
         listed = list_files(source)
     except Unreadable as cause:
@@ -40,7 +41,7 @@ def collect(source: Path) -> Download:
     safe = [entry for entry in entries if ".." not in entry.parts]
     site, claims = site_claims(safe)
     if safe and not site:
-        claims = list(plain.claim(safe, source.stem if source.is_file() else source.name))
+        claims = list(plain.claim(safe, source.stem if source.is_file() else source.name, course))
     by_student: dict[str, list[Claim]] = {}
     for claim in claims:
         if claim.student_id:

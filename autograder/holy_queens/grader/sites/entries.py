@@ -92,8 +92,10 @@ def zip_entries(source: Path | bytes) -> Iterator[Entry]:
         raise Unreadable(f"the zip is cut short or damaged ({error})") from error
     for member in archive.infolist():
         name = member.filename
-        if not member.flag_bits & 0x800:  # the zip does not say that its names are UTF-8
-            name = decode(name.encode("cp437", "replace"), legacy="cp437").text
+        if not member.flag_bits & 0x800 and not name.isascii():
+            # Many programs write UTF-8 names without saying so.
+            decoded = decode(name.encode("cp437", "replace"))
+            name = decoded.text if decoded.encoding.startswith("utf-8") else name
         if not name.endswith(("/", "\\")) and (parts := parts_of(name)):
             yield Entry(parts, member.file_size, partial(read_member, archive, member))
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime, timezone, tzinfo
 from pathlib import Path
 
-from holy_queens.grader.course.folder import NAME, NOTEBOOK, Course
+from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import decode, load_state, save_state, write_whole
 from holy_queens.grader.notebook.handed_out import HandedOut
@@ -75,15 +75,15 @@ class Intake:
             return
         path = self.course.submitted(student)
         if path.is_file():
-            self.keep(student, NOTEBOOK, path.read_bytes())
+            self.keep(student, self.course.notebook, path.read_bytes())
         try:
-            choice = choose(claims, self.handed_out)
+            choice = choose(claims, self.handed_out, self.course.notebook)
             write_whole(path, choice.notebook)
             new.notebook = digest(choice.notebook)
             new.notes += choice.notes
             new.flags += choice.flags
             named_by_student = site or Path(choice.file).stem != student
-            if named_by_student and not choice.notes and Path(choice.file).stem != NAME:
+            if named_by_student and not choice.notes and Path(choice.file).stem != self.course.name:
                 new.notes.append(f"the file is named {Path(choice.file).name}")
         except Unreadable as cause:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -160,6 +160,7 @@ class Intake:
 
     def receipts(self) -> dict[str, Receipt]:
         students = sorted(
-            folder.parent.name for folder in self.course.root.glob(f"submitted/*/{NAME}")
+            folder.parent.name
+            for folder in self.course.root.glob(f"submitted/*/{self.course.name}")
         )
         return {student: receipt for student in students if (receipt := self.receipt(student))}

@@ -79,8 +79,9 @@ def match(roster: Roster, receipts: dict[str, Receipt]) -> Matching:
 
 def describe(rows: list[Row], roster: Roster) -> str:
     if not rows:
-        nameless = not any(row.names for row in roster.rows)
-        return "matches no row of the roster" + " (export it with first and last names)" * nameless
+        if any(row.names for row in roster.rows):
+            return "matches no row of the roster"
+        return "matches no row of the roster (export it with first and last names)"
     if len(rows) > 1:
         return f"matches several rows of the roster ({', '.join(map(row_id, rows[:5]))})"
     return f"matches the same row of the roster ({row_id(rows[0])}) as another submission"

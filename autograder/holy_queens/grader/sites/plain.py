@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from datetime import timezone
 from pathlib import PurePosixPath
 
-from holy_queens.grader.course.folder import NAME
+from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import decode
-from holy_queens.grader.notebook import CLASS_NAME
 from holy_queens.grader.times import site_time
 
 from .site import Claim, Entry
@@ -18,25 +17,24 @@ ANSWERS = (".ipynb", ".py", ".zip")
 PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".txt", ".md", ".json", ".yml", ".toml", "")
 
 
-def claim(entries: list[Entry], source_name: str) -> Iterator[Claim]:
-    depth = wrapper_depth(entries, source_name)
+def claim(entries: list[Entry], source_name: str, course: Course) -> Iterator[Claim]:
+    name, opening = course.name, course.assignment.opening
+    depth = wrapper_depth(entries, source_name, name)
     paths = [(entry, entry.parts[depth:]) for entry in entries]
-    if (
-        len({parts[0] for _, parts in paths}) == 1 and paths[0][1][0] == NAME
-    ):  # one student's folder
+    if {parts[0] for _, parts in paths} == {name}:  # one student's folder
         paths = [(entry, (source_name, *parts)) for entry, parts in paths]
-    nbgrader = any(parts[1:2] == (NAME,) for _, parts in paths)
+    nbgrader = any(parts[1:2] == (name,) for _, parts in paths)
     loose = all(len(parts) == 1 for _, parts in paths) or any(
         len(parts) == 1 and suffix(entry) in ANSWERS for entry, parts in paths
     )
     for entry, (first, *rest) in paths:
         if not rest:
             handed_in = loose and (suffix(entry) not in PAPERWORK or len(entries) == 1)
-            if handed_in or holds_the_class(entry):
+            if handed_in or holds(entry, opening):
                 yield Claim(entry, PurePosixPath(first).stem, first)
-        elif rest in ([STAMP], [NAME, STAMP]) or not nbgrader and rest[1:] == [STAMP]:
+        elif rest in ([STAMP], [name, STAMP]) or not nbgrader and rest[1:] == [STAMP]:
             yield read_stamp(entry, first)
-        elif not nbgrader or rest[0] == NAME or len(rest) == 1 or holds_the_class(entry):
+        elif not nbgrader or rest[0] == name or len(rest) == 1 or holds(entry, opening):
             yield Claim(entry, first, "/".join(rest))
 
 
@@ -44,9 +42,9 @@ def suffix(entry: Entry) -> str:
     return PurePosixPath(entry.parts[-1]).suffix.lower()
 
 
-def holds_the_class(entry: Entry) -> bool:
+def holds(entry: Entry, text: str) -> bool:
     try:
-        return f"class {CLASS_NAME}".encode() in entry.read()
+        return text.encode() in entry.read()
     except Unreadable:
         return False
 
@@ -59,9 +57,9 @@ def read_stamp(entry: Entry, student: str) -> Claim:
     return Claim(entry, student, time=site_time(text, timezone.utc))
 
 
-def wrapper_depth(entries: list[Entry], source_name: str) -> int:
+def wrapper_depth(entries: list[Entry], source_name: str, assignment: str) -> int:
     """How many folders lie around the whole class. A lone student's folder is not one."""
-    depth = 0
+    depth, usual_names = 0, f"(?i){assignment.split('_')[-1]}|untitled|helper|util"
     while (
         all(len(e.parts) > depth + 1 for e in entries)
         and len({e.parts[depth] for e in entries}) == 1
@@ -69,9 +67,7 @@ def wrapper_depth(entries: list[Entry], source_name: str) -> int:
         inside = {
             e.parts[depth + 1] for e in entries if suffix(e) in ANSWERS or len(e.parts) > depth + 2
         }
-        students = [
-            name for name in inside if not re.search("(?i)queens|untitled|helper|util", name)
-        ]
+        students = [name for name in inside if not re.search(usual_names, name)]
         folder = entries[0].parts[depth]
         if not (folder == "submitted" or len(students) > 1 or folder == source_name and students):
             break

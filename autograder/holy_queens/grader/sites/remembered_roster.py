@@ -25,7 +25,8 @@ def choose_roster(course: Course, path: Path | None, column: str, assignment: st
             f"The roster is past the limit of {LARGEST_ROSTER >> 20} MB. Export fewer columns."
         )
     last_column = load_state(course.state("column.json"), "")
-    return read_roster((path or kept).read_bytes(), column, assignment, last_column)
+    titles = [course.title, course.name, assignment]
+    return read_roster((path or kept).read_bytes(), column, titles, last_column)
 
 
 def remember_roster(course: Course, roster: Roster) -> None:

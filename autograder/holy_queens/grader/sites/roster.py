@@ -4,7 +4,6 @@ import csv
 import re
 from typing import NamedTuple
 
-from holy_queens.grader.course.folder import NAME
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode
 
@@ -40,8 +39,8 @@ class Roster(NamedTuple):
         return float(plain)
 
 
-def read_roster(raw: bytes, wanted: str, assignment: str = "", last_used: str = "") -> Roster:
-    """`wanted` is --column. `assignment` is the name that the site's download gives, if any."""
+def read_roster(raw: bytes, wanted: str, titles: list[str], last_used: str = "") -> Roster:
+    """`wanted` is --column. Without it, the column is found by one of the assignment's titles."""
     site, table, sheet, export = recognise(raw)
     for line in sheet.lines():
         if "".join(table.rows[line][len(sheet.headings) :]).strip():
@@ -53,7 +52,7 @@ def read_roster(raw: bytes, wanted: str, assignment: str = "", last_used: str = 
     rows = [row for row in export.rows if row.site_id or row.aliases or len(row.names) > 1]
     if not rows:
         raise Refusal(f"The roster has headings but no students. {EXPORT_AGAIN}")
-    roster = Roster(site, table, sheet, rows, find_column(sheet, export, wanted, assignment))
+    roster = Roster(site, table, sheet, rows, find_column(sheet, export, wanted, titles))
     if any(roster.maximum(row) == 0 for row in rows):
         raise Refusal(
             f"{roster.heading} is worth 0 points on the course site. Give it points there."
@@ -83,12 +82,12 @@ def recognise(raw: bytes) -> tuple[str, Table, Sheet, Export]:
     )
 
 
-def find_column(sheet: Sheet, export: Export, wanted: str, assignment: str) -> Column:
+def find_column(sheet: Sheet, export: Export, wanted: str, titles: list[str]) -> Column:
     columns = export.columns
     if export.fixed:
         return columns[0]
     searches = []
-    for name in [wanted] if wanted else filter(None, [NAME, assignment]):
+    for name in [wanted] if wanted else filter(None, titles):
         searches += [
             [c for c in columns if fold(sheet.headings[c.place]) == fold(name)],
             [c for c in columns if fold(c.title) == fold(name)],
@@ -109,6 +108,6 @@ def find_column(sheet: Sheet, export: Export, wanted: str, assignment: str) -> C
     problem = "Several columns" if found else "No column"
     listed = "".join(f"\n  {sheet.headings[column.place]}" for column in found or columns)
     raise Refusal(
-        f"{problem} of the roster can be {wanted or 'Holy Queens'!r}. Name one of these with "
+        f"{problem} of the roster can be {wanted or titles[0]!r}. Name one of these with "
         f"--column:{listed}"
     )

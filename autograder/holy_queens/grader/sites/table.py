@@ -26,7 +26,7 @@ class Table(NamedTuple):
             )
             ending = written[line][len(written[line].rstrip("\r\n")) :]
             written[line] = text.getvalue().removesuffix("\r\n") + ending
-        return self.decoded.bom + "".join(written).encode(self.decoded.encoding)
+        return "".join(written).encode(self.decoded.encoding)
 
 
 def read_table(decoded: Decoded, separator: str) -> Table:

@@ -46,7 +46,8 @@ def import_warnings(roster: Roster) -> list[str]:
             "upload.csv keeps the rows above the roster's headings. Delete them before you "
             "import it."
         )
-    if roster.site == "Moodle" and (table.separator, table.decoded.encoding) != (",", "utf-8"):
+    is_plain = table.separator == "," and table.decoded.encoding.startswith("utf-8")
+    if roster.site == "Moodle" and not is_plain:
         warnings.append(
             "upload.csv is saved like the roster, but Moodle may need UTF-8 with commas."
         )

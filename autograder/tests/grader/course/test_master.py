@@ -6,19 +6,16 @@ import shutil
 
 import pytest
 
-from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.limits import read_limits
-from holy_queens.grader.course.master import read_master
-from holy_queens.grader.judge.assess import Assessor
-from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
 from support import (
     REFERENCE,
     REPOSITORY,
     STUB,
     answer,
+    assessor_for,
     cell_named,
     code_cell,
     command,
+    course_in,
     edit_master,
     grade,
     graded_cell,
@@ -81,7 +78,7 @@ def test_both_graders_agree_on_an_edited_master(course, tmp_path):
     }
     for student, code in codes.items():
         write(course.submitted(student), handed_in(code, course=course))
-    theirs = Course(shutil.copytree(course.root, tmp_path / "theirs"))
+    theirs = course_in(shutil.copytree(course.root, tmp_path / "theirs"))
     grade(course, course.root / "submitted")
     nbgrader(theirs, "autograde", "holy_queens")
     assert scores(course) == exported(theirs) == exported(course)
@@ -128,11 +125,11 @@ def test_nbgraders_own_feedback_leaks_no_hidden_test(course, tmp_path):
     ],
     ids=["in place", "function", "isinstance", "raises", "partial credit", "output"],
 )
-def test_what_a_graded_cell_may_do(course, assignment, source, right, stub):
+def test_what_a_graded_cell_may_do(course, source, right, stub):
     cells = [code_cell("tiny = read_board(['..'])"), graded_cell("extra", 2, source)]
     edit_master(course, lambda notebook: notebook["cells"].extend(cells))
-    with Launcher(Sandbox(read_limits(course))) as launcher:
-        assess = Assessor(assignment._replace(master=read_master(course)), launcher).assess
+    with assessor_for(course) as assessor:
+        assess = assessor.assess
         assert [total(assess(handed_in(code)), "extra") for code in (REFERENCE, STUB)] == [
             right,
             stub,

@@ -129,7 +129,13 @@ def test_an_interrupted_run_changes_no_grade_and_the_next_one_finishes(course, t
         "--jobs",
         "2",
     ]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as run:
+
+    def hear_ctrl_c():  # a shell's background job would ignore it
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(
+        arguments, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
+    ) as run:
         for _ in range(3000):
             if list(course.state("assessed").glob("s*.json")):
                 break

@@ -6,8 +6,9 @@ import pytest
 from holy_queens.grader.report.fingerprints import fingerprints
 from holy_queens.grader.report.pairs import CANDIDATES, alike_pairs, candidates
 from holy_queens.grader.results import Assessment, Result
-from support import LABELS, STUB, answer, grade, scores, write
+from support import LABELS, REPOSITORY, STUB, answer, grade, scores, write
 
+HELPERS = REPOSITORY.assignment.helpers
 KEPT = {
     "self",
     "propagate",
@@ -46,17 +47,17 @@ def test_a_renamed_copy_ranks_first_among_the_samples(original):
     codes = {file[:-3]: answer(file[:-3]) for file in LABELS} | {
         "copy": disguised(answer(original))
     }
-    first, second, *_ = alike_pairs(results_of(codes), STUB)
+    first, second, *_ = alike_pairs(results_of(codes), STUB, HELPERS)
     assert (first.a.student_id, first.b.student_id, first.similarity) == (original, "copy", 1)
     assert second.similarity < 0.9
 
 
 def test_handed_out_code_makes_nobody_alike():
-    assert not alike_pairs(results_of({"a": STUB, "b": STUB + "\n# mine"}), STUB)
+    assert not alike_pairs(results_of({"a": STUB, "b": STUB + "\n# mine"}), STUB, HELPERS)
 
 
 def test_the_pairs_compared_grow_with_the_class_and_not_its_square():
-    prints = [fingerprints(answer("a01"))] * 300
+    prints = [fingerprints(answer("a01"), HELPERS)] * 300
     holders = dict.fromkeys(prints[0], list(range(300)))
     assert len(candidates(prints, holders)) <= 300 * (CANDIDATES + 1)
 

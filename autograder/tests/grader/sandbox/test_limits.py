@@ -56,7 +56,7 @@ def test_a_runaway_costs_only_the_check_that_meets_it(assess_briefly, name):
     assert failed(assessment) == {"propagate_any_size"}
     [mistake] = assessment.mistakes
     assert limit in mistake.fact
-    assert len(mistake.panels[0].rows) == 24
+    assert len(mistake.figures[0].text.splitlines()) == 24
     assert limit in assessment.flags[0]
 
 

@@ -6,8 +6,19 @@ import zipfile
 import pytest
 
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.sites.download import collect
-from support import REFERENCE, STUB, answer, grade, grades, handed_in, scores, write, zipped
+from holy_queens.grader.sites.download import collect as collect_for
+from support import (
+    REFERENCE,
+    REPOSITORY,
+    STUB,
+    answer,
+    grade,
+    grades,
+    handed_in,
+    scores,
+    write,
+    zipped,
+)
 
 NB = "holy_queens.ipynb"
 METADATA = """
@@ -37,6 +48,10 @@ LAYOUTS = [
     ("Brightspace", ["5120"], ["5120-77031 - Sample - Li - Mar 1, 2026 902 PM/x.ipynb"]),
     ("Brightspace", ["5120"], ["5120-77031 - Sample Li - Mar 1, 2026 9:02\u202fPM - a - b.ipynb"]),
 ]
+
+
+def collect(source):
+    return collect_for(source, REPOSITORY)
 
 
 @pytest.mark.parametrize("container", ["download", "download.zip"])

@@ -93,7 +93,7 @@ def test_from_zip_and_export_to_upload(course, tmp_path, site):
 
 
 def upload(raw, receipts, column="", score=31):
-    roster = read_roster(raw, column)
+    roster = read_roster(raw, column, ["Holy Queens"])
     results = [
         Result(student, assessment=Assessment(), scores={"all": score}) for student in receipts
     ]
@@ -144,7 +144,7 @@ def test_an_export_saved_again_gives_the_same_grades(how):
 )
 def test_an_export_that_cannot_be_used_names_the_cause(raw, cause):
     with pytest.raises(Refusal, match=cause):
-        read_roster(raw, "")
+        read_roster(raw, "", ["Holy Queens"])
 
 
 def test_an_unknown_column_lists_the_candidates_before_grading(course, tmp_path):

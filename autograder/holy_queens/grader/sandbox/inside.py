@@ -17,11 +17,9 @@ from typing import Any
 
 import numpy as np
 
-from holy_queens.assignment.calls import Call, KeptOutput, raised
-
-from .counting import counted_attempt
 from .limits import Limits
-from .patience import may_give_up
+from .outcome import KeptOutput, raised
+from .runner import InProcess
 from .values import pack, unpack
 
 OPERATIONS: dict[str, Any] = {
@@ -34,7 +32,6 @@ OPERATIONS: dict[str, Any] = {
     "len": len,
     "iter": iter,
     "next": next,
-    "may_give_up": may_give_up,
 }
 
 
@@ -50,7 +47,8 @@ def thrifty_print(*args: object, **kwargs: Any) -> None:
 
 
 class Notebook:
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, call_type: Any) -> None:
+        self.call_type = call_type
         self.keep = int(limits.output_characters)
         self.objects: list[Any] = []
         self.flags = 0
@@ -84,11 +82,14 @@ class Notebook:
             raise NameError(f"name {name!r} is not defined")
         return pack(self.names[name], self.refer)
 
-    def attempt(self, cls: int, call: list[Any]) -> Any:
-        return counted_attempt(self.objects[cls], Call(*call), self.keep)
+    def attempt(self, answer: int, call: list[Any]) -> Any:
+        return InProcess(self.objects[answer], self.keep).attempt(self.call_type(*call))
 
-    def attempt_each(self, cls: int, calls: list[list[Any]]) -> Any:
-        return [self.attempt(cls, call)[:2] for call in calls]
+    def attempt_each(self, answer: int, calls: list[list[Any]]) -> Any:
+        return [self.attempt(answer, call)[:2] for call in calls]
+
+    def may_give_up(self, answer: int) -> bool:
+        return InProcess(self.objects[answer]).may_give_up()
 
     def operate(self, operation: str, packed: Any) -> Any:
         operands = unpack(packed, self.objects.__getitem__, writeable=True)
@@ -96,8 +97,8 @@ class Notebook:
             return pack(OPERATIONS[operation](*operands), self.refer), output.text
 
 
-def serve(channel: socket.socket, limits: Limits) -> None:
-    notebook = Notebook(limits)
+def serve(channel: socket.socket, limits: Limits, call_type: Any) -> None:
+    notebook = Notebook(limits, call_type)
     sys.stdout = sys.stderr = KeptOutput(0)
     random.seed(0)
     np.random.seed(0)

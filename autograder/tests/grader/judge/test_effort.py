@@ -5,11 +5,16 @@ import linecache
 import pytest
 
 from holy_queens.assignment.calls import Call
-from holy_queens.grader.judge import session
-from holy_queens.grader.sandbox.counting import counted_attempt
+from holy_queens.grader.judge import cells, session, stand_in
+from holy_queens.grader.judge.shares import share_after_timeouts
+from holy_queens.grader.sandbox.runner import InProcess
 from support import FULL, REFERENCE, answer, handed_in, starting, students_kernel, total
 
 SMALL = Call("search", ("....",) * 4, 4, steps=50_000)
+
+
+def counted_attempt(cls, call):
+    return InProcess(cls).attempt(call)
 
 
 def class_from(code):
@@ -22,7 +27,7 @@ def class_from(code):
 def test_counting_changes_no_result_and_leaves_the_class_as_it_was():
     cls = class_from(REFERENCE)
     code, counted = cls.search.__code__, counted_attempt(cls, SMALL)
-    assert counted.rows == counted_attempt(cls, SMALL._replace(steps=0)).rows != ()
+    assert counted.value == counted_attempt(cls, SMALL._replace(steps=0)).value != ()
     assert 0 < counted.steps_left == counted_attempt(cls, SMALL).steps_left < SMALL.steps
     assert cls.search.__code__ is code
 
@@ -52,10 +57,24 @@ def test_an_error_in_counted_code_names_its_own_line():
 @pytest.mark.parametrize("name", ["a11", "a15", "a27", "a37"])
 def test_calls_sent_together_give_the_marks_of_calls_sent_singly(assess, monkeypatch, name):
     together = assess(handed_in(answer(name)))
-    monkeypatch.setattr(session.Session, "pass_at_once", lambda *_: False)
-    assert assess(handed_in(answer(name))).marks == together.marks
+    monkeypatch.setattr(stand_in.Confined, "passes_as_a_batch", lambda *_: False)
+    assert assess(handed_in(answer(name))).verdicts == together.verdicts
 
 
 def test_an_answer_too_slow_for_the_shortcut_gets_full_marks(assess, monkeypatch):
-    monkeypatch.setattr(session, "HURRIED_SHARE", 0)
-    assert total(assess(handed_in(answer("a23")))) == FULL
+    runs, run_script = [], cells.run_script
+
+    def watched(script, session):
+        runs.append("batched" if session.batched else "one by one")
+        return run_script(script, session)
+
+    monkeypatch.setattr(cells, "run_script", watched)
+    monkeypatch.setattr(session, "GLANCE", 0)
+    slow = starting("propagate", "if self.board.shape == (24, 24): sum(range(10**7))")
+    assert total(assess(handed_in(slow))) == FULL
+    assert runs == ["batched", "one by one"]
+
+
+@pytest.mark.parametrize("checks", [1, 18, 60])
+def test_a_hang_at_every_check_costs_under_two_limits(checks):
+    assert sum(share_after_timeouts(timeouts, checks) for timeouts in range(checks)) < 2

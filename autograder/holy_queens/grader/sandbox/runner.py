@@ -1,0 +1,60 @@
+"""How a check reaches a student's code, whether that is in this process or confined."""
+
+import contextlib
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from .counting import CountedBudget
+from .outcome import KeptOutput, Outcome, raised
+from .patience import can_reach_a_cap
+from .steps import StepBudget
+from .trial import AnyCall, AnyCase
+
+
+class Runner(Protocol):
+    def attempt(self, call: AnyCall) -> Outcome: ...
+
+    def passes_as_a_batch(self, cases: Sequence[AnyCase]) -> bool:
+        """A shortcut. False says only that the cases have to be tried one by one."""
+
+    def may_give_up(self) -> bool:
+        """Whether the code could be keeping a cap on its own work."""
+
+
+class InProcess:
+    """The `Runner` in a student's kernel, under nbgrader, and inside the confined process."""
+
+    def __init__(self, answer: Any, keep: int = 2000) -> None:
+        self.answer, self.keep = answer, keep
+
+    def attempt(self, call: AnyCall, budget: "StepBudget | None" = None) -> Outcome:
+        if call.steps and not budget:
+            budget = CountedBudget(call.steps)
+        output = KeptOutput(self.keep)
+        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
+            try:
+                if budget:
+                    outcome: Outcome = budget.run(lambda: call.perform(self.answer))
+                else:
+                    outcome = call.perform(self.answer)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:
+                outcome = raised(error, call.helpers)
+        return outcome._replace(printed=output.text, steps_left=budget.left if budget else 0)
+
+    def passes_as_a_batch(self, cases: Sequence[AnyCase]) -> bool:
+        return False  # here a batch saves nothing
+
+    def may_give_up(self) -> bool:
+        return can_reach_a_cap(self.answer)
+
+
+class Remote:
+    """An object that lives in another process. The judge's stand-ins are of this kind."""
+
+    _runner: Runner
+
+
+def runner_for(answer: Any) -> Runner:
+    return answer._runner if issubclass(type(answer), Remote) else InProcess(answer)

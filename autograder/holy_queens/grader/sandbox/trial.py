@@ -1,0 +1,66 @@
+"""A call, what it should give, and what is wrong with what it gave."""
+
+from typing import Any, NamedTuple, Protocol
+
+from .outcome import Outcome
+
+
+class AnyCall(Protocol):
+    """A named tuple of plain values, which can be sent to a student's process."""
+
+    @property
+    def steps(self) -> int:
+        """If above 0, the call is stopped after that many steps."""
+
+    @property
+    def helpers(self) -> tuple[str, ...]:
+        """Handed-out functions, which are never blamed for an error."""
+
+    def perform(self, answer: Any) -> Outcome:
+        """Make the call. This runs where the student's code is."""
+
+    def could_give(self, value: tuple[str, ...]) -> bool:
+        """Whether `perform` can give this value. One that it cannot give is forged."""
+
+
+class Fault(NamedTuple):
+    kind: str
+    fact: str
+    hint: str = ""
+    places: tuple[Any, ...] = ()  # where in the value it shows
+
+
+class AnyCase(Protocol):
+    @property
+    def call(self) -> AnyCall: ...
+
+    def fault_in(self, outcome: Outcome) -> "Fault | None": ...
+
+
+class Trial(NamedTuple):
+    case: Any  # the assignment's own `AnyCase`
+    outcome: Outcome
+    fault: "Fault | None"
+    earlier: tuple[Any, ...] = ()  # the calls that came first in the same process
+
+    @property
+    def call(self) -> Any:
+        return self.case.call
+
+    @property
+    def kind(self) -> str:
+        return self.fault.kind if self.fault else ""
+
+    @property
+    def fact(self) -> str:
+        return self.fault.fact if self.fault else ""
+
+
+class CheckFailed(AssertionError):
+    def __init__(self, message: str, trial: Trial) -> None:
+        super().__init__(message)
+        self.trial = trial
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows these lines in place of a traceback."""
+        return str(self).splitlines()
