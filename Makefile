@@ -13,6 +13,7 @@ lint: .venv/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 explore: .venv/product
 	$(BIN)/jupyter lab explore/explore.ipynb
