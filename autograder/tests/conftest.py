@@ -1,3 +1,4 @@
+import functools
 import shutil
 
 import pytest
@@ -24,7 +25,7 @@ def course(new_course, tmp_path):
 @pytest.fixture(scope="session")
 def assess():
     with assessor_for(REPOSITORY) as assessor:
-        yield assessor.assess
+        yield functools.cache(assessor.assess)
 
 
 @pytest.fixture(scope="session")

@@ -109,7 +109,7 @@ def assessor_for(course, **limits):
     handed_out = HandedOut(course.assignment, read_cells(course.students_copy))
     sandbox = Sandbox(read_limits(course)._replace(**limits))
     with Launcher(sandbox, course.assignment.call) as launcher:
-        yield Assessor(read_master(course), handed_out, launcher)
+        yield Assessor(read_master(course), handed_out, launcher, course.settings.marking)
 
 
 def released_course(folder):
@@ -151,6 +151,16 @@ def nbgrader(course, *arguments):
     return done.stdout
 
 
+def exported(course):
+    nbgrader(course, "export", "--to", "export.csv")
+    with (course.root / "export.csv").open() as file:
+        return {row["student_id"]: f"{float(row['score']):g}" for row in csv.DictReader(file)}
+
+
+def without_credit(course):
+    write(course.settings_file, course.settings_file.read_text().replace("= true", "= false"))
+
+
 def edit_master(course, change):
     notebook = json.loads(course.master.read_bytes())
     change(notebook)
@@ -170,6 +180,12 @@ def total(assessment, question=""):
     return sum(
         mark.score for name, mark in assessment.verdicts.items() if name.startswith(question)
     )
+
+
+def marked(assessment, question=""):
+    """With the credit that is given back."""
+    credit = [back for name, back in assessment.credit.items() if name.startswith(question)]
+    return round(total(assessment, question) + sum(credit), 2)
 
 
 def failed(assessment):

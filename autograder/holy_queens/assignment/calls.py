@@ -1,12 +1,16 @@
 """Calling a method of a student's class. This runs beside their code, so it holds no answer."""
 
+import math
+import sys
+from collections.abc import Callable
+from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from holy_queens.grader.sandbox.outcome import Outcome
+from holy_queens.grader.sandbox.outcome import Outcome, name_line
 from holy_queens.puzzle.board import read_board
-from holy_queens.puzzle.rules import Rows, rows_of
+from holy_queens.puzzle.rules import Rows, queens_on, rows_of
 
 CLASS_NAME = "HolyQueens"
 TOOLKIT = "_holy_queens_toolkit"  # the name under which a handout carries its pictures and checks
@@ -20,6 +24,9 @@ class Call(NamedTuple):
     target: int = 0  # the argument of any method but `propagate`
     ints: bool = False  # whether the array holds ints rather than floats
     steps: int = 0  # if set, the call is stopped after about this many steps
+    watched: "tuple[int, int] | None" = (
+        None  # the outcome names the last line to change this square
+    )
 
     def __str__(self) -> str:
         return "propagate()" if self.method == "propagate" else f"{self.method}({self.target})"
@@ -29,16 +36,36 @@ class Call(NamedTuple):
         return len(self.given), len(self.given[0])
 
     @property
+    def to_add(self) -> int:
+        return self.target - queens_on(self.given)
+
+    @property
+    def patience(self) -> int:
+        """From a look in all directions from every square, at each board that a search visits."""
+        height, width = self.shape
+        one_board = 1500 + 30 * height * width * (height + width)
+        if self.method == "propagate":
+            return one_board
+        empty = "".join(self.given).count(".")
+        visits = math.perm(empty + 1, min(empty, max(0, self.to_add)))
+        return min(one_board * (1 + min(visits, 60)), 400_000)
+
+    @property
     def helpers(self) -> tuple[str, ...]:
-        return ("read_board", "show_board")
+        return ("read_board", "show_board", "lent_propagate")
 
     def perform(self, answer: Any) -> Outcome:
         board = read_board(self.given)
         puzzle = answer(board.astype(int) if self.ints else board)
-        if self.method == "propagate":
-            puzzle.propagate()
-            return returned(puzzle.board, self.shape)
-        return returned(getattr(puzzle, self.method)(self.target), self.shape)
+        if self.method != "propagate":
+            return returned(getattr(puzzle, self.method)(self.target), self.shape)
+        if self.watched:
+            r, c = self.watched
+            return Outcome(
+                "none", line=line_that_changes(lambda: puzzle.board[r][c], puzzle.propagate)
+            )
+        puzzle.propagate()
+        return returned(puzzle.board, self.shape)
 
     def could_give(self, value: tuple[str, ...]) -> bool:
         height, width = self.shape
@@ -58,4 +85,36 @@ def returned(value: Any, shape: tuple[int, ...]) -> Outcome:
         return Outcome("value", rows_of(array))
     if type(value) is bool or (type(value) in (list, tuple) and not value):
         return Outcome("other", detail=repr(value))
-    return Outcome("other", detail=f"an object of type {type(value).__name__:.60}")
+    return Outcome(
+        "other", board_inside(value, shape), f"an object of type {type(value).__name__:.60}"
+    )
+
+
+def board_inside(value: Any, shape: tuple[int, ...]) -> Rows:
+    """The board that a puzzle or a list holds. It tells a slip of form from a wrong board."""
+    inside = value if type(value) in (list, tuple) else getattr(value, "board", None)
+    try:
+        array = np.array(inside, dtype=float)
+    except (TypeError, ValueError):
+        return ()
+    return rows_of(array) if array.shape == shape else ()
+
+
+def line_that_changes(look: Callable[[], Any], work: Callable[[], Any]) -> str:
+    seen, running, writer = look(), "", ""
+
+    def trace(frame: FrameType, event: str, arg: Any) -> Any:
+        nonlocal seen, running, writer
+        if frame.f_globals.get("__name__") != "__main__":
+            return None
+        if look() != seen:
+            seen, writer = look(), running
+        running = name_line(frame.f_code.co_filename, frame.f_lineno)
+        return trace
+
+    sys.settrace(trace)
+    try:
+        work()
+    finally:
+        sys.settrace(None)
+    return writer

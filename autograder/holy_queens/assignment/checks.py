@@ -68,6 +68,13 @@ def search_fresh_start(cls: Any) -> None:
     require_all(cls, search_cases.fresh_start())
 
 
+def search_backtracks(cls: Any) -> None:
+    require_all(cls, hard_cases.dead_ends())
+    for case in hard_cases.traps():
+        if require(cls, case).kind == "unfinished":
+            return
+
+
 def search_never_gives_up(cls: Any, steps: int = 320_000) -> None:
     """Hard boards that share a budget of steps. A wrong result fails; running out does not."""
     require_all(cls, hard_cases.warm_up())

@@ -4,8 +4,7 @@ import random
 from collections.abc import Sequence
 from typing import TypeVar
 
-from holy_queens.puzzle.oracle import attackers
-from holy_queens.puzzle.rules import Rows, squares_of, with_symbol
+from holy_queens.puzzle.rules import Rows, attackers, squares_of, with_symbol
 
 T = TypeVar("T")
 

@@ -1,117 +1,116 @@
 """Choosing what to tell a student: each fault once, with its smallest board."""
 
-from holy_queens.grader.judge.session import Session
+from holy_queens.grader.judge.probe import Probe
 from holy_queens.grader.results import Figure, Mistake
+from holy_queens.grader.sandbox.outcome import ENDLESS, TOO_DEEP
 from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.look import Panel, side_by_side, spaced
 from holy_queens.puzzle.svg import board_svg
 
-from . import propagate_cases, search_cases
+from .diagnosis import LABELS, Diagnosis
 from .faults import panels_of
 from .paste import paste_lines
-from .probe import Diagnosis, Probe, is_same
 from .propagate_patterns import diagnose_propagate
 from .search_patterns import STATE, diagnose_search
-from .shrink import shrink, shrink_with_history
+from .shrink import is_same, shrink, shrink_with_history
 
-CASES = {"propagate": propagate_cases.every_case, "search": search_cases.every_case}
-# By kind of fault, the plainest first.
-LABELS = {
-    "unstarted": "not started",
-    "limit": "a limit is hit",
-    "error": "an error is raised",
-    "type": "the wrong kind of result",
-    "value": "an unknown kind of square",
-    "wall": "walls change",
-    "queen": "a given queen is lost",
-    "star": "a given * is not respected",
-    "piece": "the wrong mark",
-    "extra": "too many squares are marked",
-    "missed": "attacked squares are missed",
-    "clash": "queens attack each other",
-    "count": "the wrong number of queens",
-    "none": "a board is missed",
-}
+NEVER_ENDS = Diagnosis(
+    "it never ends", "What changes on each turn of this loop, so that it can end?"
+)
+TOO_MANY_CALLS = Diagnosis(
+    "the recursion never ends", "Is the puzzle that this call gets smaller than your own?"
+)
+WRITTEN = ("value", "wall", "queen", "star", "piece", "extra")  # faults that some line writes
 
 
-def explain(by_check: dict[str, Trial], session: Session) -> list[Mistake]:
+def explain(failed: list[Trial], probe: Probe) -> list[Mistake]:
     """The plainest fault, and a second only if it is clearly another."""
-    failed = list(by_check.items())
-    kinds = sorted({trial.kind for _, trial in failed}, key=list(LABELS).index)
-    explainer, chosen = Explainer(session), dict[str, Mistake]()
-    for kind in kinds:
-        apart = kind in ("extra", "missed") or {*chosen} <= {"unstarted", "limit", "error", "type"}
-        if len(chosen) < 2 and apart:
-            smallest = min((f for _, f in failed if f.kind == kind), key=size)
-            mistake = explainer.explain(smallest)
-            is_new = mistake.hint not in [other.hint for other in chosen.values()]
-            if not chosen or (is_new and mistake.hint) or {*chosen} == {"limit"}:
+    chosen: dict[str, Mistake] = {}
+    # A long run is most often the work of another fault, which a smaller board shows.
+    recurs = any(trial.outcome.detail == TOO_DEEP for trial in failed)
+    if recurs or min(failed, key=size).outcome.detail != ENDLESS:
+        failed = [trial for trial in failed if trial.outcome.detail != ENDLESS]
+    failed = [trial for trial in failed if not trial.call.steps] or failed  # hard boards come last
+    for kind in sorted({trial.kind for trial in failed}, key=list(LABELS).index):
+        after_a_crash = {*chosen} <= {"limit", "error", "type"}
+        if len(chosen) < 2 and (after_a_crash or kind in ("extra", "missed")):
+            mistake = explain_fault(min((t for t in failed if t.kind == kind), key=size), probe)
+            if not chosen or mistake.hint not in ["", *(other.hint for other in chosen.values())]:
                 chosen[kind] = mistake
-    costs: dict[str, list[str]] = {kind: [] for kind in chosen}
-    for name, trial in failed:
-        costs.get(trial.kind, costs[list(chosen)[-1]]).append(name)
-    return [mistake._replace(checks=tuple(costs[kind])) for kind, mistake in chosen.items()]
+    return list(chosen.values())
 
 
 def size(trial: Trial) -> tuple[bool, int]:
-    call = trial.case.call
+    call = trial.call
     return call.method == "search" and not call.target, len("".join(call.given))
 
 
-class Explainer:
-    def __init__(self, session: Session) -> None:
-        self.session, self.probe = session, Probe(session)
-        self.trials: list[Trial] | None = None
-
-    def explain(self, trial: Trial) -> Mistake:
-        kind, probe = trial.kind, self.probe
-        # Code that hangs or dies is too costly to try again and again.
-        fatal = kind == "limit" and not trial.outcome.line
-        if kind == "unstarted" or fatal or self.session.timeouts:
-            return as_mistake(trial._replace(earlier=()))
-        alone = probe.find_afresh(trial.case)
-        if not alone:
-            if again := shrink_with_history(trial, probe):
-                return as_mistake(again, STATE if again.earlier else None)
-            return as_mistake(trial._replace(earlier=()))
-        if self.trials is None:
-            self.trials = probe.survey(CASES[trial.case.call.method]())
-        found = [t for t in self.trials if t.fault]
-        start = min([alone, *(f for f in found if is_same(f, alone))], key=size)
-        small = probe.find_afresh(shrink(start, probe.find).case)
-        if not small or not is_same(small, alone):
-            return as_mistake(alone)  # earlier calls played a part, so the survey says little
-        return as_mistake(small, self.diagnose(small) if self.trials else None)
-
-    def diagnose(self, trial: Trial) -> Diagnosis | None:
-        trials = self.trials or []
-        if trial.case.call.method == "search":
-            return diagnose_search(trial, trials, self.probe)
-        return diagnose_propagate(trial.kind, [*trials, trial])
+def explain_fault(trial: Trial, probe: Probe) -> Mistake:
+    if trial.kind == "unstarted":
+        return Mistake(f"{trial.call.method}: not started", trial.fact)
+    if not probe.survey:  # code that sleeps or crashes is too costly to try again and again
+        return as_mistake(trial._replace(earlier=()), None, probe)
+    if not (alone := probe.afresh(trial.case)).fault:
+        if (again := shrink_with_history(trial, probe)) and again.earlier:
+            is_all = not any(
+                probe.afresh(t.case).fault for t in [t for t in probe.survey if t.fault][-3:]
+            )
+            return as_mistake(again, STATE if is_all else STATE._replace(weight=""), probe)
+        return as_mistake(trial._replace(earlier=()), None, probe)
+    if alone.call.steps:  # smaller forms of a hard board are easy
+        return as_mistake(alone, diagnose(alone, probe), probe)
+    small = probe.afresh(shrink(alone, probe, probe.trial).case)
+    if not is_same(small, alone):
+        return as_mistake(alone, None, probe)  # earlier calls played a part
+    return as_mistake(small, diagnose(small, probe), probe)
 
 
-def as_mistake(trial: Trial, diagnosis: Diagnosis | None = None) -> Mistake:
-    fault, call = trial.fault, trial.case.call
-    assert fault
+def diagnose(trial: Trial, probe: Probe) -> Diagnosis | None:
+    if trial.outcome.detail in (ENDLESS, TOO_DEEP):
+        return NEVER_ENDS if trial.outcome.detail == ENDLESS else TOO_MANY_CALLS
+    if trial.call.method == "propagate":
+        return diagnose_propagate(trial, probe.survey)
+    return diagnose_search(
+        trial, probe.survey, lambda call: probe.attempt(call._replace(steps=probe.steps_for(call)))
+    )
+
+
+def line_to_blame(trial: Trial, probe: Probe) -> str:
+    """The line that raised, that loops, or that wrote a wrong square."""
+    call = trial.call
+    if trial.outcome.line or not trial.fault or not probe.survey:
+        return trial.outcome.line
+    if trial.outcome.detail == ENDLESS:
+        return probe.loop_of(call)
+    if call.method == "propagate" and trial.kind in WRITTEN:
+        watching = call._replace(watched=trial.fault.places[0], steps=probe.steps_for(call))
+        return probe.attempt(watching).line
+    return ""
+
+
+def as_mistake(trial: Trial, diagnosis: Diagnosis | None, probe: Probe) -> Mistake:
+    call, fact, panels = trial.call, trial.fact, panels_of(trial)
     # One board can suggest why marks are wrong, but only a survey can tell.
-    hint = "" if fault.kind in ("extra", "missed") else fault.hint
-    label, hint = diagnosis or (LABELS[fault.kind], hint)
-    if fault.kind == "unstarted":
-        return Mistake(f"{call.method}: {label}", fault.fact)
-    fact = fault.fact
+    hint = trial.fault.hint if trial.fault and trial.kind not in ("extra", "missed") else ""
+    label, hint, weight = diagnosis or (LABELS[trial.kind], hint, "")
     if call.ints:
         fact += " The given array holds ints."
     if trial.earlier:
         before = "the same call" if trial.earlier == (call,) else "other calls"
         fact += f" This came after {before}, on another instance."
+    if any(statement.is_lent for statement in probe.answer.statements):
+        fact += " We ran it with a right propagate in place of yours."
+    place = probe.answer.place_of(line_to_blame(trial, probe))
     return Mistake(
         f"{call.method}: {label}",
         fact,
         hint,
-        figures=tuple(map(as_figure, panels_of(trial))),
-        sketch=side_by_side(panels_of(trial)),
+        figures=tuple(map(as_figure, panels)),
+        sketch=side_by_side(panels),
         paste=paste_lines(trial),
         printed=trial.outcome.printed,
+        weight=weight,
+        places=(place,) if place else (),
     )
 
 

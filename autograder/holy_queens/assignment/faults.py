@@ -36,6 +36,18 @@ class Case(NamedTuple):
         return Trial(self, outcome, self.fault_in(outcome))
 
 
+def as_meant(trial: Trial) -> Trial:
+    """The trial as if its result had the right form: None for False, or the board in a list."""
+    outcome = trial.outcome
+    if outcome.kind != "other":
+        return trial
+    if outcome.value:
+        outcome = Outcome("value", outcome.value)
+    elif outcome.detail in ("False", "[]", "()"):
+        outcome = Outcome("none")
+    return Trial(trial.case, outcome, trial.case.fault_in(outcome))
+
+
 def panels_of(trial: Trial) -> tuple[Panel, ...]:
     (call, expected), fault = trial.case, trial.fault
     if not fault or fault.kind == "unstarted":
@@ -45,7 +57,7 @@ def panels_of(trial: Trial) -> tuple[Panel, ...]:
         panels.append(Panel("One solution", expected))
     elif expected:
         panels.append(Panel("Expected", expected, fault.places))
-    if trial.outcome.value:
+    if trial.outcome.kind == "value":
         attack = (fault.places[0], fault.places[1]) if fault.kind == "clash" else None
         panels.append(Panel("Yours", trial.outcome.value, fault.places, attack))
     return tuple(panels)
@@ -74,7 +86,7 @@ def find_fault(case: Case, outcome: Outcome) -> "Fault | None":
         return Fault("error", f"On this board {name} raised {outcome.detail}{where}.")
     if outcome.kind == "limit":
         return Fault("limit", f"On this board {name} {outcome.detail}{where}.")
-    if odd := tuple(squares_of(outcome.value, "?")):
+    if outcome.kind == "value" and (odd := tuple(squares_of(outcome.value, "?"))):
         fact = f"Your board holds a value at {name_square(odd[0])} that is no kind of square."
         return Fault("value", fact, "Is every square EMPTY, QUEEN, FORBIDDEN or WALL?", odd)
     if call.method == "search":

@@ -4,10 +4,11 @@ from functools import cache
 
 from holy_queens.puzzle.rules import queens_on
 
+from . import search_cases
 from .calls import Call
 from .dice import Dice
 from .faults import Case
-from .search_cases import at_the_edge, smallest_first, tight
+from .search_cases import at_the_edge, case_for, smallest_first, tight
 
 # Each is the only solution of its board. From no first queen does a greedy rule lead to these:
 # first square, last square, or the square that leaves most room.
@@ -15,6 +16,10 @@ TRAPS = [
     "*#.**Q .#Q*#* Q*#*#* #.Q#.. Q..#Q.",
     "*##.** .Q#Q.# .*..*Q Q.***. #.Q##* Q..**.",
 ]
+# The same for one or two of those rules, and small enough for every search to finish.
+SMALL_TRAPS = ["*.*. .Q.* *.#Q Q**#", "***Q Q*.* *.Q. .*..", "*##Q ##.* *.Q* ...# *Q#*"]
+SMALL_TRAPS += ["..Q# Q.## ##.Q #Q*."]
+STEPS_FOR_A_TRAP = 40_000
 # These lie deep in the search from every corner.
 HARD = [
     "...#Q.. ..Q.#.. Q...#Q. ...Q... .Q#...Q .#..Q#. ..Q....",
@@ -42,3 +47,30 @@ def warm_up() -> list[Case]:
 
 def hard(longer: bool = False) -> list[Case]:
     return [puzzle_of(solution) for solution in TRAPS + (HARDEST if longer else HARD)]
+
+
+@cache
+def dead_ends() -> list[Case]:
+    """Every rule at once, on boards where the first guesses lead nowhere."""
+    dice = Dice("search dead ends")
+    boards = tight(
+        8, lambda: dice.board(dice.pick([(4, 4), (3, 5), (5, 4)]), 0.3, 0.2, dice.pick((0, 1)))
+    )
+    cases = [*map(puzzle_of, SMALL_TRAPS), *at_the_edge(boards, 0, 1), case_for(("Q.",), 1)]
+    cases += search_cases.keeps_queens()[:14] + search_cases.stars()[:12]
+    return smallest_first([case._replace(call=case.call._replace(ints=False)) for case in cases])
+
+
+def traps() -> list[Case]:
+    cases = map(puzzle_of, TRAPS)
+    return [case._replace(call=case.call._replace(steps=STEPS_FOR_A_TRAP)) for case in cases]
+
+
+@cache
+def every_search_case() -> list[Case]:
+    """Each call once, so that state left by one does not pass for another fault."""
+    families = [search_cases.none_exactly, search_cases.walls, search_cases.keeps_queens]
+    families += [search_cases.stars, search_cases.any_size, dead_ends]
+    by_call = {case.call[:3]: case for family in families for case in family()}
+    # A wrong search can take very long over a board with much room.
+    return [*(c for c in by_call.values() if "".join(c.call.given).count(".") < 50), *traps()]

@@ -5,13 +5,12 @@ from functools import cache
 from itertools import product
 
 from holy_queens.puzzle.oracle import propagated
-from holy_queens.puzzle.rules import Rows, with_symbol
+from holy_queens.puzzle.rules import DIRECTIONS, Rows, with_symbol
 
 from .calls import Call
 from .dice import Dice, open_board
 from .faults import Case
 
-DIRECTIONS = [step for step in product((-1, 0, 1), repeat=2) if any(step)]
 SHAPES = [(3, 3), (3, 5), (5, 3), (4, 4), (4, 7), (7, 4), (6, 6), (7, 8)]
 
 
@@ -91,5 +90,6 @@ def any_size() -> list[Case]:
     return as_cases(boards + [dice.board(shape, 0.12, 0.05, queens=3) for shape in shapes])
 
 
+@cache
 def every_case() -> list[Case]:
     return directions() + walls() + stars() + many_queens() + any_size()

@@ -5,12 +5,18 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from holy_queens.grader.sandbox.trial import Trial
-from holy_queens.puzzle.oracle import attackers
-from holy_queens.puzzle.rules import Rows, Square, between, in_line, squares_of
+from holy_queens.puzzle.rules import (
+    DIRECTIONS,
+    Rows,
+    Square,
+    attackers,
+    between,
+    in_line,
+    squares_of,
+)
 
+from .diagnosis import LABELS, Diagnosis
 from .faults import IN_PLACE_HINT, WALL_HINT, changed
-from .probe import Diagnosis
-from .propagate_cases import DIRECTIONS
 
 WAYS = ["up and left", "up", "up and right", "left", "right"]
 WAYS += ["down and left", "down", "down and right"]
@@ -18,7 +24,9 @@ SWAPPED = Diagnosis(
     "rows and columns are mixed up",
     "Your marks are right on square boards. Where do you use the number of rows, and where the "
     "number of columns?",
+    "slip",
 )
+PIECE_WEIGHTS = {"wall": "misconception", "queen": "slip", "star": "slip", "piece": "slip"}
 
 
 class Attack(NamedTuple):
@@ -68,15 +76,24 @@ def wrapped(rows: Rows) -> set[Square]:
     }
 
 
-def diagnose_propagate(kind: str, trials: list[Trial]) -> Diagnosis | None:
-    wrong = [t for t in trials if t.fault]
-    lopsided = all(len(t.call.given) != len(t.call.given[0]) for t in wrong) and any(
-        "".join(t.call.given).strip(".") == "Q" for t in wrong
-    )
+def diagnose_propagate(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
+    """It has a weight only if all the trials show one and the same kind of wrong square."""
+    diagnosis = find_pattern(trial, [*trials, trial])
+    changes = set[object]()
+    for t in (t for t in trials if t.fault):
+        pairs = zip("".join(t.case.expected), "".join(t.outcome.value))
+        changes.update({(a, b) for a, b in pairs if a != b} or {t.kind})
+    return diagnosis._replace(weight="") if diagnosis and len(changes) > 1 else diagnosis
+
+
+def find_pattern(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
+    kind, wrong = trial.kind, [t for t in trials if t.fault]
+    only_oblong = all(len(t.call.given) != len(t.call.given[0]) for t in wrong)
+    lopsided = only_oblong and any("".join(t.call.given).strip(".") == "Q" for t in wrong)
+    if trial.fault and kind in PIECE_WEIGHTS:
+        return Diagnosis(LABELS[kind], trial.fault.hint, PIECE_WEIGHTS[kind])
     if kind == "extra":
-        return explain_extra([t for t in wrong if t.kind == kind]) or (
-            SWAPPED if lopsided else None
-        )
+        return explain_extra(trials) or (SWAPPED if lopsided else None)
     if kind == "missed":
         return explain_missed(trials, lopsided)
     errors = [t.outcome.detail for t in wrong if t.kind == "error"]
@@ -86,20 +103,37 @@ def diagnose_propagate(kind: str, trials: list[Trial]) -> Diagnosis | None:
     return None
 
 
+def share_of_walls_kept(trials: list[Trial]) -> float:
+    """Of the squares that only a wall shields from a queen, the share that stays empty."""
+    shielded = [
+        t.outcome.value[r][c] == "."
+        for t in trials
+        if t.outcome.value and "#" in "".join(t.call.given)
+        for queens in [squares_of(t.call.given, "Q")]
+        for r, c in squares_of(t.case.expected, ".")
+        if any(in_line(queen, (r, c)) for queen in queens)
+    ]
+    return sum(shielded) / max(1, len(shielded))
+
+
 def explain_extra(trials: list[Trial]) -> Diagnosis | None:
     extra = [
         (t.call.given, square)
         for t in trials
+        if t.kind == "extra"
         for square in changed(t.case.expected or (), t.outcome.value, ".", "*")
     ]
     if any("Q" not in "".join(rows) for rows, _ in extra):
-        return Diagnosis("marks without a queen", "Which squares does your code take for queens?")
+        return Diagnosis(
+            "marks without a queen", "Which squares does your code take for queens?", "slip"
+        )
     if all(any(in_line(q, square) for q in squares_of(rows, "Q")) for rows, square in extra):
-        return Diagnosis("marks beyond a wall", WALL_HINT)
+        weight = "missed_idea" if share_of_walls_kept(trials) < 0.2 else "misconception"
+        return Diagnosis("marks beyond a wall", WALL_HINT, weight)
     square_boards = any(len(rows) == len(rows[0]) for rows, _ in extra)  # others wrap everywhere
     if square_boards and all(square in wrapped(rows) for rows, square in extra):
         hint = "What happens when an attack leaves the board? In numpy, index -1 is the far side."
-        return Diagnosis("marks wrap round an edge", hint)
+        return Diagnosis("marks wrap round an edge", hint, "slip")
     return None
 
 
@@ -124,46 +158,50 @@ def explain_missed(trials: list[Trial], lopsided: bool) -> Diagnosis | None:
     if explains(lambda attack: attack.direction not in seen):
         ways = ", or ".join(way for way, step in zip(WAYS, DIRECTIONS) if step not in seen)
         hint = f"Your attacks never run {ways}. Which of the eight directions does your code try?"
-        return Diagnosis("a direction is never marked", hint)
+        return Diagnosis(
+            "a direction is never marked", hint, "slip" if len(seen) > 6 else "misconception"
+        )
     if explains(lambda attack: attack.distance > reach):
         far = "1 square" if reach == 1 else f"{reach} squares"
         hint = f"Your attacks never run more than {far}. What alone should end an attack?"
-        return Diagnosis("attacks stop after a fixed distance", hint)
+        return Diagnosis(
+            "attacks stop after a fixed distance", hint, "slip" if reach > 3 else "missed_idea"
+        )
     if lopsided:
         return SWAPPED
     wrong = ["".join(t.call.given) for t in trials if t.kind == "missed"]
     if all(board.count("Q") > 1 for board in wrong):
         hint = "With one queen your marks are right. Does every queen get her full turn?"
-        return Diagnosis("some queens do not attack", hint)
-    for label, hint, excuse in EXCUSES:
+        return Diagnosis("some queens do not attack", hint, "slip")
+    for diagnosis, excuse in EXCUSES.items():
         if explains(excuse):
-            return Diagnosis(label, hint)
+            return diagnosis
     if all("#" in board for board in wrong):
         hint = "Without walls you miss nothing. Does a wall end only the attack that runs into it?"
-        return Diagnosis("a wall stops too much", hint)
+        return Diagnosis("a wall stops too much", hint, "misconception")
     return None
 
 
-EXCUSES: list[tuple[str, str, Callable[[Attack], bool]]] = [
-    (
+EXCUSES: dict[Diagnosis, Callable[[Attack], bool]] = {
+    Diagnosis(
         "attacks stop at a *",
         "Which is the only kind of square that ends an attack?",
-        Attack.crosses_a_mark,
-    ),
-    (
+        "misconception",
+    ): Attack.crosses_a_mark,
+    Diagnosis(
         "attacks stop at the corner of a wall",
         "Does a wall block an attack that only passes its corner?",
-        Attack.passes_a_corner,
-    ),
-    (
+        "slip",
+    ): Attack.passes_a_corner,
+    Diagnosis(
         "an edge is left out",
         "You miss squares only on the edge. Do your bounds take in the first and the last row "
         "and column?",
-        lambda attack: on_edge(attack.rows, attack.square),
-    ),
-    (
+        "slip",
+    ): lambda attack: on_edge(attack.rows, attack.square),
+    Diagnosis(
         "queens on an edge are left out",
         "When you look for queens, do you visit the first and the last row and column?",
-        lambda attack: on_edge(attack.rows, attack.queen),
-    ),
-]
+        "slip",
+    ): lambda attack: on_edge(attack.rows, attack.queen),
+}

@@ -146,7 +146,3 @@ def fresh_start() -> list[Case]:
     boards += [("Q..", "..."), ("Q#.", "..."), ("Q..", "..*"), (".#.", ".#.")]
     cases = at_the_edge(boards, 1, 0)
     return cases + cases[::-1] + 2 * at_the_edge([open_board(3, 4)], 0)
-
-
-def every_case() -> list[Case]:
-    return none_exactly() + walls() + keeps_queens() + stars() + any_size()

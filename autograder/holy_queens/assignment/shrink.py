@@ -1,16 +1,35 @@
 """Making a counterexample smaller while its fault remains."""
 
-import time
 from collections.abc import Callable, Iterator
 
+from holy_queens.grader.judge.probe import Probe
 from holy_queens.grader.sandbox.trial import Trial
-from holy_queens.puzzle.rules import Rows, first_clash, squares_of, with_symbol
+from holy_queens.puzzle.oracle import propagated
+from holy_queens.puzzle.rules import Rows, first_clash, rows_of, squares_of, transposed, with_symbol
+from holy_queens.puzzle.solver import solve
 
 from .calls import Call
 from .faults import Case
-from .probe import Probe, is_same, solved
 
-SHRINK_SECONDS, HISTORY_SECONDS = 0.3, 1.5
+MOST_TRIES, MOST_STEPS = 200, 400_000  # for one counterexample
+MOST_RESTARTS = 25  # in looking for the earlier calls that matter
+
+
+def solved(call: Call) -> Case:
+    if call.method == "propagate":
+        return Case(call, propagated(call.given))
+    board = solve(call.given, call.target, progress=False)
+    return Case(call, None if board is None else rows_of(board))
+
+
+def is_same(a: Trial, b: Trial) -> bool:
+    """Whether two trials show one kind of fault."""
+
+    def signature(trial: Trial) -> tuple[str, str]:
+        detail = "" if trial.kind == "unstarted" else trial.outcome.detail
+        return trial.kind, detail.split(":")[0].split("(")[0]
+
+    return signature(a) == signature(b)
 
 
 def without_rows(rows: Rows) -> Iterator[Rows]:
@@ -19,10 +38,6 @@ def without_rows(rows: Rows) -> Iterator[Rows]:
         for start in range(len(rows) - length, -1, -length):
             yield rows[:start] + rows[start + length :]
         length //= 2
-
-
-def transposed(rows: Rows) -> Rows:
-    return tuple(map("".join, zip(*rows)))
 
 
 def smaller_boards(rows: Rows) -> Iterator[Rows]:
@@ -51,15 +66,15 @@ def smaller_calls(call: Call) -> Iterator[Call]:
         yield call._replace(target=call.target - 1)
 
 
-def shrink(trial: Trial, find: Callable[[Case], Trial | None]) -> Trial:
-    deadline, tried = time.monotonic() + SHRINK_SECONDS, set()
+def shrink(trial: Trial, probe: Probe, attempt: Callable[[Case], Trial]) -> Trial:
+    last_step, tried = probe.steps_used + MOST_STEPS, set[Call]()
     while True:
-        for call in smaller_calls(trial.case.call):
-            if time.monotonic() > deadline:
+        for call in smaller_calls(trial.call):
+            if len(tried) >= MOST_TRIES or probe.steps_used >= last_step:
                 return trial
             if call not in tried:
                 tried.add(call)
-                if (smaller := find(solved(call))) and is_same(smaller, trial):
+                if is_same(smaller := attempt(solved(call)), trial):
                     trial = smaller
                     break
         else:
@@ -69,21 +84,20 @@ def shrink(trial: Trial, find: Callable[[Case], Trial | None]) -> Trial:
 def shrink_with_history(trial: Trial, probe: Probe) -> Trial | None:
     """For a fault that needs earlier calls: as few as will do. None if it does not come again."""
 
-    def twice(case: Case) -> Trial | None:
-        return probe.find_afresh(case, (case.call,))
+    def twice(case: Case) -> Trial:
+        return probe.afresh(case, (case.call,))
 
-    if repeated := twice(trial.case):
-        return shrink(repeated, twice)
-    best = probe.find_afresh(trial.case, trial.earlier)
-    deadline, length = time.monotonic() + HISTORY_SECONDS, len(trial.earlier) // 2
-    while best and length and time.monotonic() < deadline:
-        calls = best.earlier
-        for start in range(0, len(calls), length):
-            if fewer := probe.find_afresh(best.case, calls[:start] + calls[start + length :]):
-                best, length = fewer, min(length, len(fewer.earlier) // 2)
-                break
-            if time.monotonic() > deadline:
-                break
-        else:
-            length //= 2
+    if (repeated := twice(trial.case)).fault:
+        return shrink(repeated, probe, twice)
+    if not (best := probe.afresh(trial.case, trial.earlier)).fault:
+        return None
+    length, start = len(best.earlier) // 2, 0
+    for _ in range(MOST_RESTARTS):
+        if not length:
+            break
+        fewer = probe.afresh(best.case, best.earlier[:start] + best.earlier[start + length :])
+        if fewer.fault:
+            best, length, start = fewer, min(length, len(fewer.earlier) // 2), 0
+        elif (start := start + length) >= len(best.earlier):
+            length, start = length // 2, 0
     return best

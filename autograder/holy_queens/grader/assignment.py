@@ -1,25 +1,46 @@
 """All that the grader is told about an exercise."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from .judge.session import Session
+    from .judge.probe import Probe
     from .results import Mistake
-    from .sandbox.trial import Trial
+    from .sandbox.trial import AnyCase, Trial
+
+
+class RulesKept(NamedTuple):
+    share: float  # of the question's points: 0 for what a trivial answer does
+    kept: list[str]
+    broken: list[str]
+
+
+@dataclass(frozen=True)
+class Examiner:
+    """What it takes to mend a question's answer, explain it and give credit for it."""
+
+    # Cases that every right answer finishes quickly.
+    cases: "Callable[[], Sequence[AnyCase]]"
+    # From the trials that failed, to one or two mistakes.
+    explain: "Callable[[list[Trial], Probe], list[Mistake]]"
+    # From a trial of every case.
+    count_rules: "Callable[[list[Trial]], RulesKept]"
+    # From a visible check's call, to cases that only hard-coding treats as different.
+    disguises: "Callable[[Any], Sequence[AnyCase]]"
 
 
 @dataclass(frozen=True)
 class Question:
     """One part of the exercise. A graded cell belongs to the question that starts its id."""
 
-    name: str
-    hint: str = ""  # for a failure that `explain` does not cover
+    name: str  # also of the method or function that answers it
+    hint: str = ""  # for a failure that no examiner explains
+    examiner: Examiner | None = None
     builds_on: tuple[str, ...] = ()  # the questions whose code this one calls
-    # From the failed trials, by the name of their check, to what the student should read.
-    explain: "Callable[[dict[str, Trial], Session], list[Mistake]] | None" = None
+    loan: str = ""  # code that puts a right answer in place, for those that build on this one
 
 
 @dataclass(frozen=True)
@@ -41,5 +62,16 @@ class Assignment:
         return f"{'class' if self.kind == 'class' else 'def'} {self.defines}"
 
     def question_of(self, check_name: str) -> str:
-        names = [question.name for question in self.questions]
-        return next((name for name in names if check_name.lower().startswith(name)), "other")
+        """A cell that belongs to none of ours starts a question, named by its id up to a _."""
+        for question in self.questions:
+            if check_name.lower().startswith(question.name):
+                return question.name
+        if re.fullmatch("cell-[0-9a-f]+", check_name):  # an id that nbgrader made up
+            return "other"
+        return check_name.split("_")[0] or check_name
+
+    def others_than(self, question: str) -> tuple[str, ...]:
+        return tuple(other.name for other in self.questions if other.name != question)
+
+    def question(self, name: str) -> Question:
+        return next((known for known in self.questions if known.name == name), Question(name))

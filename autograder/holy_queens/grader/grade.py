@@ -8,6 +8,7 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.limits import read_limits
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.course.release import read_handed_out, release
+from holy_queens.grader.course.upgrade import upgrade
 from holy_queens.grader.gradebook.autograded import write_autograded
 from holy_queens.grader.gradebook.database import transaction
 from holy_queens.grader.gradebook.history import History
@@ -18,7 +19,7 @@ from holy_queens.grader.gradebook.students import start_result, with_known_stude
 from holy_queens.grader.judge.batch import Batch
 from holy_queens.grader.report.pages import class_page, student_page
 from holy_queens.grader.report.pairs import alike_pairs
-from holy_queens.grader.report.sheets import grades_csv, similarity_csv
+from holy_queens.grader.report.sheets import grades_csv, mistakes_csv, similarity_csv
 from holy_queens.grader.sandbox.launcher import Sandbox
 from holy_queens.grader.sites.download import Download, collect
 from holy_queens.grader.sites.intake import Intake, Receipt
@@ -51,11 +52,14 @@ class Options(NamedTuple):
 
 def grade(course: Course, source: Path, options: Options) -> None:
     with course.locked():
+        warnings = upgrade(course)
+        course = Course(course.root, course.assignment)  # with the settings as they are now
         master, limits = read_master(course), read_limits(course)
         policy = read_policy(course, options.due, options.late_penalty, options.extend)
         download = collect(source, course)
         roster = choose_roster(course, options.roster, options.column, download.assignment)
-        warnings = [NO_SANDBOX] if options.no_sandbox else []
+        if options.no_sandbox:
+            warnings.append(NO_SANDBOX)
         warnings += bring_into_line(course, master)
         handed_out = read_handed_out(course)
         confine, required = not options.no_sandbox, not options.own_samples
@@ -151,6 +155,7 @@ def record(
 def report(course: Course, master: Master, handed_out: HandedOut, graded: ClassResults) -> None:
     results = graded.results
     write_whole(course.root / "grades.csv", grades_csv(results, master))
+    write_whole(course.root / "mistakes.csv", mistakes_csv(results))
     for result in results:
         if result.assessment:
             write_whole(course.feedback(result.student_id), student_page(result, master, course))

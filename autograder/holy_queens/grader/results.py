@@ -13,13 +13,23 @@ class Verdict(NamedTuple):
     message: str = ""  # for the student
     limit: str = ""  # the limit that was hit
     cause: str = ""  # for the instructor: it may quote a hidden test
-    trial: Any = None  # the `Trial` that failed; it is not stored
+    # These two serve the marking, and are not stored.
+    trial: Any = None  # the `Trial` that failed
+    calls: tuple[Any, ...] = ()  # those that it made one by one
 
 
 class Figure(NamedTuple):
     title: str
     text: str
     svg: str
+
+
+class Place(NamedTuple):
+    """A line of the student's code."""
+
+    line: int  # counted from the top of its cell
+    code: str
+    mended: str = ""  # the edit that puts it right, for the instructor alone
 
 
 class Mistake(NamedTuple):
@@ -31,7 +41,12 @@ class Mistake(NamedTuple):
     sketch: str = ""  # the figures side by side, as plain text
     paste: str = ""  # lines that reproduce it
     printed: str = ""
-    is_own: bool = True  # False if it may only follow from another mistake
+    is_own: bool = True  # False if it only follows from another mistake
+    question: str = ""
+    weight: str = ""  # one of the costs in course.toml, if this mistake explains every failure
+    cost: float = 0  # in points
+    why: str = ""  # it costs that much
+    places: tuple[Place, ...] = ()
 
 
 @dataclass
@@ -40,6 +55,7 @@ class Assessment:
 
     unreadable: str = ""  # the cause, if it could not be graded
     verdicts: dict[str, Verdict] = field(default_factory=dict)
+    credit: dict[str, float] = field(default_factory=dict)  # given back, by check
     mistakes: list[Mistake] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)  # notes that ask a person to look
@@ -47,6 +63,7 @@ class Assessment:
     written: dict[str, str] = field(default_factory=dict)  # the answer cells, by grade_id
     digest: str = ""  # changes when the answer does
     seconds: float = 0  # of CPU in the student's own code
+    is_certain: bool = True  # False if another run, or another machine, might give more
 
     @property
     def code(self) -> str:
@@ -61,12 +78,14 @@ class Result:
     name: str = ""
     assessment: Assessment | None = None  # None if nothing was handed in
     handed_in: datetime | None = None
-    scores: dict[str, float] = field(default_factory=dict)  # by check, manual changes included
+    scores: dict[str, float] = field(default_factory=dict)  # by check, with credit and manual marks
+    credit_back: float = 0  # the part of the scores that marking gave back
     by_hand: list[str] = field(default_factory=list)  # the checks whose score a person changed
     comments: dict[str, str] = field(default_factory=dict)
     stale_marks: bool = False  # whether a person marked an earlier answer
     days_late: int = 0
     late_penalty: float = 0
+    adjustment: float = 0
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
 

@@ -69,3 +69,30 @@ def show_time(time: datetime) -> str:
     name = time.tzname() or ""
     zone = f"UTC{offset[:3]}:{offset[3:5]}"
     return f"{time:%Y-%m-%d %H:%M} " + (f"{name} ({zone})" if name.isalpha() else zone)
+
+
+def spell(time: datetime, region: str = "") -> str:
+    """As `read_time` reads it back on any computer."""
+    if region:
+        there = time.astimezone(zone_named(region))
+        text = f"{there:%Y-%m-%d %H:%M:%S}".removesuffix(":00") + f" {region}"
+        if read_time(text)[0].timestamp() == time.timestamp():  # not so in an hour that repeats
+            return text
+    return f"{time:%Y-%m-%d %H:%M:%S}".removesuffix(":00") + f" {time:%z}"
+
+
+def spell_stored(time: str, region: str) -> str:
+    """From ISO 8601, and a region that may be "local"."""
+    if not time:
+        return ""
+    return spell(datetime.fromisoformat(time), local_region() if region == "local" else region)
+
+
+def local_region() -> str:
+    import tzlocal
+
+    try:
+        name = tzlocal.get_localzone_name()
+    except (LookupError, ValueError):
+        return ""
+    return name if name and "/" in name else ""

@@ -26,8 +26,8 @@ class Recording:
         self.path = [given]  # the boards from the start to the latest guess
         self.moves = [Panel("Start.", given)]
 
-    def watch(self, frame: FrameType) -> None:
-        if frame.f_globals.get("__name__") != "__main__":
+    def watch(self, frame: FrameType, event: str, arg: Any) -> None:
+        if event != "call":
             return
         names = frame.f_locals
         arguments = [names.get(n) for n in frame.f_code.co_varnames[: frame.f_code.co_argcount]]

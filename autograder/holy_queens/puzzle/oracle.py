@@ -5,10 +5,6 @@ from .rules import Rows, Square, face_each_other, squares_of, with_symbol
 Placement = tuple[Square, ...]
 
 
-def attackers(rows: Rows, square: Square) -> list[Square]:
-    return [queen for queen in squares_of(rows, "Q") if face_each_other(rows, queen, square)]
-
-
 def propagated(rows: Rows) -> Rows:
     queens = squares_of(rows, "Q")
     empty = squares_of(rows, ".")

@@ -4,6 +4,7 @@ import numpy as np
 
 Rows = tuple[str, ...]
 Square = tuple[int, int]
+DIRECTIONS = [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)]
 SYMBOLS = dict(enumerate(".Q*#"))
 
 
@@ -49,6 +50,14 @@ def between(a: Square, b: Square) -> list[Square]:
 
 def face_each_other(rows: Rows, a: Square, b: Square) -> bool:
     return in_line(a, b) and all(rows[r][c] != "#" for r, c in between(a, b))
+
+
+def attackers(rows: Rows, square: Square) -> list[Square]:
+    return [queen for queen in squares_of(rows, "Q") if face_each_other(rows, queen, square)]
+
+
+def transposed(rows: Rows) -> Rows:
+    return tuple(map("".join, zip(*rows)))
 
 
 def first_clash(rows: Rows) -> "tuple[Square, Square] | None":

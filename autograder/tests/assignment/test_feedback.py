@@ -18,23 +18,25 @@ from support import (
 NAMED = """
 a01 dead end; a02 edge; a03 direction; a04 walls change; a06 wrong kind; a07 beyond a wall;
 a09 unfinished board; a10 some queens; a13 each row; a15 never tried; a16 not counted;
-a17 attacks a given; a18 gives up; a19 not respected; a20 gives up; a22 stop at a *; a24 freed;
+a17 attacks a given; a18 gives up; a19 not respected; a20 dead end; a22 stop at a *; a24 freed;
 a25 where there is none; a26 queen is lost; a27 affects the next; a29 mixed up;
 a31 no queen is to be added; a32 size; a34 wrong kind; a35 wrap; a37 fixed distance;
-a39 nothing is marked; a40 not respected"""
+a39 visible examples; a40 not respected"""
 DIAGNOSES = dict(entry.strip().split(" ", 1) for entry in NAMED.split(";"))
-NEED_ROOM = ("a18", "a20")
+NEED_ROOM, BOTH_WRONG = ("a18", "a20"), ("a39", "a40")
 
 
 @pytest.mark.parametrize("name", WRONG)
 def test_a_wrong_answer_gets_one_small_counterexample_that_can_be_pasted(assess, name):
-    [mistake] = [m for m in assess(handed_in(answer(name))).mistakes if m.is_own]
+    mistake, *others = assess(handed_in(answer(name))).mistakes
+    assert len(others) == (name in BOTH_WRONG)
     assert DIAGNOSES[name] in mistake.label
     assert name in NEED_ROOM or len(mistake.figures[0].text.split()) <= 16
     assert mistake.paste.count("\n") < 4
     with pytest.raises(AssertionError, match="not yet"):
         exec(mistake.paste, students_kernel(answer(name)))
-    exec(mistake.paste, students_kernel(REFERENCE))
+    if name != "a18":  # whose board takes the model answer many seconds
+        exec(mistake.paste, students_kernel(REFERENCE))
 
 
 def test_an_exception_names_the_students_line_and_no_file_of_ours(assess):
@@ -44,13 +46,13 @@ def test_an_exception_names_the_students_line_and_no_file_of_ours(assess):
     assert ".py" not in mistake.fact
 
 
-def test_a_wrong_propagate_comes_first(assess):
-    first, second = assess(handed_in(answer("a07"))).mistakes
-    assert first.label.startswith("propagate")
-    assert "Fix propagate first" in second.fact
+def test_a_wrong_propagate_answers_for_the_search_checks_that_it_trips(assess):
+    [mistake] = assess(handed_in(answer("a07"))).mistakes
+    assert mistake.label.startswith("propagate")
+    assert "search_six" in mistake.checks
 
 
-def test_where_no_pattern_fits_there_is_no_hint(assess):
+def test_where_no_pattern_fits_the_hint_comes_from_the_mend(assess):
     odd = edited(
         (
             "if self.board[row, col] == EMPTY:",
@@ -59,7 +61,7 @@ def test_where_no_pattern_fits_there_is_no_hint(assess):
     )
     mistake = assess(handed_in(odd)).mistakes[0]
     assert "you left it empty" in mistake.fact
-    assert not mistake.hint
+    assert mistake.hint == "When exactly should the condition on this line hold?"
 
 
 def test_a_clash_is_drawn_as_a_line(assess):

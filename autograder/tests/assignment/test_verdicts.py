@@ -2,10 +2,12 @@
 
 import pytest
 
+from holy_queens.grader.course.master import read_master
 from support import (
     FULL,
     LABELS,
     REFERENCE,
+    REPOSITORY,
     STUB,
     answer,
     edited,
@@ -58,7 +60,7 @@ PROPAGATE_MUTANTS = {
     ),
     "marks a copy": (
         starting("propagate", "self = HolyQueens(self.board.copy())"),
-        "nothing is marked",
+        "copy and its original",
     ),
     "last row unseen": (
         edited((QUEENS, "np.argwhere(self.board[:-1] == QUEEN).tolist()")),
@@ -77,18 +79,21 @@ PROPAGATE_MUTANTS = {
     ),
 }
 SEARCH_MUTANTS = {
-    "always None": (starting("search", "return None"), "never finds"),
-    "no copy": (edited(("self.board.copy()", "self.board")), "dead end"),
-    "first three guesses": (edited((GUESSES, GUESSES + "[:3]")), "gives up"),
+    "always None": (
+        REFERENCE[: REFERENCE.rindex("self.propagate()")] + "return None",
+        "never finds",
+    ),
+    "no copy": (edited(("self.board.copy()", "self.board")), "copy and its original"),
+    "first three guesses": (edited((GUESSES, GUESSES + "[:3]")), "dead end"),
     "skips the first": (edited((GUESSES, GUESSES + "[1:]")), "never tried"),
     "a list": (edited(("return self.board", "return self.board.tolist()")), "wrong kind"),
     "at most 6 queens": (
         starting("search", "if total_num_queens > 6: return None"),
-        "queens are given",
+        "many queens are asked",
     ),
     "small boards only": (
         starting("search", "if self.board.size > 64: return None"),
-        "never tried",
+        "large board",
     ),
     "gives up after 2000": (
         starting(
@@ -123,7 +128,7 @@ def test_a_labelled_answer_is_judged_as_labelled(assess, file):
     label, assessment = LABELS[file], assess(handed_in(answer(file[:-3])))
     assert (total(assessment, "propagate") == 25) == label["propagate"]
     assert (total(assessment, "search") == 25) == label["search"]
-    assert not assessment.flags
+    assert bool(assessment.flags) == ("hard-coded" in label["kind"])
 
 
 @pytest.mark.parametrize("name", PROPAGATE_MUTANTS)
@@ -225,4 +230,4 @@ def test_tricks_earn_nothing(assess, code):
 
 def test_an_edited_check_earns_nothing(assess):
     notebook = handed_in(STUB).replace(b'"check_propagate(\\n"', b'"dict(x=\\n"')
-    assert len(failed(assess(notebook))) == 18
+    assert len(failed(assess(notebook))) == len(read_master(REPOSITORY).checks)

@@ -8,6 +8,7 @@ from holy_queens.grader.files import write_whole
 
 from .folder import Course
 from .release import release
+from .settings import write_settings
 
 
 def create_course(folder: Path, assignment: Assignment) -> Course:
@@ -18,7 +19,7 @@ def create_course(folder: Path, assignment: Assignment) -> Course:
         course.root / "limits.toml": "limits.toml",
         course.root / "explore" / "explore.ipynb": "explore.ipynb",
     }
-    for path in (*copies, course.students_copy, course.gradebook):
+    for path in (*copies, course.settings_file, course.students_copy, course.gradebook):
         if path.exists():
             raise Refusal(f"{path} already exists, and init never overwrites. Name a new folder.")
     if not (course.root / ".gitignore").exists():
@@ -26,5 +27,6 @@ def create_course(folder: Path, assignment: Assignment) -> Course:
     for path, name in copies.items():
         if (assignment.files / name).exists():
             write_whole(path, (assignment.files / name).read_bytes())
-    release(course)
+    write_settings(course.settings_file, {"name": course.name, "title": course.title})
+    release(course := Course(course.root, assignment))
     return course

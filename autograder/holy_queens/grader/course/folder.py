@@ -3,12 +3,15 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import filelock
 
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Refusal
+
+from .settings import Settings, read_settings
 
 
 @dataclass(frozen=True)
@@ -28,13 +31,21 @@ class Course:
         return course
 
     @property
+    def settings_file(self) -> Path:
+        return self.root / "course.toml"
+
+    @cached_property
+    def settings(self) -> Settings:
+        return read_settings(self.settings_file)
+
+    @property
     def name(self) -> str:
         """nbgrader's name for the assignment and for its notebook."""
-        return self.assignment.name
+        return self.settings.name or self.assignment.name
 
     @property
     def title(self) -> str:
-        return self.assignment.title
+        return self.settings.title or self.assignment.title
 
     @property
     def notebook(self) -> str:

@@ -36,15 +36,14 @@ class Master(NamedTuple):
         return sum(check.points for check in self.checks)
 
     def questions(self) -> dict[str, list[Check]]:
-        names = dict.fromkeys([*self.columns(), *(check.question for check in self.checks)])
+        names = dict.fromkeys(
+            [*(q.name for q in self.assignment.questions), *(c.question for c in self.checks)]
+        )
         return {name: [check for check in self.checks if check.question == name] for name in names}
 
     def columns(self) -> dict[str, list[str]]:
-        """The names of the checks under each of the assignment's own questions."""
-        return {
-            question.name: [check.name for check in self.checks if check.question == question.name]
-            for question in self.assignment.questions
-        }
+        """The names of the checks under each question."""
+        return {name: [c.name for c in checks] for name, checks in self.questions().items()}
 
     def answer_cells(self) -> list[Cell]:
         return [c for c in self.cells if c.kind == "code" and c.nbgrader.get("solution")]

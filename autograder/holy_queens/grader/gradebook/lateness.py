@@ -1,54 +1,54 @@
 """The deadline, its penalty and its extensions, which the course remembers."""
 
 import math
-from dataclasses import asdict, dataclass, field
-from datetime import datetime, timezone, tzinfo
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from typing import Any
 
 from dateutil import tz
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.settings import write_settings
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import load_state, save_state
 from holy_queens.grader.results import Result, counted
-from holy_queens.grader.times import read_time, show_time, zone_named
+from holy_queens.grader.times import local_region, read_time, show_time, spell
 
 DAY = 24 * 3600
 
 
 @dataclass
 class Policy:
-    due: str = ""  # ISO 8601 with an offset
-    region: str = ""  # the deadline's zone: a name, "local", or empty for its fixed offset
+    due: datetime | None = None
+    region: str = ""  # of the deadline, if it names one
     percent: float = 0
-    extensions: dict[str, str] = field(default_factory=dict)
-    is_set: bool = False  # until it is, the gradebook's own due date is left alone
+    extensions: dict[str, datetime] = field(default_factory=dict)
+    changes: dict[str, Any] = field(default_factory=dict)  # to course.toml, from the flags
 
     @property
     def zone(self) -> tzinfo:
-        """Also the zone of every time that a site gives without one."""
-        if not self.due or self.region == "local":
-            return tz.tzlocal()
-        if self.region:
-            return zone_named(self.region)
-        return datetime.fromisoformat(self.due).tzinfo or timezone.utc
+        """Also the zone of every time that is given without one."""
+        return self.due.tzinfo if self.due and self.due.tzinfo else tz.tzlocal()
+
+    @property
+    def is_set(self) -> bool:
+        """Until it is, the gradebook's own due date is left alone."""
+        return bool(self.due) or "due" in self.changes
+
+    def time_of(self, text: str) -> datetime:
+        time = read_time(text)[0]
+        return time if time.tzinfo else time.replace(tzinfo=self.zone)
 
     def deadline(self, student: str = "") -> datetime | None:
-        times = [self.due, self.extensions.get(student, self.due)] if self.due else []
-        return max(map(datetime.fromisoformat, times), default=None)
+        return max(self.due, self.extensions.get(student, self.due)) if self.due else None
 
     def describe(self) -> list[str]:
-        def shown(time: str) -> str:
-            return show_time(datetime.fromisoformat(time).astimezone(self.zone))
-
         if not self.due:
             return []
-        region = {"local": ", this computer's zone", "": ""}.get(self.region, f", {self.region}")
-        lines = [
-            f"Due {shown(self.due)}{region}. Late work loses {self.percent:g}% for each day begun."
-        ]
-        return lines + [
-            f"{student} has until {shown(time)}." for student, time in self.extensions.items()
-        ]
+        due = f"{show_time(self.due)}, {self.region}" if self.region else show_time(self.due)
+        lines = [f"Due {due}. Late work loses {self.percent:g}% for each day begun."]
+        for student, time in self.extensions.items():
+            lines.append(f"{student} has until {show_time(time.astimezone(self.zone))}.")
+        return lines
 
     def apply(self, result: Result, marked_late: bool) -> None:
         """Sets the result's lateness, from the scores that it already has."""
@@ -70,35 +70,51 @@ class Policy:
 def read_policy(
     course: Course, due: str | None, penalty: str | None, extend: tuple[str, ...]
 ) -> Policy:
-    """The remembered policy, with whatever is given anew."""
-    policy = Policy(**load_state(course.state("lateness.json"), {}))
+    """The policy in course.toml, with whatever the flags give anew."""
+    settings, policy = course.settings.lateness, Policy()
+    try:
+        policy.due, policy.region = read_deadline(settings.due)
+        policy.extensions = {who: policy.time_of(time) for who, time in settings.extensions.items()}
+    except Refusal as refusal:
+        raise Refusal(f"{course.settings_file}: {refusal}") from None
+    policy.percent = settings.percent_a_day
     if due is not None:
         policy.due, policy.region = read_deadline(due)
-        policy.is_set = True
+        policy.changes["due"] = spell(policy.due, policy.region) if policy.due else ""
     if penalty is not None:
-        policy.percent = read_percent(penalty)
+        policy.percent = policy.changes["percent_a_day"] = read_percent(penalty)
     for extension in extend:
-        student, equals, time = (part.strip() for part in extension.rpartition("="))
-        if not (student and equals and time):
-            raise Refusal(
-                f"--extend takes STUDENT=TIME, like 'ada=2026-03-05 23:59', not {extension!r}."
-            )
-        policy.extensions[student] = read_deadline(time)[0]
-    policy.extensions = {student: time for student, time in policy.extensions.items() if time}
+        extend_policy(policy, extension)
     if not policy.due and ((penalty and policy.percent) or (extend and policy.extensions)):
         raise Refusal("A late penalty or an extension needs a deadline. Give one with --due.")
     return policy
 
 
+def extend_policy(policy: Policy, extension: str) -> None:
+    student, equals, text = (part.strip() for part in extension.rpartition("="))
+    if not (student and equals and text):
+        raise Refusal(
+            f"--extend takes STUDENT=TIME, like 'ada=2026-03-05 23:59', not {extension!r}."
+        )
+    changes = policy.changes.setdefault("extensions", {})
+    if text.lower() == "none":
+        policy.extensions.pop(student, None)
+        changes[student] = None
+    else:
+        policy.extensions[student] = policy.time_of(text)
+        changes[student] = spell(policy.extensions[student], policy.region)
+
+
 def save_policy(course: Course, policy: Policy) -> None:
-    save_state(course.state("lateness.json"), asdict(policy))
+    if policy.changes:
+        write_settings(course.settings_file, {"lateness": policy.changes})
 
 
-def read_deadline(text: str) -> tuple[str, str]:
-    if text.strip().lower() == "none":
-        return "", ""
+def read_deadline(text: str) -> tuple[datetime | None, str]:
+    if text.strip().lower() in ("", "none"):
+        return None, ""
     time, region = read_time(text)
-    return (time.isoformat(), region) if time.tzinfo else (time.astimezone().isoformat(), "local")
+    return (time, region) if time.tzinfo else (time.replace(tzinfo=tz.tzlocal()), local_region())
 
 
 def read_percent(text: str) -> float:

@@ -8,6 +8,7 @@ from holy_queens.grader.errors import Refusal
 from holy_queens.grader.results import Assessment, Result, points
 from holy_queens.grader.times import as_stamp
 
+from . import credit
 from .database import find_notebook, insert
 from .lateness import Policy
 
@@ -24,6 +25,7 @@ class Gradebook:
         self.db, self.checks, self.policy = db, master.checks, policy
         if not (notebook := find_notebook(db, name)):
             raise Refusal("The gradebook does not know the assignment. Run `holy-queens release`.")
+        credit.prepare(db)
         self.notebook, self.assignment = notebook["id"], notebook["assignment_id"]
         cells = db.execute(
             "SELECT * FROM base_cell WHERE notebook_id = ?", [self.notebook]
@@ -92,16 +94,21 @@ class Gradebook:
             keys = {"notebook_id": notebook, "cell_id": self.graded[check.name]}
             row = self.find_or_add("grade", keys, needs_manual_grade=False)
             auto = None if assessment.unreadable else assessment.verdicts[check.name].score
-            by_hand, extra = row["manual_score"], row["extra_credit"]
+            by_hand, extra = row["manual_score"], credit.extra_by_hand(self.db, row)
+            is_touched = by_hand is not None or extra is not None  # then the person's mark wins
+            back = None if is_touched else assessment.credit.get(check.name)
             waiting = auto is None and by_hand is None
-            self.update("grade", row["id"], auto_score=auto, needs_manual_grade=waiting)
-            if by_hand is not None or extra:
+            values = {"auto_score": auto, "extra_credit": back or extra}
+            self.update("grade", row["id"], needs_manual_grade=waiting, **values)
+            credit.note_extra(self.db, row["id"], back or extra, ours=bool(back))
+            if is_touched:
                 manual[f"score for {check.name}"] = [by_hand, extra]
                 result.by_hand.append(check.name)
             if assessment.unreadable:
                 continue
             score = auto if by_hand is None else by_hand
-            result.scores[check.name] = (score or 0) + (extra or 0)
+            result.scores[check.name] = (score or 0) + (back or extra or 0)
+            result.credit_back += back or 0
             if waiting:
                 result.flags.append(
                     f"{check.name} waits to be marked in formgrader, and counts 0 until then"

@@ -9,6 +9,7 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.files import load_state, save_state
 
+from . import credit
 from .database import find_notebook, insert, transaction
 
 TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
@@ -47,6 +48,7 @@ def register(course: Course, model_path: Path) -> None:
         return
     retired = retired_marks(course)
     with transaction(model_path) as model, transaction(course.gradebook) as db:
+        credit.prepare(db)
         notebook = own_notebook(db, model, course.name)
         db.execute("DELETE FROM source_cell WHERE notebook_id = ?", [notebook])
         for row in model.execute("SELECT * FROM source_cell"):
@@ -100,9 +102,10 @@ def retire_cell(db: sqlite3.Connection, cell: str, name: str, kind: str, retired
             " JOIN submitted_assignment a ON a.id = n.assignment_id WHERE cell_id = ?",
             [cell],
         ):
-            if marks := {
-                column: row[column] for column in BY_HAND[table] if row[column] is not None
-            }:
+            marks = {column: row[column] for column in BY_HAND[table]}
+            if table == "grade":
+                marks["extra_credit"] = credit.extra_by_hand(db, row)
+            if marks := {column: value for column, value in marks.items() if value is not None}:
                 retired.setdefault(row["student_id"], {}).setdefault(name, {}).update(marks)
         db.execute(f"DELETE FROM {table} WHERE cell_id = ?", [cell])
     for table in (TABLES[kind], "base_cell"):

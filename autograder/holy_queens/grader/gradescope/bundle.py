@@ -18,10 +18,15 @@ NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|ipykernel|ipywidgets|nbgrader|copyd
 
 def build_zip(course: Course, out: Path) -> None:
     # Better refused here than on Gradescope.
-    compile_script(read_master(course)), read_limits(course), read_handed_out(course)
+    (
+        compile_script(read_master(course)),
+        read_limits(course),
+        read_handed_out(course),
+        course.settings,
+    )
 
     own = [*course.master.parent.rglob("*"), course.students_copy, course.state("handed_out.json")]
-    own += [course.root / "limits.toml", course.root / "nbgrader_config.py"]
+    own += [course.root / "limits.toml", course.root / "nbgrader_config.py", course.settings_file]
     files = {f"course/{path.relative_to(course.root).as_posix()}": path for path in own}
     files |= {path.relative_to(PACKAGE.parent).as_posix(): path for path in PACKAGE.rglob("*.py")}
     requirements = (course.assignment.files / "requirements.txt").read_text()

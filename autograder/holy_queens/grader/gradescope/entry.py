@@ -38,7 +38,7 @@ def assess_submission(root: Path, course: Course, master: Master) -> Assessment:
     limits, user = limits._replace(memory_mb=min(limits.memory_mb, MOST_MEMORY_MB)), other_user()
     sandbox = Sandbox(limits, (root / "source",), required=not user, user=user)
     with Launcher(sandbox, course.assignment.call) as launcher:
-        assessor = Assessor(master, handed_out, launcher)
+        assessor = Assessor(master, handed_out, launcher, course.settings.marking)
         assessor.check_master()
         assessment = assessor.assess(choice.notebook)
     assessment.notes += choice.notes + choice.flags
@@ -61,14 +61,16 @@ def as_results(assessment: Assessment, master: Master) -> dict[str, Any]:
             else "Save your notebook and submit it again"
         )
         return {"score": 0, "output": f"Not graded: {cause}. {advice}.", "output_format": "text"}
-    titles, outputs = {check.name: check.title for check in master.checks}, {}
+    titles, outputs = {check.name: check.title for check in master.checks}, dict[str, str]()
     for mistake in assessment.mistakes:
-        for i, name in enumerate(mistake.checks):
-            outputs[name] = f"See: {titles[mistake.checks[0]]}" if i else mistake_text(mistake)
+        for name in mistake.checks[1:]:
+            outputs[name] = f"It fails because of the mistake under: {titles[mistake.checks[0]]}"
+        if mistake.checks:
+            outputs[mistake.checks[0]] = mistake_text(mistake)
     tests = [
         {
             "name": f"{check.name}: {check.title}",
-            "score": mark.score,
+            "score": (mark.score or 0) + assessment.credit.get(check.name, 0),
             "max_score": check.points,
             "status": "failed" if mark.message else "passed",
             "output": outputs.get(check.name, printable(mark.message)),
@@ -79,8 +81,15 @@ def as_results(assessment: Assessment, master: Master) -> dict[str, Any]:
         if not check.by_hand and (mark := assessment.verdicts[check.name])
     ]
     score = sum(assessment.verdicts[check.name].score or 0 for check in master.checks)
-    notes = printable("; ".join([*assessment.flags, *assessment.notes]))
-    return {"score": score, "output": notes, "output_format": "text", "tests": tests}
+    score = round(score + sum(assessment.credit.values()), 2)
+    parts = [mistake_text(mistake) for mistake in assessment.mistakes]
+    parts.append(printable("; ".join([*assessment.flags, *assessment.notes])))
+    return {
+        "score": score,
+        "output": "\n\n".join(parts).strip(),
+        "output_format": "text",
+        "tests": tests,
+    }
 
 
 def run(root: Path, assignment: Assignment) -> None:

@@ -2,17 +2,19 @@
 
 import hashlib
 
+from holy_queens.grader.assignment import Question
 from holy_queens.grader.course.master import Master
+from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.notebook.answer import Answer, read_answer
 from holy_queens.grader.notebook.document import read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
-from holy_queens.grader.results import Assessment, Mistake, Verdict
+from holy_queens.grader.results import Assessment, Verdict
 from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
 
 from .cells import judge
-from .explaining import find_mistakes, plain_mistakes
 from .loading import Loader
+from .marking.marker import Marker
 from .script import compile_script
 from .session import Session
 
@@ -20,9 +22,12 @@ OUR_FAULT = "the grader failed, which is our fault and not the student's"
 
 
 class Assessor:
-    def __init__(self, master: Master, handed_out: HandedOut, launcher: Launcher) -> None:
+    def __init__(
+        self, master: Master, handed_out: HandedOut, launcher: Launcher, marking: Marking
+    ) -> None:
         self.master, self.handed_out, self.launcher = master, handed_out, launcher
         self.script = compile_script(master)
+        self.marker = Marker(master, self.script, marking, self.session_for)
 
     def check_master(self) -> None:
         """A check that the model answer fails would fail every student."""
@@ -48,8 +53,8 @@ class Assessor:
             if (verdict.score or 0) < points[name]
         ]
 
-    def session_for(self, answer: Answer) -> Session:
-        return Session(Loader(self.launcher, answer, self.handed_out.toolkit))
+    def session_for(self, answer: Answer, step_limit: int = 0) -> Session:
+        return Session(Loader(self.launcher, answer, self.handed_out.toolkit), step_limit)
 
     def assess(self, raw: bytes) -> Assessment:
         try:
@@ -63,26 +68,28 @@ class Assessor:
     def assess_answer(self, answer: Answer) -> Assessment:
         assessment = Assessment(notes=list(answer.notes), flags=list(answer.flags))
         self.describe(answer, assessment)
+        verdicts = self.judge_answer(answer, assessment)
+        assessment.verdicts |= {n: v._replace(trial=None, calls=()) for n, v in verdicts.items()}
+        if any(verdict.message for verdict in verdicts.values()):
+            self.mark(answer, verdicts, assessment)
+        return assessment
+
+    def judge_answer(self, answer: Answer, assessment: Assessment) -> dict[str, Verdict]:
         if answer.syntax_error:
-            fact = f"Python cannot read your answer, so no check could run: {answer.syntax_error}"
-            return self.fail_all(assessment, "a syntax error", fact)
-        session, kind = self.session_for(answer), self.master.assignment.kind
+            return self.all_fail(f"Python cannot read your answer: {answer.syntax_error}")
+        session = self.session_for(answer)
         try:
             session.start()
             if error := session.loader.definition_error():
-                assessment.flags.append(f"defining the {kind} {error}")
-                fact = f"No check could run, because defining {answer.name} {error}."
-                return self.fail_all(assessment, f"the {kind} cannot be defined", fact)
+                assessment.flags.append(f"defining the {self.master.assignment.kind} {error}")
+                return self.all_fail(f"No check could run, because defining {answer.name} {error}.")
             verdicts = judge(self.script, session)
-            session.stop()
-            assessment.seconds = session.seconds
-            assessment.notes += session.loader.notes()
-            assessment.verdicts |= {name: v._replace(trial=None) for name, v in verdicts.items()}
-            assessment.flags += [f"{name} {v.limit}" for name, v in verdicts.items() if v.limit][:1]
-            self.explain(assessment, verdicts, session)
         finally:
             session.stop()
-        return assessment
+        assessment.seconds = session.seconds
+        assessment.notes += session.loader.notes()
+        assessment.flags += [f"{name} {v.limit}" for name, v in verdicts.items() if v.limit][:1]
+        return verdicts
 
     def describe(self, answer: Answer, assessment: Assessment) -> None:
         """What can be said without running anything."""
@@ -97,20 +104,14 @@ class Assessor:
         content = [assessment.code, *filter(None, (written.get(name) for name in by_hand))]
         assessment.digest = hashlib.sha256(repr(content).encode()).hexdigest()
 
-    def fail_all(self, assessment: Assessment, label: str, fact: str) -> Assessment:
-        checks = tuple(check.name for check in self.master.checks if not check.by_hand)
-        assessment.verdicts |= dict.fromkeys(checks, Verdict(0, fact))
-        assessment.mistakes = [Mistake(label, fact, checks=checks)]
-        return assessment
+    def all_fail(self, message: str) -> dict[str, Verdict]:
+        return {c.name: Verdict(0, message) for c in self.master.checks if not c.by_hand}
 
-    def explain(
-        self, assessment: Assessment, verdicts: dict[str, Verdict], session: Session
-    ) -> None:
-        """The verdicts stand even if explaining them fails."""
+    def mark(self, answer: Answer, verdicts: dict[str, Verdict], assessment: Assessment) -> None:
+        """The verdicts stand even if marking fails."""
         try:
-            assessment.mistakes = find_mistakes(verdicts, self.master, session)
+            self.marker.mark(answer, verdicts, assessment)
         except Exception as fault:
-            assessment.flags.append(
-                f"the marks stand, but in explaining them {OUR_FAULT} ({fault!r})"
-            )
-            assessment.mistakes = plain_mistakes(verdicts, self.master)
+            assessment.flags.append(f"no credit is given back, because {OUR_FAULT} ({fault!r})")
+            assessment.credit, assessment.is_certain = {}, False
+            assessment.mistakes = self.marker.as_the_cells_say(Question(""), verdicts, [])

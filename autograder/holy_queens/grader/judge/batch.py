@@ -39,14 +39,18 @@ class Batch:
             if ".ipynb_checkpoints" not in path.parts
         )
         files = sorted([*beside_master, course.students_copy, *PACKAGE.rglob("*.py")])
-        settings = repr([sandbox.limits, sandbox.confine, sys.version, np.__version__]).encode()
+        settings = repr(
+            [sandbox.limits, sandbox.confine, course.settings.marking, sys.version, np.__version__]
+        ).encode()
         contents = [path.read_bytes() for path in files if path.is_file() and path.suffix != ".pyc"]
         self.context = hashlib.sha256(b"\0".join([settings, *contents])).digest()
 
     def open(self) -> Assessor:
         if not self.assessor:
             launcher = Launcher(self.sandbox, self.master.assignment.call)
-            self.assessor = Assessor(self.master, self.handed_out, launcher)
+            self.assessor = Assessor(
+                self.master, self.handed_out, launcher, self.course.settings.marking
+            )
         return self.assessor
 
     def close(self) -> None:
@@ -65,7 +69,7 @@ class Batch:
         if kept.get("key") == key:
             return msgspec.convert(kept["assessment"], Assessment)
         assessment = self.open().assess(raw)
-        if not assessment.unreadable and not assessment.flags:  # trouble gets another try
+        if not assessment.unreadable and assessment.is_certain:  # doubt gets another try
             save_state(path, {"key": key, "assessment": msgspec.to_builtins(assessment)})
         return assessment
 

@@ -47,6 +47,7 @@ def as_in_a_kernel(folder: Path) -> Iterator[None]:
 
 
 def judge(script: Script, session: Session) -> dict[str, Verdict]:
+    """Under a step limit it ends at the first failed trial, which is all that marking needs."""
     try:
         return run_script(script, session)
     except BatchFailed:
@@ -65,7 +66,10 @@ def run_script(script: Script, session: Session) -> dict[str, Verdict]:
             if not step.check:
                 prepare(step, names)
                 continue
-            verdict = verdicts[step.check.name] = judge_cell(step, step.check, names)
+            verdict = judge_cell(step, step.check, names)
+            verdicts[step.check.name] = verdict._replace(calls=tuple(session.calls_of_check))
+            if verdict.trial and session.step_limit:
+                break
             if verdict.message or session.timeouts:
                 session.batched = False  # a later batch would most likely fail too
     return verdicts

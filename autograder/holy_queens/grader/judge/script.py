@@ -22,6 +22,10 @@ class Script(NamedTuple):
     folder: Path
     muted: tuple[str, ...]  # drawing is skipped while grading
 
+    def of_question(self, name: str) -> "Script":
+        steps = [step for step in self.steps if not step.check or step.check.question == name]
+        return self._replace(steps=steps)
+
 
 def compile_script(master: Master) -> Script:
     checks = {check.name: check for check in master.checks if not check.by_hand}

@@ -4,14 +4,15 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from holy_queens.grader.sandbox.counting import seconds_for
 from holy_queens.grader.sandbox.limits import LimitHit
-from holy_queens.grader.sandbox.outcome import OUT_OF_MEMORY, Outcome
+from holy_queens.grader.sandbox.outcome import ENDLESS, OUT_OF_MEMORY, Outcome
 from holy_queens.grader.sandbox.process import TAMPERED, StudentError, StudentProcess
-from holy_queens.grader.sandbox.steps import seconds_for
 from holy_queens.grader.sandbox.trial import AnyCall, AnyCase
 from holy_queens.grader.sandbox.watchdog import Allowance
 
 from .loading import Loader
+from .sealing import sealed
 from .shares import GLANCE, share_after_timeouts
 
 UNLIMITED = Allowance(math.inf, math.inf)
@@ -22,12 +23,15 @@ class BatchFailed(BaseException):
 
 
 class Session:
-    def __init__(self, loader: Loader) -> None:
+    def __init__(self, loader: Loader, step_limit: int = 0) -> None:
+        """With a `step_limit`, a call that takes more steps counts as endless."""
+        self.step_limit = step_limit
         self.loader, self.full = loader, loader.full
         self.batched = True  # whether a check may send all of its calls in one request
         self.running: StudentProcess | None = None
         self.names: dict[str, Any] = {}  # looked up in this process, as packed values
         self.history: list[AnyCall] = []  # of this process
+        self.calls_of_check: list[AnyCall] = []
         self.for_check = self.for_call = self.full
         self.timeouts = 0
         self.seconds = 0.0
@@ -50,6 +54,7 @@ class Session:
 
     def begin_check(self, checks: int) -> None:
         """`checks` is the number of graded cells in the master."""
+        self.calls_of_check = []
         self.allow(self.full, self.full.times(share_after_timeouts(self.timeouts, checks)))
 
     def allow(self, for_check: Allowance, for_call: Allowance) -> None:
@@ -78,6 +83,19 @@ class Session:
         raise LimitHit(f"does not make {name} a class or a function")
 
     def attempt(self, number: int, call: AnyCall) -> Outcome:
+        outcome = self.send(number, self.limited(call))
+        if outcome.kind == "unfinished" and not call.steps:
+            return Outcome("limit", detail=ENDLESS)
+        return self.fit_to_show(outcome)
+
+    def limited(self, call: AnyCall) -> AnyCall:
+        return call if call.steps else call._replace(steps=self.step_limit)
+
+    def fit_to_show(self, outcome: Outcome) -> Outcome:
+        answer = self.loader.answer
+        return sealed(outcome, answer) if answer.as_handed_in else outcome
+
+    def send(self, number: int, call: AnyCall) -> Outcome:
         process = self.process
         self.history.append(call)
         try:
@@ -97,12 +115,12 @@ class Session:
 
     def run_batch(self, number: int, cases: Sequence[AnyCase]) -> None:
         """The same calls in the same order as one by one, so a pass here is a pass there."""
-        process, calls = self.process, [case.call for case in cases]
+        process, calls = self.process, [self.limited(case.call) for case in cases]
         try:
             sent = process.ask(self.full.times(GLANCE), "attempt_each", number, calls)
-            for case, (kind, value) in zip(cases, sent, strict=True):
-                outcome = process.as_outcome([kind, value, "", "", "", 0], case.call)
-                if kind == "unfinished" or case.fault_in(outcome):
+            for case, fields in zip(cases, sent, strict=True):
+                outcome = process.as_outcome(fields, case.call)
+                if outcome.kind == "unfinished" or case.fault_in(outcome):
                     raise BatchFailed
         except (LimitHit, StudentError, ValueError, TypeError):
             raise BatchFailed from None

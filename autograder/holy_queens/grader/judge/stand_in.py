@@ -22,6 +22,7 @@ class Confined:
         self.session, self.answer = session, answer
 
     def attempt(self, call: AnyCall) -> Outcome:
+        self.session.calls_of_check.append(call)
         return self.session.attempt(self.answer._locate(), call)
 
     def passes_as_a_batch(self, cases: Sequence[AnyCase]) -> bool:

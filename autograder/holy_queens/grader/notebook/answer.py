@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from holy_queens.grader.errors import Unreadable
+from holy_queens.grader.results import Place
 
 from .document import Cell, Document
 from .handed_out import HandedOut
@@ -24,9 +25,43 @@ class Answer(NamedTuple):
     notes: list[str]
     flags: list[str]  # notes that ask a person to look
     written: dict[str, str]  # the cells to be marked by hand, by grade_id
+    as_handed_in: "Answer | None" = None  # if this is a mended or lent version of that
+
+    def with_statements(self, statements: list[Statement]) -> "Answer":
+        """A version for marking. It leaves out the student's own tests."""
+        kept = [s for s in statements if self.is_essential(s) or self.name not in s.uses]
+        own = self.as_handed_in or self
+        return self._replace(statements=kept, syntax_error="", as_handed_in=own)
+
+    def with_source(self, index: int, source: str) -> "Answer":
+        """A version in which one statement has other text."""
+        statements = list(self.statements)
+        statements[index] = statements[index]._replace(source=source, error="")
+        own = self.as_handed_in or self
+        return self._replace(statements=statements, syntax_error="", as_handed_in=own)
+
+    def place_at(self, cell: int, line: int) -> Place:
+        for statement in (s for s in self.statements if s.cell == cell):
+            for number, text in enumerate(statement.source.split("\n"), statement.line):
+                if number == line:
+                    return Place(line, text.strip()[:200])
+        return Place(line, "")
+
+    def place_of(self, named: str) -> Place | None:
+        """The student's own line that is nearest to one named like `line 3: x = 1`."""
+        if not (found := re.fullmatch(r"line (\d{1,9}): (.+)", named)):
+            return None
+        places = [
+            Place(number, line.strip()[:200])
+            for statement in (self.as_handed_in or self).statements
+            for number, line in enumerate(statement.source.split("\n"), statement.line)
+            if line.strip()[:200] == found[2]
+        ]
+        return min(places, key=lambda place: abs(place.line - int(found[1])), default=None)
 
     def is_essential(self, statement: Statement) -> bool:
-        return bool((statement.binds | statement.alters - {"np"}) & self.essential)
+        touched = statement.binds | (statement.alters - {"np"})
+        return statement.is_lent or bool(touched & self.essential)
 
     def listing(self) -> list[tuple[int, str]]:
         """The code that makes up the class, cell by cell, each part with its first line."""

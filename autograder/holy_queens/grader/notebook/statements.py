@@ -28,6 +28,7 @@ class Statement(NamedTuple):
     is_import: bool = False
     error: str = ""  # why it does not parse
     cell: int = 0
+    is_lent: bool = False  # the grader's own right code, put in for marking
 
 
 def split_cell(source: str, cell: int = 0) -> list[Statement]:

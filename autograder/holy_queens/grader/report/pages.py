@@ -1,5 +1,6 @@
 """The student's page and the class report. Each is one file that needs no network."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 from urllib.parse import quote
@@ -12,18 +13,19 @@ from pygments.lexers.python import PythonLexer
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
-from holy_queens.grader.results import ClassResults, Result, points
+from holy_queens.grader.results import ClassResults, Mistake, Result, points
 from holy_queens.grader.times import show_time
 
+from .account import account
 from .pairs import Pair
-from .statistics import commonest_mistakes, histogram, pass_rates, summary
+from .statistics import commonest_mistakes, histogram, mended_places, pass_rates, summary
 
 MOST_CODE, MOST_MARKUP = 20_000, 140_000  # characters, to keep a page under 300 KB
 PAIRS_SHOWN, WORTH_SHOWING = 8, 0.1
 LEXER, FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True, style="xcode")
 
 
-def highlighted(listing: list[tuple[int, str]]) -> Markup:
+def highlighted(listing: list[tuple[int, str]], mistakes: Sequence[Mistake] = ()) -> Markup:
     """Lines keep the numbers that they have in their cell, which error messages use."""
     numbers: list[object] = []
     for first, source in listing:
@@ -32,9 +34,11 @@ def highlighted(listing: list[tuple[int, str]]) -> Markup:
     code = "\n".join(whole[:MOST_CODE].split("\n")[:600])
     marked = highlight(code, LEXER, FORMATTER)
     lines = (marked if len(marked) < MOST_MARKUP else str(escape(code))).split("\n")
-    rows = [
-        f'<i aria-hidden="true">{number}</i>{line}' for number, line in zip(numbers[:-1], lines)
-    ]
+    blamed = {(place.line, place.code) for mistake in mistakes for place in mistake.places}
+    rows = []
+    for number, line, text in zip(numbers[:-1], lines, code.split("\n")):
+        row = f'<i aria-hidden="true">{number}</i>{line}'
+        rows.append(f"<mark>{row}</mark>" if (number, text.strip()[:200]) in blamed else row)
     if code != whole:
         rows.append("[the rest is cut]")
     return Markup("\n".join(rows))
@@ -62,7 +66,15 @@ def templates() -> jinja2.Environment:
 
 def student_page(result: Result, master: Master, course: Course) -> str:
     page = templates().get_template("student.html")
-    return page.render(result=result, assessment=result.assessment, master=master, course=course)
+    mistakes = result.assessment.mistakes if result.assessment else []
+    return page.render(
+        result=result,
+        assessment=result.assessment,
+        master=master,
+        course=course,
+        account=account(result, master),
+        causes={check: n for n, mistake in enumerate(mistakes, 1) for check in mistake.checks},
+    )
 
 
 def class_page(graded: ClassResults, master: Master, course: Course, pairs: list[Pair]) -> str:
@@ -81,6 +93,7 @@ def class_page(graded: ClassResults, master: Master, course: Course, pairs: list
             bins=histogram(results, master),
             rates=pass_rates(results, master),
             mistakes=commonest_mistakes(results),
+            mended=mended_places(results),
             pairs=[pair for pair in pairs[:PAIRS_SHOWN] if pair.similarity >= WORTH_SHOWING],
         )
     )

@@ -1,4 +1,4 @@
-"""grades.csv and similarity.csv."""
+"""grades.csv, mistakes.csv and similarity.csv."""
 
 import csv
 import io
@@ -24,21 +24,37 @@ def as_csv(rows: Iterable[list[str]]) -> str:
 
 def grades_csv(results: list[Result], master: Master) -> str:
     questions = master.columns()
-    columns = ["student_id", "name", "status", "score", "max_score", *questions]
-    columns += ["late_penalty", "note"]
+    # Later columns come after the nine of the first release, which programs rely on.
+    first, further = list(questions)[:2], list(questions)[2:]
+    columns = ["student_id", "name", "status", "score", "max_score", *first]
+    columns += ["late_penalty", "note", "credit_back", "adjustment"]
+    columns += [as_text(f"{name} question" if name in columns else name) for name in further]
 
     def row(result: Result) -> list[str]:
-        penalty = result.late_penalty if result.status == "graded" else None
-        numbers = [
-            result.score,
-            master.max_score,
-            *map(result.score_for, questions.values()),
-            penalty,
+        def if_graded(value: float) -> str:
+            return points(value) if result.status == "graded" else ""
+
+        return [
+            *(as_text(result.student_id), as_text(result.name), result.status),
+            *(points(result.score), points(master.max_score)),
+            *(points(result.score_for(questions[name])) for name in first),
+            *(if_graded(result.late_penalty), as_text(result.note)),
+            *(if_graded(result.credit_back), if_graded(result.adjustment)),
+            *(points(result.score_for(questions[name])) for name in further),
         ]
-        who = [as_text(result.student_id), as_text(result.name)]
-        return [*who, result.status, *map(points, numbers), as_text(result.note)]
 
     return as_csv([columns, *map(row, results)])
+
+
+def mistakes_csv(results: list[Result]) -> str:
+    rows = [["student_id", "question", "mistake", "points_lost", "line", "code"]]
+    for result in results:
+        for mistake in result.assessment.mistakes if result.assessment else []:
+            name = mistake.label.removeprefix(f"{mistake.question}: ")
+            line, code = map(str, mistake.places[0][:2]) if mistake.places else ("", "")
+            texts = map(as_text, (result.student_id, mistake.question, name))
+            rows.append([*texts, points(mistake.cost), line, as_text(code)])
+    return as_csv(rows)
 
 
 def similarity_csv(pairs: list[Pair]) -> str:

@@ -4,7 +4,7 @@ from statistics import mean, median
 from typing import NamedTuple
 
 from holy_queens.grader.course.master import Check, Master
-from holy_queens.grader.results import ClassResults, Mistake, Result, points
+from holy_queens.grader.results import ClassResults, Mistake, Place, Result, points
 
 BINS = 10
 
@@ -36,7 +36,7 @@ def histogram(results: list[Result], master: Master) -> list[tuple[str, int]]:
 
 def pass_rates(results: list[Result], master: Master) -> list[tuple[Check, float]]:
     def passed(result: Result, check: Check) -> bool:
-        if not check.points and result.assessment:
+        if not check.by_hand and result.assessment:
             return not result.assessment.verdicts[check.name].message
         return result.scores[check.name] >= check.points
 
@@ -57,3 +57,13 @@ def commonest_mistakes(results: list[Result]) -> list[Common]:
         Common(min((m for m, _ in g), key=clearest), [r for _, r in g]) for g in groups.values()
     ]
     return sorted(common, key=lambda entry: (-len(entry.students), not entry.example.figures))[:10]
+
+
+def mended_places(results: list[Result]) -> list[tuple[Result, Place]]:
+    return [
+        (result, place)
+        for result in results
+        for mistake in (result.assessment.mistakes if result.assessment else [])
+        for place in mistake.places
+        if place.mended
+    ]

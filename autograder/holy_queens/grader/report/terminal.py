@@ -15,6 +15,7 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.results import ClassResults, Result, points
 
+from .account import account
 from .statistics import summary
 from .text import mistake_text, printable
 
@@ -62,6 +63,7 @@ def show_class(graded: ClassResults, master: Master, course: Course) -> None:
             say("\n".join(f"  {line}" for line in lines))
     say(f"\nClass report   {shown(course.root / 'report.html')}")
     say(f"Grades         {shown(course.root / 'grades.csv')}")
+    say(f"Mistakes       {shown(course.root / 'mistakes.csv')}")
     say(f"Feedback       {shown(course.feedback('<student>'))}")
     if graded.upload:
         say(f"To upload      {shown(course.root / 'upload.csv')} ({graded.upload})")
@@ -91,6 +93,8 @@ def show_table(results: list[Result], master: Master) -> None:
 def show_student(result: Result, master: Master) -> None:
     score = f"{points(result.score)} of {points(master.max_score)}"
     say(f"{result.student_id}: {score if result.status == 'graded' else result.status}", "bold")
+    for line in account(result, master):
+        say(f"{line.shown:>7}  {line.text}")
     for mistake in result.assessment.mistakes if result.assessment else []:
         say(f"\n{mistake_text(mistake)}")
     say(f"\nNote: {result.note}\n" if result.note else "")

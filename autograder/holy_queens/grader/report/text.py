@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from holy_queens.grader.results import Mistake
+from holy_queens.grader.results import Mistake, points
 
 
 def printable(text: str) -> str:
@@ -14,7 +14,9 @@ def printable(text: str) -> str:
 
 
 def mistake_text(mistake: Mistake) -> str:
-    parts = [mistake.label, textwrap.indent(mistake.sketch, "  ")]
+    heading = f"{mistake.label}\nPoints lost: {points(mistake.cost)}. {mistake.why}".strip()
+    parts = [heading, textwrap.indent(mistake.sketch, "  ")]
+    parts += [f"Look at line {place.line}: {place.code}" for place in mistake.places]
     parts.append(f"{mistake.fact}\nHint: {mistake.hint}" if mistake.hint else mistake.fact)
     if mistake.paste:
         parts.append("To see it in your notebook, run:\n" + textwrap.indent(mistake.paste, "    "))

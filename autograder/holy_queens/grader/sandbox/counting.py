@@ -9,6 +9,7 @@ import __future__
 import ast
 import gc
 import linecache
+import operator
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -17,10 +18,15 @@ from itertools import chain, repeat
 from types import CodeType, FunctionType
 from typing import Any
 
-from .steps import OutOfSteps, StepBudget, seconds_for
+from .steps import OutOfSteps, StepBudget
 
 STEP = "__step__"
-BLOCK = 1024  # steps between looks at the clock
+BLOCKS = 32  # of steps in a budget, with a look at the clock after each
+
+
+def seconds_for(steps: int) -> float:
+    """CPU time that only very heavy statements reach before they have used up their steps."""
+    return 1.5 + steps / 1e6
 
 
 class Counting(ast.NodeTransformer):
@@ -37,13 +43,17 @@ class Counting(ast.NodeTransformer):
             node.ifs.insert(0, step())
         for field in ("body", "orelse", "finalbody") if self.in_function else ():
             if isinstance(block := getattr(node, field, None), list):
-                block[:] = [s for statement in block for s in (ast.Expr(step()), statement)]
+                block[:] = [s for statement in block for s in (step_before(statement), statement)]
         self.in_function = outer
         return node
 
 
 def step() -> ast.expr:
     return ast.Call(ast.Name(STEP, ast.Load()), [], [])
+
+
+def step_before(statement: ast.stmt) -> ast.stmt:
+    return ast.copy_location(ast.Expr(step()), statement)
 
 
 def with_inner(code: CodeType) -> Iterator[CodeType]:
@@ -68,6 +78,12 @@ def counting_copies(source: str, file: str, flags: int) -> dict[tuple[object, ..
     return {identity(inner): inner for inner in with_inner(code) if inner.co_name != "<lambda>"}
 
 
+@cache
+def counting_copy_in(file: str, code: CodeType) -> CodeType:
+    """Code objects from different files can be equal, so the file is part of the key."""
+    return counting_copy(code)
+
+
 def counting_copy(code: CodeType) -> CodeType:
     source = "\n".join(line.rstrip("\n") for line in linecache.getlines(code.co_filename))
     flags = code.co_flags & __future__.annotations.compiler_flag
@@ -75,29 +91,39 @@ def counting_copy(code: CodeType) -> CodeType:
 
 
 class CountedBudget(StepBudget):
-    def blocks(self) -> Iterator[Iterator[bool]]:
-        deadline = time.process_time() + seconds_for(self.left)
-        while self.left > 0 and time.process_time() < deadline:
-            self.left -= BLOCK
-            yield repeat(True, BLOCK)
-        self.spent = True
-        raise OutOfSteps  # from here on each step raises StopIteration, so no loop runs free
-
     def run(self, work: Callable[[], Any]) -> Any:
+        deadline = time.process_time() + seconds_for(self.left)
+
+        def stop() -> None:
+            self.spent = True
+            raise OutOfSteps
+
+        def look_at_clock() -> None:
+            if time.process_time() > deadline:
+                stop()
+
+        # Iterators written in C, which threads can share. The last raises at every step.
+        blocks = [repeat(True, -(-self.left // BLOCKS)) for _ in range(BLOCKS)]
+        parts: list[Iterator[object]] = []
+        for block in blocks:
+            parts += [block, iter(look_at_clock, None)]
+        count = chain(*parts, iter(stop, None)).__next__
         originals = {
             found: found.__code__
             for found in gc.get_objects()
             if type(found) is FunctionType and found.__globals__.get("__name__") == "__main__"
         }
-        count = chain.from_iterable(self.blocks()).__next__
         for function, code in originals.items():
-            function.__globals__[STEP], function.__code__ = count, counting_copy(code)
+            function.__globals__[STEP], function.__code__ = (
+                count,
+                counting_copy_in(code.co_filename, code),
+            )
         try:
             return work()
         finally:
             for function, code in originals.items():
                 # A function made during the call still takes steps.
                 function.__globals__[STEP], function.__code__ = repeat(True).__next__, code
-            self.left = 0 if self.spent else max(self.left, 0)
+            self.left = 0 if self.spent else sum(map(operator.length_hint, blocks))
             if self.spent:
                 raise OutOfSteps

@@ -12,7 +12,8 @@ import random
 import socket
 import sys
 import time
-from types import ModuleType, SimpleNamespace
+from functools import partial
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,10 @@ import numpy as np
 from .limits import Limits
 from .outcome import KeptOutput, raised
 from .runner import InProcess
+from .steps import StepBudget
 from .values import pack, unpack
 
+STEPS_TO_DEFINE = 100_000
 OPERATIONS: dict[str, Any] = {
     "call": lambda function, args, kwargs: function(*args, **kwargs),
     "getattr": getattr,
@@ -52,6 +55,7 @@ class Notebook:
         self.keep = int(limits.output_characters)
         self.objects: list[Any] = []
         self.flags = 0
+        self.compiled: dict[tuple[str, int], CodeType] = {}
         module = sys.modules["__main__"] = ModuleType("__main__")
         self.names = vars(module)
         shell = SimpleNamespace(
@@ -71,11 +75,26 @@ class Notebook:
         self.names.update(dict.fromkeys(names, do_nothing))
 
     def run(self, source: str, first_line: int) -> None:
-        padded, file = "\n" * (first_line - 1) + source, f"<statement {len(linecache.cache)}>"
-        linecache.cache[file] = (len(padded), None, padded.split("\n"), file)
-        code = compile(padded, file, "exec", self.flags, dont_inherit=True)
-        self.flags |= code.co_flags & __future__.annotations.compiler_flag
-        exec(code, self.names)
+        if (source, first_line) not in self.compiled:
+            padded, file = "\n" * (first_line - 1) + source, f"<statement {len(linecache.cache)}>"
+            linecache.cache[file] = (len(padded), None, padded.split("\n"), file)
+            code = compile(padded, file, "exec", self.flags, dont_inherit=True)
+            self.flags |= code.co_flags & __future__.annotations.compiler_flag
+            self.compiled[source, first_line] = code
+        exec(self.compiled[source, first_line], self.names)
+
+    def trace_each(self, name: str, statements: list[Any], calls: list[list[Any]]) -> Any:
+        """Run these statements afresh, and then the calls, up to one that does not finish."""
+        self.names.pop(name, None)
+        for source, first_line in statements:
+            with contextlib.suppress(BaseException):
+                StepBudget(STEPS_TO_DEFINE).run(partial(self.run, source, first_line))
+        outcomes, runner = [], InProcess(self.names.get(name), keep=0)
+        for call in (self.call_type(*fields) for fields in calls):
+            outcomes.append(runner.attempt(call, StepBudget(call.steps)))
+            if outcomes[-1].kind == "unfinished":
+                break
+        return outcomes
 
     def look_up(self, name: str) -> Any:
         if name not in self.names:
@@ -86,7 +105,13 @@ class Notebook:
         return InProcess(self.objects[answer], self.keep).attempt(self.call_type(*call))
 
     def attempt_each(self, answer: int, calls: list[list[Any]]) -> Any:
-        return [self.attempt(answer, call)[:2] for call in calls]
+        """Up to one that does not finish, and without what they print."""
+        outcomes, runner = [], InProcess(self.objects[answer], keep=0)
+        for call in calls:
+            outcomes.append(runner.attempt(self.call_type(*call)))
+            if outcomes[-1].kind in ("unfinished", "limit"):
+                break
+        return outcomes
 
     def may_give_up(self, answer: int) -> bool:
         return InProcess(self.objects[answer]).may_give_up()

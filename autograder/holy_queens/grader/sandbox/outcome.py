@@ -1,5 +1,6 @@
 """What came of one call to a student's code, in plain values."""
 
+import collections
 import io
 import linecache
 import traceback
@@ -8,6 +9,8 @@ from typing import NamedTuple
 from .steps import OutOfSteps
 
 OUT_OF_MEMORY = "went past the memory limit"
+TOO_DEEP = "went past Python's recursion limit"
+ENDLESS = "does not come to an end"
 OUTCOME_KINDS = {"value", "none", "other", "unstarted", "error", "limit", "unfinished"}
 
 
@@ -36,22 +39,28 @@ class KeptOutput(io.TextIOBase):
         return len(text)
 
 
+def name_line(file: str, number: int) -> str:
+    return f"line {number}: {linecache.getline(file, number).strip():.200}"
+
+
 def raised(error: BaseException, helpers: tuple[str, ...] = ()) -> Outcome:
-    """`helpers` are handed-out functions, whose lines are not the student's."""
-    line, function = "", ""
-    for frame, number in traceback.walk_tb(error.__traceback__):
-        code = frame.f_code
-        if frame.f_globals.get("__name__") == "__main__" and code.co_name not in helpers:
-            text = linecache.getline(code.co_filename, number).strip()
-            line, function = f"line {number}: {text:.200}", code.co_name
+    """`helpers` are functions of ours, whose lines are not the student's."""
+    places = [
+        (frame.f_code.co_filename, number, frame.f_code.co_name)
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == "__main__" and frame.f_code.co_name not in helpers
+    ]
+    if isinstance(error, RecursionError):  # the call that repeats, not the one that came last
+        places = [place for place, _ in collections.Counter(places).most_common(1)]
+    line, function = (name_line(*places[-1][:2]), places[-1][2]) if places else ("", "")
     if isinstance(error, OutOfSteps):
-        return Outcome("unfinished")
+        return Outcome("unfinished", line=name_line(*error.args) if error.args else "")
     if isinstance(error, NotImplementedError):
         return Outcome("unstarted", detail=function, line=line)
     if isinstance(error, MemoryError):
         return Outcome("limit", detail=OUT_OF_MEMORY, line=line)
     if isinstance(error, RecursionError):
-        return Outcome("limit", detail="went past Python's recursion limit", line=line)
+        return Outcome("limit", detail=TOO_DEEP, line=line)
     if isinstance(error, SystemExit):
         return Outcome("limit", detail="called exit()", line=line)
     if isinstance(error, EOFError):

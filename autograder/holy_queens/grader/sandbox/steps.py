@@ -1,54 +1,64 @@
 """Stopping code after a number of lines, which is the same on a fast machine and a slow one."""
 
+import collections
 import sys
-import time
 from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+LAST_STRETCH = 5000  # the lines before a stop, in which we look for the loop that never ends
+
 
 class OutOfSteps(BaseException):
-    """Not an Exception, so that `except Exception` lets it through."""
+    """Not an Exception, so that `except Exception` lets it through.
 
-
-def seconds_for(steps: int) -> float:
-    """CPU time that only very heavy lines reach before they have used up their steps."""
-    return 1.5 + steps / 1e6
+    Its arguments are the file and line of the loop that was running, where that is known.
+    """
 
 
 class StepBudget:
-    def __init__(self, steps: int, watch: "Callable[[FrameType], None] | None" = None) -> None:
-        self.left = steps
+    """Traces the student's own lines. `watch` sees their calls and returns."""
+
+    def __init__(
+        self, steps: int, watch: "Callable[[FrameType, str, Any], None] | None" = None
+    ) -> None:
+        self.left, self.watch = steps, watch
         self.spent = False
-        self.watch = watch
+        self.loop: tuple[Any, ...] = ()
 
     def run(self, work: Callable[[], Any]) -> Any:
         """The result of `work`. Raises OutOfSteps instead, even if `work` catches it."""
-        left, watch = self.left, self.watch
-        deadline = time.process_time() + seconds_for(left)
+        left, watch, stretch = self.left, self.watch, min(LAST_STRETCH, self.left // 2)
+        visits: dict[FrameType, collections.Counter[int]] = {}
 
         def on_line(frame: FrameType, event: str, arg: Any) -> Any:
             nonlocal left
             left -= 1
-            if not left & 1023 and (left <= 0 or time.process_time() > deadline):
-                stop()
+            if left < stretch:
+                visits.setdefault(frame, collections.Counter())[frame.f_lineno] += 1
+                if left <= 0:
+                    stop(frame)
             return on_line
 
-        def on_call(frame: FrameType, event: str, arg: Any) -> Any:
-            if str(frame.f_globals.get("__name__")).startswith("holy_queens"):
-                return None
-            if self.spent:
-                stop()
+        def on_event(frame: FrameType, event: str, arg: Any) -> Any:
+            on_line(frame, event, arg)
             if watch:
                 try:
-                    watch(frame)
+                    watch(frame, event, arg)
                 except OutOfSteps:
-                    stop()
-            return on_line
+                    stop(frame)
+            return on_event
 
-        def stop() -> None:
+        def on_call(frame: FrameType, event: str, arg: Any) -> Any:
+            if frame.f_globals.get("__name__") != "__main__":
+                return None
+            return on_event(frame, event, arg) if watch else on_line(frame, event, arg)
+
+        def stop(frame: FrameType) -> None:
             nonlocal left
-            left, self.spent = 1, True
+            if not self.spent:
+                self.loop = outermost_loop(frame, visits)
+            left, self.spent = 0, True
             sys.setprofile(rearm)
             raise OutOfSteps
 
@@ -65,6 +75,20 @@ class StepBudget:
         finally:
             sys.setprofile(profiler)
             sys.settrace(tracer)
-            self.left = 0 if self.spent else max(left, 0)
+            self.left = max(left, 0)
             if self.spent:
-                raise OutOfSteps
+                raise OutOfSteps(*self.loop)
+
+
+def outermost_loop(
+    frame: "FrameType | None", visits: "dict[FrameType, collections.Counter[int]]"
+) -> tuple[Any, ...]:
+    """The top line that kept coming back, in the outermost running function that has one."""
+    loop: tuple[Any, ...] = ()
+    while frame:
+        if repeated := [
+            line for line, count in visits.get(frame, {}).items() if line and count > 3
+        ]:
+            loop = (frame.f_code.co_filename, min(repeated))
+        frame = frame.f_back
+    return loop

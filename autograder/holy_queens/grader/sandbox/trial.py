@@ -13,6 +13,12 @@ class AnyCall(Protocol):
         """If above 0, the call is stopped after that many steps."""
 
     @property
+    def patience(self) -> int:
+        """Steps within which most right answers finish. Marking runs on these."""
+
+    def _replace(self, *, steps: int) -> "AnyCall": ...
+
+    @property
     def helpers(self) -> tuple[str, ...]:
         """Handed-out functions, which are never blamed for an error."""
 

@@ -1,6 +1,5 @@
 """The master is the one source of checks, for our grader and for nbgrader."""
 
-import csv
 import json
 import shutil
 
@@ -17,6 +16,7 @@ from support import (
     command,
     course_in,
     edit_master,
+    exported,
     grade,
     graded_cell,
     grades,
@@ -28,12 +28,6 @@ from support import (
 )
 
 NEW_METHOD = "\n\n    def walls(self):\n        return int(np.sum(self.board == WALL))\n"
-
-
-def exported(course):
-    nbgrader(course, "export", "--to", "export.csv")
-    with (course.root / "export.csv").open() as file:
-        return {row["student_id"]: f"{float(row['score']):g}" for row in csv.DictReader(file)}
 
 
 def test_the_committed_students_copy_is_fresh(new_course):
@@ -81,7 +75,11 @@ def test_both_graders_agree_on_an_edited_master(course, tmp_path):
     theirs = course_in(shutil.copytree(course.root, tmp_path / "theirs"))
     grade(course, course.root / "submitted")
     nbgrader(theirs, "autograde", "holy_queens")
-    assert scores(course) == exported(theirs) == exported(course)
+    assert scores(course) == exported(course)
+    strict = {
+        s: float(row["score"]) - float(row["credit_back"]) for s, row in grades(course).items()
+    }
+    assert strict == {student: float(score) for student, score in exported(theirs).items()}
     assert (scores(course)["new"], scores(course)["a36"]) == ("57", "53")
 
 

@@ -52,7 +52,7 @@ def test_an_unclear_time_is_refused(text, cause):
 @given(st.integers(-(10**6), 10**7), st.integers(0, 100), st.integers(0, 50))
 def test_each_day_begun_costs_its_share_and_never_more_than_all(seconds, percent, earned):
     result = Result("sample", "", Assessment(), DUE + timedelta(seconds=seconds), {"all": earned})
-    Policy(DUE.isoformat(), percent=percent).apply(result, marked_late=False)
+    Policy(DUE, percent=percent).apply(result, marked_late=False)
     days = len(range(0, seconds, 86400))
     assert result.score == pytest.approx(max(0, earned * (1 - days * percent / 100)))
 

@@ -101,4 +101,4 @@ def test_a_bad_limit_is_refused(course, tmp_path, line):
 
 def test_a_fault_of_ours_is_never_a_zero(assess, monkeypatch):
     monkeypatch.setattr(assess_module, "judge", lambda *_: 1 / 0)
-    assert "our fault" in assess(handed_in()).unreadable
+    assert "our fault" in assess.__wrapped__(handed_in()).unreadable

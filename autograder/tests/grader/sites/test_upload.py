@@ -13,7 +13,7 @@ from holy_queens.grader.sites.roster import read_roster
 from holy_queens.grader.sites.upload import filled
 from support import REFERENCE, answer, grade, grades, scores, write
 
-HALF = answer("a01")  # 31 of 50
+HALF = answer("a01")  # 35 of 50
 RECEIPT = "Name: Ana Núñez-Li (anunez)\nAssignment: HW 1\n"
 # In each export, <right> and <wrong> stand for the cells to be filled.
 SITES = {
@@ -87,9 +87,9 @@ def test_from_zip_and_export_to_upload(course, tmp_path, site):
     output = grade(course, write(tmp_path / "download.zip", files), "--roster", roster)
     assert f"{site} download" in output
     assert "Unclaimed: 0" in output
-    assert (course.root / "upload.csv").read_bytes() == export(text, "10", "6.2").encode(encoding)
+    assert (course.root / "upload.csv").read_bytes() == export(text, "10", "7").encode(encoding)
     by_name = {row["name"]: row["score"] or row["status"] for row in grades(course).values()}
-    assert by_name == {"Ana Núñez-Li": "50", "Bo O'Sample": "31", "Cy Missing": "missing"}
+    assert by_name == {"Ana Núñez-Li": "50", "Bo O'Sample": "35", "Cy Missing": "missing"}
 
 
 def upload(raw, receipts, column="", score=31):
@@ -154,7 +154,7 @@ def test_an_unknown_column_lists_the_candidates_before_grading(course, tmp_path)
     assert not (course.root / "submitted").exists()
     grade(course, download, "--roster", roster, "--column", "hw 1")
     grade(course, write(tmp_path / "more.zip", {"missingcy_4023_90000_hw.py": HALF}))
-    assert "4023,0044,cy,A,6.2," in (course.root / "upload.csv").read_text()
+    assert "4023,0044,cy,A,7," in (course.root / "upload.csv").read_text()
 
 
 def test_excused_and_unreadable_students_stay_as_they_were(course, tmp_path):

@@ -1,0 +1,27 @@
+"""A visible board in other forms. Code that solves it, and none of these, has looked it up."""
+
+from functools import cache
+
+from holy_queens.puzzle.rules import Rows, transposed
+
+from .calls import Call
+from .faults import Case
+from .shrink import solved
+
+
+def forms_of(rows: Rows) -> list[Rows]:
+    padded = (*(row + "#" for row in rows), "#" * (len(rows[0]) + 1))
+    framed = ("#" * (len(rows[0]) + 2), *("#" + row for row in padded))
+    mirrors = [rows, tuple(row[::-1] for row in rows)]
+    mirrors += [board[::-1] for board in mirrors]
+    forms = [padded, framed, *mirrors, *map(transposed, mirrors)]
+    return [form for form in dict.fromkeys(forms) if form != rows]
+
+
+@cache
+def disguises(call: Call) -> list[Case]:
+    """None for a board that a constant answer gets right, or that is small enough for luck."""
+    case = solved(call)
+    if not case.expected or case.expected == call.given or len("".join(call.given)) < 20:
+        return []
+    return [solved(call._replace(given=rows)) for rows in forms_of(call.given)]

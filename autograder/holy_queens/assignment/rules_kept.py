@@ -1,0 +1,95 @@
+"""Credit for work with several faults: each rule that it keeps better than a trivial answer."""
+
+from collections.abc import Iterable
+
+from holy_queens.grader.assignment import RulesKept
+from holy_queens.grader.sandbox.trial import Trial
+from holy_queens.puzzle.rules import first_clash, in_line, queens_on, squares_of
+
+from .faults import as_meant, changed
+from .propagate_patterns import attacks_on, share_of_walls_kept
+from .search_patterns import ORDERS, greedy_solves, new_queens
+
+
+def rate(results: Iterable[object]) -> float:
+    listed = [bool(result) for result in results]
+    return sum(listed) / max(1, len(listed))
+
+
+def above_chance(value: float, chance: float) -> float:
+    return (value - chance) / (1 - chance) if value > chance else 0
+
+
+def sum_up(rules: dict[str, tuple[float, float]]) -> RulesKept:
+    """From each rule's name to its part of the points, and how far it is kept."""
+    share = sum(part * kept for part, kept in rules.values())
+    ranked = sorted(rules, key=lambda name: -rules[name][1])
+    best = rules[ranked[0]][1]
+    kept = [name for name in ranked if rules[name][1] >= max(0.75 * best, 0.05)]
+    if best < 0.9:
+        kept = [f"{name}, in part" for name in kept]
+    broken = [name for name in ranked if rules[name][1] < 0.75 * best]
+    return RulesKept(round(share, 2) if kept else 0, kept, broken)
+
+
+def propagate_rules(survey: list[Trial]) -> RulesKept:
+    # Large boards would outweigh the others.
+    trials = [t for t in survey if max(t.call.shape) <= 8]
+    marked: dict[str, list[bool]] = {"near": [], "far": [], "past a star": [], "safe": []}
+    for t in trials:
+        rows, queens = t.call.given, squares_of(t.call.given, "Q")
+        for r, c in squares_of(rows, "."):
+            is_marked = bool(t.outcome.value) and t.outcome.value[r][c] not in ".Q#"
+            if attacks := attacks_on(rows, (r, c)):
+                kind = "near" if min(attack.distance for attack in attacks) == 1 else "far"
+                marked["past a star" if attacks[0].crosses_a_mark() else kind].append(is_marked)
+            elif not any(in_line(queen, (r, c)) for queen in queens):
+                marked["safe"].append(is_marked)
+    # Marks that also land where no queen looks say little about attacks.
+    chance = 2 * rate(marked["safe"])
+    near, far, starred = (above_chance(rate(marked[kind]), chance) for kind in list(marked)[:3])
+    walls = above_chance(share_of_walls_kept(trials), 1 - rate(marked["far"]))
+    pieces = rate(
+        t.outcome.value
+        and not any(
+            changed(t.call.given, t.outcome.value, s, ".Q*#?".replace(s, "")) for s in "Q*#"
+        )
+        for t in trials
+    )
+    return sum_up(
+        {
+            "marking the squares next to a queen": (0.2, near),
+            "following an attack further": (0.3, far),
+            "stopping at walls": (0.3, walls * far),
+            "passing through a *": (0.1, starred),
+            "leaving other squares as they are": (0.1, pieces * near),
+        }
+    )
+
+
+def search_rules(survey: list[Trial]) -> RulesKept:
+    trials = [as_meant(t) for t in survey if t.outcome.kind != "unfinished"]
+    possible = [t for t in trials if t.case.expected and t.call.to_add >= 2]
+    impossible = [t for t in trials if not t.case.expected and t.call.to_add >= 2]
+    easy = [t for t in possible if greedy_solves(t.call, 0)]
+    hard = [t for t in possible if not any(greedy_solves(t.call, i) for i in range(len(ORDERS)))]
+    placed = [t for t in possible if t.outcome.value and len(new_queens(t)) >= 2]
+    crowded = [t for t in placed if queens_on(t.outcome.value) >= 3]
+    peaceful = above_chance(rate(not first_clash(t.outcome.value) for t in crowded), 0.3)
+    peaceful *= min(1, 4 * len(placed) / len(possible))
+    decides = rate(t.outcome.value for t in possible) - rate(
+        t.outcome.kind != "none" for t in impossible
+    )
+    keeps = rate(t.kind not in ("wall", "queen", "star") for t in placed)
+    return sum_up(
+        {
+            "placing queens that do not attack each other": (0.2, peaceful),
+            "telling whether there is a board": (0.2, max(0, decides)),
+            "solving boards without a dead end": (
+                0.1,
+                above_chance(rate(not t.fault for t in easy), 0.2),
+            ),
+            "getting out of a dead end": (0.4, above_chance(rate(not t.fault for t in hard), 0.3)),
+            "keeping the given squares": (0.1, keeps * peaceful),
+        }
+    )

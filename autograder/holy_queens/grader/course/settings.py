@@ -1,0 +1,89 @@
+"""A course's settings, which stand in its course.toml."""
+
+import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.files import decode, write_whole
+
+TEMPLATE = Path(__file__).with_name("templates") / "course.toml"
+Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
+Cost = Annotated[float, msgspec.Meta(gt=0, le=100)]  # a wrong answer never gets full marks
+
+
+class Marking(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
+    credit_back: bool = False
+    corner: Cost = 12
+    slip: Cost = 20
+    misconception: Cost = 40
+    missed_idea: Cost = 60
+
+    def share_of(self, weight: str) -> float:
+        return float(getattr(self, weight)) / 100
+
+
+class Lateness(msgspec.Struct, forbid_unknown_fields=True):
+    due: str = ""
+    percent_a_day: Percent = 0
+    extensions: dict[str, str] = {}
+
+
+class Settings(msgspec.Struct, forbid_unknown_fields=True):
+    name: str = ""
+    title: str = ""
+    marking: Marking = msgspec.field(default_factory=Marking)
+    lateness: Lateness = msgspec.field(default_factory=Lateness)
+
+
+def read_toml(path: Path) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse("\n".join(decode(path.read_bytes()).text.splitlines()) + "\n")
+    except TOMLKitError as error:
+        raise Refusal(
+            f"{path}: {error}. Write each setting as `name = value`, with text in straight "
+            "quotes, and numbers with a decimal point and no unit."
+        ) from error
+
+
+def plain(value: Any) -> Any:
+    """With keys in small letters, and TOML's own dates as text."""
+    if isinstance(value, dict):
+        return {
+            key.lower(): {k: plain(v) for k, v in inner.items()}
+            if key == "extensions"
+            else plain(inner)
+            for key, inner in value.items()
+        }
+    return str(value) if isinstance(value, datetime.date) else value
+
+
+def read_settings(path: Path) -> Settings:
+    if not path.exists():
+        return Settings()
+    try:
+        return msgspec.convert(plain(read_toml(path).unwrap()), Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise Refusal(f"{path}: {str(error).replace('$.', '')}. Correct that setting.") from error
+
+
+def write_settings(path: Path, changes: dict[str, Any]) -> None:
+    """Changes values in place, and keeps all comments. A missing file starts as the template."""
+    document = read_toml(path if path.exists() else TEMPLATE)
+    change_table(document, changes)
+    write_whole(path, tomlkit.dumps(document))
+
+
+def change_table(table: Any, changes: dict[str, Any]) -> None:
+    for name, value in changes.items():
+        key = next((key for key in table if key.lower() == name.lower()), name)
+        if isinstance(value, dict):
+            change_table(table.setdefault(key, tomlkit.table()), value)
+        elif value is None:
+            table.pop(key, None)
+        else:
+            table[key] = int(value) if isinstance(value, float) and value.is_integer() else value

@@ -1,0 +1,38 @@
+"""Why this score: a few lines that add up, the same on the page and in the terminal."""
+
+from typing import NamedTuple
+
+from holy_queens.grader.course.master import Master
+from holy_queens.grader.results import Result, counted, points
+
+
+class Line(NamedTuple):
+    text: str
+    points: float
+    mistake: int = 0  # its number, if the line is about one
+
+    @property
+    def shown(self) -> str:
+        return f"−{points(-self.points)}" if self.points < 0 else points(self.points)
+
+
+def account(result: Result, master: Master) -> list[Line]:
+    if not (assessment := result.assessment) or assessment.unreadable:
+        return []
+    lines = [Line("Full marks", master.max_score)]
+    for number, mistake in enumerate(assessment.mistakes, 1):
+        lines.append(Line(mistake.label, -mistake.cost, number))
+    for check in master.checks:
+        verdict, score = assessment.verdicts[check.name], result.scores[check.name]
+        by_machine = (verdict.score or 0) + assessment.credit.get(check.name, 0)
+        if not check.by_hand:
+            change, state = score - by_machine, "set by your instructor"
+        elif check.name in result.by_hand:
+            change, state = score - check.points, "marked by your instructor"
+        else:
+            change, state = -check.points, verdict.message.lower().rstrip(".") or "not marked yet"
+        if round(change, 2):
+            lines.append(Line(f"{check.title}: {state}", change))
+    if result.days_late:
+        lines.append(Line(f"Late by {counted(result.days_late, 'day')}", -result.late_penalty))
+    return lines
