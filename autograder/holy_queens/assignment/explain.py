@@ -35,7 +35,8 @@ def explain(failed: list[Trial], probe: Probe) -> list[Mistake]:
         after_a_crash = {*chosen} <= {"limit", "error", "type"}
         if len(chosen) < 2 and (after_a_crash or kind in ("extra", "missed")):
             mistake = explain_fault(min((t for t in failed if t.kind == kind), key=size), probe)
-            if not chosen or mistake.hint not in ["", *(other.hint for other in chosen.values())]:
+            is_new = mistake.hint not in ["", *(other.hint for other in chosen.values())]
+            if not chosen or is_new or (kind == "missed" and "extra" in chosen):
                 chosen[kind] = mistake
     return list(chosen.values())
 

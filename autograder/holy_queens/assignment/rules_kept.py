@@ -69,8 +69,10 @@ def propagate_rules(survey: list[Trial]) -> RulesKept:
 
 def search_rules(survey: list[Trial]) -> RulesKept:
     trials = [as_meant(t) for t in survey if t.outcome.kind != "unfinished"]
-    possible = [t for t in trials if t.case.expected and t.call.to_add >= 2]
-    impossible = [t for t in trials if not t.case.expected and t.call.to_add >= 2]
+    # Given queens are left to the last rule, so that one fault does not break them all.
+    bare = [t for t in trials if t.call.target == t.call.to_add >= 2]
+    possible = [t for t in bare if t.case.expected]
+    impossible = [t for t in bare if not t.case.expected]
     easy = [t for t in possible if greedy_solves(t.call, 0)]
     hard = [t for t in possible if not any(greedy_solves(t.call, i) for i in range(len(ORDERS)))]
     placed = [t for t in possible if t.outcome.value and len(new_queens(t)) >= 2]
@@ -80,7 +82,11 @@ def search_rules(survey: list[Trial]) -> RulesKept:
     decides = rate(t.outcome.value for t in possible) - rate(
         t.outcome.kind != "none" for t in impossible
     )
-    keeps = rate(t.kind not in ("wall", "queen", "star") for t in placed)
+    returned = [t for t in trials if t.outcome.value]
+    keeps = min(
+        rate(t.kind != kind for t in returned if symbol in "".join(t.call.given))
+        for kind, symbol in (("wall", "#"), ("queen", "Q"), ("star", "*"))
+    )
     return sum_up(
         {
             "placing queens that do not attack each other": (0.2, peaceful),
@@ -90,6 +96,6 @@ def search_rules(survey: list[Trial]) -> RulesKept:
                 above_chance(rate(not t.fault for t in easy), 0.2),
             ),
             "getting out of a dead end": (0.4, above_chance(rate(not t.fault for t in hard), 0.3)),
-            "keeping the given squares": (0.1, keeps * peaceful),
+            "keeping the given squares": (0.1, above_chance(keeps, 0.8) * peaceful),
         }
     )

@@ -74,9 +74,8 @@ def diagnose_search(
         return Diagnosis("fails when no queen is to be added", hint, "corner")
     diagnosis = EXPLAINERS[trial.kind](trial, trials) if trial.kind in EXPLAINERS else None
     # A search that frees or loses a piece goes on to claim boards that cannot be, or to miss some.
-    is_whole = len(kinds) == 1 or (
-        trial.kind in ("queen", "star") and kinds <= {trial.kind, "count", "none", "star"}
-    )
+    follow = {"count", "none", "clash", "limit"} if trial.kind in ("queen", "star") else set()
+    is_whole = kinds <= {trial.kind, *follow}
     return diagnosis._replace(weight="") if diagnosis and not is_whole else diagnosis
 
 
