@@ -1,5 +1,6 @@
 """The `holy-queens` command. Each command imports its own code, so that --help is quick."""
 
+import errno
 import io
 import os
 import sys
@@ -27,6 +28,10 @@ class Commands(click.Group):
         except Refusal as refusal:
             raise click.ClickException(str(refusal)) from refusal
         except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise click.ClickException(
+                    "The disk is full. Nothing is lost: make room, and run the command again."
+                ) from error
             if not error.filename:
                 raise
             raise click.ClickException(
@@ -85,7 +90,9 @@ def init(folder: Path) -> None:
 
     course = create_course(folder, HOLY_QUEENS)
     click.echo(f"Hand out  {course.students_copy}\nEdit      {course.master}")
-    click.echo("After an edit, run `holy-queens release` in the course.")
+    click.echo(
+        "\n".join(["After an edit, run `holy-queens release` in the course.", *course.warnings])
+    )
 
 
 @main.command()
@@ -97,7 +104,7 @@ def release(folder: Path) -> None:
     course = course_at(folder)
     with course.locked():
         release.release(course)
-    click.echo(f"Hand out  {course.students_copy}")
+    click.echo("\n".join([f"Hand out  {course.students_copy}", *course.warnings]))
 
 
 @main.command()

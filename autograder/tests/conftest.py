@@ -25,7 +25,7 @@ def course(new_course, tmp_path):
 @pytest.fixture(scope="session")
 def assess():
     with assessor_for(REPOSITORY) as assessor:
-        yield functools.cache(assessor.assess)
+        yield functools.cache(assessor.assess)  # `__wrapped__` is the same without the cache
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holy_queens.grader.sandbox.outcome import Outcome, name_line
+from holy_queens.grader.sandbox.steps import is_students
 from holy_queens.puzzle.board import read_board
 from holy_queens.puzzle.rules import Rows, queens_on, rows_of
 
@@ -105,7 +106,7 @@ def line_that_changes(look: Callable[[], Any], work: Callable[[], Any]) -> str:
 
     def trace(frame: FrameType, event: str, arg: Any) -> Any:
         nonlocal seen, running, writer
-        if frame.f_globals.get("__name__") != "__main__":
+        if not is_students(frame.f_globals):
             return None
         if look() != seen:
             seen, writer = look(), running

@@ -78,7 +78,7 @@ def search_backtracks(cls: Any) -> None:
 def search_never_gives_up(cls: Any, steps: int = 320_000) -> None:
     """Hard boards that share a budget of steps. A wrong result fails; running out does not."""
     require_all(cls, hard_cases.warm_up())
-    if longer := runner_for(cls).may_give_up():
+    if longer := runner_for(cls).may_give_up(hard_cases.WITH_DEAD_ENDS):
         steps *= 25
     for case in hard_cases.hard(longer):
         outcome = require(cls, case._replace(call=case.call._replace(steps=steps)))

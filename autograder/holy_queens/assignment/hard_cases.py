@@ -20,6 +20,7 @@ TRAPS = [
 SMALL_TRAPS = ["*.*. .Q.* *.#Q Q**#", "***Q Q*.* *.Q. .*..", "*##Q ##.* *.Q* ...# *Q#*"]
 SMALL_TRAPS += ["..Q# Q.## ##.Q #Q*."]
 STEPS_FOR_A_TRAP = 40_000
+WITH_DEAD_ENDS = Call("search", ("...", ".#.", ".#."), 3)
 # These lie deep in the search from every corner.
 HARD = [
     "...#Q.. ..Q.#.. Q...#Q. ...Q... .Q#...Q .#..Q#. ..Q....",

@@ -1,9 +1,12 @@
 """Reading and writing files, the same way everywhere."""
 
+import contextlib
 import json
 import os
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import msgspec
 
 from .errors import Refusal
 
@@ -28,21 +31,34 @@ def write_whole(path: Path, content: str | bytes) -> None:
     """Replace a file in one step, so that a kill leaves either the old one or the new."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.getpid()}.draft")
-    draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
-    draft.replace(path)
+    try:
+        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink(missing_ok=True)
 
 
 def save_state(path: Path, content: object) -> None:
-    write_whole(path, json.dumps({"format": FORMAT, "content": content}))
+    write_whole(path, json.dumps({"format": FORMAT, "content": msgspec.to_builtins(content)}))
 
 
-def load_state(path: Path, default: Any) -> Any:
+class Damaged(Refusal):
+    """A state file is empty or misshapen."""
+
+
+def load_state(path: Path, shape: Any, default: Any) -> Any:
     if not path.exists():
         return default
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
             raise Refusal(f"{path} comes from a newer holy-queens. Upgrade this one.")
-        return stored["content"]
-    except (ValueError, KeyError, TypeError) as error:
-        raise Refusal(f"{path} is damaged ({error}). Restore it from a backup.") from error
+        return msgspec.convert(stored["content"], shape)
+    except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
+        raise Damaged(
+            f"{path} is damaged ({error}), and cannot be rebuilt. Restore it from a backup, or "
+            "delete it to go on without what it held."
+        ) from error

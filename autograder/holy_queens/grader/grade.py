@@ -1,6 +1,7 @@
 """One run of `grade`. Everything that can be refused is refused before anything changes."""
 
 import contextlib
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from holy_queens.grader.gradebook.database import transaction
 from holy_queens.grader.gradebook.history import History
 from holy_queens.grader.gradebook.lateness import Policy, read_policy, save_policy
 from holy_queens.grader.gradebook.marks import Gradebook
+from holy_queens.grader.gradebook.outdated import note_finished_run, set_aside_old_grades
 from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.grader.gradebook.students import start_result, with_known_students, with_roster
 from holy_queens.grader.judge.batch import Batch
@@ -36,6 +38,10 @@ NOT_RELEASED = (
     "The master's graded cells or points have changed, and the grades follow them. Run "
     "`holy-queens release` to bring the student's copy up to date."
 )
+GRADEBOOK_MISSING = (
+    "gradebook.db was missing, and is made anew. Manual marks and comments are restored as of the "
+    "last `grade`. Enter any later ones again."
+)
 NO_SANDBOX = "Students' code ran without a sandbox, with all of your rights."
 
 
@@ -52,21 +58,25 @@ class Options(NamedTuple):
 
 def grade(course: Course, source: Path, options: Options) -> None:
     with course.locked():
-        warnings = upgrade(course)
-        course = Course(course.root, course.assignment)  # with the settings as they are now
+        upgrade(course, gives_deadline=options.due is not None)
+        course = replace(course)  # which reads the settings anew
+        warnings = course.warnings
         master, limits = read_master(course), read_limits(course)
         policy = read_policy(course, options.due, options.late_penalty, options.extend)
         download = collect(source, course)
         roster = choose_roster(course, options.roster, options.column, download.assignment)
         if options.no_sandbox:
             warnings.append(NO_SANDBOX)
-        warnings += bring_into_line(course, master)
+        if not course.students_copy.exists():
+            release(course)
         handed_out = read_handed_out(course)
         confine, required = not options.no_sandbox, not options.own_samples
         sandbox = Sandbox(limits, (course.root, source), confine, required)
 
         with contextlib.closing(Batch(course, master, handed_out, sandbox)) as batch:
             batch.open().check_master()
+            set_aside_old_grades(course)
+            bring_into_line(course, master)
             save_policy(course, policy)
             if roster:
                 remember_roster(course, roster)
@@ -99,6 +109,7 @@ def grade(course: Course, source: Path, options: Options) -> None:
             )
         report(course, master, handed_out, graded)
         history.save()
+        note_finished_run(course)
 
     if len(download.submissions) == 1:
         [alone] = download.submissions
@@ -108,13 +119,14 @@ def grade(course: Course, source: Path, options: Options) -> None:
     terminal.show_class(graded, master, course)
 
 
-def bring_into_line(course: Course, master: Master) -> list[str]:
-    has_copy = course.students_copy.exists()
-    if has_copy and is_in_line(course, master):
-        return []
-    was_released = has_copy and course.gradebook.exists()
-    release(course, replace_copy=not has_copy)
-    return [NOT_RELEASED] if was_released else []
+def bring_into_line(course: Course, master: Master) -> None:
+    if is_in_line(course, master):
+        return
+    if course.gradebook.exists():
+        course.warnings.append(NOT_RELEASED)
+    elif course.state("history.json").exists():
+        course.warnings.append(GRADEBOOK_MISSING)
+    release(course, replace_copy=False)
 
 
 def assess_class(
@@ -144,9 +156,10 @@ def record(
         for result in results:
             if not (assessment := result.assessment):
                 continue
-            manual = {}
-            if not assessment.unreadable or gradebook.has(result.student_id):
-                manual = gradebook.record(result, assessment, receipts[result.student_id].late)
+            student = result.student_id
+            manual = history.manual_marks(student)
+            if not assessment.unreadable or gradebook.has(student) or manual:
+                manual = gradebook.record(result, assessment, receipts[student].late, manual)
                 write_autograded(course, master, result, assessment)
             history.compare(result, assessment.digest, manual)
     return history

@@ -150,3 +150,8 @@ def test_solve_counts_draws_and_says_when_there_is_none(tmp_path):
     command("solve", board, "--picture", tmp_path / "board.png")
     assert (tmp_path / "board.png").read_bytes().startswith(b"\x89PNG")
     assert "Row 0, column 1" in command("solve", "-", input=".x.", exit_code=1)
+
+
+@pytest.mark.parametrize("first", ["xxx.", "xoxo", "ab."])
+def test_a_first_row_with_unknown_symbols_is_not_taken_for_a_title(first):
+    assert "ow 0" in command("solve", input=f"{first}\n....\n....\n", exit_code=1)

@@ -1,5 +1,6 @@
 """Making a new course."""
 
+import contextlib
 from pathlib import Path
 
 from holy_queens.grader.assignment import Assignment
@@ -24,9 +25,20 @@ def create_course(folder: Path, assignment: Assignment) -> Course:
             raise Refusal(f"{path} already exists, and init never overwrites. Name a new folder.")
     if not (course.root / ".gitignore").exists():
         copies[course.root / ".gitignore"] = "gitignore"
-    for path, name in copies.items():
-        if (assignment.files / name).exists():
-            write_whole(path, (assignment.files / name).read_bytes())
-    write_settings(course.settings_file, {"name": course.name, "title": course.title})
-    release(course := Course(course.root, assignment))
+    before = {course.root, *course.root.rglob("*")} if course.root.exists() else set()
+    try:
+        for path, name in copies.items():
+            if (assignment.files / name).exists():
+                write_whole(path, (assignment.files / name).read_bytes())
+        write_settings(course.settings_file, {"name": course.name, "title": course.title})
+        release(course := Course(course.root, assignment))
+    except BaseException:
+        remove_all_but(before, course.root)
+        raise
     return course
+
+
+def remove_all_but(kept: set[Path], root: Path) -> None:
+    for path in sorted({root, *root.rglob("*")} - kept, reverse=True):
+        with contextlib.suppress(OSError):
+            path.rmdir() if path.is_dir() else path.unlink()

@@ -2,14 +2,16 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import filelock
 
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.files import Damaged, load_state
 
 from .settings import Settings, read_settings
 
@@ -18,6 +20,7 @@ from .settings import Settings, read_settings
 class Course:
     root: Path
     assignment: Assignment
+    warnings: list[str] = field(default_factory=list, compare=False)  # for the instructor
 
     @classmethod
     def at(cls, folder: Path, assignment: Assignment) -> "Course":
@@ -65,6 +68,16 @@ class Course:
 
     def state(self, name: str) -> Path:
         return self.root / ".holy-queens" / name
+
+    def recall(self, name: str, shape: Any, default: Any, loss: str = "") -> Any:
+        """State that can be rebuilt. `loss` says what it costs if the file is damaged."""
+        try:
+            return load_state(self.state(name), shape, default)
+        except Damaged:
+            self.state(name).unlink()
+            if loss:
+                self.warnings.append(f"{self.state(name)} was damaged, and is rebuilt. {loss}")
+            return default
 
     def submitted(self, student_id: str) -> Path:
         return self.root / "submitted" / student_id / self.name / self.notebook

@@ -1,5 +1,6 @@
 """Making the student's copy, through nbgrader."""
 
+import glob
 import os
 import re
 import subprocess
@@ -9,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import load_state, save_state, write_whole
+from holy_queens.grader.files import save_state, write_whole
 from holy_queens.grader.gradebook.registry import register
 from holy_queens.grader.notebook.document import read_cells
 from holy_queens.grader.notebook.handed_out import HandedOut
@@ -35,9 +36,17 @@ def release(course: Course, replace_copy: bool = True) -> None:
 def generate_assignment(course: Course, spare: Path) -> None:
     # nbgrader looks for alembic on PATH, and no virtual environment need be active.
     folders = [sysconfig.get_path("scripts"), sysconfig.get_path("scripts", f"{os.name}_user")]
+    root = course.root
+    if glob.has_magic(str(root)):  # nbgrader would read the path as a pattern
+        (root := spare / "the course").symlink_to(course.root)
+        course.warnings.append(
+            "nbgrader's own commands and formgrader cannot find files under a folder with [, * "
+            "or ? in its name. To use them, rename it."
+        )
     done = subprocess.run(
         [
             *(sys.executable, "-m", "nbgrader", "generate_assignment", course.name, "--force"),
+            f"--CourseDirectory.root={root}",
             f"--CourseDirectory.release_directory={spare}",
             f"--CourseDirectory.db_url=sqlite:///{spare / 'gradebook.db'}",
         ],
@@ -55,7 +64,9 @@ def generate_assignment(course: Course, spare: Path) -> None:
 def remember_copy(course: Course) -> list[str]:
     """The code cells of every copy so far: students may still hold an old one."""
     path = course.state("handed_out.json")
-    sources: list[str] = load_state(path, [])
+    sources: list[str] = course.recall(
+        path.name, list[str], [], "Code from earlier handouts may show as the students' own."
+    )
     if course.students_copy.exists():
         cells = read_cells(course.students_copy)
         if new := [c.source for c in cells if c.kind == "code" and c.source not in sources]:

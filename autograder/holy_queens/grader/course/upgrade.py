@@ -1,6 +1,10 @@
-"""Opening a course that the first release made, which has no course.toml."""
+"""Opening a course that the first release made, or that has lost its hidden state."""
 
+import msgspec
+
+from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import load_state
+from holy_queens.grader.gradebook.outdated import has_late_penalties
 from holy_queens.grader.times import spell_stored
 
 from .folder import Course
@@ -10,23 +14,43 @@ UPGRADED = (
     "The course's settings now stand in course.toml. Its scores are as before: to charge each "
     "mistake only once, set credit_back = true there."
 )
+STATE_MISSING = (
+    "The hidden folder .holy-queens is missing or empty, as after `cp -r course/* new/`. It held "
+    "the roster, what each download said of its students, and the last run's scores. Copy it over, "
+    "or give the download and --roster again."
+)
 
 
-def upgrade(course: Course) -> list[str]:
-    """What to tell the instructor, if anything had to be done."""
+class OldLateness(msgspec.Struct):
+    due: str = ""
+    region: str = ""
+    percent: float = 0
+    extensions: dict[str, str] = {}
+
+
+def upgrade(course: Course, gives_deadline: bool) -> None:
+    was_graded = (course.root / "report.html").exists()
+    if was_graded and not course.state("history.json").exists():
+        course.warnings.append(STATE_MISSING)
     if course.settings_file.exists():
-        return []
-    old = load_state(course.state("lateness.json"), {})
-    region = old.get("region", "")
-    lateness = {
-        "due": spell_stored(old.get("due", ""), region),
-        "percent_a_day": old.get("percent", 0),
-    }
-    if extensions := old.get("extensions"):
-        lateness["extensions"] = {
-            who: spell_stored(time, region) for who, time in extensions.items()
-        }
+        return
+    old = load_state(course.state("lateness.json"), OldLateness, OldLateness())
+    if was_graded and not (old.due or gives_deadline) and has_late_penalties(course):
+        raise Refusal(
+            "The gradebook holds late penalties, but the course has lost its deadline: it has "
+            "neither course.toml nor .holy-queens/lateness.json. Restore one of them, or give "
+            "--due and --late-penalty again (`--due none` drops the penalties)."
+        )
+    lateness: dict[str, object] = {"due": spell_stored(old.due, old.region)}
+    lateness["percent_a_day"] = old.percent
+    if old.extensions:
+        lateness["extensions"] = {s: spell_stored(t, old.region) for s, t in old.extensions.items()}
     settings = {"name": course.name, "title": course.title, "marking": {"credit_back": False}}
     write_settings(course.settings_file, {**settings, "lateness": lateness})
     course.state("lateness.json").unlink(missing_ok=True)
-    return [UPGRADED]
+    if course.state("graded_with.json").exists():  # so a later release has been at work here
+        course.warnings.append(
+            "course.toml was missing, and is made anew with credit_back = false. Check it."
+        )
+    else:
+        course.warnings.append(UPGRADED)

@@ -31,3 +31,12 @@ def note_extra(db: sqlite3.Connection, grade: str, value: float | None, ours: bo
         db.execute(f"DELETE FROM {TABLE} WHERE id = ?", [grade])
     else:
         db.execute(f"INSERT OR REPLACE INTO {TABLE} VALUES (?, ?, ?)", [grade, value, ours])
+
+
+def withdraw(db: sqlite3.Connection, condition: str, *values: object) -> None:
+    """Takes our credit out of the grades that fit the SQL condition. A person's stays."""
+    prepare(db)
+    for grade in db.execute(f"SELECT * FROM grade WHERE {condition}", values).fetchall():
+        if grade["extra_credit"] is not None and extra_by_hand(db, grade) is None:
+            db.execute("UPDATE grade SET extra_credit = NULL WHERE id = ?", [grade["id"]])
+            note_extra(db, grade["id"], None, ours=False)

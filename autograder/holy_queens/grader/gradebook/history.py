@@ -2,27 +2,43 @@
 
 from typing import Any
 
+import msgspec
+
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.files import load_state, save_state
+from holy_queens.grader.files import save_state
 from holy_queens.grader.results import Result, points
 
 from .marks import Manual
 from .registry import retired_marks
 
 
+class LastRun(msgspec.Struct):
+    score: str
+    answer: str  # its digest
+    marks: dict[str, tuple[Any, str]]  # each manual mark, and the answer that it was given to
+
+
 class History:
     def __init__(self, course: Course) -> None:
         self.path, self.retired = course.state("history.json"), retired_marks(course)
-        self.students: dict[str, dict[str, Any]] = load_state(self.path, {})
+        loss = "Scores that moved in this run are not listed."
+        self.students: dict[str, LastRun] = course.recall(
+            self.path.name, dict[str, LastRun], {}, loss
+        )
         self.moved: list[str] = []
+
+    def manual_marks(self, student: str) -> Manual:
+        """As the last run found them."""
+        marks = self.students[student].marks if student in self.students else {}
+        return {what: value for what, (value, _) in marks.items()}
 
     def compare(self, result: Result, digest: str, manual: Manual) -> None:
         """A mark that is new since the last run was given to the answer of that run."""
-        last = self.students.get(result.student_id, {})
+        last = self.students.get(result.student_id) or LastRun("", digest, {})
         marks = {}
         for what, value in manual.items():
-            before, answer = last.get("marks", {}).get(what, (None, ""))
-            marks[what] = [value, answer if before == value else last.get("answer", digest)]
+            before, answer = last.marks.get(what, (None, ""))
+            marks[what] = (value, answer if before == value else last.answer)
         if stale := [what for what, (_, answer) in marks.items() if answer != digest]:
             result.stale_marks = True
             result.flags.append(f"the answer has changed since the manual {' and '.join(stale)}")
@@ -34,9 +50,9 @@ class History:
                     "the master"
                 )
         score = points(result.score) or result.status
-        if last and last["score"] != score:
-            self.moved.append(f"{result.student_id}: {last['score']} → {score}")
-        self.students[result.student_id] = {"score": score, "answer": digest, "marks": marks}
+        if last.score and last.score != score:
+            self.moved.append(f"{result.student_id}: {last.score} → {score}")
+        self.students[result.student_id] = LastRun(score, digest, marks)
 
     def save(self) -> None:
         save_state(self.path, self.students)

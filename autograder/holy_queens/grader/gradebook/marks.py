@@ -56,14 +56,25 @@ class Gradebook:
             self.find("submitted_assignment", assignment_id=self.assignment, student_id=student)
         )
 
-    def record(self, result: Result, assessment: Assessment, marked_late: bool) -> Manual:
-        """Stores the marks. Fills in the result's scores, comments and lateness."""
+    def record(
+        self, result: Result, assessment: Assessment, marked_late: bool, last: Manual
+    ) -> Manual:
+        """Stores the marks. Fills in the result's scores, comments and lateness.
+
+        `last` is what people had entered by the last run, in case the gradebook has lost it.
+        """
+        is_lost = last and not self.has(result.student_id)
         student = self.add_student(result)
         submission = self.find_or_add(
             "submitted_assignment", {"assignment_id": self.assignment, "student_id": student}
         )["id"]
         keys = {"assignment_id": submission, "notebook_id": self.notebook}
         notebook = self.find_or_add("submitted_notebook", keys, flagged=False)["id"]
+        if is_lost:
+            self.restore(notebook, last)
+            result.flags.append(
+                "the gradebook had lost the manual marks, which are restored as of the last run"
+            )
         manual = self.record_scores(notebook, result, assessment) | self.read_comments(
             notebook, result
         )
@@ -77,6 +88,24 @@ class Gradebook:
             extension = EPOCH + (own - due) if due and own and own > due else None
             self.update("submitted_assignment", submission, extension=stored(extension))
         return manual
+
+    def restore(self, notebook: str, manual: Manual) -> None:
+        for name, cell in self.graded.items():
+            if isinstance(marks := manual.get(f"score for {name}"), list):
+                values = {"manual_score": marks[0], "extra_credit": marks[1]}
+                insert(
+                    self.db,
+                    "grade",
+                    notebook_id=notebook,
+                    cell_id=cell,
+                    needs_manual_grade=False,
+                    **values,
+                )
+        for name, cell in self.commented.items():
+            if comment := manual.get(f"comment on {name}"):
+                insert(
+                    self.db, "comment", notebook_id=notebook, cell_id=cell, manual_comment=comment
+                )
 
     def add_student(self, result: Result) -> str:
         known = self.find_or_add("student", {"id": result.student_id})

@@ -20,7 +20,10 @@ BY_HAND = {"grade": ("manual_score", "extra_credit"), "comment": ("manual_commen
 
 def retired_marks(course: Course) -> dict[str, dict[str, dict[str, Any]]]:
     """Manual marks on cells that have left the master, by student, cell and column."""
-    marks: dict[str, dict[str, dict[str, Any]]] = load_state(course.state("retired.json"), {})
+    shape = dict[str, dict[str, dict[str, Any]]]
+    marks: dict[str, dict[str, dict[str, Any]]] = load_state(
+        course.state("retired.json"), shape, {}
+    )
     return marks
 
 

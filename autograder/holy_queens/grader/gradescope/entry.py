@@ -40,7 +40,7 @@ def assess_submission(root: Path, course: Course, master: Master) -> Assessment:
     with Launcher(sandbox, course.assignment.call) as launcher:
         assessor = Assessor(master, handed_out, launcher, course.settings.marking)
         assessor.check_master()
-        assessment = assessor.assess(choice.notebook)
+        assessment = assessor.assess(choice.notebook, choice.modules)
     assessment.notes += choice.notes + choice.flags
     return assessment
 

@@ -1,24 +1,47 @@
 """One file, from its bytes to its verdicts and mistakes."""
 
 import hashlib
+from typing import NamedTuple
 
 from holy_queens.grader.assignment import Question
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.errors import Refusal, Unreadable
-from holy_queens.grader.notebook.answer import Answer, read_answer
-from holy_queens.grader.notebook.document import read_document
+from holy_queens.grader.notebook.answer import Answer
+from holy_queens.grader.notebook.bounds import bounded_reading
+from holy_queens.grader.notebook.document import Document, read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.notebook.modules import Modules
+from holy_queens.grader.notebook.reading import Reading, read_answer
 from holy_queens.grader.results import Assessment, Verdict
 from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
 
 from .cells import judge
+from .doubts import doubts_on
 from .loading import Loader
 from .marking.marker import Marker
 from .script import compile_script
 from .session import Session
 
 OUR_FAULT = "the grader failed, which is our fault and not the student's"
+
+
+class Run(NamedTuple):
+    """One version of an answer, judged."""
+
+    answer: Answer
+    verdicts: dict[str, Verdict]
+    assessment: Assessment
+
+    @property
+    def failures(self) -> list[tuple[str, str]]:
+        return [
+            (name, verdict.message) for name, verdict in self.verdicts.items() if verdict.message
+        ]
+
+    def score_for(self, checks: list[str]) -> float:
+        scores = [self.verdicts[name].score or 0 for name in checks if name in self.verdicts]
+        return sum(scores) + sum(self.assessment.credit.get(name, 0) for name in checks)
 
 
 class Assessor:
@@ -31,87 +54,123 @@ class Assessor:
 
     def check_master(self) -> None:
         """A check that the model answer fails would fail every student."""
-        answer = read_answer(self.master.model_answer(), self.handed_out)
-        if faults := answer.syntax_error or "\n".join(self.lost_points(answer)[:3]):
-            raise Refusal(
-                "The master's own answer does not get full marks, so nobody was graded. The fault "
-                f"is in the master or limits.toml, and not with any student.\n{faults}"
-            )
-
-    def lost_points(self, answer: Answer) -> list[str]:
-        session = self.session_for(answer)
         try:
-            verdicts = judge(self.script, session)
-        except GraderFault as fault:
-            return [str(fault)]
-        finally:
-            session.stop()
-        points = {check.name: check.points for check in self.master.checks}
-        return [
-            f"{name}: {verdict.cause or verdict.message}"
-            for name, verdict in verdicts.items()
-            if (verdict.score or 0) < points[name]
-        ]
+            answer = read_answer(self.master.model_answer(), self.handed_out).whole
+            verdicts = self.run(answer).verdicts
+        except (GraderFault, Unreadable) as fault:
+            faults = [str(fault)]
+        else:
+            points = {check.name: check.points for check in self.master.checks}
+            lost = {name: v for name, v in verdicts.items() if (v.score or 0) < points[name]}
+            faults = [f"{name}: {v.cause or v.message}" for name, v in lost.items()]
+        if faults:
+            raise Refusal(
+                "The master's own answer does not get full marks, so nobody can be graded. The "
+                "fault is in the master or limits.toml, and not with any student.\n"
+                + "\n".join(faults[:3])
+            )
 
     def session_for(self, answer: Answer, step_limit: int = 0) -> Session:
         return Session(Loader(self.launcher, answer, self.handed_out.toolkit), step_limit)
 
-    def assess(self, raw: bytes) -> Assessment:
+    def assess(self, raw: bytes, beside: Modules | None = None) -> Assessment:
         try:
-            document = read_document(raw, self.master.assignment)
-            return self.assess_answer(read_answer(document, self.handed_out))
+            with bounded_reading():
+                document = read_document(raw, self.master.assignment)
+                reading = read_answer(document, self.handed_out, beside)
+            assessment = self.assess_reading(reading)
+            self.describe(document, reading, assessment)
         except Unreadable as cause:
             return Assessment(unreadable=str(cause))
         except Exception as fault:
-            return Assessment(unreadable=f"{OUR_FAULT} ({type(fault).__name__}: {fault})")
-
-    def assess_answer(self, answer: Answer) -> Assessment:
-        assessment = Assessment(notes=list(answer.notes), flags=list(answer.flags))
-        self.describe(answer, assessment)
-        verdicts = self.judge_answer(answer, assessment)
-        assessment.verdicts |= {n: v._replace(trial=None, calls=()) for n, v in verdicts.items()}
-        if any(verdict.message for verdict in verdicts.values()):
-            self.mark(answer, verdicts, assessment)
+            cause_text = f"{OUR_FAULT} ({type(fault).__name__}: {fault})"
+            return Assessment(unreadable=cause_text, is_certain=False)
         return assessment
 
-    def judge_answer(self, answer: Answer, assessment: Assessment) -> dict[str, Verdict]:
-        if answer.syntax_error:
-            return self.all_fail(f"Python cannot read your answer: {answer.syntax_error}")
-        session = self.session_for(answer)
+    def assess_reading(self, reading: Reading) -> Assessment:
+        """Each question gets the best that any version of the answer earns."""
+        runs: dict[object, Run] = {}
+        for answer in (reading.whole, *reading.earlier):
+            run = self.run(answer)
+            if not run.failures:
+                runs = {None: run}
+                break
+            runs.setdefault((*answer.listing(), *run.failures), run)
+        for run in runs.values():
+            self.mark(run)
+        assessment = self.best_of(list(runs.values()))
+        if assessment.mistakes and reading.version_doubt:
+            self.doubt(assessment, reading.version_doubt)
+        return assessment
+
+    def best_of(self, runs: list[Run]) -> Assessment:
+        columns = self.master.columns()
+        everything = [name for checks in columns.values() for name in checks]
+        runs = sorted(runs, key=lambda run: -run.score_for(everything))
+        best = runs[0].assessment
+        for question, checks in columns.items():
+            other = max(runs, key=lambda run: run.score_for(checks)).assessment
+            if other is not best:
+                best.verdicts |= {n: v for n, v in other.verdicts.items() if n in checks}
+                best.credit = {n: back for n, back in best.credit.items() if n not in checks}
+                best.credit |= {n: back for n, back in other.credit.items() if n in checks}
+                best.mistakes = [m for m in best.mistakes if m.question != question]
+                best.mistakes += [m for m in other.mistakes if m.question == question]
+        return best
+
+    def run(self, answer: Answer) -> Run:
+        assessment, session = Assessment(), self.session_for(answer)
         try:
-            session.start()
-            if error := session.loader.definition_error():
-                assessment.flags.append(f"defining the {self.master.assignment.kind} {error}")
-                return self.all_fail(f"No check could run, because defining {answer.name} {error}.")
-            verdicts = judge(self.script, session)
+            verdicts = self.judge_in(session, assessment)
         finally:
             session.stop()
-        assessment.seconds = session.seconds
-        assessment.notes += session.loader.notes()
+        assessment.verdicts = {n: v._replace(trial=None, calls=()) for n, v in verdicts.items()}
+        assessment.seconds, assessment.notes = session.seconds, session.loader.notes()
         assessment.flags += [f"{name} {v.limit}" for name, v in verdicts.items() if v.limit][:1]
-        return verdicts
+        assessment.flags += [verdict.doubt for verdict in verdicts.values() if verdict.doubt]
+        for doubt in doubts_on(verdicts, session.loader):
+            self.doubt(assessment, doubt)
+        return Run(answer, verdicts, assessment)
 
-    def describe(self, answer: Answer, assessment: Assessment) -> None:
-        """What can be said without running anything."""
-        stubs = {cell.grade_id: cell.source.strip() for cell in self.handed_out.cells}
-        solutions = [cell.grade_id for cell in self.master.cells if cell.nbgrader.get("solution")]
-        written = {name: answer.written.get(name, "") for name in solutions}
-        by_hand = [check.name for check in self.master.checks if check.by_hand]
-        for name in by_hand:
-            untouched = name in answer.written and answer.written[name].strip() == stubs.get(name)
-            assessment.verdicts[name] = Verdict(0, "Not started.") if untouched else Verdict(None)
-        assessment.listing, assessment.written = answer.listing(), written
-        content = [assessment.code, *filter(None, (written.get(name) for name in by_hand))]
-        assessment.digest = hashlib.sha256(repr(content).encode()).hexdigest()
+    def judge_in(self, session: Session, assessment: Assessment) -> dict[str, Verdict]:
+        answer = session.loader.answer
+        if answer.syntax_error:
+            return self.all_fail(f"Python cannot read your answer: {answer.syntax_error}")
+        session.start()
+        if error := session.loader.definition_error():
+            assessment.flags.append(f"defining the {self.master.assignment.kind} {error}")
+            return self.all_fail(f"No check could run, because defining {answer.name} {error}.")
+        return judge(self.script, session)
 
     def all_fail(self, message: str) -> dict[str, Verdict]:
         return {c.name: Verdict(0, message) for c in self.master.checks if not c.by_hand}
 
-    def mark(self, answer: Answer, verdicts: dict[str, Verdict], assessment: Assessment) -> None:
+    def doubt(self, assessment: Assessment, cause: str) -> None:
+        assessment.flags.append(f"the lost points may be the fault of our set-up: {cause}")
+        assessment.is_certain = False
+
+    def mark(self, run: Run) -> None:
         """The verdicts stand even if marking fails."""
+        assessment = run.assessment
         try:
-            self.marker.mark(answer, verdicts, assessment)
+            self.marker.mark(run.answer, run.verdicts, assessment)
         except Exception as fault:
             assessment.flags.append(f"no credit is given back, because {OUR_FAULT} ({fault!r})")
             assessment.credit, assessment.is_certain = {}, False
-            assessment.mistakes = self.marker.as_the_cells_say(Question(""), verdicts, [])
+            assessment.mistakes = self.marker.as_the_cells_say(Question(""), run.verdicts, [])
+
+    def describe(self, document: Document, reading: Reading, assessment: Assessment) -> None:
+        """Adds what can be said without running anything."""
+        assessment.notes = reading.notes + assessment.notes
+        assessment.flags = reading.flags + assessment.flags
+        stubs = {cell.grade_id: cell.source.strip() for cell in self.handed_out.cells}
+        found = {c.grade_id: c.source for c in document.cells if c.nbgrader.get("solution")}
+        solutions = [cell.grade_id for cell in self.master.cells if cell.nbgrader.get("solution")]
+        written = {name: found.get(name, "") for name in solutions}
+        by_hand = [check.name for check in self.master.checks if check.by_hand]
+        for name in by_hand:
+            untouched = name in found and found[name].strip() == stubs.get(name)
+            assessment.verdicts[name] = Verdict(0, "Not started.") if untouched else Verdict(None)
+        assessment.listing, assessment.written = reading.whole.listing(), written
+        content = [assessment.code, *filter(None, (written.get(name) for name in by_hand))]
+        assessment.digest = hashlib.sha256(repr(content).encode()).hexdigest()

@@ -15,14 +15,21 @@ import numpy as np
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import load_state, save_state
+from holy_queens.grader.files import save_state
 from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.notebook.modules import modules_beside
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
+from holy_queens.grader.sites.entries import LARGEST_FILE
 
-from .assess import Assessor
+from .assess import OUR_FAULT, Assessor
 
 in_worker: "Batch"
+
+
+class Kept(msgspec.Struct):
+    key: str  # a digest of all that the assessment depends on
+    assessment: Assessment
 
 
 class Batch:
@@ -59,18 +66,26 @@ class Batch:
             self.assessor = None
 
     def assess(self, student: str) -> Assessment:
+        if self.course.submitted(student).stat().st_size > LARGEST_FILE:
+            return Assessment(f"it is larger than the limit of {LARGEST_FILE >> 20} MB")
         raw = self.course.submitted(student).read_bytes()
-        path = self.course.state(f"assessed/{student}.json")
-        key = hashlib.sha256(self.context + raw).hexdigest()
-        try:
-            kept = load_state(path, {})
-        except Refusal:  # nothing is lost by doing the work again
-            kept = {}
-        if kept.get("key") == key:
-            return msgspec.convert(kept["assessment"], Assessment)
-        assessment = self.open().assess(raw)
-        if not assessment.unreadable and assessment.is_certain:  # doubt gets another try
-            save_state(path, {"key": key, "assessment": msgspec.to_builtins(assessment)})
+        name = f"assessed/{student}.json"
+        modules = modules_beside(self.course.submitted(student))
+        key = hashlib.sha256(
+            self.context + raw + repr(modules).encode(errors="replace")
+        ).hexdigest()
+        kept = self.course.recall(name, Kept, None)
+        if kept and kept.key == key:
+            return kept.assessment  # type: ignore[no-any-return]
+        assessment = self.open().assess(raw, modules)
+        if not self.open().launcher.is_alive:  # whatever was seen meanwhile means nothing
+            self.close()
+            assessment = self.open().assess(raw, modules)
+        if not self.open().launcher.is_alive:
+            self.close()
+            return Assessment(f"{OUR_FAULT} (its fork server died twice)")
+        if assessment.is_certain:  # doubt gets another try
+            save_state(self.course.state(name), Kept(key, assessment))
         return assessment
 
     def assess_all(

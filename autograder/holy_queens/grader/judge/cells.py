@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from holy_queens.grader.course.master import Check
 from holy_queens.grader.results import Verdict
 from holy_queens.grader.sandbox.launcher import PACKAGE, GraderFault
@@ -106,6 +108,13 @@ def judge_cell(step: Step, check: Check, names: Namespace) -> Verdict:
 
 def partial_credit(check: Check, value: object) -> Verdict:
     """nbgrader reads a cell's last value as its score, if that is a plain number from 0 up."""
+    if isinstance(value, bool | np.bool_ | np.number) and not (value and value >= check.points):
+        doubt = (
+            f"{check.name} ends in {value!r}, for which nbgrader gives full marks: in the master, "
+            "end it in an assert, or wrap its score in float()"
+        )
+        is_true = isinstance(value, bool | np.bool_) and value
+        return Verdict(check.points, doubt="" if is_true else doubt)
     if not isinstance(value, int | float) or type(value) not in (int, float):
         return Verdict(check.points)
     if value > check.points:

@@ -21,7 +21,7 @@ class Loader:
     def __init__(self, launcher: Launcher, answer: Answer, muted: list[str]) -> None:
         self.launcher, self.answer, self.muted = launcher, answer, muted
         self.full = Allowance(launcher.limits.cpu_seconds, launcher.limits.wait_seconds)
-        self.waiting = dict(enumerate(s for s in answer.statements if not s.error))
+        self.waiting = {i: s for i, s in enumerate(answer.statements) if not s.error}
         self.roles = roles_of(self.waiting, answer)
         self.stops: Counter[str] = Counter()
         self.errors: dict[int, str] = {}
@@ -37,6 +37,8 @@ class Loader:
         process = StudentProcess(self.launcher)
         try:
             process.ask(self.full, "mute", self.muted)
+            if self.answer.modules:
+                process.ask(self.full, "save_modules", self.answer.modules)
             for statement in self.answer.prelude:
                 process.ask(self.full, "run", statement.source, statement.line)
         except (StudentError, LimitHit) as error:

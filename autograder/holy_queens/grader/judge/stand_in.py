@@ -30,8 +30,8 @@ class Confined:
             self.session.run_batch(self.answer._locate(), cases)
         return self.session.batched
 
-    def may_give_up(self) -> bool:
-        return self.session.ask("may_give_up", self.answer._locate()) is True
+    def may_give_up(self, call: AnyCall) -> bool:
+        return self.session.ask("may_give_up", self.answer._locate(), call) is True
 
 
 class StandIn(Remote):

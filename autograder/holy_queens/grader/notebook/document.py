@@ -37,6 +37,7 @@ class Document(NamedTuple):
     cells: list[Cell]
     is_notebook: bool
     notes: list[str]
+    python: str = ""  # the version that last ran it, if the notebook says
 
 
 def read_cells(path: Path) -> list[Cell]:
@@ -114,7 +115,8 @@ def read_notebook(text: str) -> Document:
         f"names the kernel {kernel:.40}": kernel not in ("", "python3"),
         f"{len(text) // 2**20} MB with its outputs": len(text) > 2 * 2**20,
     }
-    return Document(cells, True, [note for note, found in oddities.items() if found])
+    python = part(part(metadata, "language_info", dict), "version", str)
+    return Document(cells, True, [note for note, found in oddities.items() if found], python)
 
 
 def part(holder: Any, key: str, kind: type) -> Any:
@@ -126,4 +128,5 @@ def part(holder: Any, key: str, kind: type) -> Any:
 def as_source(source: Any) -> str:
     pieces = source if isinstance(source, list) else [source]
     text = "".join([piece for piece in pieces if isinstance(piece, str)])
-    return re.sub(r"\r(?:\r*\n)?", "\n", text.encode(errors="replace").decode())
+    text = text.encode(errors="replace").decode()
+    return re.sub(r"(?<!\r)\r+\n", "\n", text).replace("\r", "\n")

@@ -1,7 +1,31 @@
 """How a notebook's cells differ from those handed out. It is said, and costs nothing."""
 
+import re
+import sys
+
 from .document import Cell
 from .handed_out import HandedOut
+from .statements import Statement
+
+COLAB = (
+    3,
+    13,
+)  # the version of Python that a student most likely has, if the notebook does not say
+NEW_SYNTAX = re.compile(
+    r"""f-string|\b[rR]?[fF][rR]?["']|: type \w+|(def|class) \w+\[|except ?\*"""
+)
+
+
+def version_doubt(statements: list[Statement], recorded: str) -> str:
+    """Names both versions, if a syntax error may come from the student having a newer Python."""
+    found = re.match(r"(\d)\.(\d\d?)", recorded)
+    theirs, ours = (int(found[1]), int(found[2])) if found else COLAB, sys.version_info[:2]
+    errors = [s.error for s in statements if s.error]
+    if theirs > ours and any(found or NEW_SYNTAX.search(error) for error in errors):
+        whose = "the student's" if found else "Colab's"
+        newer = f"{whose} {theirs[0]}.{theirs[1]}"
+        return f"our Python {ours[0]}.{ours[1]} cannot read code that {newer} may accept"
+    return ""
 
 
 def cell_notes(cells: list[Cell], handed_out: HandedOut) -> list[str]:

@@ -12,7 +12,7 @@ from .magics import as_python, exported_cell, open_cell_magics, without_indent
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
-NAMES_ITSELF = re.compile(r"(?m)\A\s*(?:def|class)\s+(\w+)|\A(\w+)\s*=|^\s*class\s+(\w+)")
+NAMES_ITSELF = re.compile(r"(?m)\A\s*(?:def|class)\s+(\w+)|\A(\w+)\s*=|^[ \t]*class[ \t]+(\w+)")
 UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF|expected an indented")
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 MOST_REPARSED = 5_000_000  # characters, in looking for the ends of broken statements
@@ -28,7 +28,15 @@ class Statement(NamedTuple):
     is_import: bool = False
     error: str = ""  # why it does not parse
     cell: int = 0
-    is_lent: bool = False  # the grader's own right code, put in for marking
+    origin: str = "own"  # or "handed out", or "lent" for right code that marking puts in
+
+    @property
+    def is_lent(self) -> bool:
+        return self.origin == "lent"
+
+    @property
+    def is_definition(self) -> bool:
+        return self.source.startswith(("def ", "class ", "@"))
 
 
 def split_cell(source: str, cell: int = 0) -> list[Statement]:
@@ -111,7 +119,7 @@ def parse_in_pieces(source: str) -> Iterator[Statement]:
     while at < len(bounds) - 1:
         start, found, taken = bounds[at], [], at + 1
         for end in range(at + 1, len(bounds)):
-            piece = "\n".join(lines[start : bounds[end]])
+            piece = "\n".join(lines[start : bounds[end]]).rstrip()
             result = parse_piece(piece, start + 1)
             if isinstance(result, list):
                 found, taken = result, end

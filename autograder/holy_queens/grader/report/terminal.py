@@ -17,7 +17,7 @@ from holy_queens.grader.results import ClassResults, Result, points
 
 from .account import account
 from .statistics import summary
-from .text import mistake_text, printable
+from .text import mistake_text, one_line, printable
 
 LONGEST_TABLE = 60
 
@@ -50,7 +50,7 @@ def progress_bar(total: int) -> Iterator[Callable[[], None]]:
 def show_class(graded: ClassResults, master: Master, course: Course) -> None:
     say(graded.source)
     for line in graded.deadlines:
-        say(line)
+        say(one_line(line))
     if len(graded.results) <= LONGEST_TABLE:
         show_table(graded.results, master)
     say(summary(graded, master), "bold")
@@ -60,7 +60,7 @@ def show_class(graded: ClassResults, master: Master, course: Course) -> None:
     for title, lines in lists.items():
         if lines:
             say(f"\n{title}", "bold yellow")
-            say("\n".join(f"  {line}" for line in lines))
+            say("\n".join(f"  {one_line(line)}" for line in lines))
     say(f"\nClass report   {shown(course.root / 'report.html')}")
     say(f"Grades         {shown(course.root / 'grades.csv')}")
     say(f"Mistakes       {shown(course.root / 'mistakes.csv')}")
@@ -85,7 +85,7 @@ def show_table(results: list[Result], master: Master) -> None:
             *(points(result.score_for(q)) for q in questions),
         ]
         table.add_row(
-            *(Text(printable(cell)) for cell in [*cells, mistakes[0].label if mistakes else ""])
+            *(Text(one_line(cell)) for cell in [*cells, mistakes[0].label if mistakes else ""])
         )
     Console().print(table)
 
@@ -97,4 +97,4 @@ def show_student(result: Result, master: Master) -> None:
         say(f"{line.shown:>7}  {line.text}")
     for mistake in result.assessment.mistakes if result.assessment else []:
         say(f"\n{mistake_text(mistake)}")
-    say(f"\nNote: {result.note}\n" if result.note else "")
+    say(f"\nNote: {one_line(result.note)}\n" if result.note else "")

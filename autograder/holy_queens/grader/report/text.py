@@ -13,6 +13,11 @@ def printable(text: str) -> str:
     )
 
 
+def one_line(text: str) -> str:
+    """So that a line break in a file's name cannot forge a line of ours."""
+    return re.sub("[\n\u2028\u2029]", "\u2424", printable(text))
+
+
 def mistake_text(mistake: Mistake) -> str:
     heading = f"{mistake.label}\nPoints lost: {points(mistake.cost)}. {mistake.why}".strip()
     parts = [heading, textwrap.indent(mistake.sketch, "  ")]

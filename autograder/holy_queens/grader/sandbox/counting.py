@@ -7,19 +7,21 @@ copies that count their own statements. Code without source runs uncounted, agai
 import __future__
 
 import ast
+import contextlib
 import gc
 import linecache
 import operator
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import chain, repeat
+from time import process_time  # the real one, which a student's process later replaces
 from types import CodeType, FunctionType
 from typing import Any
 
-from .steps import OutOfSteps, StepBudget
+from .steps import OutOfSteps, StepBudget, is_students
 
+Rewrite = Callable[[], ast.NodeTransformer]
 STEP = "__step__"
 BLOCKS = 32  # of steps in a budget, with a look at the clock after each
 
@@ -67,11 +69,13 @@ def identity(code: CodeType) -> tuple[object, ...]:
 
 
 @cache
-def counting_copies(source: str, file: str, flags: int) -> dict[tuple[object, ...], CodeType]:
+def rewritten(
+    rewrite: Rewrite, source: str, file: str, flags: int
+) -> dict[tuple[object, ...], CodeType]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            tree = ast.fix_missing_locations(Counting().visit(ast.parse(source)))
+            tree = ast.fix_missing_locations(rewrite().visit(ast.parse(source)))
             code = compile(tree, file, "exec", flags, dont_inherit=True)
     except (SyntaxError, RecursionError):
         return {}
@@ -79,27 +83,46 @@ def counting_copies(source: str, file: str, flags: int) -> dict[tuple[object, ..
 
 
 @cache
-def counting_copy_in(file: str, code: CodeType) -> CodeType:
+def copy_of(rewrite: Rewrite, file: str, code: CodeType) -> CodeType:
     """Code objects from different files can be equal, so the file is part of the key."""
-    return counting_copy(code)
-
-
-def counting_copy(code: CodeType) -> CodeType:
-    source = "\n".join(line.rstrip("\n") for line in linecache.getlines(code.co_filename))
+    source = "\n".join(line.rstrip("\n") for line in linecache.getlines(file))
     flags = code.co_flags & __future__.annotations.compiler_flag
-    return counting_copies(source, code.co_filename, flags).get(identity(code), code)
+    return rewritten(rewrite, source, file, flags).get(identity(code), code)
+
+
+@contextlib.contextmanager
+def swapped(rewrite: Rewrite, name: str, hook: object, idle: object) -> Iterator[None]:
+    """Meanwhile, the student's functions are copies that call `hook` under that name.
+
+    A function that they make keeps on calling it, so afterwards the name stands for `idle`.
+    """
+    originals = {
+        found: found.__code__
+        for found in gc.get_objects()
+        if type(found) is FunctionType and is_students(found.__globals__)
+    }
+    for function, code in originals.items():
+        function.__globals__[name], function.__code__ = (
+            hook,
+            copy_of(rewrite, code.co_filename, code),
+        )
+    try:
+        yield
+    finally:
+        for function, code in originals.items():
+            function.__globals__[name], function.__code__ = idle, code
 
 
 class CountedBudget(StepBudget):
     def run(self, work: Callable[[], Any]) -> Any:
-        deadline = time.process_time() + seconds_for(self.left)
+        deadline = process_time() + seconds_for(self.left)
 
         def stop() -> None:
             self.spent = True
             raise OutOfSteps
 
         def look_at_clock() -> None:
-            if time.process_time() > deadline:
+            if process_time() > deadline:
                 stop()
 
         # Iterators written in C, which threads can share. The last raises at every step.
@@ -108,22 +131,10 @@ class CountedBudget(StepBudget):
         for block in blocks:
             parts += [block, iter(look_at_clock, None)]
         count = chain(*parts, iter(stop, None)).__next__
-        originals = {
-            found: found.__code__
-            for found in gc.get_objects()
-            if type(found) is FunctionType and found.__globals__.get("__name__") == "__main__"
-        }
-        for function, code in originals.items():
-            function.__globals__[STEP], function.__code__ = (
-                count,
-                counting_copy_in(code.co_filename, code),
-            )
         try:
-            return work()
+            with swapped(Counting, STEP, count, repeat(True).__next__):
+                return work()
         finally:
-            for function, code in originals.items():
-                # A function made during the call still takes steps.
-                function.__globals__[STEP], function.__code__ = repeat(True).__next__, code
             self.left = 0 if self.spent else sum(map(operator.length_hint, blocks))
             if self.spent:
                 raise OutOfSteps

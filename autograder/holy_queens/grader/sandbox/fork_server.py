@@ -25,6 +25,7 @@ from . import inside, linux
 from .limits import Limits
 
 WARM = ["collections", "copy", "dataclasses", "heapq", "itertools", "numpy.random", "warnings"]
+WARM += ["concurrent.futures.thread"]  # so that its timeouts keep the real clock
 PR_SET_PDEATHSIG = 1
 
 

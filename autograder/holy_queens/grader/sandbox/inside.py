@@ -2,22 +2,22 @@
 
 import __future__
 
+import ast
 import builtins
 import contextlib
 import json
 import linecache
 import operator
 import os
-import random
 import socket
 import sys
 import time
 from functools import partial
+from pathlib import Path
 from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
-import numpy as np
-
+from .chance import make_repeatable
 from .limits import Limits
 from .outcome import KeptOutput, raised
 from .runner import InProcess
@@ -63,9 +63,21 @@ class Notebook:
         )
         self.names.update(print=thrifty_print, display=do_nothing, get_ipython=lambda: shell)
 
-    def line_magic(self, name: str, line: str) -> None:
-        if name == "time":
-            exec(line, self.names)
+    def line_magic(self, name: str, line: str) -> Any:
+        """`%time` runs its line among the caller's names. Other magics are skipped."""
+        if name not in ("time", "prun"):
+            return None
+        caller = sys._getframe(1)
+        try:
+            code = compile(line.strip(), "<magic>", "eval")
+        except SyntaxError:
+            code = compile(line.strip(), "<magic>", "exec")
+        return eval(code, caller.f_globals, caller.f_locals)
+
+    def save_modules(self, modules: dict[str, str]) -> None:
+        for name, source in modules.items():
+            Path(name).write_text(source, encoding="utf-8")
+        sys.path.insert(0, os.getcwd())
 
     def refer(self, value: Any) -> int:
         self.objects.append(value)
@@ -81,7 +93,21 @@ class Notebook:
             code = compile(padded, file, "exec", self.flags, dont_inherit=True)
             self.flags |= code.co_flags & __future__.annotations.compiler_flag
             self.compiled[source, first_line] = code
-        exec(self.compiled[source, first_line], self.names)
+        try:
+            exec(self.compiled[source, first_line], self.names)
+        except ImportError:
+            self.import_the_rest(source)
+            raise
+
+    def import_the_rest(self, source: str) -> None:
+        """In `import absent, present`, the second does not wait on the first."""
+        nodes = ast.parse(source).body
+        if all(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes):
+            for node in nodes:
+                for alias in getattr(node, "names", []):
+                    vars(node)["names"] = [alias]
+                    with contextlib.suppress(ImportError):
+                        exec(ast.unparse(node), self.names)
 
     def trace_each(self, name: str, statements: list[Any], calls: list[list[Any]]) -> Any:
         """Run these statements afresh, and then the calls, up to one that does not finish."""
@@ -113,8 +139,8 @@ class Notebook:
                 break
         return outcomes
 
-    def may_give_up(self, answer: int) -> bool:
-        return InProcess(self.objects[answer]).may_give_up()
+    def may_give_up(self, answer: int, call: list[Any]) -> bool:
+        return InProcess(self.objects[answer]).may_give_up(self.call_type(*call))
 
     def operate(self, operation: str, packed: Any) -> Any:
         operands = unpack(packed, self.objects.__getitem__, writeable=True)
@@ -125,9 +151,8 @@ class Notebook:
 def serve(channel: socket.socket, limits: Limits, call_type: Any) -> None:
     notebook = Notebook(limits, call_type)
     sys.stdout = sys.stderr = KeptOutput(0)
-    random.seed(0)
-    np.random.seed(0)
     encode, clock, pid = json.JSONEncoder().encode, time.process_time, os.getpid()
+    make_repeatable()
     for line in channel.makefile("rb"):
         number, request, arguments = json.loads(line)
         start = clock()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -42,7 +43,7 @@ class GraderFault(Exception):
 
 class Launcher:
     def __init__(self, sandbox: Sandbox, call_type: type | None = None) -> None:
-        self.limits = sandbox.limits
+        self.limits, self.scratch = sandbox.limits, ""
         self.control, far_end = socket.socketpair()
         self.replies = self.control.makefile("rb")
         search_path = [entry for entry in sys.path if os.path.isabs(entry) and entry != os.getcwd()]
@@ -94,6 +95,16 @@ class Launcher:
         self.replies.close()
         self.control.close()
         self.server.wait()
+        if self.scratch:  # a fork server that was killed has left it behind
+            shutil.rmtree(self.scratch, ignore_errors=True)
+
+    @property
+    def is_alive(self) -> bool:
+        try:
+            self.stop()
+        except (GraderFault, OSError):
+            return False
+        return True
 
     def __enter__(self) -> "Launcher":
         return self

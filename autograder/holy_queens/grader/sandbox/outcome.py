@@ -1,12 +1,14 @@
 """What came of one call to a student's code, in plain values."""
 
 import collections
+import dis
 import io
 import linecache
+import re
 import traceback
 from typing import NamedTuple
 
-from .steps import OutOfSteps
+from .steps import OutOfSteps, is_students
 
 OUT_OF_MEMORY = "went past the memory limit"
 TOO_DEEP = "went past Python's recursion limit"
@@ -48,7 +50,7 @@ def raised(error: BaseException, helpers: tuple[str, ...] = ()) -> Outcome:
     places = [
         (frame.f_code.co_filename, number, frame.f_code.co_name)
         for frame, number in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__") == "__main__" and frame.f_code.co_name not in helpers
+        if is_students(frame.f_globals) and frame.f_code.co_name not in helpers
     ]
     if isinstance(error, RecursionError):  # the call that repeats, not the one that came last
         places = [place for place, _ in collections.Counter(places).most_common(1)]
@@ -57,7 +59,7 @@ def raised(error: BaseException, helpers: tuple[str, ...] = ()) -> Outcome:
         return Outcome("unfinished", line=name_line(*error.args) if error.args else "")
     if isinstance(error, NotImplementedError):
         return Outcome("unstarted", detail=function, line=line)
-    if isinstance(error, MemoryError):
+    if isinstance(error, MemoryError) and not is_raised_by_hand(error):
         return Outcome("limit", detail=OUT_OF_MEMORY, line=line)
     if isinstance(error, RecursionError):
         return Outcome("limit", detail=TOO_DEEP, line=line)
@@ -66,4 +68,18 @@ def raised(error: BaseException, helpers: tuple[str, ...] = ()) -> Outcome:
     if isinstance(error, EOFError):
         return Outcome("limit", detail="waited for input(), which nobody types", line=line)
     message = traceback.format_exception_only(type(error), error)[0].strip()
-    return Outcome("error", detail=message[:300], line=line)
+    return Outcome("error", detail=without_addresses(message[:300]), line=line)
+
+
+def is_raised_by_hand(error: BaseException) -> bool:
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    if not trace:
+        return False
+    return trace.tb_frame.f_code.co_code[trace.tb_lasti] == dis.opmap["RAISE_VARARGS"]
+
+
+def without_addresses(text: str) -> str:
+    """They differ from run to run."""
+    return re.sub(" at 0x[0-9a-f]{6,16}>", ">", text) if "0x" in text else text

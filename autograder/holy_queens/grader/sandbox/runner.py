@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 from .counting import CountedBudget
-from .outcome import KeptOutput, Outcome, raised
-from .patience import can_reach_a_cap
+from .outcome import KeptOutput, Outcome, raised, without_addresses
+from .patience import handles_a_large_number
 from .steps import StepBudget
 from .trial import AnyCall, AnyCase
 
@@ -17,8 +17,8 @@ class Runner(Protocol):
     def passes_as_a_batch(self, cases: Sequence[AnyCase]) -> bool:
         """A shortcut. False says only that the cases have to be tried one by one."""
 
-    def may_give_up(self) -> bool:
-        """Whether the code could be keeping a cap on its own work."""
+    def may_give_up(self, call: AnyCall) -> bool:
+        """Whether the code, in making this small call, could be keeping a cap on its own work."""
 
 
 class InProcess:
@@ -41,13 +41,15 @@ class InProcess:
                 raise
             except BaseException as error:
                 outcome = raised(error, call.helpers)
-        return outcome._replace(printed=output.text, steps_left=budget.left if budget else 0)
+        return outcome._replace(
+            printed=without_addresses(output.text), steps_left=budget.left if budget else 0
+        )
 
     def passes_as_a_batch(self, cases: Sequence[AnyCase]) -> bool:
         return False  # here a batch saves nothing
 
-    def may_give_up(self) -> bool:
-        return can_reach_a_cap(self.answer)
+    def may_give_up(self, call: AnyCall) -> bool:
+        return handles_a_large_number(lambda: self.attempt(call))
 
 
 class Remote:

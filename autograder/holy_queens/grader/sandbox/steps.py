@@ -1,12 +1,23 @@
 """Stopping code after a number of lines, which is the same on a fast machine and a slow one."""
 
 import collections
+import os
 import sys
 from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
 LAST_STRETCH = 5000  # the lines before a stop, in which we look for the loop that never ends
+
+
+def is_students(names: dict[str, Any]) -> bool:
+    """Whether these are the globals of the notebook, or of a module that stands beside it."""
+    if names.get("__name__") == "__main__":
+        return True
+    file = names.get("__file__")
+    return (
+        type(file) is str and "site-packages" not in file and os.path.dirname(file) == os.getcwd()
+    )
 
 
 class OutOfSteps(BaseException):
@@ -50,7 +61,7 @@ class StepBudget:
             return on_event
 
         def on_call(frame: FrameType, event: str, arg: Any) -> Any:
-            if frame.f_globals.get("__name__") != "__main__":
+            if not is_students(frame.f_globals):
                 return None
             return on_event(frame, event, arg) if watch else on_line(frame, event, arg)
 
@@ -64,7 +75,7 @@ class StepBudget:
 
         def rearm(frame: FrameType, event: str, arg: Any) -> None:
             # Python drops a tracer that raises, and a bare `except:` would then run free.
-            if frame.f_globals.get("__name__") == "__main__":
+            if is_students(frame.f_globals):
                 sys.settrace(on_call)
                 frame.f_trace = on_line
 

@@ -13,7 +13,7 @@ def pack(value: Any, refer: Callable[[Any], int]) -> Any:
     """Anything that is not plain stays where it is, and crosses as the number `refer` gives it."""
     kind = type(value)
     if issubclass(kind, np.generic) and value.dtype.kind in "biufU":
-        return value.item()
+        return ["scalar", value.item()]
     if value is None or kind in (bool, int, float, str):
         return value
     if issubclass(kind, np.ndarray) and (array := np.asarray(value)).dtype.kind in DTYPES:
@@ -32,6 +32,8 @@ def unpack(packed: Any, find: Callable[[int], Any], writeable: bool) -> Any:
     name, content = packed
     if name == "object":
         return find(int(content))
+    if name == "scalar" and isinstance(content, bool | int | float | str):
+        return np.array(content)[()]
     if name == "array":
         kind, shape, items = content
         array: np.ndarray = np.array(items, dtype=DTYPES[kind]).reshape(shape)

@@ -2,7 +2,9 @@
 
 import contextlib
 import os
+import stat
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
@@ -34,7 +36,7 @@ class Watchdog:
         self.process, self.scratch, self.limits = psutil.Process(pid), scratch, limits
         self.cpu = self.waited = 0.0
         self.next_look = time.monotonic() + TICK
-        self.looks = 0
+        self.looks, self.untouched = 0, os.stat(scratch).st_ctime_ns
         self.marks: dict[str, tuple[float, float, Allowance]] = {}
         self.fresh: set[str] = set()
 
@@ -74,13 +76,17 @@ class Watchdog:
             raise LimitHit(f"went past the limit of {limits.processes:g} processes and threads")
         if self.process.memory_info().rss > limits.memory_mb * 2**20:
             raise LimitHit(OUT_OF_MEMORY)
-        if not self._scratch_fits():
+        if self._has_written() and not self._scratch_fits():
             raise LimitHit(
                 f"went past the limit of {limits.scratch_mb:g} MB or {MOST_FILES} files on disk"
             )
 
+    def _has_written(self) -> bool:
+        """Most code makes no file. A nameless one leaves no trace, so now and then look anyway."""
+        return os.stat(self.scratch).st_ctime_ns != self.untouched or self.looks % 4 == 0
+
     def _scratch_fits(self) -> bool:
-        size, count, folders = 0, 0, [self.scratch]
+        size, count, folders = self._deleted_but_held(), 0, [self.scratch]
         while folders:
             try:
                 with os.scandir(folders.pop()) as entries:
@@ -94,4 +100,17 @@ class Watchdog:
                 continue
             except OSError:
                 return False  # a folder made so that it cannot be measured
-        return True
+        return size <= self.limits.scratch_mb * 2**20
+
+    def _deleted_but_held(self) -> float:
+        """The bytes of deleted files that are still open or mapped, and so still fill the disk."""
+        folder, sizes = Path(f"/proc/{self.process.pid}"), dict[int, float]()
+        with contextlib.suppress(OSError):
+            for line in (folder / "maps").read_text(errors="replace").splitlines():
+                if line.endswith("(deleted)") and self.scratch in line:
+                    # Its size cannot be seen, so it counts as the largest that a file may be.
+                    sizes[int(line.split()[4])] = self.limits.scratch_mb * 2**20
+            for descriptor in (folder / "fd").iterdir():
+                if stat.S_ISREG((status := descriptor.stat()).st_mode) and not status.st_nlink:
+                    sizes[status.st_ino] = status.st_size
+        return sum(sizes.values())

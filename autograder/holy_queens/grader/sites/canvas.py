@@ -44,14 +44,11 @@ def read_export(sheet: Sheet) -> Export | None:
         sheet.has("Student") or sheet.has("LastName", "FirstName", "Section")
     ):
         return None
-    rows, maxima = [], -1
-    for line in sheet.lines():
+    rows, maxima, lines = [], -1, sheet.lines()
+    for line in lines:
         names = sheet.cells(line, "FirstName", "LastName") or sheet.cells(line, "Student")
         if student := sheet.cell(line, "ID"):
-            is_test = line == sheet.lines()[-1] and fold("".join(names)) in (
-                "studenttest",
-                "teststudent",
-            )
+            is_test = line == lines[-1] and fold("".join(names)) in ("studenttest", "teststudent")
             aliases = sheet.cells(line, "SIS User ID", "SIS Login ID", "Integration ID")
             rows += [] if is_test else [Row(line, student, aliases, names)]
         elif names and not rows:  # Points Possible, in any language

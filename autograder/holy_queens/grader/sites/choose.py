@@ -1,13 +1,16 @@
 """Choosing, among the files of one attempt, the one that holds the answer."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Unreadable
-from holy_queens.grader.notebook.answer import read_answer
+from holy_queens.grader.notebook.bounds import bounded_reading
 from holy_queens.grader.notebook.document import Document, as_notebook, read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.notebook.modules import Modules, as_modules, used_by
+from holy_queens.grader.notebook.reading import read_answer
 
 from .entries import SUBMISSION, Bounds, is_litter, within, zip_entries
 from .site import Claim, Entry
@@ -28,6 +31,7 @@ class Choice(NamedTuple):
     notebook: bytes
     notes: list[str]
     flags: list[str]
+    modules: Modules  # the student's own, which it imports or runs
 
 
 class Reader:
@@ -37,6 +41,7 @@ class Reader:
         self.assignment = assignment
         self.files = self.size = 0
         self.causes: dict[str, str] = {}
+        self.modules: Modules = {}
 
     def candidates(
         self, entry: Entry, file: str, serial: int, depth: int = 0
@@ -45,6 +50,7 @@ class Reader:
             raw = entry.read()
             is_zip = file.lower().endswith(".zip") or (raw[:2] == b"PK" and ".ipynb" in file)
             if not is_zip:
+                self.modules |= as_modules([(PurePosixPath(file).name, raw)])
                 document = read_document(raw, self.assignment)
                 is_json = document.is_notebook or raw[:1] == b"{"
                 notebook = raw if is_json else as_notebook(document).encode()
@@ -71,16 +77,33 @@ class Reader:
 
 
 def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choice:
-    reader = Reader(handed_out.assignment)
-    found = [
-        c
-        for claim in claims
-        if claim.file
-        for c in reader.candidates(claim.entry, claim.file, claim.serial)
-    ]
+    reader, claims = Reader(handed_out.assignment), sorted(claims, key=lambda claim: claim.serial)
+    files = within(SUBMISSION, (claim.entry for claim in claims if claim.file))
+    reader.files, reader.size = len(files), sum(file.size for file in files)
+    with bounded_reading():
+        found = [
+            candidate
+            for claim in claims
+            if claim.file
+            for candidate in reader.candidates(claim.entry, claim.file, claim.serial)
+        ]
+        return best_of(found, reader, handed_out, usual_name)
+
+
+def modules_of(candidate: Candidate, reader: Reader) -> Modules:
+    return used_by("\n".join(cell.source for cell in candidate.document.cells), reader.modules)
+
+
+def best_of(
+    found: list[Candidate], reader: Reader, handed_out: HandedOut, usual_name: str
+) -> Choice:
+    helpers = {name for c in found if c.document.is_notebook for name in modules_of(c, reader)}
+    found = [c for c in found if PurePosixPath(c.file).name not in helpers]
+    reader.causes = {
+        f: why for f, why in reader.causes.items() if PurePosixPath(f).name not in helpers
+    }
     graded = [
-        (rate(candidate, handed_out) if len(found) > 1 else (1, ""), candidate)
-        for candidate in found
+        (rate(c, handed_out, reader.modules) if len(found) > 1 else (1, ""), c) for c in found
     ]
     damaged = [f"{file}: {why}" for file, why in reader.causes.items() if file.endswith(".ipynb")]
     if not found:
@@ -92,9 +115,9 @@ def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choic
         return quality, c.serial, c.file.split("/")[-1] == usual_name, c.document.is_notebook
 
     (quality, _), best = max(graded, key=rank)
-    if damaged and (rate(best, handed_out)[0] if len(found) == 1 else quality) < 2:
+    if damaged and (rate(best, handed_out, reader.modules)[0] if len(found) == 1 else quality) < 2:
         raise Unreadable(damaged[0])  # the answer is more likely there than in an untouched copy
-    choice = Choice(best.file, best.notebook, [], [])
+    choice = Choice(best.file, best.notebook, [], [], modules_of(best, reader))
     if best.zipped:
         choice.notes.append("zipped again")
     if (files := len(found) + len(reader.causes)) > 1:
@@ -106,10 +129,10 @@ def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choic
     return choice
 
 
-def rate(candidate: Candidate, handed_out: HandedOut) -> tuple[int, str]:
+def rate(candidate: Candidate, handed_out: HandedOut, modules: Modules) -> tuple[int, str]:
     """From 0 for no class, over the untouched stub and a syntax error, to 3. And the answer."""
     try:
-        answer = read_answer(candidate.document, handed_out)
+        answer = read_answer(candidate.document, handed_out, modules).whole
     except Unreadable:
         return 0, ""
     if not any(answer.name in s.binds | s.alters for s in answer.statements):

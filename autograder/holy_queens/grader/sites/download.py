@@ -11,6 +11,7 @@ from holy_queens.grader.errors import Refusal, Unreadable
 
 from . import SITES, plain
 from .entries import DOWNLOAD, file_entry, folder_entries, is_litter, within, zip_entries
+from .layout import ANSWERS, suffix
 from .site import Claim, Entry
 
 
@@ -74,15 +75,13 @@ def site_claims(entries: list[Entry]) -> tuple[str, list[Claim]]:
     offers = [(site.NAME, list(site.claim(entries))) for site in SITES]
     site, claims = max(offers, key=lambda offer: (len(offer[1]), offer[0] != "Canvas"))
     claimed = {claim.entry.parts for claim in claims}
-    left = sum(
-        entry.parts not in claimed and plain.suffix(entry) in plain.ANSWERS for entry in entries
-    )
+    left = sum(entry.parts not in claimed and suffix(entry) in ANSWERS for entry in entries)
     return (site, claims) if claims and len(claimed) >= left else ("", [])
 
 
 def folder_name(student_id: str) -> str:
     """The id itself, unless it could not be a folder's name."""
-    safe = re.sub(r"[/\\\x00-\x1f]|^\.", "_", student_id)
+    safe = re.sub(r"[/\x00-\x1f]|^\.", "_", student_id)
     if safe == student_id and len(safe.encode()) < 200:
         return student_id
     return f"{safe[:40]}-{hashlib.sha256(student_id.encode()).hexdigest()[:8]}"

@@ -5,7 +5,6 @@ import os
 import stat
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -29,7 +28,6 @@ LITTER_FOLDERS = {
     ".idea",
 }
 LITTER_FILES = {".DS_Store", "Thumbs.db", "desktop.ini", ".gitignore", ".gitkeep"}
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
 class Bounds(NamedTuple):
@@ -56,7 +54,7 @@ def within(bounds: Bounds, entries: Iterator[Entry]) -> list[Entry]:
 
 def parts_of(name: str) -> tuple[str, ...]:
     text = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
-    return tuple(part for part in text.replace("\\", "/").split("/") if part not in ("", "."))
+    return tuple(part for part in text.split("/") if part not in ("", "."))
 
 
 def check_size(size: int) -> None:
@@ -88,7 +86,7 @@ def folder_entries(root: Path) -> Iterator[Entry]:
 def zip_entries(source: Path | bytes) -> Iterator[Entry]:
     try:
         archive = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
-    except ZIP_ERRORS as error:
+    except Exception as error:  # zipfile raises all sorts on damaged input
         raise Unreadable(f"the zip is cut short or damaged ({error})") from error
     for member in archive.infolist():
         name = member.filename
@@ -96,6 +94,8 @@ def zip_entries(source: Path | bytes) -> Iterator[Entry]:
             # Many programs write UTF-8 names without saying so.
             decoded = decode(name.encode("cp437", "replace"))
             name = decoded.text if decoded.encoding.startswith("utf-8") else name
+        if "/" not in name:  # then a backslash is Windows' separator, and else part of a name
+            name = name.replace("\\", "/")
         if not name.endswith(("/", "\\")) and (parts := parts_of(name)):
             yield Entry(parts, member.file_size, partial(read_member, archive, member))
 
@@ -111,5 +111,5 @@ def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     try:
         with archive.open(member) as packed:
             return packed.read(member.file_size + 1)
-    except ZIP_ERRORS as error:
+    except Exception as error:  # zipfile raises all sorts on damaged input
         raise Unreadable(f"it is damaged in the zip ({error})") from error

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from holy_queens.grader.errors import Refusal
+from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.notebook.document import part
 from holy_queens.grader.times import site_time
 
@@ -41,7 +41,7 @@ def read_metadata(entry: Entry) -> Any:
 
     try:
         return yaml.load(entry.read(), yaml.BaseLoader)  # every value stays text, like id 0042
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, Unreadable, RecursionError, ValueError, OverflowError) as error:
         raise Refusal(
             f"{entry.path} is damaged ({error}). Export the submissions again."
         ) from error

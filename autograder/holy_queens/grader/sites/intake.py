@@ -1,20 +1,22 @@
 """Filing a download in the course, which remembers every student that it has seen."""
 
 import contextlib
+import glob
 import hashlib
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone, tzinfo
 from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Unreadable
-from holy_queens.grader.files import decode, load_state, save_state, write_whole
+from holy_queens.grader.files import decode, save_state, write_whole
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.times import as_stamp, site_time
 
 from .choose import choose
 from .download import Download, Submission
+from .entries import SUBMISSION
 from .plain import STAMP
 
 
@@ -65,10 +67,16 @@ class Intake:
     def file(self, submission: Submission, site: str, in_place: bool) -> None:
         student, claims = submission.student_id, submission.latest
         new, old = self.describe(submission, site), self.receipt(student)
-        if old and (new.attempt == old.attempt and new.time in ("", old.time)) and not in_place:
+        if (
+            old
+            and old.attempt
+            and (new.attempt == old.attempt and new.time in ("", old.time))
+            and not in_place
+        ):
             if new.serial >= old.serial > 0:  # the site may have changed its mind on lateness
-                stored = load_state(self.receipt_path(student), {})
-                self.save(student, Receipt(**{**stored, "late": new.late, "serial": new.serial}))
+                self.save(
+                    student, replace(self.stored(student) or old, late=new.late, serial=new.serial)
+                )
             return
         if old and new.is_older_than(old, self.zone):
             self.warnings.append(f"{student}: the course already has a later attempt, which stays.")
@@ -76,9 +84,14 @@ class Intake:
         path = self.course.submitted(student)
         if path.is_file():
             self.keep(student, self.course.notebook, path.read_bytes())
+        for module in [] if in_place else list(path.parent.glob("*.py")):
+            self.keep(student, module.name, module.read_bytes())
+            module.unlink()
         try:
             choice = choose(claims, self.handed_out, self.course.notebook)
             write_whole(path, choice.notebook)
+            for file, source in choice.modules.items():
+                write_whole(path.with_name(file), source)
             new.notebook = digest(choice.notebook)
             new.notes += choice.notes
             new.flags += choice.flags
@@ -104,13 +117,15 @@ class Intake:
     def describe(self, submission: Submission, site: str) -> Receipt:
         """Also keeps the original of every file."""
         claims, digests = submission.latest, []
-        for claim in [*submission.earlier, *claims]:
+        fits = sum(claim.entry.size for claim in claims) <= SUBMISSION.size
+        for claim in [*submission.earlier, *claims] if fits else []:
             with contextlib.suppress(Unreadable):
                 kept = self.keep(
                     submission.student_id, claim.file or claim.entry.parts[-1], claim.entry.read()
                 )
                 digests += [kept] if claim.file and claim in claims else []
-        times = [claim.time for claim in claims if claim.time]
+        # A timestamp.txt comes first, because it names its zone.
+        times = sorted((claim.time for claim in claims if claim.time), key=lambda t: not t.tzinfo)
         receipt = Receipt(
             site,
             max((claim.name for claim in [*claims, *submission.earlier]), key=len),
@@ -135,21 +150,23 @@ class Intake:
             write_whole(folder / name, content)
         return folder.name
 
-    def receipt_path(self, student: str) -> Path:
-        return self.course.state(f"receipts/{student}.json")
+    def stored(self, student: str) -> Receipt | None:
+        loss = f"Give {student}'s download again, for their name, hand-in time and notes."
+        stored: Receipt | None = self.course.recall(f"receipts/{student}.json", Receipt, None, loss)
+        return stored
 
     def save(self, student: str, receipt: Receipt) -> None:
-        save_state(self.receipt_path(student), asdict(receipt))
+        save_state(self.course.state(f"receipts/{student}.json"), receipt)
 
     def receipt(self, student: str) -> Receipt | None:
         """With any change that a person or `nbgrader collect` has made in submitted/."""
         path = self.course.submitted(student)
-        stored = load_state(self.receipt_path(student), None)
-        if not path.parent.is_dir() or not (stored or path.is_file()):
+        if not path.parent.is_dir():
             return None
-        receipt = Receipt(**stored or {})
+        stored = self.stored(student)
+        receipt = stored or Receipt()
         if not path.is_file():
-            receipt.unreadable = receipt.unreadable or "the notebook is gone from submitted/"
+            receipt.unreadable = receipt.unreadable or "there is no notebook in submitted/"
         elif stored and digest(path.read_bytes()) != receipt.notebook:
             receipt.unreadable, receipt.flags, receipt.notes = "", [], ["replaced in submitted/"]
         stamp = path.with_name(STAMP)
@@ -161,6 +178,6 @@ class Intake:
     def receipts(self) -> dict[str, Receipt]:
         students = sorted(
             folder.parent.name
-            for folder in self.course.root.glob(f"submitted/*/{self.course.name}")
+            for folder in self.course.root.glob(f"submitted/*/{glob.escape(self.course.name)}")
         )
         return {student: receipt for student in students if (receipt := self.receipt(student))}

@@ -1,8 +1,9 @@
 """Layouts that come from no site: nbgrader's, a folder for each student, or loose files."""
 
+import contextlib
 import re
 from collections.abc import Iterator
-from datetime import timezone
+from datetime import datetime, timezone
 from pathlib import PurePosixPath
 
 from holy_queens.grader.course.folder import Course
@@ -10,66 +11,58 @@ from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import decode
 from holy_queens.grader.times import site_time
 
+from .entries import zip_entries
+from .layout import ANSWERS, COPY, folders_around, holds, suffix
 from .site import Claim, Entry
 
 STAMP = "timestamp.txt"
-ANSWERS = (".ipynb", ".py", ".zip")
 PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".txt", ".md", ".json", ".yml", ".toml", "")
+DATED = re.compile(r"(.+?)[ _+-]+(\d{4}-\d\d-\d\d)[ _T-](\d\d)[-:.]?(\d\d)[-:.]?(\d\d)")
 
 
 def claim(entries: list[Entry], source_name: str, course: Course) -> Iterator[Claim]:
     name, opening = course.name, course.assignment.opening
-    depth = wrapper_depth(entries, source_name, name)
-    paths = [(entry, entry.parts[depth:]) for entry in entries]
-    if {parts[0] for _, parts in paths} == {name}:  # one student's folder
-        paths = [(entry, (source_name, *parts)) for entry, parts in paths]
+    around = folders_around(entries, course, source_name)
+    if around is None:
+        paths = [(entry, (source_name, *entry.parts)) for entry in entries]
+    else:
+        inside = [entry for entry in entries if entry.parts[:-1][: len(around)] == around]
+        paths = [(entry, entry.parts[len(around) :]) for entry in inside]
     nbgrader = any(parts[1:2] == (name,) for _, parts in paths)
-    loose = all(len(parts) == 1 for _, parts in paths) or any(
-        len(parts) == 1 and suffix(entry) in ANSWERS for entry, parts in paths
-    )
+    loose = [(entry, parts[0]) for entry, parts in paths if len(parts) == 1]
+    loose = [(entry, file) for entry, file in loose if file != course.notebook]  # the handout
+    one_file_each = len(loose) == len(paths) or any(suffix(entry) in ANSWERS for entry, _ in loose)
+    for entry, file in loose:
+        is_work = one_file_each and (suffix(entry) not in PAPERWORK or len(entries) == 1)
+        if is_work or holds(entry, opening):
+            yield as_attempt(Claim(entry, COPY.sub("", PurePosixPath(file).stem) or file, file))
     for entry, (first, *rest) in paths:
-        if not rest:
-            handed_in = loose and (suffix(entry) not in PAPERWORK or len(entries) == 1)
-            if handed_in or holds(entry, opening):
-                yield Claim(entry, PurePosixPath(first).stem, first)
-        elif rest in ([STAMP], [name, STAMP]) or not nbgrader and rest[1:] == [STAMP]:
-            yield read_stamp(entry, first)
-        elif not nbgrader or rest[0] == name or len(rest) == 1 or holds(entry, opening):
-            yield Claim(entry, first, "/".join(rest))
+        if rest in ([STAMP], [name, STAMP]) or (not nbgrader and rest[1:] == [STAMP]):
+            yield as_attempt(Claim(entry, first, time=read_stamp(entry)))
+        elif rest and (not nbgrader or rest[0] == name or len(rest) == 1 or holds(entry, opening)):
+            yield as_attempt(Claim(entry, first, "/".join(rest)))
 
 
-def suffix(entry: Entry) -> str:
-    return PurePosixPath(entry.parts[-1]).suffix.lower()
+def as_attempt(claim: Claim) -> Claim:
+    """A name that ends in a time is that of one attempt. Its own timestamp.txt knows best."""
+    time = claim.time or (stamp_in_zip(claim.entry) if suffix(claim.entry) == ".zip" else None)
+    if not (dated := DATED.fullmatch(claim.student_id[:300])):
+        return claim._replace(time=time)
+    when = f"{dated[2]} {dated[3]}:{dated[4]}:{dated[5]}"
+    return claim._replace(student_id=dated[1], attempt=when, time=time or site_time(when))
 
 
-def holds(entry: Entry, text: str) -> bool:
+def stamp_in_zip(entry: Entry) -> datetime | None:
+    """Only in a zip that is named for its time, since any other is the student's own making."""
+    if DATED.fullmatch(PurePosixPath(entry.parts[-1]).stem[:300]):
+        with contextlib.suppress(Unreadable):
+            stamps = (inner for inner in zip_entries(entry.read()) if inner.parts == (STAMP,))
+            return next(map(read_stamp, stamps), None)
+    return None
+
+
+def read_stamp(entry: Entry) -> datetime | None:
     try:
-        return text.encode() in entry.read()
+        return site_time(decode(entry.read()[:1000]).text, timezone.utc)
     except Unreadable:
-        return False
-
-
-def read_stamp(entry: Entry, student: str) -> Claim:
-    try:
-        text = decode(entry.read()).text
-    except Unreadable:
-        text = ""
-    return Claim(entry, student, time=site_time(text, timezone.utc))
-
-
-def wrapper_depth(entries: list[Entry], source_name: str, assignment: str) -> int:
-    """How many folders lie around the whole class. A lone student's folder is not one."""
-    depth, usual_names = 0, f"(?i){assignment.split('_')[-1]}|untitled|helper|util"
-    while (
-        all(len(e.parts) > depth + 1 for e in entries)
-        and len({e.parts[depth] for e in entries}) == 1
-    ):
-        inside = {
-            e.parts[depth + 1] for e in entries if suffix(e) in ANSWERS or len(e.parts) > depth + 2
-        }
-        students = [name for name in inside if not re.search(usual_names, name)]
-        folder = entries[0].parts[depth]
-        if not (folder == "submitted" or len(students) > 1 or folder == source_name and students):
-            break
-        depth += 1
-    return depth
+        return None

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import load_state, save_state, write_whole
+from holy_queens.grader.files import save_state, write_whole
 
 from .roster import LARGEST_ROSTER, Roster, read_roster
 
@@ -16,6 +16,9 @@ REUSED = (
 
 def choose_roster(course: Course, path: Path | None, column: str, assignment: str) -> Roster | None:
     kept = course.state("roster.csv")
+    if not path and kept.exists() and not kept.read_bytes().strip(b"\0 \r\n"):
+        kept.unlink()
+        course.warnings.append("The course's copy of the roster was empty. Give --roster again.")
     if not path and not kept.exists():
         if column:
             raise Refusal("--column names a column of the roster. Give that file with --roster.")
@@ -24,7 +27,7 @@ def choose_roster(course: Course, path: Path | None, column: str, assignment: st
         raise Refusal(
             f"The roster is past the limit of {LARGEST_ROSTER >> 20} MB. Export fewer columns."
         )
-    last_column = load_state(course.state("column.json"), "")
+    last_column = course.recall("column.json", str, "")
     titles = [course.title, course.name, assignment]
     return read_roster((path or kept).read_bytes(), column, titles, last_column)
 

@@ -22,6 +22,7 @@ class Roster(NamedTuple):
     sheet: Sheet
     rows: list[Row]
     column: Column
+    decimal_mark: str  # as most of its numbers have it, if any has one
 
     @property
     def heading(self) -> str:
@@ -31,7 +32,15 @@ class Roster(NamedTuple):
         if not (text := row.maximum or self.column.maximum):
             return None
         # 1,000.00 and 1.000,00 are a thousand, and 10,00 is ten.
-        plain = re.sub(r"[.,\s](?=\d{3}[.,])", "", text).replace(",", ".")
+        plain = re.sub(r"\s|[.,](?=\d{3}[.,])", "", text[:50])
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
+            if not self.decimal_mark and self.table.separator == ";":
+                raise Refusal(
+                    f"The roster gives {text!r} as the maximum of {self.heading}, which can be "
+                    "read in two ways. Write it without the comma or point."
+                )
+            plain = text.replace("." if self.decimal_mark == "," else ",", "")
+        plain = plain.replace(",", ".")
         if not re.fullmatch(r"(?i)\d+\.?\d*(e\+?0?\d)?", plain):
             raise Refusal(
                 f"The roster gives {text!r} as the maximum of {self.heading}, which is no number."
@@ -52,12 +61,19 @@ def read_roster(raw: bytes, wanted: str, titles: list[str], last_used: str = "")
     rows = [row for row in export.rows if row.site_id or row.aliases or len(row.names) > 1]
     if not rows:
         raise Refusal(f"The roster has headings but no students. {EXPORT_AGAIN}")
-    roster = Roster(site, table, sheet, rows, find_column(sheet, export, wanted, titles))
+    column = find_column(sheet, export, wanted, titles)
+    roster = Roster(site, table, sheet, rows, column, decimal_mark_of(sheet))
     if any(roster.maximum(row) == 0 for row in rows):
         raise Refusal(
             f"{roster.heading} is worth 0 points on the course site. Give it points there."
         )
     return roster
+
+
+def decimal_mark_of(sheet: Sheet) -> str:
+    cells = (cell.strip() for row in sheet.rows[sheet.header + 1 :] for cell in row)
+    marks = [number[1] for cell in cells if (number := re.fullmatch(r"\d+([.,])\d\d?", cell))]
+    return max(".,", key=marks.count) if marks else ""
 
 
 def recognise(raw: bytes) -> tuple[str, Table, Sheet, Export]:

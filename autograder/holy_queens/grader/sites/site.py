@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
+LONGEST_NAME = 300  # of a file or a heading; patterns would be slow on longer ones
+
 
 class Entry(NamedTuple):
     """A file in a download."""
@@ -83,7 +85,7 @@ class Sheet:
 
     def matching(self, pattern: str) -> Iterator[tuple[int, re.Match[str]]]:
         for i, heading in enumerate(self.headings):
-            if found := re.fullmatch(pattern, heading, re.IGNORECASE):
+            if len(heading) <= LONGEST_NAME and (found := re.fullmatch(pattern, heading, re.I)):
                 yield i, found
 
 
@@ -108,7 +110,7 @@ def named_like(
     """Entries with a file or folder name that fits, each with the path that follows it."""
     for entry in entries:
         for i, part in enumerate(entry.parts):
-            if found := pattern.fullmatch(part):
+            if len(part) <= LONGEST_NAME and (found := pattern.fullmatch(part)):
                 rest = [found.groupdict().get("file"), *entry.parts[i + 1 :]]
                 yield entry, found, "/".join(filter(None, rest))
                 break

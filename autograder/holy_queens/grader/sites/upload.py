@@ -1,7 +1,5 @@
 """Writing the scores into the roster."""
 
-import re
-
 from holy_queens.grader.results import Result, points
 
 from .roster import Roster
@@ -19,7 +17,7 @@ def left_alone(roster: Roster, row: Row) -> str:
 
 
 def filled(roster: Roster, rows: dict[str, Row], results: list[Result], max_score: float) -> bytes:
-    comma = uses_decimal_comma(roster)
+    comma = roster.decimal_mark == ","
     values = {}
     for result in results:
         row = rows.get(result.student_id)
@@ -30,12 +28,6 @@ def filled(roster: Roster, rows: dict[str, Row], results: list[Result], max_scor
             )
             values[row.line] = score.replace(".", ",") if comma else score
     return roster.table.with_cells(roster.column.place, values)
-
-
-def uses_decimal_comma(roster: Roster) -> bool:
-    cells = [cell.strip() for row in roster.table.rows[roster.sheet.header + 1 :] for cell in row]
-    marks = [number[1] for cell in cells if (number := re.fullmatch(r"\d+([.,])\d\d?", cell))]
-    return marks.count(",") > marks.count(".")
 
 
 def import_warnings(roster: Roster) -> list[str]:

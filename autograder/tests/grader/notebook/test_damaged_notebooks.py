@@ -137,9 +137,10 @@ def test_helpers_and_patches_may_stand_in_other_cells(assess):
     assert total(assess(handed_in(code, after=cells))) == FULL
 
 
-def test_the_last_version_of_the_class_counts(assess):
+def test_a_later_version_counts_and_cannot_spoil_the_one_at_the_checks(assess):
     assert total(assess(handed_in(answer("a01"), after=[REFERENCE]))) == FULL
-    assert total(assess(handed_in(after=[answer("a01")]))) < FULL
+    assert total(assess(handed_in(after=[answer("a01")]))) == FULL
+    assert total(assess(handed_in(f"{REFERENCE}\n{answer('a01')}"))) < FULL
 
 
 def test_a_fenced_or_indented_answer_is_found(assess):
@@ -197,5 +198,7 @@ def test_a_syntax_error_in_the_answer_scores_nothing_and_names_its_line(assess, 
 
 
 def test_a_class_that_cannot_be_defined_is_not_called_unstarted(assess):
-    [mistake] = assess(handed_in(edited(("class HolyQueens:", "class HolyQueens(Base):")))).mistakes
+    mistake = assess(handed_in(edited(("class HolyQueens:", "class HolyQueens(Base):")))).mistakes[
+        0
+    ]
     assert "NameError" in mistake.fact

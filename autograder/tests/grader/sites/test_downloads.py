@@ -1,9 +1,13 @@
 """Finding each student's latest file, and accounting for the rest."""
 
 import struct
+import tempfile
 import zipfile
+from pathlib import Path
 
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.sites.download import collect as collect_for
@@ -164,3 +168,57 @@ def test_an_archive_past_a_limit_is_refused_unopened(tmp_path):
 def test_names_that_look_like_formulas_stay_text(course, tmp_path):
     grade(course, write(tmp_path / "d.zip", {"=SUM(A1)_7_assignsubmission_file/x.py": REFERENCE}))
     assert grades(course)["7"]["name"] == "'=SUM(A1)"
+
+
+FOLDERS = st.sampled_from(
+    ["Holy Queens", "Abgaben", "utils", "week 3", "x_queens", "download", "a"]
+)
+STUDENTS = st.sampled_from(["ada", "bo_helper", "Untitled", "cy_holy_queens", "util", "CAMPUS\\di"])
+
+
+@settings(max_examples=120)
+@given(
+    st.lists(FOLDERS, max_size=3),
+    st.sets(STUDENTS, min_size=2),
+    st.sampled_from(["{}.ipynb", f"{{}}/{NB}", "{}/work/x.py", f"submitted/{{}}/holy_queens/{NB}"]),
+    st.sampled_from(["download", "download.zip"]),
+)
+def test_wrapping_and_renaming_folders_changes_no_student(around, students, form, container):
+    files = {"/".join([*around, form.format(student)]): REFERENCE for student in students}
+    assume(container == "download" or all("/" in name for name in files))
+    with tempfile.TemporaryDirectory() as folder:
+        download = collect(write(Path(folder, container), {**files, "notes.xlsx": "x"}))
+    assert {submission.student_id for submission in download.submissions} == students
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        [f"x/{NB}", "x/final.ipynb"],
+        [NB, "holy_queens (1).ipynb"],
+        [f"{section}/{student}/{NB}" for section in "AB" for student in (section * 2, section * 3)],
+    ],
+)
+def test_an_ambiguous_layout_is_refused_with_what_was_found(tmp_path, files):
+    with pytest.raises(Refusal, match="could be") as refusal:
+        collect(write(tmp_path / "d.zip", dict.fromkeys(files, REFERENCE)))
+    assert files[1] in str(refusal.value)
+
+
+def test_zips_named_for_their_time_are_attempts(course, tmp_path):
+    def attempt(code, hour):
+        return {NB: handed_in(code), "timestamp.txt": f"2026-03-01 {hour}:00:00 UTC"}
+
+    files = {
+        "a_1_2026-03-01-10-00-00.zip": attempt(STUB, 10),
+        "a_1_2026-03-01-12-00-00.zip": attempt(REFERENCE, 12),
+        "b_2_2026-03-01-11-00-00.zip": attempt(REFERENCE, 11),
+    }
+    grade(course, write(tmp_path / "class", files))
+    assert scores(course) == {"a_1": "50", "b_2": "50"}
+
+
+def test_a_backslash_in_nbgraders_folder_is_part_of_the_id(course):
+    write(course.submitted("CAMPUS\\ada"), handed_in())
+    grade(course, course.root / "submitted")
+    assert scores(course) == {"CAMPUS\\ada": "50"}

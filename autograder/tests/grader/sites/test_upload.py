@@ -211,3 +211,17 @@ def test_moodles_course_export_is_matched_by_name_and_not_scaled():
         upload(text.format("-").encode(), {"7": Receipt("Moodle", "Bo Sample")})[0]
         == text.format(31).encode()
     )
+
+
+@pytest.mark.parametrize("maximum", ["1,000", "1,000.00", "1 000"])
+def test_a_maximum_of_a_thousand(maximum):
+    text = CANVAS.replace("10.00", f'"{maximum}"')
+    assert (
+        upload(export(text).encode(), {"4022": Receipt("Canvas")})[0]
+        == export(text, "", "620").encode()
+    )
+
+
+def test_a_roster_of_twenty_thousand_rows():
+    rows = "".join(f"Sample {i},{i},A,\n" for i in range(1, 20_001))
+    assert len(read_roster(f"Student,ID,Section,HW (1)\n{rows}".encode(), "HW", []).rows) == 20_000

@@ -49,7 +49,7 @@ class Code:
         self.sources = {
             i: Source(s.source)
             for i, s in enumerate(answer.statements)
-            if answer.is_essential(s) and not (s.error or s.is_import or s.is_lent)
+            if answer.is_essential(s) and s.origin == "own" and not (s.error or s.is_import)
         }
         self.parts = [
             (i, part)

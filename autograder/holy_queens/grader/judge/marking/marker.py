@@ -44,6 +44,8 @@ class Marker:
 
     def mark(self, answer: Answer, verdicts: dict[str, Verdict], assessment: Assessment) -> None:
         """Adds the mistakes, the credit and any flags to the assessment."""
+        if not any(verdict.message for verdict in verdicts.values()):
+            return
         readable = Readable(answer, self.assignment, self.probing)
         self.assessment, self.wrong = assessment, list[str]()
         self.readable = self.version = readable.version  # `version` takes on each mend
@@ -103,7 +105,7 @@ class Marker:
     def versions_for(self, question: Question) -> list[Answer]:
         """As mended so far, with right code lent for what it builds on, and as it was."""
         loans = [self.assignment.question(n).loan for n in question.builds_on if n in self.wrong]
-        lent = [s._replace(is_lent=True) for loan in loans for s in split_cell(loan)]
+        lent = [s._replace(origin="lent") for loan in loans for s in split_cell(loan)]
         versions = [self.version] if self.version is not self.readable else []
         if lent:
             versions.append(self.readable.with_statements(self.readable.statements + lent))

@@ -1,0 +1,55 @@
+"""Taking chance and the machine out of a student's process, so that each run goes the same way."""
+
+import itertools
+import os
+import random
+import time
+from typing import Any
+
+import numpy as np
+
+CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
+TICK_NS = 250_000  # what a clock gains at each reading: about one step of a recursion
+START_NS = 1_700_000_000 * 10**9
+
+
+def make_repeatable() -> None:
+    seed_everything()
+    replace_clocks()
+    replace(os, cpu_count=lambda: 2, process_cpu_count=lambda: 2)  # which size a thread pool
+
+
+def replace(holder: object, **values: object) -> None:
+    for name, value in values.items():
+        setattr(holder, name, value)
+
+
+def seed_everything() -> None:
+    entropy, seed = random.Random(0), random.Random.seed
+
+    def seed_repeatably(self: random.Random, a: Any = None, version: int = 2) -> None:
+        seed(self, entropy.getrandbits(64) if a is None else a, version)
+
+    replace(os, urandom=entropy.randbytes)
+    replace(random.Random, seed=seed_repeatably)
+    # numpy and `secrets` draw their seeds through `random._urandom`.
+    replace(random, _urandom=entropy.randbytes, seed=vars(random)["_inst"].seed)
+    random.seed(0)
+    np.random.seed(0)
+
+
+def replace_clocks() -> None:
+    readings, sleep = itertools.count(START_NS, TICK_NS), time.sleep
+    slept = 0
+
+    def nanoseconds() -> int:
+        return next(readings) + slept
+
+    def sleep_and_count(seconds: float) -> None:
+        nonlocal slept
+        sleep(seconds)
+        slept += int(seconds * 1e9)
+
+    replace(time, sleep=sleep_and_count)
+    for name in CLOCKS:
+        replace(time, **{name: lambda: nanoseconds() / 1e9, f"{name}_ns": nanoseconds})

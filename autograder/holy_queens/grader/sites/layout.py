@@ -1,0 +1,97 @@
+"""Finding, in a download that comes from no site, the level at which the students stand."""
+
+import re
+from pathlib import PurePosixPath
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.errors import Refusal, Unreadable
+
+from .site import Entry
+
+ANSWERS = (".ipynb", ".py", ".zip")
+# How Jupyter and Colab name a copy. A browser's "(1)" is not here: it may be another student's.
+COPY = re.compile(r"(?i)^(copy[ _]of[ _])+|(-copy\d*)+$")
+Parts = tuple[str, ...]
+
+
+def suffix(entry: Entry) -> str:
+    return PurePosixPath(entry.parts[-1]).suffix.lower()
+
+
+def stem(name: str) -> str:
+    return COPY.sub("", PurePosixPath(name).stem[:300])
+
+
+def holds(entry: Entry, text: str) -> bool:
+    try:
+        return text.encode() in entry.read()
+    except Unreadable:
+        return False
+
+
+def find_answers(entries: list[Entry], course: Course) -> list[Parts]:
+    """The files that hold an answer, or look so. A script beside the notebook is its helper."""
+    likely = [entry for entry in entries if suffix(entry) in ANSWERS]
+    sure = [e for e in likely if suffix(e) == ".zip" or holds(e, course.assignment.defines)]
+    main = {entry.parts[:-1] for entry in sure if entry.parts[-1] == course.notebook}
+    sure = [entry for entry in sure if suffix(entry) != ".py" or entry.parts[:-1] not in main]
+    return [entry.parts for entry in sure or likely or entries]
+
+
+def common_folders(paths: list[Parts]) -> Parts:
+    first, last = min(path[:-1] for path in paths), max(path[:-1] for path in paths)
+    depth = next(
+        (i for i, (a, b) in enumerate(zip(first, last)) if a != b), min(len(first), len(last))
+    )
+    return first[:depth]
+
+
+def folders_around(entries: list[Entry], course: Course, source_name: str) -> Parts | None:
+    """The folders around the students. None if the download is itself one student's folder."""
+    answers = find_answers(entries, course)
+    around = common_folders(answers)
+    if "submitted" in around:
+        return around[: around.index("submitted") + 1]
+    inside = [path[len(around) :] for path in answers]
+    files = {stem(path[0]) for path in inside if len(path) == 1}
+    folders = {path[0] for path in inside if len(path) > 1}
+    if course.name in folders or (len(files) == 1 and not folders):
+        return around_one_student(around, inside, course, source_name)
+    if course.name in files and len(folders) < 2:
+        raise ambiguous(answers, "one student's files, or a file for each student")
+    crowded = [f for f, paths in by_folder(inside).items() if is_crowded(paths, course)]
+    if len(crowded) > len(folders) / 2:
+        raise ambiguous(answers, "a folder for each student, or sections with students in them")
+    return around
+
+
+def around_one_student(
+    around: Parts, inside: list[Parts], course: Course, source_name: str
+) -> Parts | None:
+    is_named_for_student = len(inside[0]) == 1 and stem(inside[0][0]) != course.name
+    if is_named_for_student and around in ((), (source_name,)):
+        return around
+    while around and around[-1] == course.name:
+        around = around[:-1]
+    return around[:-1] if around else None
+
+
+def by_folder(paths: list[Parts]) -> dict[str, list[Parts]]:
+    folders: dict[str, list[Parts]] = {}
+    for path in (path for path in paths if len(path) > 1):
+        folders.setdefault(path[0], []).append(path[1:])
+    return folders
+
+
+def is_crowded(paths: list[Parts], course: Course) -> bool:
+    """Whether a folder holds several answers, none of them in the usual place."""
+    names = {stem(path[0]) for path in paths if len(path) > 1 or not path[0].endswith(".py")}
+    return len(names) > 1 and course.name not in names
+
+
+def ambiguous(answers: list[Parts], readings: str) -> Refusal:
+    found = "".join(f"\n  {'/'.join(path)!r}" for path in sorted(answers)[:8])
+    return Refusal(
+        f"These answers could be {readings}, so nothing was graded:{found}\nPut each student's "
+        "files in a folder of their own, all side by side in a folder named `submitted`."
+    )
