@@ -38,6 +38,9 @@ def explain(failed: list[Trial], probe: Probe) -> list[Mistake]:
             is_new = mistake.hint not in ["", *(other.hint for other in chosen.values())]
             if not chosen or is_new or (kind == "missed" and "extra" in chosen):
                 chosen[kind] = mistake
+    timeouts = [t.outcome.detail for t in failed if "of CPU time" in t.outcome.detail]
+    if timeouts and "limit" in chosen and ENDLESS in (fact := chosen["limit"].fact):
+        chosen["limit"] = chosen["limit"]._replace(fact=f"{fact} In the checks it {timeouts[0]}.")
     return list(chosen.values())
 
 

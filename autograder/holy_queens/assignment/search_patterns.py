@@ -100,11 +100,10 @@ def explain_wall(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
 
 
 def explain_queen(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
-    rows = trial.call.given
-    marked_over = changed(rows, trial.outcome.value, "Q", "*")
-    if any(face_each_other(rows, a, b) for a in marked_over for b in new_queens(trial)):
+    if changed(trial.call.given, trial.outcome.value, "Q", "*"):
         return GUESSES_EARLY._replace(
-            hint="Your new queen attacks the given one, who then gets a *. " + GUESSES_EARLY.hint
+            hint="The given queen got a *, as if a new queen had attacked her. "
+            + GUESSES_EARLY.hint
         )
     return Diagnosis(LABELS["queen"], trial.fault.hint, "misconception") if trial.fault else None
 

@@ -12,7 +12,7 @@ from .steps import OutOfSteps, is_students
 
 OUT_OF_MEMORY = "went past the memory limit"
 TOO_DEEP = "went past Python's recursion limit"
-ENDLESS = "does not come to an end"
+ENDLESS = "ran on and on, and had to be stopped"
 OUTCOME_KINDS = {"value", "none", "other", "unstarted", "error", "limit", "unfinished"}
 
 

@@ -35,7 +35,17 @@ def find_answers(entries: list[Entry], course: Course) -> list[Parts]:
     sure = [e for e in likely if suffix(e) == ".zip" or holds(e, course.assignment.defines)]
     main = {entry.parts[:-1] for entry in sure if entry.parts[-1] == course.notebook}
     sure = [entry for entry in sure if suffix(entry) != ".py" or entry.parts[:-1] not in main]
-    return [entry.parts for entry in sure or likely or entries]
+    answers = [entry.parts for entry in sure or likely or entries]
+    if len(answers) == 1:  # then other notebooks may be those of students who have no answer
+        [(*folder, file)] = answers
+        others = [
+            e.parts for e in likely if suffix(e) == ".ipynb" and stem(e.parts[-1]) != stem(file)
+        ]
+        if folder and file != course.notebook and any(list(path[:-1]) == folder for path in others):
+            raise ambiguous(answers + others, "one student's files, or a file for each student")
+        notebooks = [entry.parts for entry in likely if suffix(entry) == ".ipynb"]
+        answers += [path for path in notebooks if list(path[: len(folder)]) != folder]
+    return answers
 
 
 def common_folders(paths: list[Parts]) -> Parts:

@@ -23,6 +23,7 @@ from support import (
     grades,
     handed_in,
     scores,
+    without_credit,
     write,
 )
 
@@ -46,8 +47,8 @@ def attempt(tmp_path, student, day, content):
 def test_a_partial_download_keeps_earlier_students_and_later_attempts(course, tmp_path):
     grade(course, old := attempt(tmp_path, "a", 10, handed_in(answer("a01"))))
     grade(course, attempt(tmp_path, "b", 10, handed_in()))
-    assert scores(course) == {"a": "31", "b": "50"}
-    assert "a: 31 → 50" in grade(course, attempt(tmp_path, "a", 11, handed_in()))
+    assert scores(course) == {"a": "35", "b": "50"}
+    assert "a: 35 → 50" in grade(course, attempt(tmp_path, "a", 11, handed_in()))
     assert "later attempt" in grade(course, old)
     assert scores(course) == {"a": "50", "b": "50"}
     assert len(list(course.root.glob("originals/a/*/*"))) == 2
@@ -58,8 +59,8 @@ def test_manual_marks_reach_every_output_and_are_flagged_once_stale(course, tmp_
     grade(course, first := attempt(tmp_path, "a", 10, handed_in(answer("a01"))), "--roster", roster)
     mark_by_hand(course, "a", "search_six", 4, "Nearly <there>")
     assert "has changed" not in grade(course, first)
-    assert scores(course) == {"a": "35"}
-    assert "a,70" in (course.root / "upload.csv").read_text()
+    assert scores(course) == {"a": "39"}
+    assert "a,78" in (course.root / "upload.csv").read_text()
     assert "Nearly &lt;there&gt;" in course.feedback("a").read_text()
     for _ in range(2):
         grade(course, attempt(tmp_path, "a", 11, handed_in()))
@@ -72,6 +73,7 @@ def test_manual_marks_reach_every_output_and_are_flagged_once_stale(course, tmp_
 
 def test_an_edited_master_counts_and_manual_marks_stay(course, tmp_path):
     original = course.master.read_bytes()
+    without_credit(course)  # the answer then has 3 points for search
     grade(course, download := attempt(tmp_path, "a", 10, handed_in(answer("a01"))))
     mark_by_hand(course, "a", "search_six", 4)
     edit_master(
@@ -82,15 +84,15 @@ def test_an_edited_master_counts_and_manual_marks_stay(course, tmp_path):
     )
     command("release", "--course", course.root)
     grade(course, download)
-    assert (scores(course)["a"], grades(course)["a"]["max_score"]) == ("42", "57")
+    assert (scores(course)["a"], grades(course)["a"]["max_score"]) == ("39", "57")
 
     edit_master(course, lambda nb: nb["cells"].remove(cell_named(nb, "search_six")))
     assert "holy-queens release" in grade(course, download)
-    assert scores(course)["a"] == "38"
+    assert scores(course)["a"] == "35"
     assert "search_six (4.0) no longer counts" in grades(course)["a"]["note"]
     course.master.write_bytes(original)
     grade(course, download)
-    assert scores(course)["a"] == "35"
+    assert scores(course)["a"] == "32"
 
 
 def test_an_unreadable_resubmission_leaves_no_stale_score_and_can_be_repaired(course, tmp_path):

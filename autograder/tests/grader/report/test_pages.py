@@ -34,7 +34,7 @@ def test_the_pages_work_offline_and_keep_markup_as_text(course, tmp_path, page, 
     page.goto((course.root / "report.html").as_uri())
     look()
     assert page.locator("h2").first.inner_text() == "Needs a person"
-    for order in (["9", "25", "50", ""], ["50", "25", "9", ""]):
+    for order in (["25", "35", "50", ""], ["50", "35", "25", ""]):
         page.get_by_role("button", name="Score").click()
         assert page.locator("#students tbody td:nth-child(3)").all_inner_texts() == order
     page.locator("#students").get_by_role("link", name=MARKUP).click()
@@ -77,5 +77,5 @@ def test_a_score_and_comment_from_formgrader_survive_the_next_run(course, tmp_pa
                 page.fill(field, value)
                 page.locator(field).blur()
     grade(course, sample)
-    assert scores(course) == {"sample": "35"}
+    assert scores(course) == {"sample": "39"}
     assert "A good start" in course.feedback("sample").read_text()

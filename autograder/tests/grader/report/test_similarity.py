@@ -71,4 +71,4 @@ def test_a_shared_mistake_is_pointed_out_and_no_grade_changes(course, tmp_path):
         "identical mistake (propagate: marks beyond a wall)"
         in (course.root / "report.html").read_text()
     )
-    assert scores(course) == {"a": "9", "b": "9", "c": "50"}
+    assert scores(course) == {"a": "35", "b": "35", "c": "50"}

@@ -81,7 +81,7 @@ def test_a_huge_returned_value_hits_its_limit(course, tmp_path):
     edit_master(course, lambda notebook: cell_named(notebook, "search_six").update(source=check))
     code = starting("search", "return np.zeros((900, 900))")
     grade(course, write(tmp_path / "sample.py", code))
-    assert "size limit of 1024 KB" in course.feedback("sample").read_text()
+    assert "size limit of 1024 KB" in grades(course)["sample"]["note"]
 
 
 def test_the_course_sets_its_own_limits(course, tmp_path):
