@@ -11,3 +11,6 @@ c.GenerateFeedback.preprocessors.prepend(["holy_queens.course.preprocessors.Hide
 # nbgrader scores any output on stderr as 0, but a warning is no mistake.
 c.IgnorePattern.enabled = True
 c.IgnorePattern.pattern = "(?s)."
+
+# `nbgrader export` would otherwise overwrite the grades.csv of `holy-queens grade`.
+c.ExportPlugin.to = "nbgrader_export.csv"

@@ -51,7 +51,7 @@ def download(raw: bytes) -> None:
 
 
 def roster(raw: bytes) -> None:
-    read_roster(raw, "", ["Holy Queens", "HW 1"]).table.with_cells(0, {})
+    read_roster(raw, "", ["Holy Queens", "HW 1"]).table.with_cells({})
 
 
 SEEDS = {

@@ -108,7 +108,9 @@ def release(folder: Path) -> None:
 
 
 @main.command()
-@click.argument("submissions", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+@click.argument(
+    "submissions", type=click.Path(exists=True, resolve_path=True, path_type=Path), required=False
+)
 @course_option
 @click.option(
     "--jobs", type=click.IntRange(1), default=all_cores, metavar="N", help="Default: all cores."
@@ -132,10 +134,11 @@ def release(folder: Path) -> None:
     "--extend", multiple=True, metavar="STUDENT=TIME", help="More time for one student; repeatable."
 )
 @click.option("--no-sandbox", is_flag=True, help="Run students' code unconfined, with your rights.")
-def grade(submissions: Path, folder: Path, **options: Any) -> None:
+def grade(submissions: Path | None, folder: Path, **options: Any) -> None:
     """Grade a course site's zip, a folder or one file.
 
-    The course remembers students, the deadline, the penalty, extensions and the roster.
+    Without SUBMISSIONS, it regrades what the course holds, with any new adjustments and manual
+    marks. The course remembers students, the deadline, the penalty, extensions and the roster.
     """
     refuse_windows()
 

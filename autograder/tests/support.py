@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -130,6 +131,18 @@ def grade(course, source, *options, exit_code=0):
     )
 
 
+def regrade(course, *options, exit_code=0):
+    return command("grade", "--course", course.root, "--jobs", 1, *options, exit_code=exit_code)
+
+
+def set_in_settings(course, **values):
+    text = course.settings_file.read_text()
+    for key, value in values.items():
+        text, count = re.subn(rf"(?m)^{key} = [^#]*", f"{key} = {value} ", text)
+        assert count == 1, key
+    write(course.settings_file, text)
+
+
 def grades(course):
     with (course.root / "grades.csv").open(encoding="utf-8", newline="") as file:
         return {row["student_id"]: row for row in csv.DictReader(file)}
@@ -155,10 +168,6 @@ def exported(course):
     nbgrader(course, "export", "--to", "export.csv")
     with (course.root / "export.csv").open() as file:
         return {row["student_id"]: f"{float(row['score']):g}" for row in csv.DictReader(file)}
-
-
-def without_credit(course):
-    write(course.settings_file, course.settings_file.read_text().replace("= true", "= false"))
 
 
 def edit_master(course, change):

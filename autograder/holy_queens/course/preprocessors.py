@@ -1,11 +1,16 @@
 """What nbgrader itself runs for a course. nbgrader_config.py names these, so the names stay."""
 
+from pathlib import Path
 from typing import Any
 
 from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.utils import is_grade, is_solution
 
-from holy_queens.grader.course.master import HIDDEN, visible_part
+from holy_queens.assignment.exercise import HOLY_QUEENS
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.master import HIDDEN, read_master, visible_part
+from holy_queens.grader.course.release import release
+from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.handout.inline import inline
 
 
@@ -13,6 +18,7 @@ class InlineHelpers(NbGraderPreprocessor):  # type: ignore[misc]
     """Makes the student's copy work without this package."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        make_room_in_gradebook(resources["nbgrader"])
         code = [cell for cell in nb.cells if cell.cell_type == "code"]
         tests = [cell for cell in code if is_grade(cell) and not is_solution(cell)]
         visible = {cell.metadata.nbgrader["grade_id"]: visible_part(cell.source) for cell in tests}
@@ -23,6 +29,23 @@ class InlineHelpers(NbGraderPreprocessor):  # type: ignore[misc]
         return nb, resources
 
 
+def our_course(job: dict[str, str]) -> Course | None:
+    """The course, if nbgrader is at work on our assignment there and not on another."""
+    course = Course(Path.cwd(), HOLY_QUEENS)
+    if not course.master.exists():
+        course = Course(Path(job["db_url"].removeprefix("sqlite:///")).parent, HOLY_QUEENS)
+    return course if course.master.exists() and job["assignment"] == course.name else None
+
+
+def make_room_in_gradebook(job: dict[str, str]) -> None:
+    """Once work is graded, nbgrader refuses a changed list of cells, and deletes the handout."""
+    course, gradebook = our_course(job), Path(job["db_url"].removeprefix("sqlite:///"))
+    if course and gradebook.resolve() == course.gradebook.resolve():
+        is_graded = course.state("history.json").exists()
+        if is_graded and not is_in_line(course, read_master(course)):
+            release(course, replace_copy=False)
+
+
 def has_code(source: str) -> bool:
     return any(line.strip() and not line.lstrip().startswith("#") for line in source.splitlines())
 
@@ -31,7 +54,8 @@ class HideHiddenTests(NbGraderPreprocessor):  # type: ignore[misc]
     """Keeps hidden tests, and the tracebacks that quote them, out of nbgrader's feedback."""
 
     def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
-        if not is_solution(cell) and HIDDEN.search(cell.source):
+        is_hidden = not is_solution(cell) and HIDDEN.search(cell.source)
+        if is_hidden and our_course(resources["nbgrader"]):
             cell.source = visible_part(cell.source)
             if cell.cell_type == "code":
                 cell.outputs = []

@@ -29,10 +29,14 @@ def decode(raw: bytes) -> Decoded:
 
 def write_whole(path: Path, content: str | bytes) -> None:
     """Replace a file in one step, so that a kill leaves either the old one or the new."""
+    raw = content.encode(errors="replace") if isinstance(content, str) else content
+    with contextlib.suppress(OSError):
+        if path.stat().st_size == len(raw) and path.read_bytes() == raw:
+            return
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.getpid()}.draft")
     try:
-        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+        draft.write_bytes(raw)
         draft.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error

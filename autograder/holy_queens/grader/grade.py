@@ -1,38 +1,34 @@
-"""One run of `grade`. Everything that can be refused is refused before anything changes."""
+"""One run of `grade`. Everything that can be refused is refused before any grade changes."""
 
 import contextlib
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.limits import read_limits
-from holy_queens.grader.course.master import Master, read_master
-from holy_queens.grader.course.release import read_handed_out, release
-from holy_queens.grader.course.upgrade import upgrade
-from holy_queens.grader.gradebook.autograded import write_autograded
-from holy_queens.grader.gradebook.database import transaction
-from holy_queens.grader.gradebook.history import History
-from holy_queens.grader.gradebook.lateness import Policy, read_policy, save_policy
-from holy_queens.grader.gradebook.marks import Gradebook
-from holy_queens.grader.gradebook.outdated import note_finished_run, set_aside_old_grades
-from holy_queens.grader.gradebook.registry import is_in_line
-from holy_queens.grader.gradebook.students import start_result, with_known_students, with_roster
-from holy_queens.grader.judge.batch import Batch
-from holy_queens.grader.report.pages import class_page, student_page
-from holy_queens.grader.report.pairs import alike_pairs
-from holy_queens.grader.report.sheets import grades_csv, mistakes_csv, similarity_csv
-from holy_queens.grader.sandbox.launcher import Sandbox
-from holy_queens.grader.sites.download import Download, collect
-from holy_queens.grader.sites.intake import Intake, Receipt
-from holy_queens.grader.sites.match import Matching, match
-from holy_queens.grader.sites.remembered_roster import REUSED, choose_roster, remember_roster
-from holy_queens.grader.sites.upload import filled, import_warnings
-
-from .files import write_whole
-from .notebook.handed_out import HandedOut
+from .course.folder import Course
+from .course.limits import read_limits
+from .course.master import Master, read_master
+from .course.release import read_handed_out, release
+from .course.upgrade import upgrade
+from .errors import Refusal
+from .gradebook.attempts import assess_class
+from .gradebook.history import History
+from .gradebook.lateness import Policy, read_policy, save_policy
+from .gradebook.outdated import note_finished_run, set_aside_old_grades
+from .gradebook.recording import record
+from .gradebook.registry import is_in_line
+from .gradebook.roll import Roll
+from .judge.batch import Batch
 from .report import terminal
-from .results import Assessment, ClassResults, Result
+from .report.listing import Preparer
+from .report.outputs import write_outputs
+from .sandbox.launcher import Sandbox
+from .sites import canvas
+from .sites.download import collect, with_teams
+from .sites.intake import Intake
+from .sites.receipts import all_receipts
+from .sites.remembered_roster import choose_roster, remember_roster
+from .sites.roster import Roster
 
 NOT_RELEASED = (
     "The master's graded cells or points have changed, and the grades follow them. Run "
@@ -43,6 +39,7 @@ GRADEBOOK_MISSING = (
     "last `grade`. Enter any later ones again."
 )
 NO_SANDBOX = "Students' code ran without a sandbox, with all of your rights."
+NOTHING_YET = "The course holds no submissions yet. Give a download: `holy-queens grade FILE`."
 
 
 class Options(NamedTuple):
@@ -56,67 +53,61 @@ class Options(NamedTuple):
     own_samples: bool = False  # which need no sandbox, and use one if there is one
 
 
-def grade(course: Course, source: Path, options: Options) -> None:
+def grade(course: Course, source: Path | None, options: Options) -> None:
+    """Without a source, it regrades what the course holds."""
     with course.locked():
         upgrade(course, gives_deadline=options.due is not None)
         course = replace(course)  # which reads the settings anew
-        warnings = course.warnings
-        master, limits = read_master(course), read_limits(course)
+        master = read_master(course)
         policy = read_policy(course, options.due, options.late_penalty, options.extend)
-        download = collect(source, course)
-        roster = choose_roster(course, options.roster, options.column, download.assignment)
-        if options.no_sandbox:
-            warnings.append(NO_SANDBOX)
-        if not course.students_copy.exists():
-            release(course)
-        handed_out = read_handed_out(course)
-        confine, required = not options.no_sandbox, not options.own_samples
-        sandbox = Sandbox(limits, (course.root, source), confine, required)
+        download = collect(source, course) if source else None
+        if not download and not any(course.folder("submitted").glob("*/*")):
+            raise Refusal(NOTHING_YET)
+        title = download.assignment if download else ""
+        roster = choose_roster(course, options.roster, options.column, title)
+        if download and roster and download.site == roster.site == "Moodle":
+            download = with_teams(download, roster.rows)
 
-        with contextlib.closing(Batch(course, master, handed_out, sandbox)) as batch:
-            batch.open().check_master()
+        with contextlib.closing(open_batch(course, master, source, options)) as batch:
+            batch.check_master()
             set_aside_old_grades(course)
             bring_into_line(course, master)
             save_policy(course, policy)
             if roster:
                 remember_roster(course, roster)
-            intake = Intake(course, handed_out, policy.zone)
-            intake.take(download, in_place=source.is_relative_to(course.root / "submitted"))
-            receipts = intake.receipts()
-            results = assess_class(batch, receipts, policy, options.jobs)
-
-        matching = match(roster, receipts) if roster else Matching({}, {}, [])
-        if roster:
-            results = with_roster(results, roster, matching, policy)
-            if not options.roster:
-                warnings.append(REUSED)
-            warnings += import_warnings(roster)
-        policy, unknown = with_known_students(policy, results, matching)
-        history = record(course, master, policy, results, receipts)
-        warnings += unknown + intake.warnings
-        graded = ClassResults(
-            results,
-            account(download),
-            download.unclaimed,
-            policy.describe(),
-            history.moved,
-            warnings,
-        )
-        if roster:
-            graded.upload = f"{roster.site}, column {roster.heading}"
-            write_whole(
-                course.root / "upload.csv", filled(roster, matching.rows, results, master.max_score)
+            if source and download:
+                in_place = source.is_relative_to(course.folder("submitted"))
+                Intake(course, batch.handed_out, policy.zone).take(download, in_place)
+            roll, roster = call_the_roll(course, roster, policy)
+            assess_class(
+                course,
+                roll,
+                lambda paths: batch.assess_all(paths, options.jobs, terminal.progress_bar),
             )
-        report(course, master, handed_out, graded)
+
+        history = History(course)
+        record(course, master, roll, history)
+        graded = write_outputs(
+            course, master, roll, roster, download, history, bool(options.roster)
+        )
         history.save()
         note_finished_run(course)
 
-    if len(download.submissions) == 1:
-        [alone] = download.submissions
-        for result in results:
-            if result.student_id == alone.student_id:
-                terminal.show_student(result, master)
+    alone = download.submissions[0].student_id if download and not download.submissions[1:] else ""
+    if alone in roll.results:
+        terminal.show_student(roll.results[alone], master)
     terminal.show_class(graded, master, course)
+
+
+def open_batch(course: Course, master: Master, source: Path | None, options: Options) -> Batch:
+    if options.no_sandbox:
+        course.warnings.append(NO_SANDBOX)
+    secrets = (course.root, source) if source else (course.root,)
+    sandbox = Sandbox(read_limits(course), secrets, not options.no_sandbox, not options.own_samples)
+    if not course.students_copy.exists():
+        release(course)
+    handed_out = read_handed_out(course)
+    return Batch(course, master, handed_out, sandbox, Preparer(handed_out))
 
 
 def bring_into_line(course: Course, master: Master) -> None:
@@ -129,63 +120,12 @@ def bring_into_line(course: Course, master: Master) -> None:
     release(course, replace_copy=False)
 
 
-def assess_class(
-    batch: Batch, receipts: dict[str, Receipt], policy: Policy, jobs: int
-) -> list[Result]:
-    readable = [student for student, receipt in receipts.items() if not receipt.unreadable]
-    with terminal.progress_bar(len(readable)) as tick:
-        assessed = batch.assess_all(readable, jobs, tick)
-    return [
-        start_result(
-            student, receipt, assessed.get(student) or Assessment(receipt.unreadable), policy
-        )
-        for student, receipt in receipts.items()
-    ]
-
-
-def record(
-    course: Course,
-    master: Master,
-    policy: Policy,
-    results: list[Result],
-    receipts: dict[str, Receipt],
-) -> History:
-    history = History(course)
-    with transaction(course.gradebook) as db:
-        gradebook = Gradebook(db, course.name, master, policy)
-        for result in results:
-            if not (assessment := result.assessment):
-                continue
-            student = result.student_id
-            manual = history.manual_marks(student)
-            if not assessment.unreadable or gradebook.has(student) or manual:
-                manual = gradebook.record(result, assessment, receipts[student].late, manual)
-                write_autograded(course, master, result, assessment)
-            history.compare(result, assessment.digest, manual)
-    return history
-
-
-def report(course: Course, master: Master, handed_out: HandedOut, graded: ClassResults) -> None:
-    results = graded.results
-    write_whole(course.root / "grades.csv", grades_csv(results, master))
-    write_whole(course.root / "mistakes.csv", mistakes_csv(results))
-    for result in results:
-        if result.assessment:
-            write_whole(course.feedback(result.student_id), student_page(result, master, course))
-    pairs = alike_pairs(results, handed_out.code(), master.assignment.helpers)
-    write_whole(course.root / "similarity.csv", similarity_csv(pairs))
-    write_whole(course.root / "report.html", class_page(graded, master, course, pairs))
-
-
-def account(download: Download) -> str:
-    files = {
-        claim.entry.parts
-        for s in download.submissions
-        for claim in s.latest + s.earlier
-        if claim.file
-    }
-    return (
-        f"{download.site or 'Plain'} download. Students: {len(download.submissions)}. Their files: "
-        f"{len(files)}. Litter and paperwork: {download.litter}. Unclaimed: "
-        f"{len(download.unclaimed)}."
-    )
+def call_the_roll(
+    course: Course, roster: Roster | None, policy: Policy
+) -> tuple[Roll, Roster | None]:
+    """Also gives the roster, if it can be used."""
+    receipts = all_receipts(course)
+    if any(r.site == canvas.NAME and not r.name and not s.isdigit() for s, r in receipts.items()):
+        course.warnings.append(canvas.ANONYMOUS)
+        roster = None
+    return Roll(course, receipts, roster, policy), roster

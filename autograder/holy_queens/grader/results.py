@@ -61,10 +61,17 @@ class Assessment:
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)  # notes that ask a person to look
     listing: list[tuple[int, str]] = field(default_factory=list)  # code, by its first line
-    written: dict[str, str] = field(default_factory=dict)  # the answer cells, by grade_id
+    written: dict[str, str] = field(default_factory=dict)  # the other answer cells, by grade_id
+    markup: list[str] = field(default_factory=list)  # the listing's lines as HTML
+    fingerprints: list[int] = field(default_factory=list)  # of the listing, to find alike answers
     digest: str = ""  # changes when the answer does
     seconds: float = 0  # of CPU in the student's own code
     is_certain: bool = True  # False if another run, or another machine, might give more
+
+    @property
+    def score(self) -> float:
+        """Before any person has marked it."""
+        return sum(v.score or 0 for v in self.verdicts.values()) + sum(self.credit.values())
 
     @property
     def code(self) -> str:
@@ -86,26 +93,50 @@ class Result:
     stale_marks: bool = False  # whether a person marked an earlier answer
     days_late: int = 0
     late_penalty: float = 0
-    adjustment: float = 0
+    added: float = 0  # by adjustments
+    set_score: float | None = None  # by an adjustment; it stands whatever else holds
+    reasons: list[str] = field(default_factory=list)  # of the adjustments
+    group: str = ""
+    shares: str = ""  # the partner whose submission counts for this student
+    routine: list[str] = field(default_factory=list)  # flags that a whole class may have
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
 
     @property
+    def is_assessed(self) -> bool:
+        return self.assessment is not None and not self.assessment.unreadable
+
+    @property
     def status(self) -> str:
-        if self.assessment is None:
-            return "missing"
-        return "unreadable" if self.assessment.unreadable else "graded"
+        if self.is_assessed or self.set_score is not None:
+            return "graded"
+        return "unreadable" if self.assessment else "missing"
+
+    @property
+    def earned(self) -> float:
+        """Before any adjustment."""
+        return sum(self.scores.values()) - self.late_penalty
 
     @property
     def score(self) -> float | None:
-        return sum(self.scores.values()) - self.late_penalty if self.status == "graded" else None
+        if self.set_score is not None:
+            return self.set_score
+        return max(self.earned + self.added, min(0, self.earned)) if self.is_assessed else None
+
+    @property
+    def adjustment(self) -> float:
+        return (self.score or 0) - self.earned
+
+    @property
+    def has_page(self) -> bool:
+        return self.status != "missing"
 
     def score_for(self, checks: Iterable[str]) -> float | None:
-        return sum(self.scores[name] for name in checks) if self.status == "graded" else None
+        return sum(self.scores[name] for name in checks) if self.is_assessed else None
 
     @property
     def note(self) -> str:
-        return "; ".join(dict.fromkeys([*self.flags, *self.notes]))
+        return "; ".join(dict.fromkeys([*self.flags, *self.routine, *self.reasons, *self.notes]))
 
 
 @dataclass
@@ -117,6 +148,7 @@ class ClassResults:
     moved: list[str]  # whose score differs from the last run's
     warnings: list[str]
     upload: str = ""  # what upload.csv is for, if it is written
+    feedback: str = ""  # where feedback.zip goes
 
     def with_status(self, status: str) -> list[Result]:
         return [result for result in self.results if result.status == status]

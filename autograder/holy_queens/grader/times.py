@@ -1,8 +1,11 @@
 """Dates and times, as people type them and as course sites write them."""
 
+import contextlib
 import re
 import warnings
 from datetime import datetime, timedelta, timezone, tzinfo
+from functools import cache
+from typing import Literal
 
 from dateutil import parser, tz
 
@@ -11,6 +14,8 @@ from .errors import Refusal
 EXAMPLE = "Write it like '2026-03-01 23:59' or '2026-03-01 23:59 Europe/Paris'."
 HOURS = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 HOURS |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
+LANGUAGES = ("nl", "de", "fr", "es", "it", "pt", "sv", "da", "nb")  # no word is two months in these
+WIDTHS: tuple[Literal["wide", "abbreviated"], ...] = ("wide", "abbreviated")
 NAMED_ZONE = re.compile(r"[\s(\[]*\b([A-Za-z]+(?:/[A-Za-z][\w+-]*)+)[)\]]?\s*$")
 DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)[./-](\d\d?)[./-]\d\d")
 
@@ -52,11 +57,34 @@ def zone_named(region: str) -> tzinfo:
 
 def site_time(text: str, assumed: tzinfo | None = None) -> datetime | None:
     """A time that a site wrote, or None if it cannot be read for certain."""
-    try:
-        time = read_time(text[:100])[0]
-    except Refusal:
-        return None
-    return time if time.tzinfo else time.replace(tzinfo=assumed)
+    for spelling in (str, in_english):
+        with contextlib.suppress(Refusal):
+            time = read_time(spelling(text[:100]))[0]
+            return time if time.tzinfo else time.replace(tzinfo=assumed)
+    return None
+
+
+def in_english(text: str) -> str:
+    """With the month translated, and weekdays and joining words left out."""
+    if not re.search(r"\d{4}", text):
+        return ""
+    words = re.findall(r"[^\W\d]+|[\d:]+", text.lower())
+    months = [foreign_months()[word] for word in words if word in foreign_months()]
+    kept = [word for word in words if word[0].isdigit() or word in ("am", "pm")]
+    return " ".join([months[-1], *kept]) if months else ""
+
+
+@cache
+def foreign_months() -> dict[str, str]:
+    from babel.dates import get_month_names
+
+    english = get_month_names(locale="en")
+    return {
+        name.lower().rstrip("."): english[number]
+        for language in LANGUAGES
+        for width in WIDTHS
+        for number, name in get_month_names(width, locale=language).items()
+    }
 
 
 def as_stamp(time: datetime) -> str:

@@ -56,15 +56,19 @@ class Course:
 
     @property
     def master(self) -> Path:
-        return self.root / "source" / self.name / self.notebook
+        return self.folder("source") / self.name / self.notebook
 
     @property
     def students_copy(self) -> Path:
-        return self.root / "assignment" / self.name / self.notebook
+        return self.folder("release") / self.name / self.notebook
 
     @property
     def gradebook(self) -> Path:
         return self.root / "gradebook.db"
+
+    def folder(self, step: str) -> Path:
+        """Of one of nbgrader's steps: source, release, submitted, autograded or feedback."""
+        return self.root / ("assignment" if step == "release" else step)
 
     def state(self, name: str) -> Path:
         return self.root / ".holy-queens" / name
@@ -80,13 +84,13 @@ class Course:
             return default
 
     def submitted(self, student_id: str) -> Path:
-        return self.root / "submitted" / student_id / self.name / self.notebook
+        return self.folder("submitted") / student_id / self.name / self.notebook
 
     def autograded(self, student_id: str) -> Path:
-        return self.root / "autograded" / student_id / self.name / self.notebook
+        return self.folder("autograded") / student_id / self.name / self.notebook
 
     def feedback(self, student_id: str) -> Path:
-        return self.root / "feedback" / student_id / self.name / f"{self.name}.html"
+        return self.folder("feedback") / student_id / self.name / f"{self.name}.html"
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:

@@ -23,6 +23,7 @@ class Check(NamedTuple):
     points: float
     by_hand: bool
     question: str
+    prompt: str = ""  # of a cell that is marked by hand: the text above it
 
 
 class Master(NamedTuple):
@@ -48,6 +49,11 @@ class Master(NamedTuple):
     def answer_cells(self) -> list[Cell]:
         return [c for c in self.cells if c.kind == "code" and c.nbgrader.get("solution")]
 
+    def main_answer(self) -> Cell:
+        """The answer cell that holds the assignment's class or function."""
+        cells = self.answer_cells()
+        return next((cell for cell in cells if self.assignment.opening in cell.source), cells[0])
+
     def model_answer(self) -> Document:
         """As if it were handed in."""
         return Document(self.answer_cells(), False, [])
@@ -65,15 +71,18 @@ def read_master(course: Course) -> Master:
     for name, count in Counter(cell.grade_id for cell in cells).items():
         if name and count > 1:
             raise Refusal(f"{count} cells of the master have the id {name}. Give each its own.")
-    graded = [cell for cell in cells if cell.nbgrader.get("grade") or cell.nbgrader.get("task")]
-    checks = [as_check(cell, course.assignment) for cell in graded]
+    checks = [
+        as_check(cell, above, course.assignment)
+        for above, cell in zip([None, *cells], cells)
+        if cell.nbgrader.get("grade") or cell.nbgrader.get("task")
+    ]
     master = Master(cells, checks, course.master.parent, course.assignment)
     if not master.answer_cells():
         raise Refusal("The master has no answer cell. Mark the answer as an autograded answer.")
     return master
 
 
-def as_check(cell: Cell, assignment: Assignment) -> Check:
+def as_check(cell: Cell, above: Cell | None, assignment: Assignment) -> Check:
     points = cell.nbgrader.get("points")
     if not cell.grade_id or not isinstance(points, int | float) or not 0 <= points < math.inf:
         raise Refusal(
@@ -88,6 +97,7 @@ def as_check(cell: Cell, assignment: Assignment) -> Check:
         tuple(q.name for q in assignment.questions)
     ):  # a method's name keeps its case
         title = title[:1].upper() + title[1:]
-    return Check(
-        cell.grade_id, title, float(points), by_hand, assignment.question_of(cell.grade_id)
-    )
+    is_text = above and above.kind == "markdown" and not above.nbgrader.get("solution")
+    prompt = visible_part(above.source) if above and is_text and by_hand else ""
+    question = assignment.question_of(cell.grade_id)
+    return Check(cell.grade_id, title, float(points), by_hand, question, prompt)

@@ -31,6 +31,7 @@ def release(course: Course, replace_copy: bool = True) -> None:
                 if made.is_file():
                     place = course.students_copy.parent / made.relative_to(Path(spare, course.name))
                     write_whole(place, made.read_bytes())
+            remember_copy(course)
 
 
 def generate_assignment(course: Course, spare: Path) -> None:
@@ -61,20 +62,21 @@ def generate_assignment(course: Course, spare: Path) -> None:
         raise Refusal(f"nbgrader could not make the student's copy. Correct the master.\n{cause}")
 
 
-def remember_copy(course: Course) -> list[str]:
-    """The code cells of every copy so far: students may still hold an old one."""
-    path = course.state("handed_out.json")
-    sources: list[str] = course.recall(
-        path.name, list[str], [], "Code from earlier handouts may show as the students' own."
-    )
+def remember_copy(course: Course) -> tuple[list[str], list[list[str]]]:
+    """The code and the cell ids of every copy so far: students may still hold an old one."""
+    loss = "Code from earlier handouts may show as the students' own."
+    sources: list[str] = course.recall("handed_out.json", list[str], [], loss)
+    ids: list[list[str]] = course.recall("handed_out_ids.json", list[list[str]], [])
     if course.students_copy.exists():
         cells = read_cells(course.students_copy)
         if new := [c.source for c in cells if c.kind == "code" and c.source not in sources]:
-            save_state(path, sources := sources + new)
-    return sources
+            save_state(course.state("handed_out.json"), sources := sources + new)
+        if (own := [cell.grade_id for cell in cells if cell.grade_id]) not in ids:
+            save_state(course.state("handed_out_ids.json"), ids := [*ids, own])
+    return sources, ids
 
 
 def read_handed_out(course: Course) -> HandedOut:
     if not course.students_copy.exists():
         raise Refusal(f"{course.students_copy} is missing. Make it with `holy-queens release`.")
-    return HandedOut(course.assignment, read_cells(course.students_copy), remember_copy(course))
+    return HandedOut(course.assignment, read_cells(course.students_copy), *remember_copy(course))

@@ -30,7 +30,14 @@ class Marking(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 class Lateness(msgspec.Struct, forbid_unknown_fields=True):
     due: str = ""
     percent_a_day: Percent = 0
+    grace_minutes: Annotated[float, msgspec.Meta(ge=0, le=1e6)] = 0
+    most_percent: Percent = 100
+    attempt: Annotated[str, msgspec.Meta(pattern="(?i)^(latest|best)$")] = "latest"
     extensions: dict[str, str] = {}
+
+
+class Upload(msgspec.Struct, forbid_unknown_fields=True):
+    above_maximum: bool = False
 
 
 class Settings(msgspec.Struct, forbid_unknown_fields=True):
@@ -38,6 +45,7 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
     title: str = ""
     marking: Marking = msgspec.field(default_factory=Marking)
     lateness: Lateness = msgspec.field(default_factory=Lateness)
+    upload: Upload = msgspec.field(default_factory=Upload)
 
 
 def read_toml(path: Path) -> tomlkit.TOMLDocument:

@@ -1,5 +1,6 @@
 """The notebook that formgrader shows: the student's answer, and each check with its result."""
 
+import re
 from typing import Any
 
 from holy_queens.grader.course.folder import Course
@@ -9,21 +10,27 @@ from holy_queens.grader.notebook.document import notebook_text
 from holy_queens.grader.results import Assessment, Result
 from holy_queens.grader.times import as_stamp
 
+MISSING = "This answer is missing."
+
 
 def write_autograded(
     course: Course, master: Master, result: Result, assessment: Assessment
 ) -> None:
     checks = {check.name: check for check in master.checks}
-    answer_cell = master.answer_cells()[0].grade_id
-    cells = []
+    cells: list[dict[str, Any]] = []
     for cell in master.cells:
         name = cell.grade_id
-        if name == answer_cell:
+        if name in checks and checks[name].prompt:
+            cells.append({"cell_type": "markdown", "metadata": {}, "source": checks[name].prompt})
+        if cell is master.main_answer():
             source = (
                 assessment.code or f"# {assessment.unreadable or 'The answer cell is untouched.'}"
             )
+        elif cell.nbgrader.get("solution") and cell.kind == "code":
+            source = assessment.written.get(name) or f"# {MISSING}"
         elif cell.nbgrader.get("solution"):
-            source = assessment.written.get(name, "")
+            # Formgrader would run any HTML in a student's text.
+            source = re.sub("<(?=[A-Za-z/!?])", "&lt;", assessment.written.get(name) or MISSING)
         elif name in checks:
             source = cell.source
         else:

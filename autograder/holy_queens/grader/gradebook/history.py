@@ -32,8 +32,9 @@ class History:
         marks = self.students[student].marks if student in self.students else {}
         return {what: value for what, (value, _) in marks.items()}
 
-    def compare(self, result: Result, digest: str, manual: Manual) -> None:
+    def compare(self, result: Result, manual: Manual) -> None:
         """A mark that is new since the last run was given to the answer of that run."""
+        digest = result.assessment.digest if result.assessment else ""
         last = self.students.get(result.student_id) or LastRun("", digest, {})
         marks = {}
         for what, value in manual.items():

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from typing import Any
 
 from dateutil import tz
@@ -12,6 +12,8 @@ from holy_queens.grader.course.settings import write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.results import Result, counted
 from holy_queens.grader.times import local_region, read_time, show_time, spell
+
+from .deadlines import nbgraders_deadlines
 
 DAY = 24 * 3600
 
@@ -23,16 +25,22 @@ class Policy:
     percent: float = 0
     extensions: dict[str, datetime] = field(default_factory=dict)
     changes: dict[str, Any] = field(default_factory=dict)  # to course.toml, from the flags
+    grace: timedelta = timedelta()
+    most_percent: float = 100
+    best_counts: bool = False  # and not the latest attempt
+    is_nbgraders: bool = False  # whether the deadline comes from the gradebook
 
     @property
     def zone(self) -> tzinfo:
         """Also the zone of every time that is given without one."""
-        return self.due.tzinfo if self.due and self.due.tzinfo else tz.tzlocal()
+        if self.due and self.due.tzinfo and not self.is_nbgraders:
+            return self.due.tzinfo
+        return tz.tzlocal()
 
     @property
     def is_set(self) -> bool:
-        """Until it is, the gradebook's own due date is left alone."""
-        return bool(self.due) or "due" in self.changes
+        """Whether the gradebook's due date and extensions are ours to write."""
+        return not self.is_nbgraders
 
     def time_of(self, text: str) -> datetime:
         time = read_time(text)[0]
@@ -41,30 +49,40 @@ class Policy:
     def deadline(self, student: str = "") -> datetime | None:
         return max(self.due, self.extensions.get(student, self.due)) if self.due else None
 
-    def describe(self) -> list[str]:
+    def describe(self, no_times: str = "") -> list[str]:
+        """`no_times` is said in place of the penalty, if no hand-in time is known."""
         if not self.due:
             return []
-        due = f"{show_time(self.due)}, {self.region}" if self.region else show_time(self.due)
-        lines = [f"Due {due}. Late work loses {self.percent:g}% for each day begun."]
+        source = "as set in nbgrader" if self.is_nbgraders else self.region
+        lines = [", ".join(filter(None, [f"Due {show_time(self.due)}", source])) + "."]
+        if no_times:
+            return [*lines, no_times]
+        if self.percent:
+            cap = f", up to {self.most_percent:g}%" if self.most_percent < 100 else ""
+            lines[0] += f" Late work loses {self.percent:g}% for each day begun{cap}."
+        if self.grace:
+            lines[0] += f" There are {self.grace.total_seconds() / 60:g} minutes of grace."
         for student, time in self.extensions.items():
             lines.append(f"{student} has until {show_time(time.astimezone(self.zone))}.")
         return lines
 
-    def apply(self, result: Result, marked_late: bool) -> None:
+    def days_late(self, handed_in: datetime | None, deadline: datetime | None) -> int:
+        if not handed_in or not deadline:
+            return 0
+        seconds = handed_in.timestamp() - deadline.timestamp()
+        return math.ceil(seconds / DAY) if seconds > self.grace.total_seconds() else 0
+
+    def penalty(self, earned: float, days: int) -> float:
+        return round(max(0, earned) * min(self.most_percent, days * self.percent) / 100, 2)
+
+    def apply(self, result: Result, deadline: datetime | None) -> None:
         """Sets the result's lateness, from the scores that it already has."""
-        deadline = self.deadline(result.student_id)
-        if not result.handed_in:
-            if marked_late:
-                result.flags.append(
-                    "marked late by the site, which gives no time, so no penalty is applied"
-                )
-            elif deadline:
-                result.notes.append("no hand-in time is known")
-        elif deadline and result.handed_in > deadline:
-            days = result.days_late = math.ceil((result.handed_in - deadline).total_seconds() / DAY)
-            earned = max(0, sum(result.scores.values()))
-            result.late_penalty = round(earned * min(1, days * self.percent / 100), 2)
+        if days := self.days_late(result.handed_in, deadline):
+            result.days_late = days
+            result.late_penalty = self.penalty(sum(result.scores.values()), days)
             result.notes.append(f"{counted(days, 'day')} late")
+        elif deadline and not result.handed_in:
+            result.notes.append("no hand-in time is known")
 
 
 def read_policy(
@@ -77,10 +95,16 @@ def read_policy(
         policy.extensions = {who: policy.time_of(time) for who, time in settings.extensions.items()}
     except Refusal as refusal:
         raise Refusal(f"{course.settings_file}: {refusal}") from None
-    policy.percent = settings.percent_a_day
+    policy.percent, policy.most_percent = settings.percent_a_day, settings.most_percent
+    policy.grace = timedelta(minutes=settings.grace_minutes)
+    policy.best_counts = settings.attempt.lower() == "best"
     if due is not None:
         policy.due, policy.region = read_deadline(due)
         policy.changes["due"] = spell(policy.due, policy.region) if policy.due else ""
+    elif not policy.due:
+        policy.due, extensions = nbgraders_deadlines(course)
+        policy.is_nbgraders = bool(policy.due)
+        policy.extensions = extensions | policy.extensions
     if penalty is not None:
         policy.percent = policy.changes["percent_a_day"] = read_percent(penalty)
     for extension in extend:

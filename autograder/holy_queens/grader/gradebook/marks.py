@@ -1,23 +1,18 @@
 """Writing results into nbgrader's gradebook, and reading what people entered in formgrader."""
 
 import sqlite3
-from datetime import datetime, timezone
+from datetime import datetime
 
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.results import Assessment, Result, points
-from holy_queens.grader.times import as_stamp
 
 from . import credit
 from .database import find_notebook, insert
+from .deadlines import EPOCH, stored
 from .lateness import Policy
 
-EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)  # SQLAlchemy stores a span as a time after this
 Manual = dict[str, object]  # what a person entered, by a phrase that names it
-
-
-def stored(time: datetime | None) -> str | None:
-    return as_stamp(time).removesuffix(" UTC") if time else None
 
 
 class Gradebook:
@@ -56,38 +51,52 @@ class Gradebook:
             self.find("submitted_assignment", assignment_id=self.assignment, student_id=student)
         )
 
-    def record(
-        self, result: Result, assessment: Assessment, marked_late: bool, last: Manual
-    ) -> Manual:
-        """Stores the marks. Fills in the result's scores, comments and lateness.
+    def is_marked_by_hand(self, student: str) -> bool:
+        return bool(
+            self.db.execute(
+                "SELECT 1 FROM grade JOIN submitted_notebook n ON n.id = grade.notebook_id"
+                " JOIN submitted_assignment a ON a.id = n.assignment_id"
+                " WHERE student_id = ? AND n.notebook_id = ? AND manual_score IS NOT NULL",
+                [student, self.notebook],
+            ).fetchone()
+        )
+
+    def rows_of(self, result: Result) -> tuple[str, sqlite3.Row]:
+        """The id of the student's submission, and the row of its notebook."""
+        keys = {"assignment_id": self.assignment, "student_id": self.add_student(result)}
+        submission = self.find_or_add("submitted_assignment", keys)["id"]
+        keys = {"assignment_id": submission, "notebook_id": self.notebook}
+        return submission, self.find_or_add("submitted_notebook", keys, flagged=False)
+
+    def record(self, result: Result, assessment: Assessment, last: Manual) -> Manual:
+        """Stores the marks, and fills in the result's scores and comments.
 
         `last` is what people had entered by the last run, in case the gradebook has lost it.
         """
         is_lost = last and not self.has(result.student_id)
-        student = self.add_student(result)
-        submission = self.find_or_add(
-            "submitted_assignment", {"assignment_id": self.assignment, "student_id": student}
-        )["id"]
-        keys = {"assignment_id": submission, "notebook_id": self.notebook}
-        notebook = self.find_or_add("submitted_notebook", keys, flagged=False)["id"]
+        notebook = self.rows_of(result)[1]
         if is_lost:
-            self.restore(notebook, last)
-            result.flags.append(
-                "the gradebook had lost the manual marks, which are restored as of the last run"
-            )
-        manual = self.record_scores(notebook, result, assessment) | self.read_comments(
-            notebook, result
-        )
-        self.policy.apply(result, marked_late)
-        self.update(
-            "submitted_notebook", notebook, late_submission_penalty=result.late_penalty or None
-        )
+            self.restore(notebook["id"], last)
+            result.flags.append("the gradebook had lost the manual marks, which are restored")
+        if notebook["flagged"]:
+            result.flags.append("flagged in formgrader")
+        manual = self.record_scores(notebook["id"], result, assessment)
+        return manual | self.read_comments(notebook["id"], result)
+
+    def close_account(self, result: Result, deadline: datetime | None) -> None:
+        """nbgrader's export takes one penalty off the cells, so that carries adjustments too."""
+        submission, notebook = self.rows_of(result)
+        [cells] = self.db.execute(
+            "SELECT total(coalesce(manual_score, auto_score, 0) + coalesce(extra_credit, 0))"
+            " FROM grade WHERE notebook_id = ?",
+            [notebook["id"]],
+        ).fetchone()
+        penalty = 0 if result.score is None else round(cells - result.score, 6)
+        self.update("submitted_notebook", notebook["id"], late_submission_penalty=penalty or None)
         self.update("submitted_assignment", submission, timestamp=stored(result.handed_in))
-        if self.policy.is_set:
-            due, own = self.policy.deadline(), self.policy.deadline(student)
-            extension = EPOCH + (own - due) if due and own and own > due else None
+        if self.policy.is_set and (due := self.policy.due):
+            extension = EPOCH + (deadline - due) if deadline and deadline > due else None
             self.update("submitted_assignment", submission, extension=stored(extension))
-        return manual
 
     def restore(self, notebook: str, manual: Manual) -> None:
         for name, cell in self.graded.items():
@@ -139,9 +148,11 @@ class Gradebook:
             result.scores[check.name] = (score or 0) + (back or extra or 0)
             result.credit_back += back or 0
             if waiting:
-                result.flags.append(
+                result.routine.append(
                     f"{check.name} waits to be marked in formgrader, and counts 0 until then"
                 )
+            elif check.by_hand and not is_touched:
+                result.routine.append(f"the answer to {check.name} is missing, and scores 0")
             if by_hand is not None and by_hand > check.points:
                 result.flags.append(
                     f"the manual score for {check.name} is above its {points(check.points)} points"
@@ -151,6 +162,7 @@ class Gradebook:
         return manual
 
     def read_comments(self, notebook: str, result: Result) -> Manual:
+        result.comments = {}
         for name, cell in self.commented.items():
             row = self.find_or_add("comment", {"notebook_id": notebook, "cell_id": cell})
             if comment := (row["manual_comment"] or "").strip():

@@ -41,7 +41,11 @@ def is_in_line(course: Course, master: Master) -> bool:
         solutions = {
             (cell.grade_id, None) for cell in master.cells if cell.nbgrader.get("solution")
         }
-        return set(map(tuple, rows)) == {(c.name, c.points) for c in master.checks} | solutions
+        found = set(map(tuple, rows))
+        known = db.execute("SELECT name FROM source_cell WHERE notebook_id = ?", [notebook["id"]])
+        if {row["name"] for row in known} != {cell.grade_id for cell in master.cells} - {""}:
+            return False
+        return found == {(c.name, c.points) for c in master.checks} | solutions
 
 
 def register(course: Course, model_path: Path) -> None:

@@ -13,7 +13,7 @@ from holy_queens.grader.files import write_whole
 from holy_queens.grader.judge.script import compile_script
 from holy_queens.grader.sandbox.launcher import PACKAGE
 
-NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|ipykernel|ipywidgets|nbgrader|copydetect)\b.*\n")
+NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|ipykernel|ipywidgets|nbgrader|babel|resvg-py)\b.*\n")
 
 
 def build_zip(course: Course, out: Path) -> None:

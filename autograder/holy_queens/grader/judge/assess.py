@@ -13,6 +13,7 @@ from holy_queens.grader.notebook.document import Document, read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import Modules
 from holy_queens.grader.notebook.reading import Reading, read_answer
+from holy_queens.grader.notebook.written import written_answer
 from holy_queens.grader.results import Assessment, Verdict
 from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
 
@@ -163,14 +164,18 @@ class Assessor:
         """Adds what can be said without running anything."""
         assessment.notes = reading.notes + assessment.notes
         assessment.flags = reading.flags + assessment.flags
-        stubs = {cell.grade_id: cell.source.strip() for cell in self.handed_out.cells}
-        found = {c.grade_id: c.source for c in document.cells if c.nbgrader.get("solution")}
-        solutions = [cell.grade_id for cell in self.master.cells if cell.nbgrader.get("solution")]
-        written = {name: found.get(name, "") for name in solutions}
+        main, answers = self.master.main_answer().grade_id, {}
+        for cell in self.master.cells:
+            if cell.nbgrader.get("solution") and cell.grade_id != main:
+                answers[cell.grade_id] = written_answer(
+                    document.cells, self.handed_out, cell.grade_id
+                )
         by_hand = [check.name for check in self.master.checks if check.by_hand]
         for name in by_hand:
-            untouched = name in found and found[name].strip() == stubs.get(name)
-            assessment.verdicts[name] = Verdict(0, "Not started.") if untouched else Verdict(None)
-        assessment.listing, assessment.written = reading.whole.listing(), written
-        content = [assessment.code, *filter(None, (written.get(name) for name in by_hand))]
+            is_untouched = name in answers and answers[name].is_untouched
+            assessment.verdicts[name] = Verdict(0, "Missing.") if is_untouched else Verdict(None)
+        assessment.written = {name: answer.text for name, answer in answers.items()}
+        assessment.listing = reading.whole.listing(self.handed_out.answer_names)
+        code = "\n\n".join(source for _, source in reading.whole.listing())
+        content = [code, *filter(None, map(assessment.written.get, by_hand))]
         assessment.digest = hashlib.sha256(repr(content).encode()).hexdigest()

@@ -8,6 +8,8 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from contextlib import AbstractContextManager
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -24,6 +26,7 @@ from holy_queens.grader.sites.entries import LARGEST_FILE
 
 from .assess import OUR_FAULT, Assessor
 
+Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
 in_worker: "Batch"
 
 
@@ -34,8 +37,15 @@ class Kept(msgspec.Struct):
 
 class Batch:
     def __init__(
-        self, course: Course, master: Master, handed_out: HandedOut, sandbox: Sandbox
+        self,
+        course: Course,
+        master: Master,
+        handed_out: HandedOut,
+        sandbox: Sandbox,
+        finish: Callable[[Assessment], None],
     ) -> None:
+        """`finish` adds to each new assessment, in the worker that made it."""
+        self.finish = finish
         self.course, self.master, self.handed_out = course, master, handed_out
         self.sandbox = sandbox
         self.assessor: Assessor | None = None
@@ -65,48 +75,63 @@ class Batch:
             self.assessor.launcher.close()
             self.assessor = None
 
-    def assess(self, student: str) -> Assessment:
-        if self.course.submitted(student).stat().st_size > LARGEST_FILE:
+    def check_master(self) -> None:
+        """It also starts the sandbox, so that a machine without one is refused early."""
+        self.open()
+        if self.course.recall("master_checked.json", str, "") != self.context.hex():
+            self.open().check_master()
+            save_state(self.course.state("master_checked.json"), self.context.hex())
+
+    def key_of(self, path: Path) -> str:
+        beside = repr(modules_beside(path)).encode(errors="replace")
+        return hashlib.sha256(self.context + path.read_bytes() + beside).hexdigest()
+
+    def recall(self, name: str, path: Path) -> Assessment | None:
+        if path.stat().st_size > LARGEST_FILE:
             return Assessment(f"it is larger than the limit of {LARGEST_FILE >> 20} MB")
-        raw = self.course.submitted(student).read_bytes()
-        name = f"assessed/{student}.json"
-        modules = modules_beside(self.course.submitted(student))
-        key = hashlib.sha256(
-            self.context + raw + repr(modules).encode(errors="replace")
-        ).hexdigest()
-        kept = self.course.recall(name, Kept, None)
-        if kept and kept.key == key:
-            return kept.assessment  # type: ignore[no-any-return]
-        assessment = self.open().assess(raw, modules)
-        if not self.open().launcher.is_alive:  # whatever was seen meanwhile means nothing
-            self.close()
-            assessment = self.open().assess(raw, modules)
-        if not self.open().launcher.is_alive:
-            self.close()
+        kept: Kept | None = self.course.recall(f"assessed/{name}.json", Kept, None)
+        return kept.assessment if kept and kept.key == self.key_of(path) else None
+
+    def assess(self, name: str, path: Path) -> Assessment:
+        for _ in range(2):
+            assessment = self.open().assess(path.read_bytes(), modules_beside(path))
+            if self.open().launcher.is_alive:
+                break
+            self.close()  # whatever was seen meanwhile means nothing
+        else:
             return Assessment(f"{OUR_FAULT} (its fork server died twice)")
+        self.finish(assessment)
         if assessment.is_certain:  # doubt gets another try
-            save_state(self.course.state(name), Kept(key, assessment))
+            save_state(
+                self.course.state(f"assessed/{name}.json"), Kept(self.key_of(path), assessment)
+            )
         return assessment
 
     def assess_all(
-        self, students: list[str], jobs: int, tick: Callable[[], None]
+        self, paths: dict[str, Path], jobs: int, progress: Progress
     ) -> dict[str, Assessment]:
-        jobs, assessments = min(jobs, len(students)), {}
-        if jobs > 1:
-            work = self.in_parallel(students, jobs)
+        """`paths` gives each notebook, by the name under which its assessment is kept."""
+        done = {name: kept for name, path in paths.items() if (kept := self.recall(name, path))}
+        waiting = {name: path for name, path in paths.items() if name not in done}
+        if min(jobs, len(waiting)) > 1:
+            work = self.in_parallel(waiting, min(jobs, len(waiting)))
         else:
-            work = ((student, self.assess(student)) for student in students)
-        for student, assessment in work:
-            assessments[student] = assessment
-            tick()
-        return assessments
+            work = ((name, self.assess(name, path)) for name, path in waiting.items())
+        with progress(len(waiting)) as tick:
+            for name, assessment in work:
+                done[name] = assessment
+                tick()
+        return done
 
-    def in_parallel(self, students: list[str], jobs: int) -> Iterator[tuple[str, Assessment]]:
+    def in_parallel(self, paths: dict[str, Path], jobs: int) -> Iterator[tuple[str, Assessment]]:
+        for question in self.master.assignment.questions:
+            if question.examiner:
+                question.examiner.cases()  # made once, for all workers
         self.close()  # each worker starts its own fork server
         context = multiprocessing.get_context("fork")  # which shares the cases already made
         with ProcessPoolExecutor(jobs, context, start_worker, (self,)) as pool:
             try:
-                futures = {pool.submit(assess_in_worker, student): student for student in students}
+                futures = {pool.submit(assess_in_worker, *job): job[0] for job in paths.items()}
                 yield from ((futures[future], future.result()) for future in as_completed(futures))
             except BrokenExecutor as error:
                 raise Refusal(
@@ -131,5 +156,5 @@ def start_worker(batch: Batch) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def assess_in_worker(student: str) -> Assessment:
-    return in_worker.assess(student)
+def assess_in_worker(name: str, path: Path) -> Assessment:
+    return in_worker.assess(name, path)

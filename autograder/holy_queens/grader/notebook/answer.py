@@ -1,12 +1,13 @@
 """A student's answer: the statements that they wrote, in order."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from holy_queens.grader.results import Place
 
 from .modules import Modules, used_by
-from .statements import Statement
+from .statements import Statement, needed_by
 
 
 class Answer(NamedTuple):
@@ -56,11 +57,12 @@ class Answer(NamedTuple):
         touched = statement.binds | (statement.alters - {"np"})
         return statement.is_lent or bool(touched & self.essential)
 
-    def listing(self) -> list[tuple[int, str]]:
-        """The code that makes up the class, cell by cell, each part with its first line."""
+    def listing(self, others: Iterable[str] = ()) -> list[tuple[int, str]]:
+        """The code of the answer and of those other names, each part with its first line."""
+        wider = self._replace(essential=self.essential | needed_by(others, self.statements))
         parts: list[tuple[int, str]] = []
         cell = None
-        for s in (s for s in self.statements if self.is_essential(s) and s.origin == "own"):
+        for s in (s for s in self.statements if wider.is_essential(s) and s.origin == "own"):
             gap = s.line - parts[-1][0] - parts[-1][1].count("\n") if s.cell == cell else 0
             if 0 < gap < 5:
                 parts[-1] = (parts[-1][0], parts[-1][1] + "\n" * gap + s.source)

@@ -1,6 +1,7 @@
 """What the students were given, so that it can be told from what they wrote."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from holy_queens.grader.assignment import Assignment
 
@@ -9,12 +10,17 @@ from .statements import Statement, needed_by, split_cell
 
 
 class HandedOut:
-    """Today's student's copy, and the sources of the cells of earlier ones."""
+    """Today's student's copy, and the sources and ids of the cells of earlier ones."""
 
     def __init__(
-        self, assignment: Assignment, cells: list[Cell], earlier: Iterable[str] = ()
+        self,
+        assignment: Assignment,
+        cells: list[Cell],
+        earlier: Iterable[str] = (),
+        earlier_ids: Iterable[list[str]] = (),
     ) -> None:
         self.assignment, self.cells = assignment, cells
+        self.ids = [[cell.grade_id for cell in cells if cell.grade_id], *earlier_ids]
         sources = {*earlier, *(cell.source for cell in cells if cell.kind == "code")}
         self.split = {source: split_cell(source) for source in sources}
         self.keys = {statement.key for found in self.split.values() for statement in found}
@@ -30,6 +36,13 @@ class HandedOut:
             for s in ungraded
             if not self.is_toolkit(s) and assignment.defines not in s.uses - s.binds
         ]
+
+    @cached_property
+    def answer_names(self) -> set[str]:
+        """All that the answer cells define."""
+        answers = [c for c in self.cells if c.kind == "code" and c.nbgrader.get("solution")]
+        stubs = [s for cell in answers for s in self.split[cell.source] if not s.is_import]
+        return {name for statement in stubs for name in statement.binds}
 
     def is_toolkit(self, statement: Statement) -> bool:
         return self.assignment.toolkit in statement.binds | statement.uses

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from holy_queens.grader.course.master import Master
+from holy_queens.grader.course.master import Check, Master
 from holy_queens.grader.results import Result, counted, points
 
 
@@ -18,7 +18,7 @@ class Line(NamedTuple):
 
 def account(result: Result, master: Master) -> list[Line]:
     if not (assessment := result.assessment) or assessment.unreadable:
-        return []
+        return [] if result.score is None else [Line("Set by your instructor", result.score)]
     lines = [Line("Full marks", master.max_score)]
     for number, mistake in enumerate(assessment.mistakes, 1):
         lines.append(Line(mistake.label, -mistake.cost, number))
@@ -35,4 +35,30 @@ def account(result: Result, master: Master) -> list[Line]:
             lines.append(Line(f"{check.title}: {state}", change))
     if result.days_late:
         lines.append(Line(f"Late by {counted(result.days_late, 'day')}", -result.late_penalty))
+    if round(result.adjustment, 2):
+        lines.append(Line("Adjusted by your instructor", result.adjustment))
     return lines
+
+
+class CheckRow(NamedTuple):
+    check: Check
+    state: str
+    cause: int = 0  # the number of the mistake that tripped it
+
+
+def check_rows(result: Result, master: Master) -> list[CheckRow]:
+    if not (assessment := result.assessment) or assessment.unreadable:
+        return []
+    causes = {c: n for n, mistake in enumerate(assessment.mistakes, 1) for c in mistake.checks}
+
+    def row(check: Check) -> CheckRow:
+        verdict = assessment.verdicts[check.name]
+        if check.name in result.by_hand:
+            return CheckRow(check, "set by your instructor")
+        if check.by_hand:
+            return CheckRow(check, "missing" if verdict.message else "to be marked")
+        if check.name in causes:
+            return CheckRow(check, f"tripped by mistake {causes[check.name]}", causes[check.name])
+        return CheckRow(check, "failed" if verdict.message else "✓ passed")
+
+    return [row(check) for check in master.checks]

@@ -41,8 +41,6 @@ def names_chosen(tree: ast.AST) -> set[str]:
 
 def fingerprints(code: str, helpers: tuple[str, ...], window: int = WINDOW) -> set[int]:
     """Each function is taken alone, so that their order does not matter."""
-    from copydetect.utils import get_document_fingerprints
-
     found: set[int] = set()
     try:
         with warnings.catch_warnings():
@@ -53,8 +51,9 @@ def fingerprints(code: str, helpers: tuple[str, ...], window: int = WINDOW) -> s
             for part in top.body if isinstance(top, ast.ClassDef) else [top]:
                 # Python hashes a tuple of numbers the same way in every run.
                 numbers = tuple(zlib.crc32(token.encode()) for token in tokens(part, own, fixed))
-                if len(numbers) >= RUN + window:
-                    found.update(map(int, get_document_fingerprints(numbers, RUN, window)[0]))
+                runs = [hash(numbers[i : i + RUN]) for i in range(len(numbers) - RUN + 1)]
+                if len(runs) > window:
+                    found.update(min(runs[i : i + window]) for i in range(len(runs) - window + 1))
     except UNPARSABLE:
         pass
     return found

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from holy_queens.grader.results import Assessment, Result
 
-from .fingerprints import fingerprints
-
 MOST_PAIRS = 100
 # These keep the cost near linear in the size of the class.
 RAREST_PRINTS, NEIGHBOURS, CANDIDATES = 40, 8, 6
@@ -22,14 +20,12 @@ class Pair(NamedTuple):
     shared_mistake: str
 
 
-def alike_pairs(
-    results: list[Result], handed_out_code: str, helpers: tuple[str, ...]
-) -> list[Pair]:
-    answers = [(r, r.assessment) for r in results if r.assessment and r.assessment.listing]
+def alike_pairs(results: list[Result]) -> list[Pair]:
+    own = [result for result in results if not result.shares]
+    answers = [(r, r.assessment) for r in own if r.assessment and r.assessment.listing]
     if len(answers) < 2:
         return []
-    handed_out = fingerprints(handed_out_code, helpers, window=1)
-    prints = [fingerprints(assessment.code, helpers) - handed_out for _, assessment in answers]
+    prints = [set(assessment.fingerprints) for _, assessment in answers]
     holders = defaultdict[int, list[int]](list)
     for i, found in enumerate(prints):
         for mark in found if len(found) >= FEWEST_PRINTS else ():
@@ -41,7 +37,11 @@ def alike_pairs(
         shared = sum(weight[mark] for mark in prints[pair[0]] & prints[pair[1]])
         return round(shared / (totals[pair[0]] + totals[pair[1]] - shared), 3)
 
-    scored = {pair: similarity(pair) for pair in sorted(candidates(prints, holders))}
+    def are_partners(pair: tuple[int, int]) -> bool:
+        return answers[pair[0]][0].group == answers[pair[1]][0].group != ""
+
+    pairs = sorted(pair for pair in candidates(prints, holders) if not are_partners(pair))
+    scored = {pair: similarity(pair) for pair in pairs}
     return [
         Pair(
             answers[i][0], answers[j][0], scored[i, j], shared_mistake(answers[i][1], answers[j][1])

@@ -1,5 +1,6 @@
 """The class at a glance."""
 
+from collections import Counter
 from statistics import mean, median
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from holy_queens.grader.course.master import Check, Master
 from holy_queens.grader.results import ClassResults, Mistake, Place, Result, points
 
 BINS = 10
+SHARED = 4  # students with the same flag, from which it is said once for all of them
 
 
 class Common(NamedTuple):
@@ -67,3 +69,26 @@ def mended_places(results: list[Result]) -> list[tuple[Result, Place]]:
         for place in mistake.places
         if place.mended
     ]
+
+
+def shared_flags(results: list[Result]) -> set[str]:
+    counts = Counter(flag for result in results for flag in set(result.flags))
+    return {flag for flag, count in counts.items() if count >= SHARED}
+
+
+def trouble(results: list[Result]) -> list[tuple[Result, list[str]]]:
+    """Students with a flag of their own, those without a score first."""
+    shared = shared_flags(results)
+    own = [(r, [flag for flag in dict.fromkeys(r.flags) if flag not in shared]) for r in results]
+    return sorted(
+        (entry for entry in own if entry[1]), key=lambda entry: entry[0].status == "graded"
+    )
+
+
+def routine(results: list[Result]) -> dict[str, list[Result]]:
+    """The flags that are said once, each with its students."""
+    groups: dict[str, list[Result]] = {flag: [] for flag in sorted(shared_flags(results))}
+    for result in results:
+        for flag in dict.fromkeys([*result.routine, *(f for f in result.flags if f in groups)]):
+            groups.setdefault(flag, []).append(result)
+    return groups

@@ -13,11 +13,10 @@ from rich.text import Text
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
-from holy_queens.grader.results import ClassResults, Result, points
+from holy_queens.grader.results import ClassResults, Result, counted, points
 
-from .account import account
-from .statistics import summary
-from .text import mistake_text, one_line, printable
+from .statistics import routine, summary, trouble
+from .text import feedback_text, one_line, printable
 
 LONGEST_TABLE = 60
 
@@ -54,7 +53,14 @@ def show_class(graded: ClassResults, master: Master, course: Course) -> None:
     if len(graded.results) <= LONGEST_TABLE:
         show_table(graded.results, master)
     say(summary(graded, master), "bold")
-    flagged = [f"{r.student_id}: {'; '.join(r.flags)}" for r in graded.results if r.flags]
+    flagged = [
+        f"{result.student_id}: {'; '.join(flags)}" for result, flags in trouble(graded.results)
+    ]
+    for flag, students in routine(graded.results).items():
+        names = ", ".join(result.student_id for result in students)
+        flagged.append(
+            f"{names if len(students) < 4 else counted(len(students), 'student')}: {flag}"
+        )
     lists = {"Scores that moved": graded.moved, "Needs a person": flagged}
     lists |= {"Unclaimed files": graded.unclaimed, "Take note": graded.warnings}
     for title, lines in lists.items():
@@ -67,6 +73,7 @@ def show_class(graded: ClassResults, master: Master, course: Course) -> None:
     say(f"Feedback       {shown(course.feedback('<student>'))}")
     if graded.upload:
         say(f"To upload      {shown(course.root / 'upload.csv')} ({graded.upload})")
+    say(f"To return      {shown(course.root / 'feedback.zip')}. {graded.feedback}")
 
 
 def show_table(results: list[Result], master: Master) -> None:
@@ -93,8 +100,5 @@ def show_table(results: list[Result], master: Master) -> None:
 def show_student(result: Result, master: Master) -> None:
     score = f"{points(result.score)} of {points(master.max_score)}"
     say(f"{result.student_id}: {score if result.status == 'graded' else result.status}", "bold")
-    for line in account(result, master):
-        say(f"{line.shown:>7}  {line.text}")
-    for mistake in result.assessment.mistakes if result.assessment else []:
-        say(f"\n{mistake_text(mistake)}")
+    say(feedback_text(result, master))
     say(f"\nNote: {one_line(result.note)}\n" if result.note else "")

@@ -3,7 +3,10 @@
 import re
 import textwrap
 
-from holy_queens.grader.results import Mistake, points
+from holy_queens.grader.course.master import Master
+from holy_queens.grader.results import Mistake, Result, points
+
+from .account import account
 
 
 def printable(text: str) -> str:
@@ -25,4 +28,17 @@ def mistake_text(mistake: Mistake) -> str:
     parts.append(f"{mistake.fact}\nHint: {mistake.hint}" if mistake.hint else mistake.fact)
     if mistake.paste:
         parts.append("To see it in your notebook, run:\n" + textwrap.indent(mistake.paste, "    "))
+    return printable("\n\n".join(filter(None, parts)))
+
+
+def feedback_text(result: Result, master: Master) -> str:
+    """What the student's page says, without their code and the list of checks."""
+    lines = [f"{line.shown:>7}  {line.text}" for line in account(result, master)]
+    parts = ["\n".join([*lines, f"{points(result.score):>7}  Score"] if lines else [])]
+    parts += result.reasons
+    titles = {check.name: check.title for check in master.checks}
+    parts += [
+        f"On {titles.get(name, 'your code')}: {text}" for name, text in result.comments.items()
+    ]
+    parts += map(mistake_text, result.assessment.mistakes if result.assessment else [])
     return printable("\n\n".join(filter(None, parts)))

@@ -8,11 +8,16 @@ from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import decode
 from holy_queens.grader.times import site_time
 
-from .site import Claim, Column, Entry, Export, Row, Sheet, named_like
+from .site import Addressee, Claim, Column, Entry, Export, Row, Sheet, named_for, named_like
 
 NAME = "Blackboard"
+FEEDBACK = (
+    "Blackboard takes no files in bulk. Download the Grade Center's column with its comments, and "
+    'the upload carries the feedback as text, in "Feedback to Learner".'
+)
+# The word before the time is "attempt" in the site's language.
 FILE = re.compile(
-    r"(?P<head>.+?_.+?)_attempt_(?P<day>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d)"
+    r"(?P<head>.+?_.+?)_[^\W\d_]+_(?P<day>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d)"
     r"(?:\.txt|_(?P<file>.+))"
 )
 RECEIPT = re.compile(r"\s*[^:\n]+: *(?P<name>.*) \((?P<username>.+)\)\s")
@@ -40,6 +45,10 @@ def claim(entries: list[Entry]) -> Iterator[Claim]:
             aliases=(username,),
             assignment=title,
         )
+
+
+def feedback_name(student: Addressee) -> str:
+    return named_for(student)
 
 
 def read_receipt(entry: Entry) -> tuple[str, str]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from holy_queens.grader.times import site_time
 
-from .site import Claim, Column, Entry, Export, Row, Sheet, named_like
+from .site import Addressee, Claim, Column, Entry, Export, Row, Sheet, named_like
 
 NAME = "Brightspace"
+FEEDBACK = "In Brightspace, open the assignment's submissions and choose Add Feedback Files."
 GRADED = r"(.*?)[ _]?Points[ _]?Grade[ _]?(?:<(?:.*Max[ _]?Points ?:[ _]?([\d.,]+))?.*>)?"
 FILE = re.compile(
     r"(?P<id>\d+)-(?P<folder>\d+) ?- (?P<name>.+?) ?- "
@@ -23,11 +24,17 @@ def claim(entries: list[Entry]) -> Iterator[Claim]:
     for entry, match, file in found:
         student = match["id"] if first_is_personal else f"{match['id']}-{match['folder']}"
         when = f"{match['day']} {match['hour']}:{match['minute']}{match['half'] or ''}"
-        yield Claim(entry, student, file or entry.parts[-1], match["name"], when, site_time(when))
+        folder = match[0].removesuffix(f" - {match['file']}")
+        file = file or entry.parts[-1]
+        yield Claim(entry, student, file, match["name"], when, site_time(when), folder=folder)
     theirs = {entry.parts for entry, _, _ in found}
     for entry in entries if found else []:
         if entry.parts[-1] == "index.html" and entry.parts not in theirs:
             yield Claim(entry)
+
+
+def feedback_name(student: Addressee) -> str:
+    return f"{student.folder}/feedback.html" if student.folder else ""
 
 
 def read_export(sheet: Sheet) -> Export | None:

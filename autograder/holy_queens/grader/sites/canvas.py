@@ -3,9 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from .site import Claim, Column, Entry, Export, Row, Sheet, fold, named_like
+from .site import Addressee, Claim, Column, Entry, Export, Row, Sheet, fold, named_like
 
 NAME = "Canvas"
+FEEDBACK = (
+    "In Canvas, open the assignment and choose Re-Upload Submissions. Each upload adds a comment."
+)
+ANONYMOUS = (
+    "Canvas takes no CSV for an assignment that is graded anonymously, so no upload.csv is "
+    "written: enter the scores from grades.csv in SpeedGrader."
+)
 # A group's name may end in a short number, as in `team_3`.
 FILE = re.compile(
     r"(?:(?P<early>LATE_)?anon_(?P<code>[A-Za-z0-9]+)"
@@ -37,6 +44,20 @@ def claim(entries: list[Entry]) -> Iterator[Claim]:
             serial=serial,
             late=bool(match["late"] or match["early"]),
         )
+
+
+def feedback_name(student: Addressee) -> str:
+    """Canvas shows it under the name of the student's own file, so it has to be a notebook."""
+    if not student.serial:
+        return ""
+    # Canvas takes the first two pieces that are all digits for the student and the file.
+    name = re.sub(r"_(?=\d+(?:_|$))", "", student.name)
+    if not student.site_id.isdigit():
+        pieces = ["LATE", "anon"] if student.late else ["anon"]
+    else:
+        pieces = [f"x{name}" if name.split("_")[0].isdigit() else name]
+        pieces += ["LATE"] if student.late else []
+    return "_".join([*pieces, student.site_id, str(student.serial), "feedback.ipynb"])
 
 
 def read_export(sheet: Sheet) -> Export | None:

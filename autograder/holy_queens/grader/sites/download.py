@@ -8,18 +8,22 @@ from typing import NamedTuple
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal, Unreadable
+from holy_queens.grader.results import counted
 
 from . import SITES, plain
 from .entries import DOWNLOAD, file_entry, folder_entries, is_litter, within, zip_entries
 from .layout import ANSWERS, suffix
-from .site import Claim, Entry
+from .site import Claim, Entry, Row, fold
 
 
 class Submission(NamedTuple):
     student_id: str
-    latest: list[Claim]
-    earlier: list[Claim]
+    attempts: list[list[Claim]]  # the latest last
     ordered: bool  # whether it is certain which attempt is the latest
+
+    @property
+    def latest(self) -> list[Claim]:
+        return self.attempts[-1]
 
 
 class Download(NamedTuple):
@@ -30,7 +34,17 @@ class Download(NamedTuple):
 
     @property
     def assignment(self) -> str:
-        return self.submissions[0].latest[0].assignment
+        return self.submissions[0].latest[0].assignment if self.submissions else ""
+
+    def describe(self) -> str:
+        claims = (claim for s in self.submissions for attempt in s.attempts for claim in attempt)
+        files = len({claim.entry.parts for claim in claims if claim.file})
+        parts = [counted(len(self.submissions), "student"), counted(files, "file")]
+        if self.litter:
+            parts.append(f"{self.litter} ignored as litter or paperwork")
+        if self.unclaimed:
+            parts.append(f"{len(self.unclaimed)} unclaimed")
+        return f"{self.site or 'Plain'} download: {', '.join(parts)}."
 
 
 def collect(source: Path, course: Course) -> Download:
@@ -91,7 +105,29 @@ def as_submission(student: str, claims: list[Claim]) -> Submission:
     def order(claim: Claim) -> tuple[float, int]:
         return (claim.time or datetime(1971, 1, 1)).timestamp(), claim.serial
 
-    last = max(claims, key=order).attempt
-    earlier = [claim for claim in claims if claim.attempt != last]
-    ordered = not earlier or all(claim.time or claim.serial for claim in claims)
-    return Submission(student, [c for c in claims if c.attempt == last], earlier, ordered)
+    by_attempt: dict[str, list[Claim]] = {}
+    for claim in claims:
+        by_attempt.setdefault(claim.attempt, []).append(claim)
+    attempts = sorted(by_attempt.values(), key=lambda found: max(map(order, found)))
+    ordered = len(attempts) == 1 or all(claim.time or claim.serial for claim in claims)
+    return Submission(student, attempts, ordered)
+
+
+def with_teams(download: Download, rows: list[Row]) -> Download:
+    """A Moodle team's folder has the group's number, so it is filed under the first member."""
+    first: dict[str, Row] = {}
+    for row in (row for row in rows if row.group and row.site_id):
+        first.setdefault(fold(row.group), row)
+    own_names = {row.site_id: fold("".join(row.names)) for row in rows}
+    submissions = []
+    for submission in download.submissions:
+        name = fold(submission.latest[0].name)
+        if name in first and own_names.get(submission.student_id) != name:
+            member = first[name]
+            claims = [
+                c._replace(team=member.group, name=" ".join(member.names))
+                for c in submission.latest
+            ]
+            submission = Submission(member.site_id, [claims], True)
+        submissions.append(submission)
+    return download._replace(submissions=submissions)

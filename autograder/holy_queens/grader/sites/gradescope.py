@@ -8,9 +8,10 @@ from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.notebook.document import part
 from holy_queens.grader.times import site_time
 
-from .site import Claim, Entry, Export, Sheet, named_like
+from .site import Addressee, Claim, Entry, Export, Sheet, named_for, named_like
 
 NAME = "Gradescope"
+FEEDBACK = "Its pages are named by student, for you to send on."
 FOLDER = re.compile(r"(?P<key>submission_(?P<number>\d{1,18}))")
 METADATA = "submission_metadata.yml"
 
@@ -28,12 +29,26 @@ def claim(entries: list[Entry]) -> Iterator[Claim]:
     for entry, match, file in found:
         details = part(owners, match["key"], dict)
         time = site_time(part(details, ":created_at", str))
-        for owner in part(details, ":submitters", list) or [{}]:
+        owners_of_file = part(details, ":submitters", list) or [{}]
+        team = match["key"] if len(owners_of_file) > 1 else ""
+        for owner in owners_of_file:
             ids = tuple(filter(None, (part(owner, key, str) for key in (":sid", ":email"))))
             student, name = (*ids, match["key"])[0], part(owner, ":name", str)
             yield Claim(
-                entry, student, file, name, match["key"], time, int(match["number"]), aliases=ids
+                entry,
+                student,
+                file,
+                name,
+                match["key"],
+                time,
+                int(match["number"]),
+                aliases=ids,
+                team=team,
             )
+
+
+def feedback_name(student: Addressee) -> str:
+    return named_for(student)
 
 
 def read_metadata(entry: Entry) -> Any:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from .intake import Receipt
+from .receipts import Receipt
 from .roster import Roster
 from .site import Row, fold
 
@@ -42,6 +42,14 @@ def name_keys(row: Row) -> set[str]:
     return names | {key for name in names for i in ids for key in (i + name, name + i)}
 
 
+def is_named_alike(receipt: Receipt, row: Row) -> bool:
+    """Blind marking leaves the names out of the worksheet."""
+    if not row.names or not receipt.name or fold(receipt.name) == "participant":
+        return True
+    words = {fold(word) for name in row.names for word in name.replace("_", " ").split()} - {""}
+    return any(word in fold(receipt.name) for word in words)
+
+
 def match(roster: Roster, receipts: dict[str, Receipt]) -> Matching:
     by_site_id, by_alias, by_name = (defaultdict[str, list[Row]](list) for _ in range(3))
     for row in roster.rows:
@@ -53,7 +61,8 @@ def match(roster: Roster, receipts: dict[str, Receipt]) -> Matching:
 
     def candidates(student: str, receipt: Receipt) -> list[Row]:
         if receipt.site == roster.site and roster.rows[0].site_id:
-            return by_site_id[id_key(student)]
+            rows = by_site_id[id_key(student)]
+            return [row for row in rows if roster.site != "Moodle" or is_named_alike(receipt, row)]
         ids = receipt.aliases if receipt.site else [student]
         found = [row for alias in ids for row in by_alias[id_key(alias)]]
         found = found or by_name[fold(receipt.name or student)]
@@ -73,7 +82,15 @@ def match(roster: Roster, receipts: dict[str, Receipt]) -> Matching:
         if len(rows) == 1 and wanted[rows[0]] == 1:
             matching.rows[student] = rows[0]
         else:
-            matching.problems[student] = f"{describe(rows, roster)}, so it is not in upload.csv"
+            why = describe(rows, roster)
+            if not rows and receipts[student].site == "Moodle" and by_site_id[id_key(student)]:
+                why = (
+                    f"the roster has another name than {receipts[student].name} for this number, "
+                    "as "
+                    "when it is a team's (give the download again, with a worksheet that has a "
+                    "Group column)"
+                )
+            matching.problems[student] = f"{why}, so it is not in upload.csv"
     return matching
 
 

@@ -3,18 +3,50 @@
 import re
 from collections.abc import Iterator
 
-from .site import Claim, Column, Entry, Export, Row, Sheet, fold, named_like
+from holy_queens.grader.errors import Refusal
+
+from .site import Addressee, Claim, Column, Entry, Export, Row, Sheet, fold, named_like
 
 NAME = "Moodle"
-FILE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
+FEEDBACK = (
+    "In Moodle, first upload the grading worksheet, then choose View all submissions, Upload "
+    "multiple "
+    'feedback files in a zip. The assignment needs "Feedback files" switched on.'
+)
+STALE = (
+    "Moodle skips a row whose grade has changed there since the worksheet was downloaded. If you "
+    "have "
+    "imported this worksheet before, download a fresh one and give it with --roster, or tick "
+    '"Allow updating records that have been modified more recently".'
+)
+# The default group's folder has no number.
+FILE = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
+EXTENSION = re.compile(r"(?i)Extension granted until:? *(.{0,60}?\d:\d\d(?: ?[AP]M)?)")
 
 
 def claim(entries: list[Entry]) -> Iterator[Claim]:
     for entry, match, file in named_like(FILE, entries):
-        yield Claim(entry, match["id"], file or entry.parts[-1], match["name"])
+        yield Claim(entry, match["id"] or match["name"], file or entry.parts[-1], match["name"])
+
+
+def feedback_name(student: Addressee) -> str:
+    if not student.site_id.isdigit():
+        return ""
+    name = re.sub(r"[_/\\]", " ", student.name) or "Participant"
+    return f"{name}_{student.site_id}_assignsubmission_file/feedback.html"
+
+
+def doubt_on(status: str) -> str:
+    is_draft = fold(status).startswith("draft")
+    return "on Moodle this is a draft that was never submitted" if is_draft else ""
 
 
 def read_export(sheet: Sheet) -> Export | None:
+    if sheet.has("Identifier", "Grade", "Scale"):
+        raise Refusal(
+            "The Moodle assignment is graded on a scale, so Moodle would discard every number. Set "
+            "its grade type to Point and download the worksheet again, or leave out --roster."
+        )
     if sheet.has("Identifier", "Grade"):
         rows = [
             Row(
@@ -25,6 +57,12 @@ def read_export(sheet: Sheet) -> Export | None:
                 sheet.cell(line, "Maximum Grade"),
                 locked=fold(sheet.cell(line, "Grade can be changed")) == "no",
                 handed_in=sheet.cell(line, "Last modified (submission)"),
+                group=sheet.cell(line, "Group"),
+                deadlines=(
+                    *sheet.cells(line, "Due date"),
+                    *EXTENSION.findall(sheet.cell(line, "Status")),
+                ),
+                doubt=doubt_on(sheet.cell(line, "Status")),
             )
             for line in sheet.lines()
         ]

@@ -15,7 +15,7 @@ from .entries import zip_entries
 from .layout import ANSWERS, COPY, folders_around, holds, suffix
 from .site import Claim, Entry
 
-STAMP = "timestamp.txt"
+STAMP, SECRET = "timestamp.txt", "submission_secret.txt"
 PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".txt", ".md", ".json", ".yml", ".toml", "")
 DATED = re.compile(r"(.+?)[ _+-]+(\d{4}-\d\d-\d\d)[ _T-](\d\d)[-:.]?(\d\d)[-:.]?(\d\d)")
 
@@ -39,6 +39,8 @@ def claim(entries: list[Entry], source_name: str, course: Course) -> Iterator[Cl
     for entry, (first, *rest) in paths:
         if rest in ([STAMP], [name, STAMP]) or (not nbgrader and rest[1:] == [STAMP]):
             yield as_attempt(Claim(entry, first, time=read_stamp(entry)))
+        elif rest[-1:] == [SECRET]:
+            yield as_attempt(Claim(entry, first))
         elif rest and (not nbgrader or rest[0] == name or len(rest) == 1 or holds(entry, opening)):
             yield as_attempt(Claim(entry, first, "/".join(rest)))
 

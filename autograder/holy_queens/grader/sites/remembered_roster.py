@@ -33,5 +33,5 @@ def choose_roster(course: Course, path: Path | None, column: str, assignment: st
 
 
 def remember_roster(course: Course, roster: Roster) -> None:
-    write_whole(course.state("roster.csv"), roster.table.with_cells(0, {}))
+    write_whole(course.state("roster.csv"), roster.table.with_cells({}))
     save_state(course.state("column.json"), roster.heading)

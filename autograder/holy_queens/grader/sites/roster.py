@@ -9,10 +9,9 @@ from holy_queens.grader.files import decode
 
 from . import SITES
 from .site import Column, Export, Row, Sheet, fold
-from .table import Table, read_table
+from .table import Table, sheets_in
 
 LARGEST_ROSTER = 20 * 2**20
-MOST_TITLE_ROWS = 30
 EXPORT_AGAIN = "Export it from the course site again, as CSV."
 
 
@@ -80,22 +79,26 @@ def recognise(raw: bytes) -> tuple[str, Table, Sheet, Export]:
     if raw.startswith((b"PK", b"\xd0\xcf\x11\xe0")):
         raise Refusal("The roster is a spreadsheet's own file, or a zip. Save it as CSV.")
     decoded = decode(raw)
-    for separator in ",;\t|":
-        try:
-            table = read_table(decoded, separator)
-        except csv.Error as error:
-            raise Refusal(f"The roster cannot be read as CSV ({error}). {EXPORT_AGAIN}") from error
-        for header in range(min(len(table.rows), MOST_TITLE_ROWS)):
-            sheet = Sheet(table.rows, header)
+    try:
+        for table, sheet in sheets_in(decoded):
             for site in SITES:
                 if export := site.read_export(sheet):
                     return site.NAME, table, sheet, export
+    except csv.Error as error:
+        raise Refusal(f"The roster cannot be read as CSV ({error}). {EXPORT_AGAIN}") from error
     raise Refusal(
         "The roster lacks the headings of a known export: Student and ID (Canvas), Identifier and "
         "Grade (Moodle), Username (Blackboard), or OrgDefinedId or Username (Brightspace). It "
         f"starts with {decoded.text.strip()[:60]!r}. Export it again, as CSV, with the site "
         "set to English."
     )
+
+
+def holds_name(title: str, name: str) -> bool:
+    """`hw1` is not in `hw10`, but `queens` is in `hw5queens`."""
+    before = r"(?<!\d)" if name[:1].isdigit() else ""
+    after = r"(?!\d)" if name[-1:].isdigit() else ""
+    return bool(re.search(before + re.escape(name) + after, title))
 
 
 def find_column(sheet: Sheet, export: Export, wanted: str, titles: list[str]) -> Column:
@@ -107,11 +110,7 @@ def find_column(sheet: Sheet, export: Export, wanted: str, titles: list[str]) ->
         searches += [
             [c for c in columns if fold(sheet.headings[c.place]) == fold(name)],
             [c for c in columns if fold(c.title) == fold(name)],
-            [
-                c
-                for c in columns
-                if re.search(rf"(?<!\d){re.escape(fold(name))}(?!\d)", fold(c.title))
-            ],
+            [c for c in columns if holds_name(fold(c.title), fold(name))],
         ]
     found = next(filter(None, searches), [])
     if len(found) == 1:

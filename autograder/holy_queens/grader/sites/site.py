@@ -34,6 +34,18 @@ class Claim(NamedTuple):
     late: bool = False
     aliases: tuple[str, ...] = ()  # ids that other systems know too
     assignment: str = ""
+    folder: str = ""  # the student's, where the site wants feedback back in it
+    team: str = ""  # if the file is a team's
+
+
+class Addressee(NamedTuple):
+    """What a site's name for a feedback file is made from."""
+
+    site_id: str
+    name: str  # as in the download
+    serial: int = 0
+    late: bool = False
+    folder: str = ""
 
 
 class Column(NamedTuple):
@@ -52,6 +64,9 @@ class Row(NamedTuple):
     maximum: str = ""
     locked: bool = False
     handed_in: str = ""
+    group: str = ""
+    deadlines: tuple[str, ...] = ()  # that the site gives this student
+    doubt: str = ""  # for a person
 
 
 class Export(NamedTuple):
@@ -91,12 +106,22 @@ class Sheet:
 
 class Site(Protocol):
     NAME: str
+    FEEDBACK: str  # what to do with feedback.zip
+
+    def feedback_name(self, student: Addressee) -> str:
+        """In feedback.zip. Empty if the site cannot take feedback for this student."""
 
     def claim(self, entries: list[Entry]) -> Iterable[Claim]:
         """The files that are named as this site names them."""
 
     def read_export(self, sheet: Sheet) -> Export | None:
         """None unless the headings are this site's."""
+
+
+def named_for(student: Addressee) -> str:
+    """The name of a feedback file that a person will send on."""
+    name = re.sub(r"[^\w .@'()+-]|^\.", "_", f"{student.site_id} {student.name[:80]}".strip())
+    return f"{name}.html"
 
 
 def fold(text: str) -> str:

@@ -2,10 +2,16 @@
 
 import csv
 import io
+import itertools
 import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from holy_queens.grader.files import Decoded
+
+from .site import Sheet
+
+MOST_TITLE_ROWS = 30
 
 
 class Table(NamedTuple):
@@ -14,11 +20,18 @@ class Table(NamedTuple):
     rows: list[list[str]]
     written: list[str]  # each row as it stands in the file
 
-    def with_cells(self, column: int, values: dict[int, str]) -> bytes:
+    def first_lines(self) -> list[int]:
+        """For each row, the line of the file on which it starts."""
+        lengths = (len(io.StringIO(text, newline="").readlines()) for text in self.written)
+        return list(itertools.accumulate(lengths, initial=1))
+
+    def with_cells(self, values: dict[int, dict[int, str]]) -> bytes:
+        """`values` gives the new cells by row and column."""
         written = list(self.written)
-        for line, value in values.items():
-            row = self.rows[line] + [""] * (column + 1 - len(self.rows[line]))
-            row[column] = value
+        for line, cells in values.items():
+            row = self.rows[line] + [""] * (max(cells) + 1 - len(self.rows[line]))
+            for column, value in cells.items():
+                row[column] = value
             all_quoted = written[line].count('"') >= 2 * len(self.rows[line])
             quoting: Any = csv.QUOTE_ALL if all_quoted else csv.QUOTE_MINIMAL
             csv.writer(text := io.StringIO(), delimiter=self.separator, quoting=quoting).writerow(
@@ -26,7 +39,7 @@ class Table(NamedTuple):
             )
             ending = written[line][len(written[line].rstrip("\r\n")) :]
             written[line] = text.getvalue().removesuffix("\r\n") + ending
-        return "".join(written).encode(self.decoded.encoding)
+        return "".join(written).encode(self.decoded.encoding, "xmlcharrefreplace")
 
 
 def read_table(decoded: Decoded, separator: str) -> Table:
@@ -39,3 +52,11 @@ def read_table(decoded: Decoded, separator: str) -> Table:
         table.written.append("".join(lines[start : reader.line_num]))
         start = reader.line_num
     return table
+
+
+def sheets_in(decoded: Decoded) -> Iterator[tuple[Table, Sheet]]:
+    """The file under each separator, with each of its first rows taken for the headings."""
+    for separator in ",;\t|":
+        table = read_table(decoded, separator)
+        for header in range(min(len(table.rows), MOST_TITLE_ROWS)):
+            yield table, Sheet(table.rows, header)

@@ -1,5 +1,8 @@
 """Writing the scores into the roster."""
 
+import html
+from collections.abc import Callable
+
 from holy_queens.grader.results import Result, points
 
 from .roster import Roster
@@ -16,18 +19,36 @@ def left_alone(roster: Roster, row: Row) -> str:
     return "locked on the roster, and left so in upload.csv" if row.locked else ""
 
 
-def filled(roster: Roster, rows: dict[str, Row], results: list[Result], max_score: float) -> bytes:
-    comma = roster.decimal_mark == ","
-    values = {}
+def filled(
+    roster: Roster,
+    rows: dict[str, Row],
+    results: list[Result],
+    max_score: float,
+    above_maximum: bool = False,
+    feedback: Callable[[Result], str] | None = None,
+) -> bytes:
+    """Flags each result whose score is held to the column's maximum."""
+    values, index = {}, roster.sheet.index
     for result in results:
         row = rows.get(result.student_id)
-        if row and result.score is not None and not left_alone(roster, row):
-            maximum = roster.maximum(row)
-            score = points(
-                result.score * maximum / max_score if maximum and max_score else result.score
+        if not row or result.score is None or left_alone(roster, row):
+            continue
+        maximum = roster.maximum(row) or max_score
+        score = result.score * maximum / max_score if max_score else result.score
+        if round(score, 2) > maximum and not above_maximum:
+            result.flags.append(
+                f"upload.csv has {points(maximum)}, the column's maximum, and not {points(score)}; "
+                "to allow more, set above_maximum = true in course.toml"
             )
-            values[row.line] = score.replace(".", ",") if comma else score
-    return roster.table.with_cells(roster.column.place, values)
+            score = maximum
+        cells = {roster.column.place: points(score).replace(".", roster.decimal_mark or ".")}
+        if feedback and roster.sheet.has("Feedback to Learner"):
+            text = html.escape(feedback(result)).replace("\n", "<br>")
+            cells[index["feedbacktolearner"]] = f"<pre>{text}</pre>"
+            if roster.sheet.has("Feedback Format"):
+                cells[index["feedbackformat"]] = "SMART_TEXT"
+        values[row.line] = cells
+    return roster.table.with_cells(values)
 
 
 def import_warnings(roster: Roster) -> list[str]:
@@ -42,6 +63,12 @@ def import_warnings(roster: Roster) -> list[str]:
     if roster.site == "Moodle" and not is_plain:
         warnings.append(
             "upload.csv is saved like the roster, but Moodle may need UTF-8 with commas."
+        )
+    if roster.site == "Blackboard" and "percentage]" in roster.heading.lower():
+        warnings.append(
+            "The Blackboard column is shown as a percentage, and upload.csv holds points, which "
+            "Blackboard may misread. Set the column's primary display to Score, and download it "
+            "again."
         )
     if roster.maximum(roster.rows[0]) is None:
         warnings.append(

@@ -3,12 +3,22 @@ from datetime import datetime, timedelta, timezone
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nbgrader.api import Gradebook
 
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.gradebook.lateness import Policy
 from holy_queens.grader.results import Assessment, Result
 from holy_queens.grader.times import read_time
-from support import REFERENCE, grade, grades, scores, write
+from support import (
+    REFERENCE,
+    answer,
+    grade,
+    grades,
+    regrade,
+    scores,
+    set_in_settings,
+    write,
+)
 
 DUE = datetime(2026, 3, 14, 22, 0, tzinfo=timezone.utc)
 
@@ -52,7 +62,7 @@ def test_an_unclear_time_is_refused(text, cause):
 @given(st.integers(-(10**6), 10**7), st.integers(0, 100), st.integers(0, 50))
 def test_each_day_begun_costs_its_share_and_never_more_than_all(seconds, percent, earned):
     result = Result("sample", "", Assessment(), DUE + timedelta(seconds=seconds), {"all": earned})
-    Policy(DUE, percent=percent).apply(result, marked_late=False)
+    Policy(DUE, percent=percent).apply(result, DUE)
     days = len(range(0, seconds, 86400))
     assert result.score == pytest.approx(max(0, earned * (1 - days * percent / 100)))
 
@@ -94,3 +104,75 @@ def test_a_late_marker_without_a_time_is_flagged_and_costs_nothing(course, tmp_p
 )
 def test_a_senseless_policy_is_refused(course, tmp_path, options):
     assert "--" in grade(course, write(tmp_path / "a.py", REFERENCE), *options, exit_code=1)
+
+
+def attempts(**codes):
+    return {f"HW_a_attempt_2026-03-{day[1:]}-10-00-00_x.py": code for day, code in codes.items()}
+
+
+def test_grace_and_a_cap(course, tmp_path):
+    download = write(tmp_path / "d.zip", attempts(d09=REFERENCE))
+    set_in_settings(course, grace_minutes=15, most_percent=30)
+    grade(course, download, "--due", "2026-03-09 09:45 UTC", "--late-penalty", "10")
+    assert scores(course) == {"a": "50"}
+    regrade(course, "--due", "2026-03-09 09:44 UTC")
+    assert scores(course) == {"a": "45"}
+    assert "up to 30%" in regrade(course, "--due", "2026-03-01 UTC")
+    assert scores(course) == {"a": "35"}
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_a_late_attempt_that_displaces_a_better_one(course, tmp_path, together):
+    files = attempts(d01=answer("a01"), d03=REFERENCE)
+    due = ["--due", "2026-03-01 23:59 UTC", "--late-penalty", "25"]
+    for i, part in enumerate([files] if together else [dict([item]) for item in files.items()]):
+        output = grade(course, write(tmp_path / f"{i}.zip", part), *due)
+    assert "displaces a better one" in output
+    assert scores(course) == {"a": "25"}
+    set_in_settings(course, attempt='"best"')
+    assert "displaces" not in regrade(course)
+    assert scores(course) == {"a": "35"}
+
+
+def test_an_extension_is_in_the_deadlines_zone(course, tmp_path):
+    due = ["--due", "2026-03-01 12:00 Asia/Tokyo", "--late-penalty", "10"]
+    grade(
+        course,
+        write(tmp_path / "d.zip", attempts(d03=REFERENCE)),
+        *due,
+        "--extend",
+        "a=2026-03-03 09:00",
+    )
+    assert scores(course) == {"a": "45"}
+    assert 'a = "2026-03-03 09:00 Asia/Tokyo"' in course.settings_file.read_text()
+
+
+def test_nbgraders_due_date_counts_if_we_have_none(course):
+    with Gradebook(f"sqlite:///{course.gradebook}") as book:
+        book.update_or_create_assignment(course.name, duedate="2026-03-01 12:00:00 UTC")
+    write(
+        course.submitted("a").parent, {"x.py": REFERENCE, "timestamp.txt": "2026-03-02 10:00 UTC"}
+    )
+    assert "as set in nbgrader" in grade(course, course.root / "submitted", "--late-penalty", "10")
+    assert scores(course) == {"a": "45"}
+
+
+def test_a_deadline_that_is_taken_out_of_the_settings_is_gone(course, tmp_path):
+    grade(
+        course,
+        write(tmp_path / "d.zip", attempts(d03=REFERENCE)),
+        "--due",
+        "2026-03-01",
+        "--late-penalty",
+        "10",
+    )
+    set_in_settings(course, due='""')
+    assert "Due" not in regrade(course)
+    assert scores(course) == {"a": "50"}
+
+
+def test_no_penalty_is_announced_without_times(course, tmp_path):
+    download = write(tmp_path / "d.zip", {"sample_4021_88310_x.py": REFERENCE})
+    output = grade(course, download, "--due", "2026-03-14", "--late-penalty", "10")
+    assert "its own late policy" in output
+    assert "10%" not in output

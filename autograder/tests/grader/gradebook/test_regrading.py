@@ -23,7 +23,7 @@ from support import (
     grades,
     handed_in,
     scores,
-    without_credit,
+    set_in_settings,
     write,
 )
 
@@ -73,7 +73,7 @@ def test_manual_marks_reach_every_output_and_are_flagged_once_stale(course, tmp_
 
 def test_an_edited_master_counts_and_manual_marks_stay(course, tmp_path):
     original = course.master.read_bytes()
-    without_credit(course)  # the answer then has 3 points for search
+    set_in_settings(course, credit_back="false")  # the answer then has 3 points for search
     grade(course, download := attempt(tmp_path, "a", 10, handed_in(answer("a01"))))
     mark_by_hand(course, "a", "search_six", 4)
     edit_master(
@@ -113,6 +113,7 @@ def test_deleting_a_students_folder_removes_them(course, tmp_path):
     shutil.rmtree(course.root / "submitted/trial")
     grade(course, course.root / "submitted")
     assert scores(course) == {"a": "50"}
+    assert [folder.name for folder in course.folder("feedback").iterdir()] == ["a"]
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])

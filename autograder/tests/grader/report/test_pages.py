@@ -37,8 +37,13 @@ def test_the_pages_work_offline_and_keep_markup_as_text(course, tmp_path, page, 
     for order in (["25", "35", "50", ""], ["50", "35", "25", ""]):
         page.get_by_role("button", name="Score").click()
         assert page.locator("#students tbody td:nth-child(3)").all_inner_texts() == order
+    page.get_by_label("Search").fill("onerror")
+    expect(page.locator("#students tbody tr:visible")).to_have_count(2)
     page.locator("#students").get_by_role("link", name=MARKUP).click()
     look()
+    page.go_back()
+    expect(page.locator("#students tbody tr:visible")).to_have_count(2)
+    expect(page.locator("th[aria-sort=descending]")).to_have_text("Score")
     page.goto(course.feedback("3").as_uri())
     expect(page.get_by_role("img", name="Framed: row 0, column 2")).to_have_count(2)
     page.goto(course.feedback("4").as_uri())

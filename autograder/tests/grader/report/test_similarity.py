@@ -38,7 +38,14 @@ def disguised(code):
 
 def results_of(codes):
     return [
-        Result(name, assessment=Assessment(listing=[(1, code)])) for name, code in codes.items()
+        Result(
+            name,
+            assessment=Assessment(
+                listing=[(1, code)],
+                fingerprints=sorted(fingerprints(code, HELPERS) - fingerprints(STUB, HELPERS, 1)),
+            ),
+        )
+        for name, code in codes.items()
     ]
 
 
@@ -47,13 +54,13 @@ def test_a_renamed_copy_ranks_first_among_the_samples(original):
     codes = {file[:-3]: answer(file[:-3]) for file in LABELS} | {
         "copy": disguised(answer(original))
     }
-    first, second, *_ = alike_pairs(results_of(codes), STUB, HELPERS)
+    first, second, *_ = alike_pairs(results_of(codes))
     assert (first.a.student_id, first.b.student_id, first.similarity) == (original, "copy", 1)
     assert second.similarity < 0.9
 
 
 def test_handed_out_code_makes_nobody_alike():
-    assert not alike_pairs(results_of({"a": STUB, "b": STUB + "\n# mine"}), STUB, HELPERS)
+    assert not alike_pairs(results_of({"a": STUB, "b": STUB + "\n# mine"}))
 
 
 def test_the_pairs_compared_grow_with_the_class_and_not_its_square():

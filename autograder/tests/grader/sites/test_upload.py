@@ -2,13 +2,15 @@
 
 import csv
 import io
+import zipfile
 
+import nbformat
 import pytest
 
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.results import Assessment, Result
-from holy_queens.grader.sites.intake import Receipt
 from holy_queens.grader.sites.match import match
+from holy_queens.grader.sites.receipts import Receipt
 from holy_queens.grader.sites.roster import read_roster
 from holy_queens.grader.sites.upload import filled
 from support import REFERENCE, answer, grade, grades, scores, write
@@ -73,6 +75,20 @@ SITES = {
         "utf-8-sig",
     ),
 }
+# By each site's rule for returned files: of the right answer, and of the wrong one.
+RETURNED = {
+    "Canvas": ["núñezliana_LATE_4021_88399_feedback.ipynb", "osamplebo_4022_88311_feedback.ipynb"],
+    "Moodle": [
+        "Ana Núñez-Li_731_assignsubmission_file/feedback.html",
+        "Bo O'Sample_732_assignsubmission_file/feedback.html",
+    ],
+    "Blackboard": ["anunez Ana Núñez-Li.html", "o'bo Bo O'Sample.html"],
+    "Brightspace": [
+        "5120-77031 - Ana Núñez-Li - Mar 1, 2026 1022 PM/feedback.html",
+        "5121-77031 - Bo O'Sample - Feb 28, 2026 902 AM/feedback.html",
+    ],
+}
+OWN_CODE = ["queen_row", "newBoard"]
 CANVAS = SITES["Canvas"][1]
 
 
@@ -86,10 +102,23 @@ def test_from_zip_and_export_to_upload(course, tmp_path, site):
     roster = write(tmp_path / "export.csv", export(text).encode(encoding))
     output = grade(course, write(tmp_path / "download.zip", files), "--roster", roster)
     assert f"{site} download" in output
-    assert "Unclaimed: 0" in output
+    assert "nclaimed" not in output
     assert (course.root / "upload.csv").read_bytes() == export(text, "10", "7").encode(encoding)
     by_name = {row["name"]: row["score"] or row["status"] for row in grades(course).values()}
     assert by_name == {"Ana Núñez-Li": "50", "Bo O'Sample": "35", "Cy Missing": "missing"}
+
+    with zipfile.ZipFile(course.root / "feedback.zip") as archive:
+        returned = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert sorted(returned) == sorted(RETURNED[site])
+    for name, own, other in zip(RETURNED[site], OWN_CODE, reversed(OWN_CODE)):
+        assert own in returned[name]
+        assert other not in returned[name]
+    if site == "Canvas":
+        for name, content in returned.items():
+            user, attachment = [piece for piece in name.split("_") if piece.isdigit()][:2]
+            assert any(f"_{user}_{attachment}_" in file for file in files)
+            nbformat.validate(nbformat.reads(content, 4))
+        assert "data:image/png" in returned[RETURNED[site][1]]
 
 
 def upload(raw, receipts, column="", score=31):

@@ -1,0 +1,177 @@
+"""Reading adjustments/*.csv, in which people record their decisions about single students."""
+
+import csv
+import math
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.files import decode
+from holy_queens.grader.results import points
+from holy_queens.grader.sites.roster import LARGEST_ROSTER
+from holy_queens.grader.sites.site import Sheet, fold
+from holy_queens.grader.sites.table import sheets_in
+
+from .lateness import Policy
+
+COLUMNS = ("student", "group", "due", "handed_in", "add", "score", "reason")
+OTHER_NAMES = {"studentid": "student", "id": "student", "name": "student"}
+
+
+class Decision(NamedTuple):
+    """One filled cell of a row."""
+
+    place: str  # its file and line
+    student: str  # as typed
+    column: str
+    value: Any
+    reason: str
+
+
+@dataclass
+class Adjustment:
+    group: str = ""
+    due: datetime | None = None
+    handed_in: datetime | None = None
+    add: float = 0
+    score: float | None = None
+    reasons: list[str] = field(default_factory=list)
+    places: list[str] = field(default_factory=list)
+
+
+def read_number(text: str) -> float:
+    plain = re.sub(r"\s|^'", "", text).replace("\u2212", "-").replace("\u2013", "-")
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", plain):
+        raise Refusal(f"{text!r} can be read in two ways. Write it without the comma")
+    try:
+        number = float(plain.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise Refusal(f"{text!r} is no number. Write points, like 2.5")
+    return number
+
+
+def read_score(text: str) -> float:
+    if (score := read_number(text)) < 0:
+        raise Refusal("a score cannot be below 0. To take points, use the column `add`")
+    return score
+
+
+def read_decisions(course: Course, policy: Policy) -> list[Decision]:
+    """A row or file that cannot be read is left out, with a warning."""
+    decisions: list[Decision] = []
+    for path in sorted((course.root / "adjustments").glob("*")):
+        name = f"adjustments/{path.name}"
+        if path.name.startswith((".", "~")) or not path.is_file():
+            continue
+        try:
+            decisions += decisions_in(path, name, policy, course.warnings)
+        except (Refusal, csv.Error) as cause:
+            course.warnings.append(f"{name} is left out: {cause}.")
+    return decisions
+
+
+def find_sheet(path: Path) -> tuple[Sheet, list[int]] | None:
+    """With the line on which each row starts. None for a file without rows."""
+    if path.suffix.lower() not in (".csv", ".tsv", ".txt") or path.stat().st_size > LARGEST_ROSTER:
+        raise Refusal(f"it has to be saved as CSV, of at most {LARGEST_ROSTER >> 20} MB")
+    if not (decoded := decode(path.read_bytes())).text.strip():
+        return None
+    for table, sheet in sheets_in(decoded):
+        for other, name in OTHER_NAMES.items():
+            if other in sheet.index:
+                sheet.index.setdefault(name, sheet.index[other])
+        if sheet.has("student") and any(map(sheet.has, COLUMNS[1:])):
+            return sheet, table.first_lines()
+    raise Refusal(f"it needs the heading `student`, and one or more of {', '.join(COLUMNS[1:])}")
+
+
+def decisions_in(path: Path, name: str, policy: Policy, warnings: list[str]) -> Iterator[Decision]:
+    if not (found := find_sheet(path)):
+        return
+    sheet, first_lines = found
+    known = {"", *map(fold, COLUMNS), *OTHER_NAMES}
+    if unknown := [heading for heading in sheet.headings if fold(heading) not in known]:
+        warnings.append(f"{name}: the column {unknown[0]!r} is none of {', '.join(COLUMNS)}.")
+    readers: dict[str, Callable[[str], Any]] = {
+        "group": str,
+        "add": read_number,
+        "score": read_score,
+    }
+    readers |= {"due": policy.time_of, "handed_in": policy.time_of}
+    for row in sheet.lines():
+        place, student = f"{name}, line {first_lines[row]}", sheet.cell(row, "student")
+        cells = {column: text for column in readers if (text := sheet.cell(row, column))}
+        try:
+            if "".join(sheet.rows[row][len(sheet.headings) :]).strip():
+                raise Refusal(
+                    "it has more cells than there are headings. Put text with commas in quotes"
+                )
+            values = {column: readers[column](text) for column, text in cells.items()}
+        except Refusal as cause:
+            warnings.append(f"{place} is left out: {str(cause).rstrip('.')}.")
+            continue
+        for column, value in values.items() or [("reason", None)]:
+            yield Decision(place, student, column, value, sheet.cell(row, "reason"))
+
+
+def gather(
+    decisions: list[Decision], find: Callable[[str], list[str]], warnings: list[str]
+) -> dict[str, Adjustment]:
+    """By student id. `find` gives the students whom a typed id or name fits."""
+    by_student: dict[str, list[Decision]] = {}
+    for decision in decisions:
+        if len(found := find(decision.student)) == 1:
+            by_student.setdefault(found[0], []).append(decision)
+        else:
+            fits = f"several students ({', '.join(found[:5])})" if found else "no student"
+            warnings.append(
+                f"{decision.place} is left out: {decision.student!r} fits {fits}. Use an id from "
+                "grades.csv."
+            )
+    return {student: settle(student, own, warnings) for student, own in by_student.items()}
+
+
+def settle(student: str, decisions: list[Decision], warnings: list[str]) -> Adjustment:
+    """Points that are added sum up. Of any other column, two values cancel each other."""
+    adjustment = Adjustment()
+    for column in ("group", "due", "handed_in", "score", "add", "reason"):
+        own = [decision for decision in decisions if decision.column == column]
+        places = " and ".join(decision.place for decision in own)
+        if column == "add":
+            own = points_to_add(student, own, adjustment, warnings)
+            adjustment.add = sum(decision.value for decision in own)
+        elif len({fold(d.value) if column == "group" else d.value for d in own}) > 1:
+            warnings.append(
+                f"{places} conflict on the {column} of {student}, so none of them counts."
+            )
+            continue
+        elif own and column != "reason":
+            setattr(adjustment, column, own[0].value)
+        adjustment.places += [decision.place for decision in own]
+        adjustment.reasons += [
+            d.reason for d in own if d.reason and d.reason not in adjustment.reasons
+        ]
+    return adjustment
+
+
+def points_to_add(
+    student: str, decisions: list[Decision], adjustment: Adjustment, warnings: list[str]
+) -> list[Decision]:
+    kept: dict[tuple[float, str], Decision] = {}
+    for decision in decisions:
+        first = kept.setdefault((decision.value, fold(decision.reason)), decision)
+        if adjustment.score is not None:
+            warnings.append(
+                f"{decision.place} conflicts with {adjustment.places[-1]}, which sets the score of "
+                f"{student} outright, so its {points(decision.value)} points are not added."
+            )
+        elif first is not decision:
+            warnings.append(f"{decision.place} repeats {first.place}, and counts only once.")
+    return [] if adjustment.score is not None else list(kept.values())

@@ -1,0 +1,83 @@
+"""Which of a student's attempts counts."""
+
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.results import Assessment, points
+from holy_queens.grader.sites.receipts import Receipt, place_of_earlier
+from holy_queens.grader.times import show_time
+
+from .roll import Roll
+
+MARKED_LATE = (
+    "marked late by the site, which gives no time, so no penalty is applied; a `handed_in` in "
+    "adjustments/ would give one"
+)
+Assess = Callable[[dict[str, Path]], dict[str, Assessment]]
+
+
+class Attempt(NamedTuple):
+    key: str  # under which its assessment is kept
+    path: Path
+    receipt: Receipt
+    time: datetime | None
+
+
+def attempts_of(student: str, course: Course, roll: Roll) -> list[Attempt]:
+    """The latest first. The others only where they could matter."""
+    receipt, policy = roll.receipts[student], roll.policy
+    attempts = [Attempt(student, course.submitted(student), receipt, roll.handed_in(student))]
+    is_late = receipt.late or policy.days_late(attempts[0].time, roll.deadline(student))
+    for earlier in reversed(receipt.earlier) if policy.best_counts or is_late else []:
+        if (path := place_of_earlier(course, student, earlier)).is_file():
+            key = f"{student}/{earlier.notebook}"
+            attempts.append(Attempt(key, path, earlier, earlier.handed_in(policy.zone)))
+    return attempts
+
+
+def assess_class(course: Course, roll: Roll, assess: Assess) -> None:
+    """Gives each student who handed in the assessment of the attempt that counts."""
+    attempts = {student: attempts_of(student, course, roll) for student in roll.receipts}
+    readable = [a for found in attempts.values() for a in found if not a.receipt.unreadable]
+    assessed = assess({attempt.key: attempt.path for attempt in readable})
+    for student, found in attempts.items():
+        assessments = [assessed.get(a.key) or Assessment(a.receipt.unreadable) for a in found]
+        choose_attempt(student, found, assessments, roll)
+
+
+def choose_attempt(
+    student: str, attempts: list[Attempt], assessments: list[Assessment], roll: Roll
+) -> None:
+    policy, result = roll.policy, roll.results[student]
+
+    def worth(i: int) -> float:
+        if assessments[i].unreadable:
+            return -1
+        days = policy.days_late(attempts[i].time, roll.deadline(student))
+        return assessments[i].score - policy.penalty(assessments[i].score, days)
+
+    best = max(range(len(attempts)), key=worth)
+    chosen = best if policy.best_counts else 0
+    attempt, assessment = attempts[chosen], assessments[chosen]
+    result.assessment, result.handed_in = assessment, attempt.time
+    result.notes = [*assessment.notes, *attempt.receipt.notes, *result.notes]
+    result.flags[:0] = [
+        *filter(None, [assessment.unreadable]),
+        *assessment.flags,
+        *attempt.receipt.flags,
+    ]
+    if attempt.receipt.late and not attempt.time:
+        result.routine.append(MARKED_LATE)
+    time = attempts[best].time
+    earlier = f"the attempt of {show_time(time)}" if time else "an earlier attempt"
+    if chosen:
+        result.notes.append(f"{earlier} counts, as the best of {len(attempts)}")
+        result.flags += filter(None, [assessments[0].unreadable])
+    elif best:
+        result.flags.append(
+            f"a late attempt displaces a better one: {earlier} would give {points(worth(best))}, "
+            'and counts with attempt = "best" in course.toml'
+        )

@@ -1,0 +1,100 @@
+"""From assessments to final scores: manual marks, groups, lateness and adjustments."""
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.master import Master
+from holy_queens.grader.files import save_state
+from holy_queens.grader.results import Assessment, Result
+
+from .autograded import write_autograded
+from .database import transaction
+from .deadlines import WRITTEN, stored
+from .history import History
+from .marks import Gradebook, Manual
+from .roll import Roll
+
+
+def record(course: Course, master: Master, roll: Roll, history: History) -> None:
+    manual: dict[str, Manual] = {}
+    with transaction(course.gradebook) as db:
+        gradebook = Gradebook(db, course.name, master, roll.policy)
+        for student, result in roll.results.items():
+            manual[student] = history.manual_marks(student)
+            is_known = gradebook.has(student) or manual[student]
+            if result.assessment and (result.is_assessed or is_known):
+                manual[student] = gradebook.record(result, result.assessment, manual[student])
+                write_autograded(course, master, result, result.assessment)
+        for members in roll.groups:
+            share(members, roll, gradebook)
+        for student, result in roll.results.items():
+            adjust(result, roll)
+            if result.status == "graded" and not gradebook.has(student):
+                gradebook.record(
+                    Result(student, result.name), result.assessment or Assessment("-"), {}
+                )
+            if gradebook.has(student) and (result.has_page or student in history.students):
+                gradebook.close_account(result, roll.deadline(student))
+            if result.has_page:
+                history.compare(result, manual[student])
+    save_state(course.state(WRITTEN), stored(roll.policy.due) if roll.policy.is_set else None)
+
+
+def share(members: list[str], roll: Roll, gradebook: Gradebook) -> None:
+    """The group's latest or best submission counts. Of equal ones, one that a person has marked."""
+    results, policy = [roll.results[member] for member in members], roll.policy
+    if not (holders := [result for result in results if result.assessment]):
+        return
+
+    def merit(result: Result) -> tuple[object, ...]:
+        time = result.handed_in.timestamp() if result.handed_in else 0
+        days = policy.days_late(result.handed_in, roll.deadline(result.student_id))
+        worth = result.earned - policy.penalty(result.earned, days)
+        order = (worth, time) if policy.best_counts else (time,)
+        return result.is_assessed, *order, gradebook.is_marked_by_hand(result.student_id), worth
+
+    holder = max(holders, key=merit)
+    differ = len({result.assessment.digest for result in holders if result.assessment}) > 1
+    times = [time for member in members if (time := roll.adjustments[member].handed_in)]
+    holder.handed_in = max(times, default=holder.handed_in)
+    if differ:
+        holder.flags.append(
+            f"the group {holder.group} handed in several answers, and this one counts"
+        )
+    for result in (result for result in results if result is not holder):
+        if result.by_hand or result.comments:
+            result.flags.append(
+                f"manual marks here do not count: put them on {holder.student_id}'s"
+            )
+        result.shares, result.routine = holder.student_id, []
+        result.assessment, result.handed_in = holder.assessment, holder.handed_in
+        result.scores, result.credit_back = holder.scores, holder.credit_back
+        result.by_hand, result.comments = holder.by_hand, holder.comments
+        result.notes.append(f"shares the submission of {holder.name or holder.student_id}")
+    set_scores = [roll.adjustments[m] for m in members if roll.adjustments[m].score is not None]
+    if len({adjustment.score for adjustment in set_scores}) == 1:
+        for adjustment in (roll.adjustments[member] for member in members):
+            adjustment.score = set_scores[0].score
+            adjustment.reasons = list(dict.fromkeys(adjustment.reasons + set_scores[0].reasons))
+    elif set_scores:
+        places = " and ".join(place for adjustment in set_scores for place in adjustment.places)
+        roll.warnings.append(
+            f"{places} give the group {holder.group} several scores. Each is its own student's."
+        )
+
+
+def adjust(result: Result, roll: Roll) -> None:
+    adjustment = roll.adjustments[result.student_id]
+    if result.is_assessed:
+        roll.policy.apply(result, roll.deadline(result.student_id))
+    result.added, result.set_score, result.reasons = (
+        adjustment.add,
+        adjustment.score,
+        adjustment.reasons,
+    )
+    if result.set_score is not None and result.assessment:  # a person has dealt with it
+        result.notes += result.flags if result.assessment.unreadable else []
+        result.flags = [flag for flag in result.flags if flag != result.assessment.unreadable]
+    if adjustment.add and result.score is None:
+        places = " and ".join(adjustment.places)
+        roll.warnings.append(
+            f"{places}: {result.student_id} has no score to add to. Give a `score`."
+        )

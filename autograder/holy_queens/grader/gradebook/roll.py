@@ -1,0 +1,136 @@
+"""The class roll: what the course, the roster and the adjustments know of each student."""
+
+from collections import defaultdict
+from datetime import datetime
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.results import Result
+from holy_queens.grader.sites.download import folder_name
+from holy_queens.grader.sites.match import Matching, full_name, id_key, match, name_keys, row_id
+from holy_queens.grader.sites.receipts import Receipt
+from holy_queens.grader.sites.roster import Roster
+from holy_queens.grader.sites.site import Row, fold
+from holy_queens.grader.sites.upload import left_alone
+from holy_queens.grader.times import site_time
+
+from .adjustments import Adjustment, gather, read_decisions
+from .lateness import Policy
+
+CANVAS_GROUPS = (
+    "Some files are named for a group, as Canvas does for a group assignment, and only one member "
+    "has each. To give partners the same grade, list each `student` with their `group` in a CSV "
+    "file in adjustments/."
+)
+
+
+class Roll:
+    def __init__(
+        self, course: Course, receipts: dict[str, Receipt], roster: Roster | None, policy: Policy
+    ) -> None:
+        self.receipts, self.policy, self.warnings = receipts, policy, course.warnings
+        self.results = {student: Result(student, r.name) for student, r in receipts.items()}
+        self.rows: dict[str, Row] = {}
+        self.site = roster.site if roster else ""
+        if roster:
+            self.take_roster(roster, match(roster, receipts))
+        self.index = self.make_index()
+        self.adjustments = defaultdict(
+            Adjustment, gather(read_decisions(course, policy), self.find, course.warnings)
+        )
+        self.deadlines = self.find_deadlines()
+        self.groups = self.find_groups()
+        if any(map(self.is_canvas_group, receipts)) and not self.groups:
+            self.warnings.append(CANVAS_GROUPS)
+
+    def take_roster(self, roster: Roster, matching: Matching) -> None:
+        self.rows = dict(matching.rows)
+        for student, problem in matching.problems.items():
+            self.results[student].flags.append(problem)
+        for row in matching.missing:
+            student = folder_name(row_id(row))
+            while student in self.results:  # the id of a submission that is not this student's
+                student += " (roster)"
+            self.results[student], self.rows[student] = Result(student), row
+        for student, row in self.rows.items():
+            result = self.results[student]
+            result.name = full_name(row) or result.name
+            result.notes += filter(None, [left_alone(roster, row)])
+            result.flags += filter(None, [row.doubt if student in self.receipts else ""])
+
+    def make_index(self) -> list[dict[str, set[str]]]:
+        """Students by their own id, by any other id, and by name. The first that fits counts."""
+        own, ids, names = (defaultdict[str, set[str]](set) for _ in range(3))
+        for student, result in self.results.items():
+            row, receipt = self.rows.get(student), self.receipts.get(student, Receipt())
+            own[student].add(student)
+            for alias in [student, *receipt.aliases, *(row.aliases if row else ())]:
+                ids[id_key(alias)].add(student)
+            *first, last = result.name.split() or [""]
+            spellings = {fold(student), fold(result.name), fold("".join([last, *first]))}
+            for key in spellings | (name_keys(row) if row else set()):
+                names[key].add(student)
+        return [own, ids, names]
+
+    def find(self, typed: str) -> list[str]:
+        keys = (typed, id_key(typed.lstrip("#'")), fold(typed))
+        found = (index.get(key) for index, key in zip(self.index, keys) if key)
+        return sorted(next(filter(None, found), ()))
+
+    def find_deadlines(self) -> dict[str, datetime]:
+        """Those that differ from the course's: an extension, the site's own, or an adjustment."""
+        later: dict[str, list[datetime]] = defaultdict(list)
+        for typed, time in self.policy.extensions.items():
+            if len(found := self.find(typed)) == 1:
+                later[found[0]].append(time)
+            else:
+                fits = "several students" if found else "no student"
+                self.warnings.append(
+                    f"The extension for {typed} fits {fits}. Use an id from grades.csv."
+                )
+        for student, row in self.rows.items():
+            later[student] += filter(
+                None, (self.site_time(student, text) for text in row.deadlines)
+            )
+        due = self.policy.due
+        deadlines = {student: max([due, *times]) for student, times in later.items()} if due else {}
+        return deadlines | {student: a.due for student, a in self.adjustments.items() if a.due}
+
+    def site_time(self, student: str, text: str) -> datetime | None:
+        time = site_time(text, self.policy.zone)
+        if not time and text.strip("- ") and self.policy.due:
+            self.results[student].flags.append(f"the roster's time {text!r} cannot be read")
+        return time
+
+    def find_groups(self) -> list[list[str]]:
+        """Those who share one submission. Gradescope's teams each have their own copy."""
+        teams = {fold(r.team) for r in self.receipts.values() if r.team and r.site == "Moodle"}
+        groups: dict[str, list[str]] = defaultdict(list)
+        for student, result in self.results.items():
+            row, receipt = self.rows.get(student), self.receipts.get(student)
+            on_moodle = row.group if row and fold(row.group) in teams else ""
+            if group := self.adjustments[student].group or on_moodle:
+                groups[fold(group) or group].append(student)
+            result.group = group or (receipt.team if receipt else "")
+        for members in groups.values():
+            deadlines = [self.deadlines[m] for m in members if m in self.deadlines]
+            self.deadlines |= dict.fromkeys(members, max(deadlines)) if deadlines else {}
+        return list(groups.values())
+
+    def is_canvas_group(self, student: str) -> bool:
+        receipt, row = self.receipts[student], self.rows.get(student)
+        if receipt.site != "Canvas" or not row or not row.names:
+            return False
+        return fold(receipt.name) not in name_keys(row) and len(self.results) > len(self.receipts)
+
+    def deadline(self, student: str) -> datetime | None:
+        return self.deadlines.get(student, self.policy.due)
+
+    def handed_in(self, student: str) -> datetime | None:
+        """Of the latest attempt. A person's word comes first."""
+        receipt, row = self.receipts.get(student), self.rows.get(student)
+        time = self.adjustments[student].handed_in or (
+            receipt and receipt.handed_in(self.policy.zone)
+        )
+        if not time and receipt and row:
+            return self.site_time(student, row.handed_in)
+        return time or None

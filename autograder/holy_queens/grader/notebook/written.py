@@ -1,0 +1,67 @@
+"""Finding a student's words under a question, wherever they typed them."""
+
+import re
+from typing import NamedTuple
+
+from .document import Cell
+from .handed_out import HandedOut
+
+STUB = re.compile(r"(?m)^\s*(YOUR ANSWER HERE|# YOUR CODE HERE|raise NotImplementedError\(\))\s*$")
+LONGEST = 50_000
+
+
+class Written(NamedTuple):
+    text: str  # empty if the answer is missing
+    is_untouched: bool = False  # if its cell stands there as it was handed out
+
+
+def squeezed(cell: Cell) -> str:
+    return " ".join(cell.source.split())
+
+
+def written_answer(cells: list[Cell], handed_out: HandedOut, name: str) -> Written:
+    """The question's own cell, and each new one between the handed-out cells around it."""
+    given = handed_out.cells
+    at = next((i for i, cell in enumerate(given) if cell.grade_id == name), None)
+    own = [i for i, cell in enumerate(cells) if cell.grade_id == name]
+    if at is None:
+        return Written(cells[own[0]].source[:LONGEST] if own else "")
+    places = places_in_handout(cells, handed_out)
+    if own:
+        start = max((i for i in places if i < own[0]), default=-1)
+    else:
+        above = [i for i, place in places.items() if place < at]
+        start = max(above, key=lambda i: (places[i], i), default=-1)
+    end = min((i for i in places if i > start and i not in own), default=len(cells))
+    found = [cells[i] for i in sorted({*range(start + 1, end), *own})] if places else []
+    typed = [
+        c for c in found if squeezed(c) != squeezed(given[at]) and STUB.sub("", c.source).strip()
+    ]
+    texts = dict.fromkeys(as_kind(cell, given[at].kind) for cell in typed)
+    return Written("\n\n".join(texts)[:LONGEST], bool(found) and not typed)
+
+
+def places_in_handout(cells: list[Cell], handed_out: HandedOut) -> dict[int, int]:
+    """For each of the student's cells that we can recognise, its index in the student's copy."""
+    given, opening = handed_out.cells, handed_out.assignment.opening
+    by_id = {cell.grade_id: i for i, cell in enumerate(given) if cell.grade_id}
+    by_text = {
+        squeezed(cell): i for i, cell in enumerate(given) if not cell.nbgrader.get("solution")
+    }
+    main = next((i for i, c in enumerate(given) if c.kind == "code" and opening in c.source), 0)
+    places = {}
+    for i, cell in enumerate(cells):
+        if cell.grade_id in by_id:
+            places[i] = by_id[cell.grade_id]
+        elif cell.source.strip() and squeezed(cell) in by_text:
+            places[i] = by_text[squeezed(cell)]
+        elif cell.kind == "code" and opening in cell.source and main not in places.values():
+            places[i] = main
+    return places
+
+
+def as_kind(cell: Cell, kind: str) -> str:
+    """The cell's text as it can stand in a cell of that kind."""
+    if (cell.kind == "code") == (kind == "code"):
+        return cell.source
+    return re.sub("(?m)^", "# " if kind == "code" else "    ", cell.source)

@@ -1,0 +1,94 @@
+"""Each student's page, in nbgrader's folder and in the zip that goes back to the course site."""
+
+import io
+import secrets
+import shutil
+import zipfile
+from collections import Counter
+from collections.abc import Iterable
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.master import Master
+from holy_queens.grader.files import write_whole
+from holy_queens.grader.gradebook.roll import Roll
+from holy_queens.grader.results import Result
+from holy_queens.grader.sites import SITES
+from holy_queens.grader.sites.plain import SECRET, STAMP
+from holy_queens.grader.sites.site import Addressee, Site, named_for
+
+from .notebook import student_notebook
+from .pages import student_page
+
+BY_STUDENT = "Its pages are named by student, for you to send on."
+
+
+def write_feedback(course: Course, master: Master, roll: Roll) -> str:
+    """Gives what to do with feedback.zip."""
+    names = Counter(receipt.site for receipt in roll.receipts.values() if receipt.site)
+    site = max(SITES, key=lambda site: names[site.NAME]) if names else None
+    files, left_out = {}, []
+    for result in (result for result in roll.results.values() if result.has_page):
+        page = student_page(result, master, course)
+        write_page(course, result.student_id, page)
+        name = name_in_zip(result, site, roll)
+        if name and name not in files:
+            files[name] = (
+                student_notebook(result, master, course) if name.endswith(".ipynb") else page
+            )
+        else:
+            left_out.append(result.student_id)
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(
+                name
+            )  # with a fixed date, so that equal grades give equal bytes
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, content.encode(errors="replace"), zipfile.ZIP_DEFLATED, 1)
+    write_whole(course.root / "feedback.zip", packed.getvalue())
+    if left_out and site:
+        course.warnings.append(
+            f"feedback.zip has nothing for {', '.join(left_out)}, since the {site.NAME} download "
+            "gave "
+            "no file of theirs. Unless the site shares a group's feedback, send them their pages."
+        )
+    return site.FEEDBACK if site else BY_STUDENT
+
+
+def name_in_zip(result: Result, site: Site | None, roll: Roll) -> str:
+    student, by_name = result.student_id, Addressee(result.student_id, result.name)
+    if not site:
+        return named_for(by_name)
+    if (receipt := roll.receipts.get(student)) and receipt.site == site.NAME:
+        if roll.rows and student not in roll.rows and site.NAME == "Moodle":
+            return ""  # its number may be a team's, and so another student's
+        name = receipt.name or result.name
+        return site.feedback_name(
+            Addressee(student, name, receipt.serial, receipt.late, receipt.folder)
+        )
+    row = roll.rows.get(student)
+    if site.NAME == "Moodle":
+        return (
+            site.feedback_name(by_name._replace(site_id=row.site_id))
+            if row and roll.site == "Moodle"
+            else ""
+        )
+    return site.feedback_name(by_name)
+
+
+def write_page(course: Course, student: str, page: str) -> None:
+    """`nbgrader release_feedback` needs the submission's time and secret beside the page."""
+    path = course.feedback(student)
+    write_whole(path, page)
+    for name, fallback in ((STAMP, ""), (SECRET, secrets.token_hex(32))):
+        if (own := course.submitted(student).with_name(name)).is_file():
+            write_whole(path.with_name(name), own.read_bytes())
+        elif not path.with_name(name).exists():
+            write_whole(path.with_name(name), fallback)
+
+
+def remove_pages(course: Course, students: Iterable[str]) -> None:
+    for student in students:
+        for folder in (course.feedback(student).parent, course.autograded(student).parent):
+            shutil.rmtree(folder, ignore_errors=True)
+            if folder.parent.is_dir() and not any(folder.parent.iterdir()):
+                folder.parent.rmdir()

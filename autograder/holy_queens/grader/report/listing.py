@@ -1,0 +1,51 @@
+"""The student's code as it is shown and compared. This work is done once for each answer."""
+
+from markupsafe import Markup, escape
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.results import Assessment
+
+from .fingerprints import fingerprints
+
+MOST_CODE, MOST_LINES, MOST_MARKUP = 20_000, 600, 140_000  # to keep a page under 300 KB
+LEXER, FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True, style="xcode")
+
+
+class Preparer:
+    def __init__(self, handed_out: HandedOut) -> None:
+        self.helpers = handed_out.assignment.helpers
+        self.handed_out = fingerprints(handed_out.code(), self.helpers, window=1)
+
+    def __call__(self, assessment: Assessment) -> None:
+        code = "\n".join(assessment.code[:MOST_CODE].split("\n")[:MOST_LINES])
+        marked = highlight(code, LEXER, FORMATTER)
+        lines = (marked if len(marked) < MOST_MARKUP else str(escape(code))).split("\n")
+        assessment.markup = lines[: code.count("\n") + 1]
+        assessment.fingerprints = sorted(
+            fingerprints(assessment.code, self.helpers) - self.handed_out
+        )
+
+
+def numbered(assessment: Assessment) -> list[tuple[object, str]]:
+    """Lines keep the numbers that they have in their cell, which error messages use."""
+    lines: list[tuple[object, str]] = []
+    for first, source in assessment.listing:
+        lines += [*enumerate(source.split("\n"), first), ("", "")]
+    return lines[:-1]
+
+
+def blamed(assessment: Assessment) -> set[tuple[object, str]]:
+    return {(place.line, place.code) for mistake in assessment.mistakes for place in mistake.places}
+
+
+def highlighted(assessment: Assessment) -> Markup:
+    lines, marked, rows = numbered(assessment), blamed(assessment), []
+    for (number, text), markup in zip(lines, assessment.markup):
+        row = f'<i aria-hidden="true">{number}</i>{markup}'
+        rows.append(f"<mark>{row}</mark>" if (number, text.strip()[:200]) in marked else row)
+    if len(lines) > len(rows) or len(assessment.code) > MOST_CODE:
+        rows.append("[the rest is cut]")
+    return Markup("\n".join(rows))

@@ -1,0 +1,126 @@
+"""The student's page as a notebook, for a site that shows feedback under the notebook's name."""
+
+import base64
+import importlib.util
+import re
+from functools import cache
+from pathlib import Path
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.master import Master
+from holy_queens.grader.notebook.document import notebook_text
+from holy_queens.grader.results import Assessment, Mistake, Result, points
+
+from .account import account, check_rows
+from .listing import MOST_LINES, blamed, numbered
+
+
+def as_text(text: str) -> str:
+    """So that Markdown, HTML and MathJax leave it as it is."""
+    plain = re.sub(r"[\\`*_\[\]<>&|#~!]", lambda found: f"&#{ord(found[0])};", text)
+    return " ".join(plain.replace("$", "<span>$</span>").split())
+
+
+def as_code(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def as_markdown(text: str) -> str:
+    """An instructor's Markdown. Any HTML in it stays text."""
+    return re.sub("<(?=[A-Za-z/!?])", "&lt;", text)
+
+
+def table(headings: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [headings, [":--"] * len(headings), *rows])
+
+
+@cache
+def picture(svg: str) -> str:
+    """As PNG, since Jupyter shows no SVG in a notebook that came from elsewhere."""
+    import resvg_py
+
+    matplotlib = importlib.util.find_spec("matplotlib")  # for its font, without importing it
+    font = Path(str(matplotlib and matplotlib.origin)).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf"
+    png = resvg_py.svg_to_bytes(
+        svg.replace("<svg ", '<svg xmlns="http://www.w3.org/2000/svg" ', 1),
+        skip_system_fonts=True,
+        font_files=[str(font)],
+        sans_serif_family="DejaVu Sans",
+    )
+    return f"data:image/png;base64,{base64.b64encode(bytes(png)).decode()}"
+
+
+def mistake_cell(number: int, mistake: Mistake) -> list[str]:
+    parts = [f"### {number}. {as_text(mistake.label)}"]
+    parts.append(f"Points lost: {points(mistake.cost)}. {as_text(mistake.why)}")
+    if figures := mistake.figures:
+        pictures = [f"![{figure.title}]({picture(figure.svg)})" for figure in figures]
+        parts += [table([figure.title for figure in figures], [pictures]), as_code(mistake.sketch)]
+    parts.append(as_text(mistake.fact))
+    parts += [f"Look at line {place.line}:\n\n{as_code(place.code)}" for place in mistake.places]
+    if mistake.hint:
+        parts.append(f"> **Hint:** {as_text(mistake.hint)}")
+    if mistake.paste:
+        parts += [
+            "To see it yourself, run this in a new cell of your notebook:",
+            as_code(mistake.paste),
+        ]
+    if mistake.printed:
+        parts += ["What your code printed:", as_code(mistake.printed)]
+    return parts
+
+
+def assessed_cells(result: Result, assessment: Assessment, master: Master) -> list[list[str]]:
+    cells = [mistake_cell(*entry) for entry in enumerate(assessment.mistakes, 1)]
+    for check in (check for check in master.checks if check.by_hand):
+        answer = assessment.written.get(check.name, "See your code below.")
+        cells.append([f"## {as_text(check.title)}", check.prompt, as_code(answer or "Missing.")])
+        if comment := result.comments.get(check.name):
+            cells[-1] += ["**From your instructor:**", as_markdown(comment)]
+    rows = [
+        [
+            as_text(check.title),
+            state,
+            f"{points(result.scores[check.name])} of {points(check.points)}",
+        ]
+        for check, state, _ in check_rows(result, master)
+    ]
+    cells.append(["## The checks", table(["Check", "Result", "Points"], rows)])
+    marked = blamed(assessment)
+    lines = [
+        f"{'→' if (number, text.strip()[:200]) in marked else ' '}{number:>4}  {text[:300]}".rstrip()
+        for number, text in numbered(assessment)[:MOST_LINES]
+    ]
+    by_hand = {check.name for check in master.checks if check.by_hand}
+    comments = [as_markdown(text) for name, text in result.comments.items() if name not in by_hand]
+    cells.append(
+        [
+            "## Your code",
+            *(f"**From your instructor:** {c}" for c in comments),
+            as_code("\n".join(lines)),
+        ]
+    )
+    return cells
+
+
+def student_notebook(result: Result, master: Master, course: Course) -> str:
+    top = [
+        f"# {as_text(course.title)}",
+        f"Feedback for {as_text(result.name or result.student_id)}",
+    ]
+    assessment = result.assessment
+    if result.score is not None:
+        top.append(f"## {points(result.score)} of {points(master.max_score)} points")
+        rows = [[as_text(line.text), line.shown] for line in account(result, master)]
+        top.append(
+            table(["Why this score?", "Points"], [*rows, ["**Your score**", points(result.score)]])
+        )
+    elif assessment:
+        top.append(f"We could not grade your file: {as_text(assessment.unreadable)}.")
+        top.append("This is not a zero. Please get in touch with your instructor.")
+    cells = [top + [f"> {as_text(reason)}" for reason in result.reasons]]
+    if assessment and not assessment.unreadable:
+        cells += assessed_cells(result, assessment, master)
+    sources = ["\n\n".join(filter(None, parts)) for parts in cells]
+    return notebook_text([{"cell_type": "markdown", "metadata": {}, "source": s} for s in sources])

@@ -1,0 +1,91 @@
+"""What the course knows of each student's attempts."""
+
+import glob
+import hashlib
+from dataclasses import dataclass, field
+from datetime import datetime, timezone, tzinfo
+from pathlib import Path
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.files import decode, save_state
+from holy_queens.grader.times import site_time
+
+from .plain import STAMP
+
+
+@dataclass
+class Receipt:
+    """Of one attempt. The latest stands in submitted/, and its receipt lists the others."""
+
+    site: str = ""
+    name: str = ""
+    aliases: list[str] = field(default_factory=list)
+    time: str = ""  # ISO 8601, without an offset if the site named no zone
+    serial: int = 0
+    late: bool = False
+    attempt: str = ""  # a digest of its files
+    notebook: str = ""  # a digest of the notebook as filed, to notice a repair
+    stamp: str = ""  # timestamp.txt as filed, likewise
+    unreadable: str = ""
+    notes: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    folder: str = ""
+    team: str = ""
+    earlier: "list[Receipt]" = field(default_factory=list)
+
+    def handed_in(self, zone: tzinfo) -> datetime | None:
+        time = datetime.fromisoformat(self.time) if self.time else None
+        return time.replace(tzinfo=zone) if time and not time.tzinfo else time
+
+    def is_older_than(self, other: "Receipt", zone: tzinfo) -> bool:
+        mine, theirs = self.handed_in(zone), other.handed_in(zone)
+        if mine and theirs and mine != theirs:
+            return mine < theirs
+        return self.site == other.site and 0 < self.serial < other.serial
+
+    def is_same_as(self, other: "Receipt") -> bool:
+        return self.attempt == other.attempt != "" and self.time in ("", other.time)
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def place_of_earlier(course: Course, student: str, receipt: Receipt) -> Path:
+    return course.state(f"attempts/{student}/{receipt.notebook}/{course.notebook}")
+
+
+def stored_receipt(course: Course, student: str) -> Receipt | None:
+    loss = f"Give {student}'s download again, for their name, hand-in time and notes."
+    stored: Receipt | None = course.recall(f"receipts/{student}.json", Receipt, None, loss)
+    return stored
+
+
+def save_receipt(course: Course, student: str, receipt: Receipt) -> None:
+    save_state(course.state(f"receipts/{student}.json"), receipt)
+
+
+def receipt_of(course: Course, student: str) -> Receipt | None:
+    """With any change that a person or `nbgrader collect` has made in submitted/."""
+    path = course.submitted(student)
+    if not path.parent.is_dir():
+        return None
+    stored = stored_receipt(course, student)
+    receipt = stored or Receipt()
+    if not path.is_file():
+        receipt.unreadable = receipt.unreadable or "there is no notebook in submitted/"
+    elif stored and digest(path.read_bytes()) != receipt.notebook:
+        receipt.unreadable, receipt.flags, receipt.notes = "", [], ["replaced in submitted/"]
+    stamp = path.with_name(STAMP)
+    if stamp.is_file() and (text := decode(stamp.read_bytes()).text.strip()) != receipt.stamp:
+        time = site_time(text, timezone.utc)
+        receipt.time = time.isoformat() if time else ""
+        if not time:
+            receipt.flags.append(f"the hand-in time in {STAMP} cannot be read")
+    return receipt
+
+
+def all_receipts(course: Course) -> dict[str, Receipt]:
+    folders = course.folder("submitted").glob(f"*/{glob.escape(course.name)}")
+    students = sorted(folder.parent.name for folder in folders)
+    return {student: receipt for student in students if (receipt := receipt_of(course, student))}
