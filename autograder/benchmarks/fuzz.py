@@ -44,7 +44,9 @@ def notebook(raw: bytes) -> None:
 def download(raw: bytes) -> None:
     if not raw.startswith(b"PK"):  # names, and after a tab what each file holds
         lines = [line.partition("\t") for line in raw.decode(errors="replace").split("\f")]
-        raw = zipped({name[:10_000] or "x": content for name, _, content in lines})
+        raw = zipped(
+            {name[:10_000].replace("\0", "") or "x": content for name, _, content in lines}
+        )
     for submission in collect(write(FOLDER / "download.zip", raw), REPOSITORY).submissions:
         with contextlib.suppress(Refusal):
             choose(submission.latest, HANDED_OUT, REPOSITORY.notebook)

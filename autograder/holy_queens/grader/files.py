@@ -21,7 +21,10 @@ class Decoded(NamedTuple):
 def decode(raw: bytes) -> Decoded:
     from ftfy import guess_bytes
 
-    text, encoding = guess_bytes(raw)
+    try:
+        text, encoding = guess_bytes(raw)
+    except UnicodeDecodeError:  # it says that it is UTF-16, and is cut short or damaged
+        return Decoded(raw.decode("utf-16", "replace"), "utf-16")
     if text.startswith("\ufeff") and encoding.startswith("utf-8"):
         return Decoded(text[1:], "utf-8-sig")  # so that writing it back keeps the mark
     return Decoded(text, encoding)

@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 from nbgrader.api import Gradebook
 
-from holy_queens.grader.errors import Unreadable
+from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.judge.assess import Assessor
 from holy_queens.grader.notebook import bounds
 from holy_queens.grader.sites import choose, entries
+from holy_queens.grader.sites.roster import read_roster
 from support import (
     REFERENCE,
     cell_named,
@@ -163,3 +164,12 @@ def test_a_course_may_have_brackets_in_its_name(tmp_path):
     assert "rename it" in command("init", course.root)
     grade(course, write(tmp_path / "a.py", REFERENCE))
     assert scores(course) == {"a": "50"}
+
+
+def test_what_the_fuzzer_found(assess):
+    """UTF-16 that is cut short, and a magic in a cell of many broken lines."""
+    assert "cut short" in assess(handed_in().decode().encode("utf-16")[:999]).unreadable
+    with pytest.raises(Refusal, match="headings"):
+        read_roster("Student".encode("utf-16")[:-1], "", [])
+    broken = "def f(self, board)" + ":\n" * 2000 + "    %time x"
+    assert total(assess(handed_in(after=[broken]))) == 50

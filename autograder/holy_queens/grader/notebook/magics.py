@@ -6,6 +6,8 @@ import textwrap
 
 # Cell magics whose body is Python that runs in the notebook.
 TRANSPARENT = ("time", "capture", "prun")
+MAGIC_LINE = re.compile(r"^([%!?]|>>>|In \[)|= ?[%!]|\?$")
+MOST_REREAD = 100_000  # characters
 CELL_MAGIC = re.compile(r"\A((?:[ \t]*(?:#.*)?\n){0,50})[ \t]*%%(\w+).*")
 COLAB_COMMENTED = re.compile(rf"(?m)^# %%(?:{'|'.join(TRANSPARENT)})\b.*\n((?:#.*\n?)+)")
 
@@ -32,8 +34,14 @@ def exported_cell(node: ast.stmt) -> str | None:
     return None
 
 
+def is_magic(line: str) -> bool:
+    return bool(MAGIC_LINE.search(line[:500].strip()))
+
+
 def as_python(source: str) -> str:
-    if not re.search(r"[%!?]|>>>", source):
+    # IPython reads the whole text again after each magic.
+    magics = sum(map(is_magic, source.split("\n")))
+    if magics * len(source) > MOST_REREAD:
         return source
     from IPython.core.inputtransformer2 import TransformerManager
 

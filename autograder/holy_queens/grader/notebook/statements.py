@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from .magics import as_python, exported_cell, open_cell_magics, without_indent
+from .magics import as_python, exported_cell, is_magic, open_cell_magics, without_indent
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
@@ -125,7 +125,7 @@ def parse_in_pieces(source: str) -> Iterator[Statement]:
                 found, taken = result, end
                 break
             found = found or [broken(piece, start + 1, result)]
-            reparsed += len(piece) + 500
+            reparsed += len(piece) + 50 * piece.count("\n") + 500
             if reparsed > MOST_REPARSED or not UNFINISHED.search(str(result)):
                 break
         yield from found
@@ -136,7 +136,7 @@ def parse_piece(piece: str, line: int) -> list[Statement] | BaseException:
     try:
         return parse(piece, line)
     except UNPARSABLE as error:
-        if "triple" in str(error) or (python := as_python(piece)) == piece:
+        if not is_magic(getattr(error, "text", "") or "") or (python := as_python(piece)) == piece:
             return error
     try:
         return parse(python, line)

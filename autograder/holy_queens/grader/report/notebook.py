@@ -89,7 +89,7 @@ def assessed_cells(result: Result, assessment: Assessment, master: Master) -> li
     cells.append(["## The checks", table(["Check", "Result", "Points"], rows)])
     marked = blamed(assessment)
     lines = [
-        f"{'→' if (number, text.strip()[:200]) in marked else ' '}{number:>4}  {text[:300]}".rstrip()
+        f"{'→' if (number, text.strip()[:200]) in marked else ' '}{number:>4}  {text[:300]}"
         for number, text in numbered(assessment)[:MOST_LINES]
     ]
     by_hand = {check.name for check in master.checks if check.by_hand}

@@ -89,7 +89,8 @@ def test_anonymous_grading_on_canvas_gets_one_sentence(course, tmp_path):
 
 
 def test_blackboard_in_dutch_with_tabs_percentages_and_a_feedback_column(course, tmp_path):
-    roster = "Username\tHW [Total Pts: 10 Percentage] |1\tFeedback to Learner\tFeedback Format\na\t\t\t\n"
+    roster = "Username\tHW [Total Pts: 10 Percentage] |1\tFeedback to Learner\tFeedback Format\n"
+    roster += "a\t\t\t\n"
     code = REFERENCE.replace("0 <= row", "0 < row")
     output = run(course, tmp_path, {"HW_a_poging_2026-03-01-21-02-38_x.py": code}, roster)
     assert "shown as a percentage" in output
