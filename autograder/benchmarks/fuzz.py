@@ -42,7 +42,7 @@ def notebook(raw: bytes) -> None:
 
 
 def download(raw: bytes) -> None:
-    if not raw.startswith(b"PK"):  # names, and after a tab what each file holds
+    if not raw.startswith(b"PK"):  # names, each with a tab and the file's text
         lines = [line.partition("\t") for line in raw.decode(errors="replace").split("\f")]
         raw = zipped(
             {name[:10_000].replace("\0", "") or "x": content for name, _, content in lines}

@@ -46,8 +46,8 @@ def is_named_alike(receipt: Receipt, row: Row) -> bool:
     """Blind marking leaves the names out of the worksheet."""
     if not row.names or not receipt.name or fold(receipt.name) == "participant":
         return True
-    words = {fold(word) for name in row.names for word in name.replace("_", " ").split()} - {""}
-    return any(word in fold(receipt.name) for word in words)
+    theirs, ours = (re.split(r"[\s_,]+", name) for name in (" ".join(row.names), receipt.name))
+    return bool({*map(fold, theirs)} & {*map(fold, ours)} - {""})
 
 
 def match(roster: Roster, receipts: dict[str, Receipt]) -> Matching:

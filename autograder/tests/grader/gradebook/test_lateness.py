@@ -117,7 +117,7 @@ def test_grace_and_a_cap(course, tmp_path):
     assert scores(course) == {"a": "50"}
     regrade(course, "--due", "2026-03-09 09:44 UTC")
     assert scores(course) == {"a": "45"}
-    assert "up to 30%" in regrade(course, "--due", "2026-03-01 UTC")
+    assert "up to 30%" in regrade(course, "--due", "2026-03-01 12:00 UTC")
     assert scores(course) == {"a": "35"}
 
 

@@ -73,7 +73,7 @@ def test_manual_marks_reach_every_output_and_are_flagged_once_stale(course, tmp_
 
 def test_an_edited_master_counts_and_manual_marks_stay(course, tmp_path):
     original = course.master.read_bytes()
-    set_in_settings(course, credit_back="false")  # the answer then has 3 points for search
+    set_in_settings(course, credit_back="false")  # the answer then has 1 point for search
     grade(course, download := attempt(tmp_path, "a", 10, handed_in(answer("a01"))))
     mark_by_hand(course, "a", "search_six", 4)
     edit_master(
@@ -84,15 +84,15 @@ def test_an_edited_master_counts_and_manual_marks_stay(course, tmp_path):
     )
     command("release", "--course", course.root)
     grade(course, download)
-    assert (scores(course)["a"], grades(course)["a"]["max_score"]) == ("39", "57")
+    assert (scores(course)["a"], grades(course)["a"]["max_score"]) == ("37", "57")
 
     edit_master(course, lambda nb: nb["cells"].remove(cell_named(nb, "search_six")))
     assert "holy-queens release" in grade(course, download)
-    assert scores(course)["a"] == "35"
+    assert scores(course)["a"] == "33"
     assert "search_six (4.0) no longer counts" in grades(course)["a"]["note"]
     course.master.write_bytes(original)
     grade(course, download)
-    assert scores(course)["a"] == "32"
+    assert scores(course)["a"] == "30"
 
 
 def test_an_unreadable_resubmission_leaves_no_stale_score_and_can_be_repaired(course, tmp_path):
