@@ -16,7 +16,7 @@ lint: .venv/tools
 	$(BIN)/lint-imports --no-cache
 
 explore: .venv/product
-	$(BIN)/jupyter lab explore/explore.ipynb
+	$(BIN)/jupyter lab $$([ "$$(id -u)" = 0 ] && echo --allow-root) explore/explore.ipynb
 
 benchmark: .venv/tools browser
 	$(BIN)/python autograder/benchmarks/grading.py

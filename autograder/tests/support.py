@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import json
+import linecache
 import os
 import re
 import shutil
@@ -206,5 +207,8 @@ def students_kernel(code):
     """The names of a student's notebook after its set-up cells and this answer have run."""
     names, notebook = {"__name__": "__main__"}, notebook_with(code)
     for cell in ("setup_board", "setup_toolkit", "answer"):
-        exec("".join(cell_named(notebook, cell)["source"]), names)
+        source = "".join(cell_named(notebook, cell)["source"])
+        file = f"<cell {hash(source)}>"
+        linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+        exec(compile(source, file, "exec"), names)
     return names

@@ -9,17 +9,11 @@ from holy_queens.puzzle.svg import board_svg
 
 from .diagnosis import LABELS, Diagnosis
 from .faults import panels_of
+from .naming import as_it_shows, diagnose
 from .paste import paste_lines
-from .propagate_patterns import diagnose_propagate
-from .search_patterns import STATE, diagnose_search
+from .search_patterns import STATE
 from .shrink import is_same, shrink, shrink_with_history
 
-NEVER_ENDS = Diagnosis(
-    "it never ends", "What changes on each turn of this loop, so that it can end?"
-)
-TOO_MANY_CALLS = Diagnosis(
-    "the recursion never ends", "Is the puzzle that this call gets smaller than your own?"
-)
 WRITTEN = ("value", "wall", "queen", "star", "piece", "extra")  # faults that some line writes
 
 
@@ -62,19 +56,15 @@ def explain_fault(trial: Trial, probe: Probe) -> Mistake:
             return as_mistake(again, STATE if is_all else STATE._replace(weight=""), probe)
         return as_mistake(trial._replace(earlier=()), None, probe)
     if alone.call.steps:  # smaller forms of a hard board are easy
-        return as_mistake(alone, diagnose(alone, probe), probe)
+        return as_mistake(alone, surveyed(alone, probe), probe)
     small = probe.afresh(shrink(alone, probe, probe.trial).case)
     if not is_same(small, alone):
         return as_mistake(alone, None, probe)  # earlier calls played a part
-    return as_mistake(small, diagnose(small, probe), probe)
+    return as_mistake(small, surveyed(small, probe), probe)
 
 
-def diagnose(trial: Trial, probe: Probe) -> Diagnosis | None:
-    if trial.outcome.detail in (ENDLESS, TOO_DEEP):
-        return NEVER_ENDS if trial.outcome.detail == ENDLESS else TOO_MANY_CALLS
-    if trial.call.method == "propagate":
-        return diagnose_propagate(trial, probe.survey)
-    return diagnose_search(
+def surveyed(trial: Trial, probe: Probe) -> Diagnosis:
+    return diagnose(
         trial, probe.survey, lambda call: probe.attempt(call._replace(steps=probe.steps_for(call)))
     )
 
@@ -94,9 +84,7 @@ def line_to_blame(trial: Trial, probe: Probe) -> str:
 
 def as_mistake(trial: Trial, diagnosis: Diagnosis | None, probe: Probe) -> Mistake:
     call, fact, panels = trial.call, trial.fact, panels_of(trial)
-    # One board can suggest why marks are wrong, but only a survey can tell.
-    hint = trial.fault.hint if trial.fault and trial.kind not in ("extra", "missed") else ""
-    label, hint, weight = diagnosis or (LABELS[trial.kind], hint, "")
+    label, hint, weight = diagnosis or as_it_shows(trial)
     if call.ints:
         fact += " The given array holds ints."
     if trial.earlier:

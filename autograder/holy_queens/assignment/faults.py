@@ -63,13 +63,13 @@ def panels_of(trial: Trial) -> tuple[Panel, ...]:
     return tuple(panels)
 
 
-def failure(trial: Trial) -> CheckFailed:
+def failure(trial: Trial, hint: str = "") -> CheckFailed:
     if trial.kind == "unstarted":
         return CheckFailed(trial.fact, trial)
     boards = textwrap.indent(side_by_side(panels_of(trial)), "  ")
     message = f"{trial.call}: not yet.\n\n{boards}\n\n{trial.fact}"
-    if trial.fault and trial.fault.hint:
-        message += f"\nHint: {trial.fault.hint}"
+    if hint:
+        message += f"\nHint: {hint}"
     return CheckFailed(message, trial)
 
 

@@ -1,5 +1,6 @@
 """Naming a mistake in `propagate`. A pattern counts only if it explains every wrong square."""
 
+import itertools
 from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
@@ -67,13 +68,14 @@ def on_edge(rows: Rows, square: Square) -> bool:
 @lru_cache(maxsize=500)
 def wrapped(rows: Rows) -> set[Square]:
     """Where attacks land if they leave the board and come back on the other side."""
-    height, width = len(rows), len(rows[0])
-    return {
-        ((r + down * i) % height, (c + across * i) % width)
-        for r, c in squares_of(rows, "Q")
-        for down, across in DIRECTIONS
-        for i in range(1, 2 * max(height, width))
-    }
+    height, width, reached = len(rows), len(rows[0]), set()
+    for (r, c), (down, across) in itertools.product(squares_of(rows, "Q"), DIRECTIONS):
+        for i in range(1, 2 * max(height, width)):
+            row, column = (r + down * i) % height, (c + across * i) % width
+            if rows[row][column] == "#":
+                break
+            reached.add((row, column))
+    return reached
 
 
 def diagnose_propagate(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
@@ -127,13 +129,13 @@ def explain_extra(trials: list[Trial]) -> Diagnosis | None:
         return Diagnosis(
             "marks without a queen", "Which squares does your code take for queens?", "slip"
         )
-    if all(any(in_line(q, square) for q in squares_of(rows, "Q")) for rows, square in extra):
-        weight = "missed_idea" if share_of_walls_kept(trials) < 0.2 else "misconception"
-        return Diagnosis("marks beyond a wall", WALL_HINT, weight)
     square_boards = any(len(rows) == len(rows[0]) for rows, _ in extra)  # others wrap everywhere
     if square_boards and all(square in wrapped(rows) for rows, square in extra):
         hint = "What happens when an attack leaves the board? In numpy, index -1 is the far side."
         return Diagnosis("marks wrap round an edge", hint, "slip")
+    if all(any(in_line(q, square) for q in squares_of(rows, "Q")) for rows, square in extra):
+        weight = "missed_idea" if share_of_walls_kept(trials) < 0.2 else "misconception"
+        return Diagnosis("marks beyond a wall", WALL_HINT, weight)
     return None
 
 

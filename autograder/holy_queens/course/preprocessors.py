@@ -1,5 +1,6 @@
 """What nbgrader itself runs for a course. nbgrader_config.py names these, so the names stay."""
 
+import itertools
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +8,12 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.utils import is_grade, is_solution
 
 from holy_queens.assignment.exercise import HOLY_QUEENS
+from holy_queens.assignment.practice import practice_cases
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import HIDDEN, read_master, visible_part
 from holy_queens.grader.course.release import release
 from holy_queens.grader.gradebook.registry import is_in_line
-from holy_queens.handout.inline import inline
+from holy_queens.handout.packing import inline
 
 
 class InlineHelpers(NbGraderPreprocessor):  # type: ignore[misc]
@@ -19,14 +21,30 @@ class InlineHelpers(NbGraderPreprocessor):  # type: ignore[misc]
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         make_room_in_gradebook(resources["nbgrader"])
+        lesson = itertools.takewhile(lambda cell: not is_solution(cell), nb.cells)
+        resources["lesson_outputs"] = {
+            cell.source: cell.outputs
+            for cell in lesson
+            if cell.get("outputs") and not is_grade(cell)
+        }
         code = [cell for cell in nb.cells if cell.cell_type == "code"]
         tests = [cell for cell in code if is_grade(cell) and not is_solution(cell)]
         visible = {cell.metadata.nbgrader["grade_id"]: visible_part(cell.source) for cell in tests}
         checks = {name: source for name, source in visible.items() if has_code(source)}
+        data = {"VISIBLE_CHECKS": checks, "PRACTICE": practice_cases()}
         for cell in code:
             if cell not in tests:
-                cell.source = inline(cell.source, checks)
+                cell.source = inline(cell.source, data)
         return nb, resources
+
+
+class KeepPictures(NbGraderPreprocessor):  # type: ignore[misc]
+    """Puts back the outputs of the cells above the answer, which nbgrader has cleared."""
+
+    def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
+        if cell.cell_type == "code" and our_course(resources["nbgrader"]):
+            cell.outputs = resources.get("lesson_outputs", {}).get(cell.source, [])
+        return cell, resources
 
 
 def our_course(job: dict[str, str]) -> Course | None:

@@ -10,8 +10,9 @@ import numpy as np
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode
 from holy_queens.puzzle.board import QUEEN, show_board
-from holy_queens.puzzle.picture import draw_board
-from holy_queens.puzzle.rules import count_queens
+from holy_queens.puzzle.look import Panel
+from holy_queens.puzzle.picture import draw_panels
+from holy_queens.puzzle.rules import added_queens, count_queens, queens_on, rows_of
 from holy_queens.puzzle.solver import TimeLimitError, count_solutions, solve, solve_max
 from holy_queens.puzzle.solver.typed import read_typed
 
@@ -40,7 +41,9 @@ def answer(
     except ValueError as error:
         raise Refusal(str(error)) from error
     if picture and solution is not None:
-        draw_board(solution, count_queens(int(np.sum(solution == QUEEN))), file=picture)
+        rows = rows_of(solution)
+        placed = added_queens(rows_of(board), rows) if QUEEN in board else ()
+        draw_panels((Panel(count_queens(queens_on(rows)), rows, placed=placed),), picture)
 
 
 def find(

@@ -5,21 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from holy_queens.handout.editor import BoardEditor, paragraph
+from holy_queens.handout.editor import BoardEditor
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.oracle import propagated
-from holy_queens.puzzle.picture import as_array
-from holy_queens.puzzle.rules import Rows, count_queens, rows_of, squares_of
+from holy_queens.puzzle.rules import Rows, added_queens, as_rows, count_queens, queens_on, rows_of
 from holy_queens.puzzle.solver import TimeLimitError, count_solutions, iter_solutions, solve_max
 
 
 class Explorer:
-    def __init__(self, rows: Rows, time_limit: float) -> None:
+    def __init__(self, rows: Rows, time_limit: float | None) -> None:
         import ipywidgets as w
 
-        self.limits: dict[str, Any] = {"time_limit": time_limit, "progress": False}
-        self.target = w.BoundedIntText(0, max=256, description="Queens", layout={"width": "160px"})
+        narrow = {"layout": {"width": "230px"}, "style": {"description_width": "150px"}}
+        self.target = w.BoundedIntText(0, max=256, description="Queens (0: the most)", **narrow)
         self.target.observe(lambda _: self.forget(), "value")
+        self.seconds = w.BoundedFloatText(
+            time_limit or 0, max=1e6, description="Seconds (0: no limit)", **narrow
+        )
         self.editor = BoardEditor(rows, self.mark)
         actions = {"Most queens": self.most, "Count": self.count}
         actions |= {
@@ -29,11 +31,12 @@ class Explorer:
         self.buttons = {name: w.Button(description=name) for name in actions}
         for name, action in actions.items():
             self.buttons[name].on_click(lambda _, action=action: self.guarded(action))
-        hint = w.HTML("(0 for the most that fit)")
-        controls = w.HBox(
-            [*self.buttons.values(), self.target, hint], layout={"flex_flow": "row wrap"}
-        )
-        self.view = w.VBox([controls, self.editor.view])
+        asking = [w.HBox([self.target, self.seconds]), w.HBox(list(self.buttons.values()))]
+        self.view = w.VBox([*asking, self.editor.view])
+
+    @property
+    def limits(self) -> dict[str, Any]:
+        return {"time_limit": self.seconds.value or None, "progress": False}
 
     def mark(self, rows: Rows) -> tuple[Rows, str]:
         self.forget()
@@ -43,52 +46,72 @@ class Explorer:
         self.solutions: Iterator[np.ndarray] | None = None
         self.seen: list[Rows] = []
         self.position = -1
+        self.fullest: Rows = ()
 
     def guarded(self, action: Callable[[], None]) -> None:
-        self.say("Working…")
         try:
+            self.set_busy(True)
+            self.editor.say("Working… To stop, press Jupyter's ■ button.")
             action()
-        except TimeLimitError as error:
-            self.forget()
-            self.editor.show(
-                Panel("", self.editor.rows if error.best is None else rows_of(error.best)),
-                str(error),
-            )
+        except (TimeLimitError, KeyboardInterrupt) as stop:
+            self.solutions = None  # a generator that was stopped would claim to have no more
+            self.say_stopped(stop, shows_best=action == self.most)
         except ValueError as error:
-            self.say(str(error))
+            self.editor.say(str(error))
+        finally:
+            self.set_busy(False)
 
-    def say(self, message: str) -> None:
-        self.editor.message.value = paragraph(message)
+    def set_busy(self, is_busy: bool) -> None:
+        for button in self.buttons.values():
+            button.disabled = is_busy
 
-    def best(self) -> tuple[Rows, int]:
-        rows = rows_of(solve_max(self.editor.rows, **self.limits))
-        return rows, len(squares_of(rows, "Q"))
+    def say_stopped(self, stop: BaseException, shows_best: bool) -> None:
+        if not isinstance(stop, TimeLimitError):
+            self.editor.say("Stopped, with no answer yet.")
+        elif shows_best and stop.best is not None:
+            self.show(rows_of(stop.best), str(stop))
+        else:
+            self.editor.say(
+                f"No exact answer within {self.seconds.value:g} s. Allow more seconds to go on."
+            )
+
+    def show(self, rows: Rows, message: str) -> None:
+        if queens_on(self.editor.rows):
+            message += " Given queens are gold, and the solver's are blue."
+        self.editor.show(Panel("", rows, placed=added_queens(self.editor.rows, rows)), message)
+
+    def best(self) -> Rows:
+        self.fullest = self.fullest or rows_of(solve_max(self.editor.rows, **self.limits))
+        return self.fullest
 
     def most(self) -> None:
-        rows, queens = self.best()
-        self.editor.show(Panel("", rows), f"The most that fit: {count_queens(queens)}.")
+        self.show(self.best(), f"The most that fit: {count_queens(queens_on(self.best()))}.")
 
     def count(self) -> None:
-        queens = self.target.value or self.best()[1]
+        queens = self.target.value or queens_on(self.best())
         solutions = count_solutions(self.editor.rows, queens, **self.limits)
-        self.say(f"Solutions with {count_queens(queens)}: {solutions:,}.")
+        self.editor.say(f"Solutions with {count_queens(queens)}: {solutions:,}.")
 
     def step(self, move: int) -> None:
-        if self.solutions is None:
-            self.queens = self.target.value or self.best()[1]
-            self.solutions = iter_solutions(self.editor.rows, self.queens, **self.limits)
-        wanted = max(0, self.position + move)
-        if wanted == len(self.seen) and (found := next(self.solutions, None)) is not None:
-            self.seen.append(rows_of(found))
+        queens, wanted = self.target.value or queens_on(self.best()), max(0, self.position + move)
+        if wanted == len(self.seen):
+            self.solutions = self.solutions or iter_solutions(
+                self.editor.rows, queens, **self.limits
+            )
+            unseen = (rows for rows in map(rows_of, self.solutions) if rows not in self.seen)
+            if found := next(unseen, None):
+                self.seen.append(found)
         if not self.seen:
-            self.say(f"There is no solution with {count_queens(self.queens)}.")
+            self.editor.say(f"There is no solution with {count_queens(queens)}.")
             return
         self.position = min(wanted, len(self.seen) - 1)
         last = " It is the last." if wanted > self.position else ""
-        message = f"Solution {self.position + 1} with {count_queens(self.queens)}.{last}"
-        self.editor.show(Panel("", self.seen[self.position]), message)
+        self.show(
+            self.seen[self.position],
+            f"Solution {self.position + 1} with {count_queens(queens)}.{last}",
+        )
 
 
 def explore_board(board: Any, time_limit: float = 10) -> Any:
     """An editor whose buttons ask the solver, for up to `time_limit` seconds at a time."""
-    return Explorer(rows_of(as_array(board)), time_limit).view
+    return Explorer(as_rows(board), time_limit).view

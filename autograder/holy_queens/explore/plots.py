@@ -1,5 +1,6 @@
 """Plots that the solver's counts make possible."""
 
+import time
 from collections.abc import Iterable
 from math import factorial
 from typing import Any
@@ -8,28 +9,39 @@ import numpy as np
 
 from holy_queens.puzzle.board import EMPTY, QUEEN
 from holy_queens.puzzle.look import INK, PAPER, Panel, spaced
-from holy_queens.puzzle.picture import as_array, paint_panel
-from holy_queens.puzzle.rules import count_queens, first_clash, rows_of
-from holy_queens.puzzle.solver import count_solutions
+from holy_queens.puzzle.picture import paint_panel
+from holy_queens.puzzle.rules import as_array, count_queens, first_clash, rows_of
+from holy_queens.puzzle.solver import TimeLimitError, count_solutions
 
 
-def queen_counts(board: np.ndarray, k: int) -> np.ndarray:
+def queen_counts(board: np.ndarray, k: int, time_limit: float | None = None) -> np.ndarray:
     """For each square, the number of solutions that have a queen there."""
-    counts = np.zeros(board.shape)
-    counts[board == QUEEN] = count_solutions(board, k)
-    for r, c in np.argwhere(board == EMPTY):
-        guess = board.copy()
-        guess[r, c] = QUEEN
-        counts[r, c] = 0 if first_clash(rows_of(guess)) else count_solutions(guess, k)
+    start, counts = time.monotonic(), np.zeros(board.shape)
+
+    def count(guess: np.ndarray) -> int:
+        left = None if time_limit is None else max(0, start + time_limit - time.monotonic())
+        return count_solutions(guess, k, time_limit=left)
+
+    try:
+        counts[board == QUEEN] = count(board)
+        for r, c in np.argwhere(board == EMPTY):
+            guess = board.copy()
+            guess[r, c] = QUEEN
+            counts[r, c] = 0 if first_clash(rows_of(guess)) else count(guess)
+    except TimeLimitError:
+        raise TimeLimitError(
+            f"No heat map within {time_limit:g} s. Give a larger time_limit, or a smaller board."
+        ) from None
     return counts
 
 
-def draw_heat_map(board: Any, k: int) -> None:
+def draw_heat_map(board: Any, k: int, *, time_limit: float | None = None) -> None:
     """Show how many of the solutions with `k` queens have one on each square."""
     import matplotlib.pyplot as plt
 
     board = as_array(board)
-    counts, rows = queen_counts(board, k), rows_of(board)
+    counts, rows = queen_counts(board, k, time_limit), rows_of(board)
+    digits = len(f"{counts.max():.0f}")
     side, (height, width) = min(0.55, 7 / max(board.shape)), board.shape
     _, axes = plt.subplots(figsize=(width * side + 1, height * side + 1), facecolor=PAPER)
     paint_panel(axes, Panel("", rows), side)
@@ -44,10 +56,11 @@ def draw_heat_map(board: Any, k: int) -> None:
             ha="center",
             va="center",
             color=colour,
-            size=side * 19,
+            size=side * min(19, 85 / digits),  # so that the longest number fits its square
         )
     axes.text(width + 0.5, 0, spaced(rows), family="monospace", va="top", color=INK)
-    title = f"Solutions with {count_queens(k)}: {count_solutions(board, k):,}"
+    solutions = round(counts.sum() / k) if k else count_solutions(board, k)
+    title = f"Solutions with {count_queens(k)}: {solutions:,}"
     axes.set_title(title, color=INK, size=11, loc="left", pad=22)
     plt.show()
 

@@ -105,7 +105,7 @@ def open_batch(course: Course, master: Master, source: Path | None, options: Opt
     secrets = (course.root, source) if source else (course.root,)
     sandbox = Sandbox(read_limits(course), secrets, not options.no_sandbox, not options.own_samples)
     if not course.students_copy.exists():
-        release(course)
+        release(course, with_vetting=False)
     handed_out = read_handed_out(course)
     return Batch(course, master, handed_out, sandbox, Preparer(handed_out))
 

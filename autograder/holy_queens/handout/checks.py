@@ -2,17 +2,30 @@
 
 import contextlib
 import io
+import os
 import sys
 from typing import Any
 
 from holy_queens.assignment.calls import Call
 from holy_queens.assignment.faults import Case, failure, panels_of
-from holy_queens.grader.sandbox.runner import runner_for
+from holy_queens.assignment.naming import as_it_shows, diagnose
+from holy_queens.grader.sandbox.outcome import ENDLESS, Outcome
+from holy_queens.grader.sandbox.runner import InProcess, runner_for
+from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.picture import draw_panels
+from holy_queens.puzzle.rules import as_rows
 
-# The visible part of every graded cell, by name. `release` fills it in.
+from .deadline import Deadline
+
+# `release` fills in these two: the visible part of every graded cell, and small solved boards.
 VISIBLE_CHECKS: dict[str, str] = {}
+PRACTICE: list[tuple[Any, ...]] = []
+SECONDS, SECONDS_IF_SMALL, SMALL = 5, 2, 16  # for a call; a small board has up to 16 squares
+
+
+def being_graded() -> bool:
+    return "NBGRADER_EXECUTION" in os.environ
 
 
 def show_panels(panels: tuple[Panel, ...]) -> None:
@@ -23,30 +36,74 @@ def show_panels(panels: tuple[Panel, ...]) -> None:
             draw_panels(panels)
 
 
+def practise(runner: InProcess, method: str) -> list[Trial]:
+    """A trial of every practice board for that method, or none if the code runs away."""
+    trials = []
+    for name, rows, target, expected in PRACTICE:
+        if name == method:
+            case = Case(Call(name, rows, target), expected)
+            outcome = runner.attempt(case.call, Deadline(SECONDS_IF_SMALL / 4))
+            if outcome.kind in ("unfinished", "limit"):
+                return []
+            trials.append(case.tried(outcome))
+    return trials
+
+
+def hint_for(trial: Trial, runner: InProcess) -> str:
+    def ask(call: Call) -> Outcome:
+        return runner.attempt(call, Deadline(SECONDS_IF_SMALL))
+
+    if trial.call.method == "search" and any(t.fault for t in practise(runner, "propagate")):
+        return "Fix propagate first: it is not right yet, and search builds on it."
+    survey = [] if trial.kind in ("limit", "unstarted") else practise(runner, trial.call.method)
+    return diagnose(trial, survey, ask).hint
+
+
+def try_at_home(case: Case, runner: InProcess) -> tuple[Trial, str]:
+    """With a time limit, and with the hint that further boards give."""
+    height, width = case.call.shape
+    is_quick = case.call.method == "propagate" or height * width <= SMALL
+    outcome = runner.attempt(case.call, Deadline(SECONDS_IF_SMALL if is_quick else SECONDS))
+    if outcome.kind == "unfinished":
+        outcome = outcome._replace(kind="limit", detail=ENDLESS)
+    trial = case.tried(outcome)
+    if (
+        outcome.detail == ENDLESS
+        and not is_quick
+        and not any(t.fault for t in practise(runner, "search") or [trial])
+    ):
+        return trial, "On small boards your search ends, and is right. Here it may only be slow."
+    return trial, hint_for(trial, runner) if trial.fault else ""
+
+
 def check_case(cls: Any, case: Case) -> None:
-    outcome = runner_for(cls).attempt(case.call)
-    if outcome.printed:
-        print(outcome.printed)
-    if (trial := case.tried(outcome)).fault:
+    runner = runner_for(cls)
+    if isinstance(runner, InProcess) and not being_graded():
+        trial, hint = try_at_home(case, runner)
+    else:
+        trial = case.tried(runner.attempt(case.call))
+        hint = as_it_shows(trial).hint if trial.fault else ""
+    if trial.outcome.printed:
+        print(trial.outcome.printed)
+    if trial.fault:
         show_panels(panels_of(trial))
-        raise failure(trial) from None
-    yours = (Panel("Yours", outcome.value),) if outcome.value else ()
+        raise failure(trial, hint) from None
+    yours = (Panel("Yours", trial.outcome.value),) if trial.outcome.value else ()
     show_panels((Panel("Given", case.call.given), *yours))
     praise = "is right on this board" if yours else "rightly returned None"
     print(f"✓ {case.call} {praise}.")
 
 
-def check_propagate(cls: Any, given: list[str], expected: list[str], dtype: type = float) -> None:
+def check_propagate(cls: Any, given: Any, expected: Any, dtype: type = float) -> None:
     """Check that `propagate` turns the given board into the expected one."""
-    check_case(cls, Case(Call("propagate", tuple(given), ints=dtype is int), tuple(expected)))
+    check_case(cls, Case(Call("propagate", as_rows(given), ints=dtype is int), as_rows(expected)))
 
 
-def check_search(
-    cls: Any, given: list[str], target: int, example: "list[str] | None", dtype: type = float
-) -> None:
+def check_search(cls: Any, given: Any, target: int, example: Any, dtype: type = float) -> None:
     """Check `search(target)`. Any legal board passes; `example` is one, or None if none exists."""
-    call = Call("search", tuple(given), target, ints=dtype is int)
-    check_case(cls, Case(call, tuple(example) if example else None))
+    call = Call("search", as_rows(given), int(target), ints=dtype is int)
+    has_example = example is not None and len(example) > 0
+    check_case(cls, Case(call, as_rows(example) if has_example else None))
 
 
 def check_all(notebook: dict[str, Any]) -> None:
@@ -54,17 +111,21 @@ def check_all(notebook: dict[str, Any]) -> None:
     if not VISIBLE_CHECKS:
         print("In the student's copy, this cell runs every visible check again.")
         return
-    failed = []
+    passed, failed = 0, []
     for name, source in VISIBLE_CHECKS.items():
         try:
             with contextlib.redirect_stdout(io.StringIO()):
                 exec(source, notebook)
             print(f"✓ {name}")
+            passed += 1
         except Exception as error:
             trial = getattr(error, "trial", None)
             print(f"✗ {name}: {trial.fact if trial else repr(error)}")
             failed.append(name)
-    print(f"\n{len(VISIBLE_CHECKS) - len(failed)} of {len(VISIBLE_CHECKS)} visible checks pass.")
+            if trial and trial.outcome.detail == ENDLESS:
+                print("The other checks are left out until this one ends.")
+                break
+    print(f"\n{passed} of {len(VISIBLE_CHECKS)} visible checks pass.")
     if any(name.startswith("propagate") for name in failed):
         print("Fix propagate first: search builds on it.")
     print("The hidden checks follow the same rules, on other boards.")

@@ -1,54 +1,63 @@
 """A board to click on, which shows at once what `propagate` makes of it."""
 
 import html
-import importlib.util
-import os
 from collections.abc import Callable
 from typing import Any
 
 from holy_queens.assignment.calls import Call
-from holy_queens.assignment.faults import Case, find_fault
-from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.grader.sandbox.runner import InProcess
-from holy_queens.grader.sandbox.steps import StepBudget
-from holy_queens.puzzle.board import read_board
 from holy_queens.puzzle.look import Panel
-from holy_queens.puzzle.picture import draw_panels
-from holy_queens.puzzle.rules import Rows, Square, first_clash, name_square, rows_of, with_symbol
+from holy_queens.puzzle.rules import Rows, Square, as_rows, first_clash, name_square, with_symbol
 from holy_queens.puzzle.svg import MARGIN, board_svg
 
-PIXELS, LONGEST_SIDE = 32, 16
+from .checks import SECONDS_IF_SMALL, being_graded
+from .deadline import Deadline
+from .widgets import PIXELS, Still, as_code, draw_without_widgets, has_widgets, paragraph, trouble
+
+LONGEST_SIDE = 16
 EDITOR_STYLE = """<style>
 .holy-queens-square, .holy-queens-square:focus {
   background: transparent !important; min-width: 0; box-shadow: none !important; }
-.holy-queens-square:hover, .holy-queens-square:focus-visible {
-  outline: 2px solid #1d5fd1 !important; outline-offset: -2px; }
+.holy-queens-square:hover, .holy-queens-board:focus-within .holy-queens-cursor {
+  outline: 3px solid #1d5fd1 !important; outline-offset: -3px; }
 </style>"""
+# The board's one tab stop. It moves a cursor over the buttons, and presses the one under it.
+ON_KEY = """
+const squares = [...this.closest('.holy-queens-board').querySelectorAll('.holy-queens-square')];
+const width = +this.dataset.width;
+let at = Math.min(+this.dataset.at, squares.length - 1);
+const move = { ArrowLeft: at % width ? -1 : 0, ArrowRight: (at + 1) % width ? 1 : 0,
+               ArrowUp: -width, ArrowDown: width, Enter: 0, ' ': 0 }[event.key];
+if (move !== undefined && !event.shiftKey) {
+  event.preventDefault(); event.stopPropagation();
+  if (squares[at + move]) at += move;
+  if (!event.key.startsWith('Arrow')) squares[at].click();
+}
+this.dataset.at = at;
+this.firstChild.textContent = squares[at].title;
+squares.forEach((square, i) => {
+  square.tabIndex = -1; square.classList.toggle('holy-queens-cursor', i == at); });
+"""
 
 
-def being_graded() -> bool:
-    return "NBGRADER_EXECUTION" in os.environ
+def keyboard_for(width: int) -> str:
+    return (
+        f'<div tabindex="0" role="application" data-width="{width}" data-at="0" '
+        'aria-label="Board. Arrow keys move, and Enter places or removes a piece." '
+        f'data-lm-suppress-shortcuts="true" onfocus="{html.escape(ON_KEY)}" '
+        f'onkeydown="{html.escape(ON_KEY)}" style="opacity:0;pointer-events:none"><span '
+        'aria-live="polite"></span></div>'
+    )
 
 
-def has_widgets() -> bool:
-    return importlib.util.find_spec("ipywidgets") is not None
-
-
-def draw_still(panels: tuple[Panel, ...], message: str) -> None:
-    draw_panels(panels)
-    print(f"{message}\nInstall ipywidgets to make this picture interactive.".strip())
-
-
-def paragraph(message: str) -> str:
-    return f'<p role="status" style="line-height:1.4;max-width:46em">{html.escape(message)}</p>'
-
-
-def trouble(call: Call, outcome: Outcome) -> str:
-    """What kept a call from ending in a board, if anything did."""
-    if outcome.kind == "unfinished":
-        return f"Stopped: {call.method} took too many steps to show here."
-    fault = None if outcome.value else find_fault(Case(call, None), outcome)
-    return fault.fact if fault else ""
+def text_box(title: str, rows: Rows) -> str:
+    """It selects itself, so that Ctrl+C copies it."""
+    size = f'rows="{len(rows) + 2}" cols="{max(12, len(rows[0]) + 7)}"'
+    style = "display:block;font:12px/1.3 monospace;resize:none;background:none;color:inherit"
+    return (
+        f'<label>{title}<textarea readonly {size} style="{style}" onfocus="this.select()" '
+        f'data-lm-suppress-shortcuts="true">{as_code(rows)}</textarea></label>'
+    )
 
 
 class BoardEditor:
@@ -59,89 +68,127 @@ class BoardEditor:
 
         if max(len(rows), len(rows[0])) > LONGEST_SIDE:
             raise ValueError(f"The editor takes boards of up to {LONGEST_SIDE} squares a side.")
-        self.rows, self.mark = rows, mark
-        pieces = [("Queen", "Q"), ("Wall", "#"), ("Forbidden", "*")]
-        self.piece = w.ToggleButtons(options=pieces, style={"button_width": "90px"})
-        self.sizes = [
-            w.IntSlider(size, 1, LONGEST_SIDE, description=name, continuous_update=False)
-            for name, size in (("Rows", len(rows)), ("Columns", len(rows[0])))
-        ]
-        for slider in self.sizes:
-            slider.observe(lambda _: self.resize(), "value")
-        # See-through buttons lie over one picture, so a click sends one picture back.
+        self.mark, self.still = mark, Still()
+        # The sliders only choose how much of this is the board, so shrinking loses nothing.
+        blank = ("",) * (LONGEST_SIDE - len(rows))
+        self.canvas = tuple(row.ljust(LONGEST_SIDE, ".") for row in rows + blank)
+        self.size = (len(rows), len(rows[0]))
+        self.history: list[tuple[Rows, tuple[int, int]]] = []
         self.buttons: dict[Square, Any] = {}
+        self.message = w.HTML()
+        self.body = w.VBox([self.make_controls(), self.make_board()])
+        self.view = w.VBox([self.message, self.body])
+        self.lay_out()
+
+    def make_controls(self) -> Any:
+        import ipywidgets as w
+
+        pieces = [("Queen", "Q"), ("Wall", "#"), ("Forbidden", "*")]
+        self.piece = w.ToggleButtons(options=pieces, style={"button_width": "85px"})
+        self.undo_button = w.Button(description="Undo", layout={"width": "70px"})
+        self.undo_button.on_click(lambda _: self.undo())
+        self.sliders = [
+            w.IntSlider(size, 1, LONGEST_SIDE, description=name, continuous_update=False)
+            for name, size in zip(("Rows", "Columns"), self.size)
+        ]
+        for slider in self.sliders:
+            slider.observe(lambda _: self.resize(), "value")
+        return w.VBox([w.HBox([self.piece, self.undo_button]), w.HBox(self.sliders)])
+
+    def make_board(self) -> Any:
+        """See-through buttons lie over one picture, so a click sends one picture back."""
+        import ipywidgets as w
+
         self.square = w.Layout(width=f"{PIXELS}px", height=f"{PIXELS}px", margin="0", padding="0")
         self.plain = w.ButtonStyle()
         self.picture = w.HTML(layout={"grid_area": "1 / 1", "margin": "0"})
+        self.keyboard = w.HTML(layout={"grid_area": "1 / 1", "width": "0", "height": "0"})
         inset = f"{MARGIN * PIXELS}px 0 0 {MARGIN * PIXELS}px"
         self.grid = w.GridBox(layout={"grid_area": "1 / 1", "padding": inset})
-        self.text, self.message = w.HTML(layout={"margin": "16px"}), w.HTML()
-        board = w.GridBox([self.picture, self.grid], layout={"flex": "none"})
-        beside = w.HBox([board, self.text], layout={"flex_flow": "row wrap"})
-        self.view = w.VBox(
-            [self.piece, w.HBox(self.sizes), beside, self.message, w.HTML(EDITOR_STYLE)]
-        )
-        self.resize()
+        self.text = w.HTML(layout={"margin": "16px"})
+        board = w.GridBox([self.picture, self.keyboard, self.grid], layout={"flex": "none"})
+        board.add_class("holy-queens-board")
+        style = w.HTML(EDITOR_STYLE + self.still.hider)
+        return w.HBox([board, self.text, style], layout={"flex_flow": "row wrap"})
+
+    @property
+    def rows(self) -> Rows:
+        return tuple(row[: self.size[1]] for row in self.canvas[: self.size[0]])
 
     def button(self, square: Square) -> Any:
         import ipywidgets as w
 
         if square not in self.buttons:
             button = w.Button(tooltip=name_square(square), layout=self.square, style=self.plain)
+            button.tabbable = False
             button.add_class("holy-queens-square")
             button.on_click(lambda _: self.toggle(square))
             self.buttons[square] = button
         return self.buttons[square]
 
-    def resize(self) -> None:
-        height, width = (slider.value for slider in self.sizes)
-        self.rows = tuple(
-            row.ljust(width, ".")[:width] for row in (self.rows + ("",) * height)[:height]
-        )
+    def lay_out(self) -> None:
+        height, width = self.size
         self.grid.layout.grid_template_columns = f"repeat({width}, {PIXELS}px)"
         self.grid.layout.grid_template_rows = f"repeat({height}, {PIXELS}px)"
         self.grid.children = [self.button((r, c)) for r in range(height) for c in range(width)]
+        self.keyboard.value = keyboard_for(width)
         self.refresh()
+
+    def resize(self) -> None:
+        if (size := (self.sliders[0].value, self.sliders[1].value)) != self.size:
+            self.history.append((self.canvas, self.size))
+            self.size = size
+            self.lay_out()
 
     def toggle(self, square: Square) -> None:
-        taken = self.rows[square[0]][square[1]] == self.piece.value
-        self.rows = with_symbol(self.rows, [square], "." if taken else self.piece.value)
+        self.history.append((self.canvas, self.size))
+        taken = self.canvas[square[0]][square[1]] == self.piece.value
+        self.canvas = with_symbol(self.canvas, [square], "." if taken else self.piece.value)
         self.refresh()
 
+    def undo(self) -> None:
+        if self.history:
+            self.canvas, self.size = self.history.pop()
+            self.sliders[0].value, self.sliders[1].value = self.size  # at most one of them moves
+            self.lay_out()
+
     def refresh(self) -> None:
+        self.undo_button.disabled = not self.history
+        marked, message = self.mark(self.rows)
         if clash := first_clash(self.rows):
             a, b = map(name_square, clash)
             self.show(Panel("", self.rows, clash, clash), f"The queens at {a} and {b} clash.")
         else:
-            marked, message = self.mark(self.rows)
             self.show(Panel("", marked), message)
 
     def show(self, panel: Panel, message: str) -> None:
-        def listing(rows: Rows) -> str:
-            lines = "".join(f'    "{row}",\n' for row in rows)
-            return f'<pre style="line-height:1.3;user-select:all">read_board([\n{lines}])</pre>'
-
         self.picture.value = board_svg(panel, PIXELS)
-        self.text.value = (
-            f'<div style="display:flex;gap:2em"><div>Given{listing(self.rows)}</div>'
-            f"<div>As drawn{listing(panel.rows)}</div></div>"
+        boxes = text_box("Given", self.rows) + text_box("As drawn", panel.rows)
+        self.text.value = f'<div style="display:flex;gap:1em">{boxes}</div>'
+        self.say(message)
+        self.still.show(panel, self.rows)
+
+    def say(self, message: str) -> None:
+        self.message.value = paragraph(
+            message or "Click a square, or press Tab and use the arrow keys and Enter."
         )
-        self.message.value = paragraph(message)
 
 
-def edit_board(cls: Any, given: list[str]) -> Any:
+def edit_board(cls: Any, given: Any) -> Any:
     """An editor that runs the class's `propagate` after every click."""
 
     def mark(rows: Rows) -> tuple[Rows, str]:
-        call = Call("propagate", rows, steps=1_000_000)
-        outcome = InProcess(cls).attempt(call, StepBudget(call.steps))
+        if first_clash(rows):  # which no answer has to cope with
+            return rows, ""
+        call = Call("propagate", rows)
+        outcome = InProcess(cls).attempt(call, Deadline(SECONDS_IF_SMALL))
         return outcome.value or rows, trouble(call, outcome)
 
     if being_graded():
         return None
-    rows = rows_of(read_board(given))
+    rows = as_rows(given)
     if has_widgets():
         return BoardEditor(rows, mark).view
     marked, message = mark(rows)
-    draw_still((Panel("Given", rows), Panel("After propagate", marked)), message)
+    draw_without_widgets((Panel("Given", rows), Panel("After propagate", marked)), message)
     return None

@@ -8,9 +8,11 @@ FORBIDDEN = 2  # *  no queen may go here
 WALL = 3  # #  no queen may go here or attack through it
 
 
-def read_board(string_list: "list[str] | tuple[str, ...]") -> np.ndarray:
-    """Turn rows of text, such as ["Q.", ".#"], into a board."""
-    if isinstance(string_list, str) or not string_list or not string_list[0]:
+def read_board(string_list: "list[str] | tuple[str, ...] | np.ndarray") -> np.ndarray:
+    """Turn rows of text, such as ["Q.", ".#"], into a board. An array is copied."""
+    if isinstance(string_list, np.ndarray) and string_list.ndim == 2:
+        return string_list.astype(float)
+    if isinstance(string_list, str) or not len(string_list) or not string_list[0]:
         raise ValueError('A board is a list of rows with at least one square, like ["Q.", ".#"].')
     width = len(string_list[0])
     for r, row in enumerate(string_list):
@@ -26,8 +28,8 @@ def read_board(string_list: "list[str] | tuple[str, ...]") -> np.ndarray:
     return np.array([list(map(".Q*#".index, row)) for row in string_list], dtype=float)
 
 
-def show_board(board: np.ndarray) -> None:
+def show_board(board: "np.ndarray | list[str]") -> None:
     """Print a board, one line of text for each row."""
     symbols = {0: ".", 1: "Q", 2: "*", 3: "#"}
     for row in np.asarray(board).tolist():
-        print("".join([symbols.get(value, "?") for value in row]))
+        print(row if isinstance(row, str) else "".join([symbols.get(value, "?") for value in row]))

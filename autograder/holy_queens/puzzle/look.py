@@ -7,6 +7,7 @@ from .rules import Rows, Square
 PAPER, INK, GREY = "#ffffff", "#1d2330", "#5b6270"
 TILES = ("#f8f3e6", "#e7dec6")
 BRICK, GOLD, ALERT = "#39404e", "#f2b928", "#c81e3c"
+PLACED = "#1d4fa8"  # dark where the gold is light, so that it shows without colour too
 
 # Outlines on a unit square, y pointing down.
 CROWN = [(0.25, 0.7), (0.11, 0.31), (0.32, 0.52), (0.35, 0.2), (0.5, 0.48), (0.65, 0.2)]
@@ -25,6 +26,7 @@ class Panel(NamedTuple):
     rows: Rows
     framed: tuple[Square, ...] = ()
     attack: "tuple[Square, Square] | None" = None
+    placed: tuple[Square, ...] = ()  # the queens that were added to the given ones
 
 
 def spaced(rows: Rows) -> str:

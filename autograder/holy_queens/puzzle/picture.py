@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from .board import read_board
 from .look import (
     ALERT,
     BRICK,
@@ -18,29 +17,22 @@ from .look import (
     PAPER,
     PEARL_RADIUS,
     PEARLS,
+    PLACED,
     TILES,
     Panel,
     spaced,
 )
-from .rules import rows_of, squares_of
+from .rules import as_rows, squares_of
 
 
 def draw_board(board: Any, title: str = "", *, file: Any = None) -> None:
     """Show a board as a picture beside its text, or save that picture in `file`."""
-    draw_panels((Panel(title, rows_of(as_array(board))),), file)
+    draw_panels((Panel(title, as_rows(board)),), file)
 
 
 def draw_boards(boards: dict[str, Any]) -> None:
     """Show several boards in a row, each under its title."""
-    draw_panels(tuple(Panel(title, rows_of(as_array(b))) for title, b in boards.items()))
-
-
-def as_array(board: Any) -> np.ndarray:
-    if isinstance(board, list | tuple) and board and isinstance(board[0], str):
-        return read_board(board)
-    if np.ndim(board) != 2 or not np.size(board):
-        raise ValueError(f"A board is a two-dimensional array, and this is {board!r:.60}.")
-    return np.asarray(board)
+    draw_panels(tuple(Panel(title, as_rows(b)) for title, b in boards.items()))
 
 
 def draw_panels(panels: tuple[Panel, ...], file: Any = None) -> None:
@@ -105,7 +97,16 @@ def paint_panel(axes: Any, panel: Panel, side: float) -> None:
     stamp(LineCollection, MORTAR, walls, colors=TILES[1], linewidths=pen * 0.4)
     stamp(LineCollection, CROSS, squares_of(rows, "*"), colors=GREY, linewidths=pen * 1.3)
     crown, queens = [CROWN, CROWN_BASE, *pearls], squares_of(rows, "Q")
-    stamp(PolyCollection, crown, queens, facecolors=GOLD, edgecolors=INK, lw=pen * 0.8, zorder=3)
+    for squares, colour in ((set(queens) - {*panel.placed}, GOLD), (panel.placed, PLACED)):
+        stamp(
+            PolyCollection,
+            crown,
+            sorted(squares),
+            facecolors=colour,
+            edgecolors=INK,
+            lw=pen * 0.8,
+            zorder=3,
+        )
     frame = [unit * 0.9 + 0.05]
     stamp(PolyCollection, frame, panel.framed, facecolors="none", edgecolors=ALERT, lw=pen * 2)
     for r, c in squares_of(rows, "?"):

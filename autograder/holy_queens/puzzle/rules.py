@@ -1,6 +1,10 @@
 """Boards as rows of text, which is how the checks hold them, and the lines between squares."""
 
+from typing import Any
+
 import numpy as np
+
+from .board import read_board
 
 Rows = tuple[str, ...]
 Square = tuple[int, int]
@@ -11,6 +15,23 @@ SYMBOLS = dict(enumerate(".Q*#"))
 def rows_of(board: np.ndarray) -> Rows:
     rows = np.asarray(board).tolist()
     return tuple(["".join([SYMBOLS.get(value, "?") for value in row]) for row in rows])
+
+
+def as_array(board: Any) -> np.ndarray:
+    """From either form of a board: rows of text, or an array."""
+    if isinstance(board, list | tuple) and board and isinstance(board[0], str):
+        return read_board(board)
+    if np.ndim(board) != 2 or not np.size(board):
+        raise ValueError(f"A board is a two-dimensional array, and this is {board!r:.60}.")
+    return np.asarray(board)
+
+
+def as_rows(board: Any) -> Rows:
+    return rows_of(as_array(board))
+
+
+def added_queens(given: Rows, rows: Rows) -> tuple[Square, ...]:
+    return tuple((r, c) for r, c in squares_of(rows, "Q") if given[r][c] != "Q")
 
 
 def squares_of(rows: Rows, symbols: str) -> list[Square]:

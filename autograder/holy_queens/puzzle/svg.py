@@ -13,6 +13,7 @@ from .look import (
     PAPER,
     PEARL_RADIUS,
     PEARLS,
+    PLACED,
     TILES,
     Panel,
 )
@@ -33,7 +34,11 @@ def describe(panel: Panel) -> str:
     parts = [f"A board of {len(rows)} by {len(rows[0])} squares"]
     kinds = {"Queens": "Q", "Walls": "#", "Forbidden": "*"}
     named = {name: squares_of(rows, symbol) for name, symbol in kinds.items()}
-    for name, squares in {**named, "Framed": list(panel.framed)}.items():
+    for name, squares in {
+        **named,
+        "Framed": list(panel.framed),
+        "Added": list(panel.placed),
+    }.items():
         if len(squares) > 10:
             parts.append(f"{name}: {len(squares)} squares")
         elif squares:
@@ -76,7 +81,8 @@ def board_svg(panel: Panel, pixels: int = 34) -> str:
         )
     parts.append(f'<g fill="{GOLD}" stroke="{INK}" stroke-width=".035" stroke-linejoin="round">')
     for r, c in queens:
-        parts.append(f'<path class="queen" d="{strokes([CROWN, CROWN_BASE], r, c, "z")}"/>')
+        fill = f' fill="{PLACED}"' if (r, c) in panel.placed else ""
+        parts.append(f'<path class="queen" d="{strokes([CROWN, CROWN_BASE], r, c, "z")}"{fill}/>')
         parts += [
             f'<circle cx="{c + x:.4g}" cy="{r + y:.4g}" r="{PEARL_RADIUS}"/>' for x, y in PEARLS
         ]
@@ -88,7 +94,7 @@ def board_svg(panel: Panel, pixels: int = 34) -> str:
     parts += [label(r, -0.33, r + 0.63) for r in range(height)]
     parts += [label("?", c + 0.5, r + 0.63) for r, c in squares_of(rows, "?")]
     return (
-        f'<svg role="img" aria-label="{describe(panel)}" font-family="sans-serif" '
-        f'width="{wide * pixels:.0f}" height="{tall * pixels:.0f}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{describe(panel)}" '
+        f'font-family="sans-serif" width="{wide * pixels:.0f}" height="{tall * pixels:.0f}" '
         f'viewBox="{-MARGIN} {-MARGIN} {wide:.1f} {tall:.1f}">{"".join(parts)}</g></svg>'
     )

@@ -208,7 +208,7 @@ class HolyQueens:
 CLAIMS_UNFINISHED = """
 class HolyQueens:
     def __init__(self, board):
-        raise print.__globals__["attempt"].__globals__["OutOfSteps"]
+        raise print.__globals__["raised"].__globals__["OutOfSteps"]
 """
 
 

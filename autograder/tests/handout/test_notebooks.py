@@ -1,6 +1,12 @@
-"""The notebooks, in a real kernel, and the widgets that they show."""
+"""The student's copy, in a real kernel and on its own."""
 
+import ast
+import collections
+import json
+import subprocess
 import sys
+import tarfile
+import venv
 
 import nbformat
 import numpy as np
@@ -8,21 +14,32 @@ import pytest
 from nbclient import NotebookClient
 
 from holy_queens import draw_board
-from holy_queens.explore.explorer import Explorer
-from holy_queens.explore.plots import queen_counts, search_effort
-from holy_queens.handout.replay import MOST_MOVES, record_search
-from support import REFERENCE, REPOSITORY, STUB, answer, handed_in, starting, students_kernel
+from support import (
+    DATA,
+    REFERENCE,
+    REPOSITORY,
+    answer,
+    cell_named,
+    command,
+    edit_master,
+    grade,
+    grades,
+    handed_in,
+    students_kernel,
+    write,
+)
 
-TINY = ("...", ".#.", ".#.")
+COLAB = ["ipywidgets==7.7.1", "matplotlib==3.10.0", "numpy==2.1.3", "ipython==7.34.0"]
+COLAB += ["ipykernel==6.17.1", "nbclient", "setuptools"]
+HANDOUT = json.loads(REPOSITORY.students_copy.read_bytes())
 
 
 def run(content, folder, without=(), allow_errors=False):
     notebook = nbformat.reads(content.decode(), 4)
     block = f"import sys; sys.modules.update(dict.fromkeys({without!r}))"
     notebook.cells.insert(0, nbformat.v4.new_code_cell(block))
-    NotebookClient(
-        notebook, allow_errors=allow_errors, resources={"metadata": {"path": folder}}
-    ).execute()
+    resources = {"metadata": {"path": folder}}
+    NotebookClient(notebook, allow_errors=allow_errors, resources=resources).execute()
     return {cell.id: cell.outputs for cell in notebook.cells if cell.cell_type == "code"}
 
 
@@ -31,14 +48,28 @@ def has(outputs, kind):
 
 
 def printed(outputs):
-    return "".join(output.get("text", "") for output in outputs)
+    return "".join("".join(output.get("text", "")) for output in outputs)
 
 
 def test_the_students_copy_runs_with_only_numpy_and_matplotlib(tmp_path):
     outputs = run(handed_in(), tmp_path, without=("holy_queens", "nbgrader", "ipywidgets"))
-    assert "6 of 6 visible checks pass" in printed(outputs["summary"])
+    assert "18 of 18 visible checks pass" in printed(outputs["summary"])
     assert all(has(outputs[cell], "image/png") for cell in ("propagate_1", "editor", "replay"))
     assert not [o for found in outputs.values() for o in found if o.get("name") == "stderr"]
+
+
+def test_the_students_copy_runs_with_colabs_package_versions(tmp_path):
+    venv.create(tmp_path / "colab")
+    python = tmp_path / "colab/bin/python"
+    pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--no-compile"]
+    subprocess.run([*pip, *COLAB], check=True)
+    work = write(tmp_path / "work.ipynb", handed_in())
+    subprocess.run([python.with_name("jupyter-execute"), "--inplace", work], check=True)
+    done = json.loads(work.read_bytes())
+    assert "18 of 18" in printed(cell_named(done, "summary")["outputs"])
+    assert all(
+        has(cell_named(done, cell)["outputs"], "widget-view") for cell in ("editor", "replay")
+    )
 
 
 def test_a_failed_check_raises_with_a_picture_and_no_traceback(tmp_path):
@@ -59,56 +90,62 @@ def test_the_explorers_notebook_runs(tmp_path):
     )
 
 
+def test_the_handout_reads_well_before_it_is_run():
+    sources = ["".join(cell["source"]) for cell in HANDOUT["cells"] if cell["cell_type"] == "code"]
+    assert sum(len(source.splitlines()) for source in sources[:2]) <= 60
+    assert all(ast.parse(source).body for source in sources)
+    assert has(cell_named(HANDOUT, "one-queen")["outputs"], "image/png")
+
+
+def test_the_packed_toolkit_can_be_read_and_holds_no_answer():
+    students_kernel(REFERENCE)
+    source = sys.modules["holy_queens_toolkit"].source
+    for secret in (
+        "queen_row",
+        "def propagated",
+        "def placements",
+        "import holy_queens",
+        "lent_propagate(self",
+    ):
+        assert secret not in source
+    definitions = [node.name for node in ast.parse(source).body if hasattr(node, "name")]
+    assert collections.Counter(definitions).most_common(1)[0][1] == 1
+
+
+def test_release_reads_imports_in_any_form_and_proves_the_handout(course):
+    def change(old, new):
+        def edit(notebook):
+            cell = cell_named(notebook, "setup_toolkit")
+            cell["source"] = "".join(cell["source"]).replace(old, new)
+
+        edit_master(course, edit)
+
+    change("import draw_board, draw_boards", "import (\n    draw_board,\n    draw_boards,\n)")
+    assert "raises" not in command("release", "--course", course.root)
+    before = course.students_copy.read_bytes()
+    change(
+        "from holy_queens.handout.editor",
+        "from holy_queens import solve\nfrom holy_queens.handout.editor",
+    )
+    assert "would not run alone" in command("release", "--course", course.root, exit_code=1)
+    assert course.students_copy.read_bytes() == before
+
+
+def test_the_first_releases_handout_counts_as_handed_out(course, tmp_path):
+    with tarfile.open(DATA / "released/course.tar.gz") as archive:
+        for student in ("right", "late"):
+            old = archive.extractfile(f"course/submitted/{student}/holy_queens/holy_queens.ipynb")
+            write(tmp_path / f"class/{student}.ipynb", old.read())
+    grade(course, tmp_path / "class")
+    assert [row["score"] for row in grades(course).values()] == ["50", "50"]
+    assert "symbols" not in course.feedback("right").read_text()
+    assert all(
+        float(line.split(",")[2]) < 0.1
+        for line in (course.root / "similarity.csv").read_text().split()[1:]
+    )
+
+
 @pytest.mark.parametrize("side", [1, 30])
 def test_a_picture_can_be_saved_at_any_size(tmp_path, side):
     draw_board(np.eye(side), file=tmp_path / "board.svg")
     assert "<!-- Q" in (tmp_path / "board.svg").read_text()
-
-
-@pytest.mark.parametrize(
-    "code", [REFERENCE, answer("a12"), answer("a05")], ids=["copies", "undoes", "helpers"]
-)
-def test_a_replay_marks_guesses_and_backtracks(code):
-    moves, summary = record_search(students_kernel(code)["HolyQueens"], TINY, 3)
-    assert moves[1].title == "Guess: a queen at row 0, column 0."
-    assert any(move.title.startswith("Backtrack") for move in moves)
-    assert summary.endswith("It returned a board with 3 queens.")
-
-
-@pytest.mark.parametrize(
-    ("code", "message"),
-    [
-        (REFERENCE, "too many steps"),
-        (starting("search", "for _ in range(10**8): pass"), "too many steps"),
-        (starting("search", "1 / 0"), "ZeroDivisionError"),
-        (STUB, "not started"),
-    ],
-    ids=["long", "loop", "error", "stub"],
-)
-def test_a_replay_ends_whatever_the_search_does(code, message):
-    tracer = sys.gettrace()
-    moves, summary = record_search(students_kernel(code)["HolyQueens"], ("." * 9,) * 9, 10)
-    assert message in summary
-    assert len(moves) < MOST_MOVES + 20
-    assert sys.gettrace() is tracer
-
-
-def test_the_explorer_counts_steps_and_follows_edits():
-    explorer = Explorer(("....",) * 4, time_limit=10)
-
-    def press(button):
-        explorer.buttons[button].click()
-        return explorer.editor.message.value
-
-    assert "4 queens: 2." in press("Count")
-    assert "It is the last" in [press("Next solution") for _ in range(3)][-1]
-    assert "Solution 1" in press("Previous solution")
-    explorer.editor.toggle((0, 0))
-    assert "The most that fit: 3 queens" in press("Most queens")
-    explorer.editor.toggle((0, 1))
-    assert "attack each other" in press("Count")
-
-
-def test_the_plots_show_true_counts():
-    assert queen_counts(np.zeros((8, 8)), 8)[0].tolist() == [4, 8, 16, 18, 18, 16, 8, 4]
-    assert search_effort(3) == (1 + 9 + 2 * 8, 1 + 9 + 8)

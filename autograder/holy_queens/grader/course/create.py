@@ -31,7 +31,7 @@ def create_course(folder: Path, assignment: Assignment) -> Course:
             if (assignment.files / name).exists():
                 write_whole(path, (assignment.files / name).read_bytes())
         write_settings(course.settings_file, {"name": course.name, "title": course.title})
-        release(course := Course(course.root, assignment))
+        release(course := Course(course.root, assignment), with_vetting=False)
     except BaseException:
         remove_all_but(before, course.root)
         raise

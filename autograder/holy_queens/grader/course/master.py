@@ -23,6 +23,7 @@ class Check(NamedTuple):
     points: float
     by_hand: bool
     question: str
+    has_title: bool  # a comment, or for a cell marked by hand, an id that a person chose
     prompt: str = ""  # of a cell that is marked by hand: the text above it
 
 
@@ -100,4 +101,5 @@ def as_check(cell: Cell, above: Cell | None, assignment: Assignment) -> Check:
     is_text = above and above.kind == "markdown" and not above.nbgrader.get("solution")
     prompt = visible_part(above.source) if above and is_text and by_hand else ""
     question = assignment.question_of(cell.grade_id)
-    return Check(cell.grade_id, title, float(points), by_hand, question, prompt)
+    has_title = question != "other" if by_hand else bool(comment)
+    return Check(cell.grade_id, title, float(points), by_hand, question, has_title, prompt)

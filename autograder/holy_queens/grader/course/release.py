@@ -1,6 +1,7 @@
 """Making the student's copy, through nbgrader."""
 
 import glob
+import json
 import os
 import re
 import subprocess
@@ -11,26 +12,37 @@ from pathlib import Path
 
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import save_state, write_whole
+from holy_queens.grader.gradebook.database import start_gradebook
 from holy_queens.grader.gradebook.registry import register
 from holy_queens.grader.notebook.document import read_cells
 from holy_queens.grader.notebook.handed_out import HandedOut
 
 from .folder import Course
 from .master import read_master
+from .vetting import vet
+
+# jsonschema takes seconds to load this checker of web addresses, and notebooks need none.
+NBGRADER = (
+    "import sys; sys.modules['rfc3987_syntax'] = None;"
+    "from nbgrader.apps.generateassignmentapp import GenerateAssignmentApp as App;"
+    "App.launch_instance()"
+)
 
 
-def release(course: Course, replace_copy: bool = True) -> None:
+def release(course: Course, replace_copy: bool = True, with_vetting: bool = True) -> None:
     """nbgrader works in a spare folder and gradebook, so a failure leaves the course as it was."""
-    read_master(course)
-    with tempfile.TemporaryDirectory() as spare:
-        generate_assignment(course, Path(spare))
-        register(course, Path(spare, "gradebook.db"))
+    master = read_master(course)
+    with tempfile.TemporaryDirectory() as folder:
+        spare = Path(folder)
+        generate_assignment(course, spare)
+        if replace_copy and with_vetting:
+            vet(course, master, spare / course.name / course.notebook)
+        register(course, spare / "gradebook.db")
         if replace_copy:
             remember_copy(course)
-            for made in Path(spare, course.name).rglob("*"):
-                if made.is_file():
-                    place = course.students_copy.parent / made.relative_to(Path(spare, course.name))
-                    write_whole(place, made.read_bytes())
+            for made in (path for path in (spare / course.name).rglob("*") if path.is_file()):
+                place = course.students_copy.parent / made.relative_to(spare / course.name)
+                write_whole(place, made.read_bytes())
             remember_copy(course)
 
 
@@ -44,9 +56,11 @@ def generate_assignment(course: Course, spare: Path) -> None:
             "nbgrader's own commands and formgrader cannot find files under a folder with [, * "
             "or ? in its name. To use them, rename it."
         )
+    start_gradebook(spare / "gradebook.db")
     done = subprocess.run(
         [
-            *(sys.executable, "-m", "nbgrader", "generate_assignment", course.name, "--force"),
+            *(sys.executable, "-c", NBGRADER, "--force"),
+            f"--CourseDirectory.assignment_id={course.name}",
             f"--CourseDirectory.root={root}",
             f"--CourseDirectory.release_directory={spare}",
             f"--CourseDirectory.db_url=sqlite:///{spare / 'gradebook.db'}",
@@ -57,9 +71,9 @@ def generate_assignment(course: Course, spare: Path) -> None:
         text=True,
     )
     if done.returncode or not (spare / course.name / course.notebook).exists():
-        causes = re.findall(r"(?m)^\s*[\w.]+(?:Error|Exception): .*", done.stderr)
+        causes = re.findall(r"(?m)^\s*[\w.]+(?:Error|Exception|Refusal): (.*)", done.stderr)
         cause = causes[-1].strip() if causes else done.stderr[-1500:]
-        raise Refusal(f"nbgrader could not make the student's copy. Correct the master.\n{cause}")
+        raise Refusal(f"nbgrader could not make the student's copy from {course.master}.\n{cause}")
 
 
 def remember_copy(course: Course) -> tuple[list[str], list[list[str]]]:
@@ -77,6 +91,11 @@ def remember_copy(course: Course) -> tuple[list[str], list[list[str]]]:
 
 
 def read_handed_out(course: Course) -> HandedOut:
+    """The assignment's own earlier handouts count too, whichever course gave them out."""
     if not course.students_copy.exists():
         raise Refusal(f"{course.students_copy} is missing. Make it with `holy-queens release`.")
-    return HandedOut(course.assignment, read_cells(course.students_copy), *remember_copy(course))
+    sources, ids = remember_copy(course)
+    if (path := course.assignment.files / "earlier_handouts.json").exists():
+        earlier = json.loads(path.read_bytes())
+        sources, ids = sources + earlier["sources"], ids + earlier["ids"]
+    return HandedOut(course.assignment, read_cells(course.students_copy), sources, ids)

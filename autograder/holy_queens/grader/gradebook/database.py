@@ -1,6 +1,7 @@
 """Opening nbgrader's gradebook with sqlite3: importing nbgrader costs seconds."""
 
 import contextlib
+import importlib.util
 import sqlite3
 import uuid
 from collections.abc import Iterator
@@ -24,6 +25,18 @@ def transaction(path: Path) -> Iterator[sqlite3.Connection]:
             f"{path} cannot be used ({error}), and is unchanged. Close what has it open, run "
             "`nbgrader db upgrade` if it is old, or restore it from a backup."
         ) from error
+
+
+def start_gradebook(path: Path) -> None:
+    """With only the version, nbgrader adds its tables without running alembic, which is slow."""
+    nbgrader = importlib.util.find_spec("nbgrader")
+    versions = Path(str(nbgrader and nbgrader.origin)).parent / "alembic" / "versions"
+    if (
+        sum(SCHEMA in file.read_text() for file in versions.glob("*.py")) == 1
+    ):  # so it is the newest
+        with contextlib.closing(sqlite3.connect(path)) as db, db:
+            db.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
+            db.execute("INSERT INTO alembic_version VALUES (?)", [SCHEMA])
 
 
 def check_schema(db: sqlite3.Connection, path: Path) -> None:

@@ -43,7 +43,7 @@ def picture(svg: str) -> str:
     matplotlib = importlib.util.find_spec("matplotlib")  # for its font, without importing it
     font = Path(str(matplotlib and matplotlib.origin)).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf"
     png = resvg_py.svg_to_bytes(
-        svg.replace("<svg ", '<svg xmlns="http://www.w3.org/2000/svg" ', 1),
+        svg,
         skip_system_fonts=True,
         font_files=[str(font)],
         sans_serif_family="DejaVu Sans",

@@ -1,6 +1,7 @@
 """How a check reaches a student's code, whether that is in this process or confined."""
 
 import contextlib
+import sys
 from collections.abc import Sequence
 from typing import Any, Protocol
 
@@ -30,7 +31,7 @@ class InProcess:
     def attempt(self, call: AnyCall, budget: "StepBudget | None" = None) -> Outcome:
         if call.steps and not budget:
             budget = CountedBudget(call.steps)
-        output = KeptOutput(self.keep)
+        output, stdout = KeptOutput(self.keep), sys.stdout
         with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
             try:
                 if budget:
@@ -38,6 +39,7 @@ class InProcess:
                 else:
                     outcome = call.perform(self.answer)
             except KeyboardInterrupt:
+                print(output.text, end="", file=stdout)
                 raise
             except BaseException as error:
                 outcome = raised(error, call.helpers)

@@ -1,6 +1,7 @@
 """Stopping code after a number of lines, which is the same on a fast machine and a slow one."""
 
 import collections
+import contextlib
 import os
 import sys
 from collections.abc import Callable
@@ -36,6 +37,10 @@ class StepBudget:
         self.left, self.watch = steps, watch
         self.spent = False
         self.loop: tuple[Any, ...] = ()
+
+    def tracing(self, on_call: Any, on_line: Any) -> "contextlib.AbstractContextManager[None]":
+        sys.settrace(on_call)
+        return contextlib.nullcontext()
 
     def run(self, work: Callable[[], Any]) -> Any:
         """The result of `work`. Raises OutOfSteps instead, even if `work` catches it."""
@@ -80,9 +85,9 @@ class StepBudget:
                 frame.f_trace = on_line
 
         tracer, profiler = sys.gettrace(), sys.getprofile()
-        sys.settrace(on_call)
         try:
-            return work()
+            with self.tracing(on_call, on_line):
+                return work()
         finally:
             sys.setprofile(profiler)
             sys.settrace(tracer)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from browsing import expect, jupyter_lab, run_notebook
+from browsing import expect, jupyter_lab
 from support import REFERENCE, answer, grade, handed_in, scores, starting, write
 
 MARKUP = "<img src=x onerror=document.title=1>"
@@ -49,23 +49,6 @@ def test_the_pages_work_offline_and_keep_markup_as_text(course, tmp_path, page, 
     page.goto(course.feedback("4").as_uri())
     look()
     assert all(url.startswith("file:") and url.endswith(".html") for url in requests)
-
-
-def test_the_playground_answers_clicks_in_jupyterlab(tmp_path, page):
-    write(tmp_path / "work.ipynb", handed_in())
-    with jupyter_lab(tmp_path) as address:
-        run_notebook(page, address("lab/tree/work.ipynb"))
-        editor = page.locator(".jp-OutputArea", has=page.locator(".holy-queens-square"))
-        expect(editor.locator("path.queen")).to_have_count(1)
-        before = editor.locator("path.marks").get_attribute("d")
-        editor.locator('button[title="row 4, column 5"]').click()
-        expect(editor.locator("path.queen")).to_have_count(2)
-        assert len(editor.locator("path.marks").get_attribute("d")) > len(before)
-
-        replay = page.locator(".jp-OutputArea", has=page.locator(".widget-play"))
-        expect(replay).to_contain_text("Step 0 of")
-        replay.locator(".noUi-handle").press("ArrowRight")
-        expect(replay).to_contain_text("Guess: a queen at row 0, column 0")
 
 
 def test_a_score_and_comment_from_formgrader_survive_the_next_run(course, tmp_path, page):

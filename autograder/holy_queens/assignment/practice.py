@@ -1,0 +1,33 @@
+"""Small boards with their answers, which a handout carries to name the pattern in a mistake.
+
+They come from another seed than the hidden checks' boards.
+"""
+
+from itertools import product
+from typing import Any
+
+from holy_queens.puzzle.oracle import propagated
+
+from .dice import Dice, open_board
+from .hard_cases import SMALL_TRAPS, puzzle_of
+from .propagate_cases import in_each_direction, lone_queen
+from .search_cases import at_the_edge, tight
+
+
+def practice_cases() -> list[tuple[Any, ...]]:
+    """Each as its method, board, target and expected board."""
+    dice = Dice("practice")
+    shapes = [(3, 3), (3, 5), (5, 3), (4, 4), (6, 6)]
+    boards = [("*.",), ("Q*.",), ("Q#", "#."), (".Q#Q.",), tuple(".Q#Q."), lone_queen(7, 7, 3, 3)]
+    for height, width in ((2, 6), (6, 2), (6, 6)):
+        corners = product((0, height - 1), (0, width - 1))
+        boards += [lone_queen(height, width, r, c) for r, c in corners]
+    boards += in_each_direction("#")[:8]
+    for walls, stars, queens in ((0.25, 0, 1), (0, 0.3, 1), (0.2, 0, 3)):
+        boards += [dice.board(shape, walls, stars, queens) for shape in shapes * 2]
+    cases: list[tuple[Any, ...]] = [("propagate", rows, 0, propagated(rows)) for rows in boards]
+
+    puzzles = [open_board(1, 1), open_board(2, 3), ("Q.",), (".#.#.",), tuple(".#.#."), ("*.",)]
+    puzzles += tight(16, lambda: dice.board(dice.pick(shapes[:4]), 0.25, 0.15, dice.pick((0, 1))))
+    searches = [*at_the_edge(puzzles, -1, 0, 1), puzzle_of(SMALL_TRAPS[0])]
+    return cases + [("search", call.given, call.target, expected) for call, expected in searches]

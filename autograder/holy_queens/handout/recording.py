@@ -1,0 +1,120 @@
+"""Watching a student's search, and telling its guesses and backtracks only where that is certain.
+
+A guess is a recursive call on a board with one more queen. A backtrack is such a call that comes
+back empty-handed. A search that works in another way is shown, and nothing is claimed of it.
+"""
+
+import inspect
+from types import CodeType, FrameType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from holy_queens.grader.sandbox.outcome import Outcome
+from holy_queens.grader.sandbox.steps import OutOfSteps
+from holy_queens.puzzle.look import Panel
+from holy_queens.puzzle.rules import Rows, Square, added_queens, name_square, rows_of, squares_of
+
+MOST_MOVES, MOST_SIGHTINGS = 1000, 100_000
+
+
+class Sighting(NamedTuple):
+    """A board that a function of the student's had, as it began or ended."""
+
+    event: str  # "call", "found" or "failed"
+    frame: FrameType
+    rows: Rows
+
+    @property
+    def queens(self) -> set[Square]:
+        return set(squares_of(self.rows, "Q"))
+
+
+class Recording:
+    def __init__(self, given: Rows) -> None:
+        self.given, self.shape = given, (len(given), len(given[0]))
+        self.sightings: list[Sighting] = []
+        self.boards = [given]  # each time that the queens change
+        self.running: dict[FrameType, Sighting] = {}
+        self.recursive: set[CodeType] = set()
+
+    def watch(self, frame: FrameType, event: str, result: Any) -> None:
+        is_new = event == "call" and frame not in self.running  # a generator is called many times
+        if not (is_new or event == "return") or not (rows := self.board_in(frame)):
+            return
+        if is_new:
+            self.note_call(Sighting("call", frame, rows))
+        else:
+            is_found = result is not None and result is not False
+            self.sightings.append(Sighting("found" if is_found else "failed", frame, rows))
+            if not (is_found and frame.f_code.co_flags & inspect.CO_GENERATOR):
+                self.running.pop(frame, None)
+        if squares_of(rows, "Q") == squares_of(self.boards[-1], "Q"):
+            self.boards[-1] = rows if self.boards[1:] else self.given
+        else:
+            self.boards.append(rows)
+        if len(self.boards) > MOST_MOVES or len(self.sightings) > MOST_SIGHTINGS:
+            raise OutOfSteps
+
+    def note_call(self, call: Sighting) -> None:
+        code = call.frame.f_code
+        if code not in self.recursive:
+            outer = (s for frame, s in self.running.items() if frame.f_code is code)
+            if any(sighting.queens < call.queens for sighting in outer):
+                self.recursive.add(code)
+        self.running[call.frame] = call
+        self.sightings.append(call)
+
+    def board_in(self, frame: FrameType) -> Rows:
+        names, code = frame.f_locals, frame.f_code
+        arguments = [names.get(name) for name in code.co_varnames[: code.co_argcount]]
+        for value in [*arguments, getattr(names.get("self"), "board", None)]:
+            if self.is_board(value):
+                return rows_of(np.asarray(value))
+        return ()
+
+    def is_board(self, value: Any) -> bool:
+        if isinstance(value, np.ndarray):
+            return value.shape == self.shape and value.flags.c_contiguous and value.dtype != bool
+        return (
+            isinstance(value, list)
+            and len(value) == self.shape[0]
+            and all(isinstance(row, list) and len(row) == self.shape[1] for row in value)
+            and all(np.isscalar(square) for row in value for square in row)
+        )
+
+    def story(self, outcome: Outcome) -> "list[Panel] | None":
+        """The guesses and backtracks. None unless they account for how the search ended."""
+        moves = [Panel("Start.", self.given)]
+        # From the start to the latest guess: its frame, and the index of its move.
+        path: list[tuple[FrameType | None, int]] = [(None, 0)]
+        is_found = False
+        for sighting in self.sightings:
+            frame, at = path[-1]
+            rows, own = moves[at].rows, set(squares_of(moves[at].rows, "Q"))
+            if sighting.queens == own and at == len(moves) - 1:  # its crosses, once they are made
+                moves[at] = moves[at]._replace(rows=sighting.rows)
+            if sighting.event == "call" and sighting.frame.f_code in self.recursive:
+                new = tuple(sighting.queens - own)
+                if len(new) > 1 or not own <= sighting.queens or (new and is_found):
+                    return None
+                if new:
+                    path.append((sighting.frame, len(moves)))
+                    moves.append(
+                        Panel(f"Guess: a queen at {name_square(new[0])}.", sighting.rows, new)
+                    )
+            elif sighting.frame is frame and not is_found:
+                is_found = sighting.event == "found"
+                if not is_found:
+                    path.pop()
+                    before = moves[path[-1][1]].rows
+                    gone = added_queens(before, rows)
+                    moves.append(
+                        Panel(f"Backtrack: take back {name_square(gone[0])}.", before, gone)
+                    )
+        last = squares_of(moves[path[-1][1]].rows, "Q")
+        if outcome.value:
+            is_whole = last == squares_of(outcome.value, "Q")
+        else:
+            is_whole = outcome.kind == "none" and not is_found
+        return moves if is_whole and self.recursive else None

@@ -1,0 +1,80 @@
+"""What the editor and the replay share."""
+
+import base64
+import html
+import importlib.util
+import uuid
+from typing import Any
+
+from holy_queens.assignment.calls import Call
+from holy_queens.assignment.faults import Case, find_fault
+from holy_queens.grader.sandbox.outcome import Outcome
+from holy_queens.puzzle.look import Panel
+from holy_queens.puzzle.picture import draw_panels
+from holy_queens.puzzle.svg import board_svg
+
+PIXELS = 32
+GO_ON = (
+    "This is the last board, as a picture. To go on, run the cells above and then this one. To "
+    "keep the board, copy its text into this cell first."
+)
+# Without a kernel, JupyterLab shows an error in place of a widget, or a dead one.
+STILL_STYLE = """<style>
+.jp-OutputArea:has(.holy-queens-still):not(:has(.holy-queens-live)) [data-mime-type*=widget-view],
+.jp-OutputArea:has(.holy-queens-still) .jupyter-widgets-disconnected { display: none; }
+.jp-OutputArea:has(.jupyter-widgets-disconnected) .holy-queens-still { display: block !important; }
+</style>"""
+
+
+def has_widgets() -> bool:
+    return importlib.util.find_spec("ipywidgets") is not None
+
+
+def draw_without_widgets(panels: tuple[Panel, ...], message: str) -> None:
+    draw_panels(panels)
+    print(f"{message}\nInstall ipywidgets to make this picture interactive.".strip())
+
+
+def paragraph(message: str) -> str:
+    style = "line-height:1.4;max-width:46em;margin:.3em 0"
+    return f'<p role="status" style="{style}">{html.escape(message)}</p>'
+
+
+def as_code(rows: tuple[str, ...]) -> str:
+    return "read_board([\n" + "".join(f'    "{row}",\n' for row in rows) + "])"
+
+
+def trouble(call: Call, outcome: Outcome) -> str:
+    """What kept a call from ending in a board, if anything did."""
+    if outcome.kind == "unfinished":
+        where = f" ({outcome.line})" if outcome.line and call.method == "propagate" else ""
+        return f"Stopped: {call.method} took too many steps to show here{where}."
+    if outcome.kind == "other" and call.method == "search":
+        return f"It returned {outcome.detail}, which is neither a board nor None."
+    fault = None if outcome.kind == "value" else find_fault(Case(call, None), outcome)
+    return fault.fact if fault else ""
+
+
+class Still:
+    """A picture that is saved with the notebook. The widget hides it for as long as it lives."""
+
+    def __init__(self) -> None:
+        self.name = f"holy-queens-{uuid.uuid4().hex}"
+        self.hider = f'<style class="holy-queens-live">.{self.name} {{ display: none; }}</style>'
+        self.handle: Any = None
+
+    def show(self, panel: Panel, rows: tuple[str, ...]) -> None:
+        from IPython.core.getipython import get_ipython
+        from IPython.display import display
+
+        picture = base64.b64encode(board_svg(panel, PIXELS).encode()).decode()
+        content = (
+            f'<div class="holy-queens-still {self.name}">{STILL_STYLE}'
+            '<div style="display:flex;gap:1.5em;align-items:center">'
+            f'<img alt="The last board" src="data:image/svg+xml;base64,{picture}">'
+            f"<pre>{as_code(rows)}</pre></div><p>{GO_ON}</p></div>"
+        )
+        if self.handle:
+            self.handle.update({"text/html": content}, raw=True)
+        elif get_ipython():
+            self.handle = display({"text/html": content}, raw=True, display_id=self.name)

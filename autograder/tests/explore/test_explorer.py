@@ -1,0 +1,69 @@
+"""The explorer's editor and plots."""
+
+import json
+
+import numpy as np
+import pytest
+
+from browsing import expect, jupyter_lab, run_notebook
+from holy_queens import TimeLimitError
+from holy_queens.explore.explorer import Explorer
+from holy_queens.explore.plots import queen_counts, search_effort
+from holy_queens.grader.notebook.document import notebook_text
+from holy_queens.puzzle.look import PLACED
+from support import code_cell, write
+
+
+def press(explorer, button):
+    explorer.buttons[button].click()
+    return explorer.editor.message.value
+
+
+def test_the_explorer_counts_steps_and_follows_edits():
+    explorer = Explorer(("....",) * 4, time_limit=10)
+    assert "4 queens: 2." in press(explorer, "Count")
+    assert "It is the last" in [press(explorer, "Next solution") for _ in range(3)][-1]
+    assert "Solution 1" in press(explorer, "Previous solution")
+    explorer.editor.toggle((0, 0))
+    assert "The most that fit: 3 queens" in press(explorer, "Most queens")
+    assert explorer.editor.picture.value.count(PLACED) == 2
+    explorer.editor.toggle((0, 1))
+    assert "attack each other" in press(explorer, "Count")
+
+
+def test_a_count_that_runs_out_of_time_leaves_the_board():
+    explorer = Explorer(("." * 16,) * 16, time_limit=0.05)
+    press(explorer, "Most queens")
+    assert "No exact answer within 0.05 s" in press(explorer, "Count")
+    assert explorer.editor.picture.value.count('class="queen"') == 16
+
+
+def test_the_plots_show_true_counts():
+    assert queen_counts(np.zeros((8, 8)), 8)[0].tolist() == [4, 8, 16, 18, 18, 16, 8, 4]
+    assert search_effort(3) == (1 + 9 + 2 * 8, 1 + 9 + 8)
+    with pytest.raises(TimeLimitError, match="No heat map"):
+        queen_counts(np.zeros((16, 16)), 16, time_limit=0.05)
+
+
+def test_stopping_the_kernel_on_a_small_screen(tmp_path, page):
+    rows = json.dumps(["." * 16] * 7 + ["...#........#..."] + ["." * 16] * 8)
+    code = f"from holy_queens.explore import explore_board\nexplore_board({rows}, time_limit=90)"
+    write(tmp_path / "work.ipynb", notebook_text([code_cell(code)]))
+    page.set_viewport_size({"width": 1024, "height": 768})
+    with jupyter_lab(tmp_path) as address:
+        run_notebook(page, address("lab/tree/work.ipynb"))
+        answer, following = (
+            page.locator("p[role=status]"),
+            page.get_by_role("button", name="Next solution"),
+        )
+        page.get_by_label("Queens (0").fill("19")
+        for _ in range(2):
+            following.click()
+            expect(answer).to_contain_text("Working")
+            expect(following).to_be_disabled()
+            page.evaluate("jupyterapp.commands.execute('notebook:interrupt-kernel')")
+            expect(answer).to_have_text("Stopped, with no answer yet.")
+        page.get_by_label("Queens (0").fill("12")
+        following.click()
+        expect(answer).to_have_text("Solution 1 with 12 queens.")
+        expect(answer).to_be_in_viewport(ratio=1)

@@ -1,0 +1,79 @@
+"""What a student reads before the deadline."""
+
+import sys
+
+import pytest
+
+from support import REFERENCE, answer, edited, starting, students_kernel
+
+# Each sample with a wrong propagate that shows on 6 x 6, and words of a hint that is true of it.
+HINTS = {
+    "a02": "on the edge",
+    "a03": "never run",
+    "a04": "wall itself",
+    "a07": "meets a wall",
+    "a10": "every queen",
+    "a22": "only kind of square that ends",
+    "a29": "number of rows",
+    "a35": "index -1",
+    "a39": "write its marks",
+    "a40": "may change",
+    "more/n01": "on the edge",
+    "more/n10": "write its marks",
+    "more/n17": "meets a wall",
+    "more/w01a": "never run",
+    "more/w02a": "more than 1 square",
+    "more/w03a": "never run",
+    "more/w05a": "never run",
+    "more/w07a": "take for queens",
+    "more/w08a": "",
+    "more/w09a": "take for queens",
+    "more/w13a": "on the edge",
+}
+
+
+def failures(code, method):
+    names, messages = students_kernel(code), []
+    for name, source in sys.modules["holy_queens_toolkit"].VISIBLE_CHECKS.items():
+        try:
+            exec(source if name.startswith(method) else "", names)
+        except AssertionError as failure:
+            messages.append(str(failure))
+    return messages
+
+
+@pytest.mark.parametrize("name", HINTS)
+def test_a_wrong_propagate_fails_a_visible_check_with_a_true_hint(name):
+    assert any(HINTS[name] in message for message in failures(answer(name), "propagate"))
+
+
+@pytest.mark.parametrize(
+    ("name", "hint"),
+    [("a01", "dead end"), ("a03", "Fix propagate first"), ("a16", "number of queens to add")],
+)
+def test_a_wrong_search_gets_the_hint_of_the_feedback_page(name, hint):
+    assert any(hint in message for message in failures(answer(name), "search"))
+
+
+@pytest.mark.parametrize("body", ["x += 1", "try: self.show()\n    except: pass"])
+def test_an_endless_loop_is_stopped_with_its_line_and_its_prints(capsys, body):
+    loop = f"print('before')\nx = 0\nfor _ in range(10**9):\n    {body}"
+    names = students_kernel(starting("propagate", loop))
+    with pytest.raises(AssertionError, match=r"had to be stopped \(line 15: for _ in"):
+        names["check_propagate"](names["HolyQueens"], ["Q."], ["Q*"])
+    assert capsys.readouterr().out.startswith("before")
+
+
+def test_runaway_recursion_is_blamed_on_the_recursive_call():
+    names = students_kernel(edited(("guess[row, col] = QUEEN", "pass")))
+    with pytest.raises(AssertionError, match=r"solution = HolyQueens\(guess\)"):
+        names["check_search"](names["HolyQueens"], ["Q#."], 2, ["Q#Q"])
+
+
+@pytest.mark.parametrize("board", ["['Q.']", "read_board(['Q.'])"])
+def test_every_helper_takes_either_form_of_a_board(capsys, board):
+    names = students_kernel(REFERENCE)
+    exec(f"b = {board}\ncheck_propagate(HolyQueens, b, read_board(['Q*']))", names)
+    exec("check_search(HolyQueens, b, 1, b)\nshow_board(b)\nshow_board(read_board(b))", names)
+    assert capsys.readouterr().out.endswith("on this board.\nQ.\nQ.\n")
+    assert eval("edit_board(HolyQueens, b) and replay_search(HolyQueens, b, 1)", names)

@@ -1,0 +1,88 @@
+"""The replay is true, or claims less."""
+
+import re
+import sys
+
+import pytest
+
+from holy_queens.handout.recording import MOST_MOVES
+from holy_queens.handout.replay import record_search
+from support import REFERENCE, RIGHT, STUB, answer, edited, starting, students_kernel
+
+TINY = ("...", ".#.", ".#.")
+# Where each sample puts a guessed queen down and goes on from there. The others do not recur on boards.
+GUESSES = {
+    "a05": "attempt[r, c] = QUEEN",
+    "a08": "other.board[r, c] = QUEEN",
+    "a11": "b[r, c] = QUEEN",
+    "a12": "self.board[r][c] = QUEEN",
+    "a23": "b[r, c] = QUEEN",
+    "a28": "] = QUEEN",
+    "a33": "self.board[cells[j]] = QUEEN",
+    "a36": "board[pos] = QUEEN",
+    "a38": "new_board[r, c] = QUEEN",
+}
+
+
+def replay(code, rows=TINY, target=3):
+    return record_search(students_kernel(code)["HolyQueens"], rows, target)
+
+
+@pytest.mark.parametrize("target", [3, 4])
+@pytest.mark.parametrize("name", RIGHT)
+def test_the_counts_are_true_or_not_claimed(name, target):
+    claim = re.match(r"Guesses: (\d+). Backtracks: (\d+)", replay(answer(name), target=target)[1])
+    assert bool(claim) == (name in GUESSES)
+    if claim:
+        counting = "made = []\n" + answer(name).replace(
+            GUESSES[name], f"{GUESSES[name]}; made.append(1)"
+        )
+        names = students_kernel(counting)
+        names["made"].clear()
+        found = names["HolyQueens"](names["read_board"](TINY)).search(target)
+        kept = 0 if found is None else target
+        assert tuple(map(int, claim.groups())) == (len(names["made"]), len(names["made"]) - kept)
+
+
+CHILDREN_FIRST = """
+self.propagate()
+if self.num_queens == total_num_queens:
+    return self.board
+children = []
+for r, c in np.argwhere(self.board == EMPTY):
+    children.append(HolyQueens(np.where((np.indices(self.board.shape).T == (r, c)).all(2).T, 1, self.board)))
+for child in children:
+    if (found := child.search(total_num_queens)) is not None:
+        self.show()
+        return found
+return None
+"""
+
+
+@pytest.mark.parametrize("code", [REFERENCE, starting("search", CHILDREN_FIRST.strip())])
+def test_helpers_and_waiting_children_are_no_guesses(code):
+    moves, summary = replay(code)
+    assert summary == "Guesses: 6. Backtracks: 3. It returned a board with 3 queens."
+    assert moves[1][:2] == ("Guess: a queen at row 0, column 0.", ("Q**", "*#.", "*#."))
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        (REFERENCE, "too many steps"),
+        (starting("search", "for _ in range(10**8): pass"), "too many steps"),
+        (starting("search", "1 / 0"), "ZeroDivisionError"),
+        (STUB, "not started"),
+        (
+            edited(("== total_num_queens:\n            return self.board", "== 2: return self")),
+            "neither a board nor None",
+        ),
+    ],
+    ids=["long", "loop", "error", "stub", "self"],
+)
+def test_a_replay_ends_whatever_the_search_does(code, message):
+    tracer = sys.gettrace()
+    moves, summary = replay(code, ("." * 9,) * 9, 10)
+    assert message in summary
+    assert len(moves) < MOST_MOVES + 20
+    assert sys.gettrace() is tracer
