@@ -83,12 +83,16 @@ def demo(folder: Path) -> None:
 
 @main.command()
 @click.argument("folder", type=FOLDER, metavar="DIR")
-def init(folder: Path) -> None:
-    """Make a course in DIR. It never overwrites."""
+@click.option("--name", default="", metavar="NAME", help="nbgrader's name for the assignment.")
+@click.option(
+    "--from", "old", type=FOLDER, metavar="COURSE", help="Start a new term of that course."
+)
+def init(folder: Path, name: str, old: Path | None) -> None:
+    """Make a course in DIR, or join the nbgrader course there. It never overwrites."""
     from holy_queens.assignment.exercise import HOLY_QUEENS
     from holy_queens.grader.course.create import create_course
 
-    course = create_course(folder, HOLY_QUEENS)
+    course = create_course(folder, HOLY_QUEENS, name, course_at(old) if old else None)
     click.echo(f"Hand out  {course.students_copy}\nEdit      {course.master}")
     click.echo(
         "\n".join(["After an edit, run `holy-queens release` in the course.", *course.warnings])

@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import expect, sync_playwright
 
 from support import ACTIVATED, write
@@ -60,8 +61,10 @@ def jupyter_lab(folder):
             running = json.loads(next(Path(home).glob("jpserver-*.json")).read_text())
             yield lambda path: f"{running['url']}{path}?token={running['token']}"
         finally:
-            server.terminate()
-            server.wait(60)
+            for process in [*psutil.Process(server.pid).children(recursive=True), server]:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.kill()
+            server.wait()
 
 
 def run_notebook(page, address):

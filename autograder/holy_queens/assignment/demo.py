@@ -1,6 +1,7 @@
 """A sample class, as nbgrader would have collected it."""
 
 import json
+import os
 import tempfile
 import textwrap
 from pathlib import Path
@@ -12,6 +13,8 @@ from holy_queens.grader.files import save_state, write_whole
 from holy_queens.grader.grade import Options, grade
 
 from .exercise import BUNDLED, HOLY_QUEENS
+
+MENDED = "sample_05_seven_directions"
 
 
 def sample_notebook(course: Course, methods: str) -> str:
@@ -36,3 +39,5 @@ def run_demo(folder: Path, jobs: int) -> None:
             path = Course(Path(download), HOLY_QUEENS).submitted(sample.stem)
             write_whole(path, sample_notebook(course, sample.read_text(encoding="utf-8")))
         grade(course, Path(download, "submitted"), Options(jobs, own_samples=True))
+    page = os.path.relpath(course.feedback(MENDED))
+    print(f"\nOne slip fails many checks, and is charged once. For an example, open\n{page}")

@@ -66,13 +66,14 @@ def on_edge(rows: Rows, square: Square) -> bool:
 
 
 @lru_cache(maxsize=500)
-def wrapped(rows: Rows) -> set[Square]:
-    """Where attacks land if they leave the board and come back on the other side."""
+def wrapped(rows: Rows, past_the_end: bool) -> set[Square]:
+    """Where attacks land if they come back on the far side, as they do by a negative index."""
     height, width, reached = len(rows), len(rows[0]), set()
     for (r, c), (down, across) in itertools.product(squares_of(rows, "Q"), DIRECTIONS):
         for i in range(1, 2 * max(height, width)):
             row, column = (r + down * i) % height, (c + across * i) % width
-            if rows[row][column] == "#":
+            is_past_the_end = r + down * i >= height or c + across * i >= width
+            if rows[row][column] == "#" or (is_past_the_end and not past_the_end):
                 break
             reached.add((row, column))
     return reached
@@ -129,11 +130,12 @@ def explain_extra(trials: list[Trial]) -> Diagnosis | None:
         return Diagnosis(
             "marks without a queen", "Which squares does your code take for queens?", "slip"
         )
+    behind_walls = all(any(in_line(q, s) for q in squares_of(rows, "Q")) for rows, s in extra)
     square_boards = any(len(rows) == len(rows[0]) for rows, _ in extra)  # others wrap everywhere
-    if square_boards and all(square in wrapped(rows) for rows, square in extra):
+    if square_boards and all(square in wrapped(rows, not behind_walls) for rows, square in extra):
         hint = "What happens when an attack leaves the board? In numpy, index -1 is the far side."
         return Diagnosis("marks wrap round an edge", hint, "slip")
-    if all(any(in_line(q, square) for q in squares_of(rows, "Q")) for rows, square in extra):
+    if behind_walls:
         weight = "missed_idea" if share_of_walls_kept(trials) < 0.2 else "misconception"
         return Diagnosis("marks beyond a wall", WALL_HINT, weight)
     return None

@@ -19,7 +19,9 @@ from .gradebook.recording import record
 from .gradebook.registry import is_in_line
 from .gradebook.roll import Roll
 from .judge.batch import Batch
+from .judge.script import clock_warnings
 from .report import terminal
+from .report.known import known_answers
 from .report.listing import Preparer
 from .report.outputs import write_outputs
 from .sandbox.launcher import Sandbox
@@ -61,7 +63,7 @@ def grade(course: Course, source: Path | None, options: Options) -> None:
         master = read_master(course)
         policy = read_policy(course, options.due, options.late_penalty, options.extend)
         download = collect(source, course) if source else None
-        if not download and not any(course.folder("submitted").glob("*/*")):
+        if not download and not any(course.folder("submitted").glob(f"*/{course.name}")):
             raise Refusal(NOTHING_YET)
         title = download.assignment if download else ""
         roster = choose_roster(course, options.roster, options.column, title)
@@ -87,9 +89,8 @@ def grade(course: Course, source: Path | None, options: Options) -> None:
 
         history = History(course)
         record(course, master, roll, history)
-        graded = write_outputs(
-            course, master, roll, roster, download, history, bool(options.roster)
-        )
+        known = known_answers(course, master, batch.handed_out)
+        graded = write_outputs(course, master, roll, roster, download, history, known)
         history.save()
         note_finished_run(course)
 
@@ -102,6 +103,7 @@ def grade(course: Course, source: Path | None, options: Options) -> None:
 def open_batch(course: Course, master: Master, source: Path | None, options: Options) -> Batch:
     if options.no_sandbox:
         course.warnings.append(NO_SANDBOX)
+    course.warnings.extend(clock_warnings(master))
     secrets = (course.root, source) if source else (course.root,)
     sandbox = Sandbox(read_limits(course), secrets, not options.no_sandbox, not options.own_samples)
     if not course.students_copy.exists():

@@ -3,13 +3,11 @@
 import _thread
 import contextlib
 import signal
-import sys
 import threading
 from collections.abc import Iterator
-from types import FrameType
 from typing import Any
 
-from holy_queens.grader.sandbox.steps import LAST_STRETCH, StepBudget, is_students
+from holy_queens.grader.sandbox.steps import LAST_STRETCH, StepBudget, trace_running
 
 
 class Deadline(StepBudget):
@@ -21,23 +19,27 @@ class Deadline(StepBudget):
 
     @contextlib.contextmanager
     def tracing(self, on_call: Any, on_line: Any) -> Iterator[None]:
-        def start_tracing(number: int, frame: "FrameType | None") -> None:
-            sys.settrace(on_call)
-            while frame and frame.f_code is not StepBudget.run.__code__:
-                if is_students(frame.f_globals):
-                    frame.f_trace = on_line
-                frame = frame.f_back
+        is_done = threading.Event()
+
+        def ring() -> None:
+            """Again and again, since a bare `except:` can shake the tracer off."""
+            is_done.wait(self.seconds)
+            while not is_done.is_set():
+                _thread.interrupt_main(signal.SIGABRT)
+                is_done.wait(0.1)
 
         if threading.current_thread() is not threading.main_thread():  # which alone gets signals
             yield
             return
         # No real signal is sent. Every platform has this one, and Jupyter does not use it.
-        before = signal.signal(signal.SIGABRT, start_tracing)
-        timer = threading.Timer(self.seconds, _thread.interrupt_main, [signal.SIGABRT])
-        timer.start()
+        before = signal.signal(
+            signal.SIGABRT, lambda _, frame: trace_running(frame, on_call, on_line)
+        )
+        alarm = threading.Thread(target=ring, daemon=True)
+        alarm.start()
         try:
             yield
         finally:
-            timer.cancel()
-            timer.join()
+            is_done.set()
+            alarm.join()
             signal.signal(signal.SIGABRT, signal.SIG_DFL if before is None else before)

@@ -1,4 +1,4 @@
-"""The checks that the master's hidden cells call. Each takes the student's class.
+"""The checks that the master's hidden cells call. All but count_steps take the student's class.
 
 Masters in instructors' courses call these by name, so the names stay.
 """
@@ -19,7 +19,10 @@ from holy_queens.assignment.checks import (
     search_walls,
 )
 
+from .steps import count_steps
+
 __all__ = [
+    "count_steps",
     "propagate_any_size",
     "propagate_directions",
     "propagate_many_queens",

@@ -56,7 +56,7 @@ def test_stopping_the_kernel_on_a_small_screen(tmp_path, page):
             page.locator("p[role=status]"),
             page.get_by_role("button", name="Next solution"),
         )
-        page.get_by_label("Queens (0").fill("19")
+        page.get_by_label("Queens (0").fill("18")
         for _ in range(2):
             following.click()
             expect(answer).to_contain_text("Working")

@@ -7,6 +7,7 @@ import pytest
 from support import REFERENCE, answer, edited, starting, students_kernel
 
 # Each sample with a wrong propagate that shows on 6 x 6, and words of a hint that is true of it.
+# Two are nonsense, which no pattern fits.
 HINTS = {
     "a02": "on the edge",
     "a03": "never run",
@@ -23,9 +24,9 @@ HINTS = {
     "more/n17": "meets a wall",
     "more/w01a": "never run",
     "more/w02a": "more than 1 square",
-    "more/w03a": "never run",
-    "more/w05a": "never run",
-    "more/w07a": "take for queens",
+    "more/w03a": "meets a wall",
+    "more/w05a": "meets a wall",
+    "more/w07a": "",
     "more/w08a": "",
     "more/w09a": "take for queens",
     "more/w13a": "on the edge",
@@ -55,9 +56,11 @@ def test_a_wrong_search_gets_the_hint_of_the_feedback_page(name, hint):
     assert any(hint in message for message in failures(answer(name), "search"))
 
 
-@pytest.mark.parametrize("body", ["x += 1", "try: self.show()\n    except: pass"])
+@pytest.mark.parametrize(
+    "body", ["x += 1", "try: self.show()\n    except: pass", "try: x += 1\n    except: pass"]
+)
 def test_an_endless_loop_is_stopped_with_its_line_and_its_prints(capsys, body):
-    loop = f"print('before')\nx = 0\nfor _ in range(10**9):\n    {body}"
+    loop = f"print('before')\nx = 0\nfor _ in range(10**8):\n    {body}"
     names = students_kernel(starting("propagate", loop))
     with pytest.raises(AssertionError, match=r"had to be stopped \(line 15: for _ in"):
         names["check_propagate"](names["HolyQueens"], ["Q."], ["Q*"])

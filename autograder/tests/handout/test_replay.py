@@ -10,14 +10,14 @@ from holy_queens.handout.replay import record_search
 from support import REFERENCE, RIGHT, STUB, answer, edited, starting, students_kernel
 
 TINY = ("...", ".#.", ".#.")
-# Where each sample puts a guessed queen down and goes on from there. The others do not recur on boards.
+# Where each sample puts a guessed queen down. The others do not recur on boards.
 GUESSES = {
     "a05": "attempt[r, c] = QUEEN",
     "a08": "other.board[r, c] = QUEEN",
     "a11": "b[r, c] = QUEEN",
     "a12": "self.board[r][c] = QUEEN",
     "a23": "b[r, c] = QUEEN",
-    "a28": "] = QUEEN",
+    "a28": "temp[r, c] = QUEEN",
     "a33": "self.board[cells[j]] = QUEEN",
     "a36": "board[pos] = QUEEN",
     "a38": "new_board[r, c] = QUEEN",
@@ -50,7 +50,9 @@ if self.num_queens == total_num_queens:
     return self.board
 children = []
 for r, c in np.argwhere(self.board == EMPTY):
-    children.append(HolyQueens(np.where((np.indices(self.board.shape).T == (r, c)).all(2).T, 1, self.board)))
+    guess = self.board.copy()
+    guess[r, c] = QUEEN
+    children.append(HolyQueens(guess))
 for child in children:
     if (found := child.search(total_num_queens)) is not None:
         self.show()

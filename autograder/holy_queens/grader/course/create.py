@@ -1,44 +1,129 @@
-"""Making a new course."""
+"""Making a course: a new one, one inside an nbgrader course, or the next term of one."""
 
 import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import write_whole
+from holy_queens.grader.gradebook.registry import knows_assignment
+from holy_queens.grader.report.known import last_terms_answers
 
+from . import config
 from .folder import Course
 from .release import release
-from .settings import write_settings
+from .settings import NAME, write_settings
+
+NO_GITIGNORE = (
+    "Your .gitignore is unchanged. To keep students' work out of git, it should list originals/, "
+    "adjustments/, known/, .holy-queens/, *.csv, feedback.zip and report.html."
+)
 
 
-def create_course(folder: Path, assignment: Assignment) -> Course:
-    course = Course(folder.resolve(), assignment)
-    copies = {
-        course.master: course.notebook,
-        course.root / "nbgrader_config.py": "nbgrader_config.py",
-        course.root / "limits.toml": "limits.toml",
-        course.root / "explore" / "explore.ipynb": "explore.ipynb",
-    }
-    for path in (*copies, course.settings_file, course.students_copy, course.gradebook):
+def create_course(
+    folder: Path, assignment: Assignment, name: str = "", old: Course | None = None
+) -> Course:
+    """`old` is last term's course."""
+    root, name = folder.resolve(), name or (old.name if old else assignment.name)
+    if not re.fullmatch(NAME, name):
+        raise Refusal(
+            f"--name takes letters, digits, spaces, _, - and ., like hw5, and not {name!r}."
+        )
+    course = Course(root, replace(assignment, name=name))
+    for path in (course.settings_file, course.master.parent, course.students_copy.parent):
         if path.exists():
             raise Refusal(f"{path} already exists, and init never overwrites. Name a new folder.")
-    if not (course.root / ".gitignore").exists():
-        copies[course.root / ".gitignore"] = "gitignore"
-    before = {course.root, *course.root.rglob("*")} if course.root.exists() else set()
-    try:
-        for path, name in copies.items():
-            if (assignment.files / name).exists():
-                write_whole(path, (assignment.files / name).read_bytes())
-        write_settings(course.settings_file, {"name": course.name, "title": course.title})
-        release(course := Course(course.root, assignment), with_vetting=False)
-    except BaseException:
-        remove_all_but(before, course.root)
-        raise
+    if knows_assignment(course):
+        raise Refusal(
+            f"{course.gradebook} already has an assignment {name}. Choose another --name."
+        )
+    with undone_on_failure(root):
+        added = write_config(course, old)
+        write_course_settings(course, old)
+        course = Course(root, assignment, course.warnings)  # with its config and settings
+        for path, content in new_files(course, old).items():
+            if not path.exists():
+                write_whole(path, content)
+        release(course, with_vetting=bool(old or added))
+    if added:
+        course.warnings.insert(0, "\n    ".join([f"Added to {config.NAME}:", *added]))
     return course
 
 
-def remove_all_but(kept: set[Path], root: Path) -> None:
-    for path in sorted({root, *root.rglob("*")} - kept, reverse=True):
-        with contextlib.suppress(OSError):
-            path.rmdir() if path.is_dir() else path.unlink()
+def write_config(course: Course, old: Course | None) -> list[str]:
+    """Gives the lines that were added to a config that was there before."""
+    if (path := course.root / config.NAME).exists():
+        if (course.root / ".gitignore").exists():
+            course.warnings.append(NO_GITIGNORE)
+        return config.add_to_config(course.root)
+    # The config of a course that holds other assignments speaks of files that are not carried over.
+    if (
+        old
+        and [*old.folder("source").iterdir()] == [old.master.parent]
+        and old.gradebook.parent == old.root
+    ):
+        write_whole(path, (old.root / config.NAME).read_bytes())
+        config.add_to_config(course.root)
+    else:
+        write_whole(path, (course.assignment.files / config.NAME).read_bytes())
+    return []
+
+
+def write_course_settings(course: Course, old: Course | None) -> None:
+    changes: dict[str, object] = {"name": course.name, "title": old.title if old else course.title}
+    if old and old.settings_file.exists():
+        write_whole(course.settings_file, old.settings_file.read_bytes())
+        changes["lateness"] = {"due": "", "extensions": None}
+    elif old:
+        changes["marking"] = {"credit_back": False}
+        course.warnings.append("As last term, credit_back is off. Turn it on in course.toml.")
+    write_settings(course.settings_file, changes)
+
+
+def new_files(course: Course, old: Course | None) -> dict[Path, bytes]:
+    bundled, root = course.assignment.files, course.root
+    copies = {
+        course.master: bundled / f"{course.assignment.name}.ipynb",
+        root / "limits.toml": bundled / "limits.toml",
+        root / "explore" / "explore.ipynb": bundled / "explore.ipynb",
+        root / ".gitignore": bundled / "gitignore",
+    }
+    if not old:
+        return {path: source.read_bytes() for path, source in copies.items() if source.exists()}
+    for before, after in (
+        (old.master.parent, course.master.parent),
+        (old.root / "known", root / "known"),
+    ):
+        kept = (
+            p for p in before.rglob("*") if p != old.master and ".ipynb_checkpoints" not in p.parts
+        )
+        copies |= {after / path.relative_to(before): path for path in kept}
+    copies |= {course.master: old.master, root / "limits.toml": old.root / "limits.toml"}
+    copies |= {
+        course.state(name): old.state(name) for name in ("handed_out.json", "handed_out_ids.json")
+    }
+    files = {path: source.read_bytes() for path, source in copies.items() if source.is_file()}
+    term = root / "known" / old.root.name
+    while any(path.is_relative_to(term) for path in files):
+        term = term.with_name(f"{term.name} again")
+    return files | {
+        term / f"{student}.py": code.encode() for student, code in last_terms_answers(old)
+    }
+
+
+@contextlib.contextmanager
+def undone_on_failure(root: Path) -> Iterator[None]:
+    before = {root, *root.rglob("*")} if root.exists() else set()
+    old_config = (root / config.NAME).read_bytes() if root / config.NAME in before else None
+    try:
+        yield
+    except BaseException:
+        for path in sorted({root, *root.rglob("*")} - before, reverse=True):
+            with contextlib.suppress(OSError):
+                (path.rmdir if path.is_dir() else path.unlink)()
+        if old_config is not None:
+            write_whole(root / config.NAME, old_config)
+        raise

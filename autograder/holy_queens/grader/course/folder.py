@@ -1,6 +1,7 @@
 """Where things are in a course."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import Damaged, load_state
 
+from .config import read_config
 from .settings import Settings, read_settings
 
 
@@ -28,8 +30,8 @@ class Course:
         if not course.master.is_file() or not (course.root / "nbgrader_config.py").is_file():
             raise Refusal(
                 f"{course.root} is not a course: it needs nbgrader_config.py and "
-                f"{course.master.relative_to(course.root)}. Make one with `holy-queens init DIR`, "
-                "or name yours with --course DIR."
+                f"{os.path.relpath(course.master, course.root)}. Make one with `holy-queens init "
+                "DIR`, or name yours with --course DIR."
             )
         return course
 
@@ -40,6 +42,11 @@ class Course:
     @cached_property
     def settings(self) -> Settings:
         return read_settings(self.settings_file)
+
+    @cached_property
+    def config(self) -> Any:
+        """nbgrader's."""
+        return read_config(self.root)
 
     @property
     def name(self) -> str:
@@ -64,11 +71,12 @@ class Course:
 
     @property
     def gradebook(self) -> Path:
-        return self.root / "gradebook.db"
+        url = self.config.CourseDirectory.get("db_url") or "sqlite:///gradebook.db"
+        return self.root / str(url).removeprefix("sqlite:///")
 
     def folder(self, step: str) -> Path:
         """Of one of nbgrader's steps: source, release, submitted, autograded or feedback."""
-        return self.root / ("assignment" if step == "release" else step)
+        return self.root / str(self.config.CourseDirectory.get(f"{step}_directory", step))
 
     def state(self, name: str) -> Path:
         return self.root / ".holy-queens" / name

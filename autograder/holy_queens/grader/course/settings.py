@@ -12,6 +12,7 @@ from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode, write_whole
 
 TEMPLATE = Path(__file__).with_name("templates") / "course.toml"
+NAME = r"\w[\w .-]{0,80}"  # of an assignment, which becomes that of its folders
 Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
 Cost = Annotated[float, msgspec.Meta(gt=0, le=100)]  # a wrong answer never gets full marks
 
@@ -41,7 +42,7 @@ class Upload(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Settings(msgspec.Struct, forbid_unknown_fields=True):
-    name: str = ""
+    name: Annotated[str, msgspec.Meta(pattern=f"^({NAME})?$")] = ""
     title: str = ""
     marking: Marking = msgspec.field(default_factory=Marking)
     lateness: Lateness = msgspec.field(default_factory=Lateness)

@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.judge.script import clock_warnings
 from holy_queens.grader.notebook.document import read_cells
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.magics import as_python, open_cell_magics
@@ -50,6 +51,7 @@ def vet(course: Course, master: Master, handout: Path) -> None:
     run_alone(course, sources, handout.parent)
     if sys.platform != "win32":  # where nothing can be graded
         check_model_answer(course, master, HandedOut(course.assignment, cells))
+    course.warnings.extend(clock_warnings(master))
     for check in (check for check in master.checks if not check.has_title):
         course.warnings.append(
             f"The graded cell {check.name} has no title, so students will see it as "

@@ -20,6 +20,10 @@ def digest_of_master(course: Course) -> str:
 
 def set_aside_old_grades(course: Course) -> None:
     """If the master has changed since the last finished run, or we cannot tell."""
+    sheet = course.root / "grades.csv"
+    if sheet.is_file() and sheet.read_bytes().startswith(b"assignment,"):
+        sheet.replace(kept := sheet.with_name("nbgrader_grades.csv"))
+        course.warnings.append(f"grades.csv came from `nbgrader export`, and is now {kept.name}.")
     if course.recall("graded_with.json", str, "") == digest_of_master(course):
         return
     for name in (name for name in OUTPUTS if (course.root / name).exists()):

@@ -8,6 +8,7 @@ from typing import Any
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.files import load_state, save_state
+from holy_queens.grader.notebook.document import read_cells
 
 from . import credit
 from .database import find_notebook, insert, transaction
@@ -27,6 +28,14 @@ def retired_marks(course: Course) -> dict[str, dict[str, dict[str, Any]]]:
     return marks
 
 
+def knows_assignment(course: Course) -> bool:
+    if not course.gradebook.exists():
+        return False
+    with transaction(course.gradebook) as db:
+        query = "SELECT 1 FROM notebook JOIN assignment a ON a.id = assignment_id WHERE a.name = ?"
+        return bool(db.execute(query, [course.name]).fetchone())
+
+
 def is_in_line(course: Course, master: Master) -> bool:
     if not course.gradebook.exists():
         return False
@@ -43,7 +52,13 @@ def is_in_line(course: Course, master: Master) -> bool:
         }
         found = set(map(tuple, rows))
         known = db.execute("SELECT name FROM source_cell WHERE notebook_id = ?", [notebook["id"]])
-        if {row["name"] for row in known} != {cell.grade_id for cell in master.cells} - {""}:
+        # The course's header and footer may add cells to the master's.
+        copy = read_cells(course.students_copy) if course.students_copy.exists() else []
+        names, ours = (
+            {"", *(row["name"] for row in known)},
+            {cell.grade_id for cell in master.cells},
+        )
+        if not ours <= names <= {"", *ours, *(cell.grade_id for cell in copy)}:
             return False
         return found == {(c.name, c.points) for c in master.checks} | solutions
 

@@ -25,9 +25,14 @@ def build_zip(course: Course, out: Path) -> None:
         course.settings,
     )
 
-    own = [*course.master.parent.rglob("*"), course.students_copy, course.state("handed_out.json")]
-    own += [course.root / "limits.toml", course.root / "nbgrader_config.py", course.settings_file]
+    # The course's own config stays at home, so the folders have nbgrader's usual names.
+    own = [course.state("handed_out.json"), course.root / "limits.toml", course.settings_file]
     files = {f"course/{path.relative_to(course.root).as_posix()}": path for path in own}
+    files[f"course/release/{course.name}/{course.notebook}"] = course.students_copy
+    for path in course.master.parent.rglob("*"):
+        files[f"course/source/{path.relative_to(course.folder('source')).as_posix()}"] = path
+    earlier = course.assignment.files / "earlier_handouts.json"
+    files[f"{PACKAGE.name}/{earlier.parent.name}/{earlier.name}"] = earlier
     files |= {path.relative_to(PACKAGE.parent).as_posix(): path for path in PACKAGE.rglob("*.py")}
     requirements = (course.assignment.files / "requirements.txt").read_text()
 

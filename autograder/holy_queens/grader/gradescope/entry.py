@@ -17,6 +17,7 @@ from holy_queens.grader.judge.assess import OUR_FAULT, Assessor
 from holy_queens.grader.report.text import mistake_text, printable
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
+from holy_queens.grader.sandbox.proof import prove
 from holy_queens.grader.sites.choose import choose
 from holy_queens.grader.sites.entries import SUBMISSION, folder_entries, is_litter, within
 from holy_queens.grader.sites.site import Claim
@@ -38,6 +39,8 @@ def assess_submission(root: Path, course: Course, master: Master) -> Assessment:
     limits, user = limits._replace(memory_mb=min(limits.memory_mb, MOST_MEMORY_MB)), other_user()
     sandbox = Sandbox(limits, (root / "source",), required=not user, user=user)
     with Launcher(sandbox, course.assignment.call) as launcher:
+        if sandbox.required:
+            prove(launcher, root / "source")
         assessor = Assessor(master, handed_out, launcher, course.settings.marking)
         assessor.check_master()
         assessment = assessor.assess(choice.notebook, choice.modules)

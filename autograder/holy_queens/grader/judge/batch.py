@@ -22,6 +22,7 @@ from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import modules_beside
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
+from holy_queens.grader.sandbox.proof import prove
 from holy_queens.grader.sites.entries import LARGEST_FILE
 
 from .assess import OUR_FAULT, Assessor
@@ -76,8 +77,9 @@ class Batch:
             self.assessor = None
 
     def check_master(self) -> None:
-        """It also starts the sandbox, so that a machine without one is refused early."""
-        self.open()
+        """First the sandbox has to prove itself, on every run."""
+        if self.sandbox.confine and self.sandbox.required:
+            prove(self.open().launcher, self.course.state(""))
         if self.course.recall("master_checked.json", str, "") != self.context.hex():
             self.open().check_master()
             save_state(self.course.state("master_checked.json"), self.context.hex())

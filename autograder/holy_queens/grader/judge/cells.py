@@ -18,6 +18,7 @@ from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.process import StudentError
 from holy_queens.grader.sandbox.trial import CheckFailed
 
+from . import asserts
 from .script import Script, Step
 from .session import BatchFailed, Session
 from .stand_in import Namespace
@@ -60,6 +61,7 @@ def judge(script: Script, session: Session) -> dict[str, Verdict]:
 
 def run_script(script: Script, session: Session) -> dict[str, Verdict]:
     names, verdicts = Namespace(session, script.answer_names), {}
+    names[asserts.MESSAGE] = asserts.compared
     checks = sum(step.check is not None for step in script.steps)
     with as_in_a_kernel(script.folder):
         for step in script.steps:

@@ -1,13 +1,20 @@
 """The part of the master that the judge runs: the graded cells, and what they draw on."""
 
 import ast
+import re
 from pathlib import Path
 from types import CodeType
 from typing import NamedTuple
 
-from holy_queens.grader.course.master import Check, Master
+from holy_queens.grader.course.master import Check, Master, visible_part
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.notebook.statements import Statement, needed_by, split_cell
+
+from .asserts import with_values_shown
+
+CLOCK = re.compile(
+    r"\b(process_time|perf_counter|monotonic|time\.time|thread_time)(_ns)?\(|\btimeit\b"
+)
 
 
 class Step(NamedTuple):
@@ -47,17 +54,31 @@ def compile_script(master: Master) -> Script:
     steps: list[Step] = []
     for cell, found in cells:
         if cell.grade_id in checks:
-            steps.append(graded_step(checks[cell.grade_id], found))
+            steps.append(graded_step(checks[cell.grade_id], found, visible_part(cell.source)))
         else:
             sources = [s.source for s in found if s.key in wanted]
             steps += [Step(None, compile(source, "<master>", "exec")) for source in sources]
     return Script(steps, answer_names, master.folder, muted)
 
 
-def graded_step(check: Check, statements: list[Statement]) -> Step:
+def clock_warnings(master: Master) -> list[str]:
+    return [
+        f"The graded cell {cell.grade_id} reads a clock, but under `holy-queens grade` it runs "
+        "apart from the student's code and does not see its time. Use hidden.count_steps instead."
+        for cell in master.cells
+        if cell.nbgrader.get("grade")
+        and not cell.nbgrader.get("solution")
+        and CLOCK.search(cell.source)
+    ]
+
+
+def graded_step(check: Check, statements: list[Statement], visible: str) -> Step:
     if error := next((s.error for s in statements if s.error), None):
         raise Refusal(f"The master's cell {check.name} does not parse ({error}). Correct it.")
-    tree = ast.parse("\n".join(s.source for s in statements))
+    tree = ast.Module([], [])
+    for statement in statements:
+        part = ast.parse(statement.source)
+        tree.body += (with_values_shown(part) if statement.source in visible else part).body
     last = None
     if tree.body and isinstance(closing := tree.body[-1], ast.Expr):
         last = compile(ast.Expression(closing.value), "<master>", "eval")

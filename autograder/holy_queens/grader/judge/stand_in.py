@@ -3,7 +3,7 @@
 import builtins
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.outcome import Outcome
@@ -32,6 +32,12 @@ class Confined:
 
     def may_give_up(self, call: AnyCall) -> bool:
         return self.session.ask("may_give_up", self.answer._locate(), call) is True
+
+    def count_steps(self, arguments: Sequence[Any], limit: int) -> int:
+        steps = self.answer._do("count_steps", self.answer, arguments, limit)
+        if type(steps) is not int:
+            raise LimitHit(TAMPERED)
+        return steps
 
 
 class StandIn(Remote):
@@ -74,6 +80,12 @@ class StandIn(Remote):
 
     def __setattr__(self, name: str, value: object) -> None:
         self._do("setattr", self, name, value)
+
+    def __mro_entries__(self, bases: object) -> NoReturn:
+        raise TypeError(
+            "a graded cell cannot subclass a student's class, which lives in another process; to "
+            "measure its work, use hidden.count_steps"
+        )
 
     def __getitem__(self, key: object) -> Any:
         return self._do("getitem", self, key)

@@ -7,10 +7,8 @@ from holy_queens.grader.course.master import Master
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.gradebook.history import History
 from holy_queens.grader.gradebook.roll import Roll
-from holy_queens.grader.results import ClassResults
-from holy_queens.grader.sites import moodle
+from holy_queens.grader.results import ClassResults, Result
 from holy_queens.grader.sites.download import Download
-from holy_queens.grader.sites.remembered_roster import REUSED
 from holy_queens.grader.sites.roster import Roster
 from holy_queens.grader.sites.upload import filled, import_warnings
 
@@ -34,7 +32,7 @@ def write_outputs(
     roster: Roster | None,
     download: Download | None,
     history: History,
-    roster_is_new: bool,
+    known: list[Result],
 ) -> ClassResults:
     results = list(roll.results.values())
     source = download.describe() if download else "The course's own submissions, graded again."
@@ -47,12 +45,10 @@ def write_outputs(
     if roster:
         graded.upload = f"{roster.site}, column {roster.heading}"
         write_upload(course, master, roll, roster)
-        if not roster_is_new:
-            course.warnings.append(moodle.STALE if roster.site == moodle.NAME else REUSED)
     remove_pages(course, history.students.keys() - {r.student_id for r in results if r.has_page})
     graded.feedback = write_feedback(course, master, roll)
+    pairs = alike_pairs(results, known)
     graded.warnings = list(dict.fromkeys(course.warnings))
-    pairs = alike_pairs(results)
     write_whole(course.root / "grades.csv", grades_csv(results, master))
     write_whole(course.root / "mistakes.csv", mistakes_csv(results))
     write_whole(course.root / "similarity.csv", similarity_csv(pairs))

@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from holy_queens.grader.results import Assessment, Result
@@ -18,10 +19,13 @@ class Pair(NamedTuple):
     b: Result
     similarity: float
     shared_mistake: str
+    is_known: bool  # whether b is an answer from elsewhere, and no student of this class
 
 
-def alike_pairs(results: list[Result]) -> list[Pair]:
-    own = [result for result in results if not result.shares]
+def alike_pairs(results: list[Result], known: Sequence[Result] = ()) -> list[Pair]:
+    """Known answers come first, so that each of their twins is paired with them."""
+    known = [result for result in known if result.assessment and result.assessment.listing]
+    own = [*known, *(result for result in results if not result.shares)]
     answers = [(r, r.assessment) for r in own if r.assessment and r.assessment.listing]
     if len(answers) < 2:
         return []
@@ -37,17 +41,19 @@ def alike_pairs(results: list[Result]) -> list[Pair]:
         shared = sum(weight[mark] for mark in prints[pair[0]] & prints[pair[1]])
         return round(shared / (totals[pair[0]] + totals[pair[1]] - shared), 3)
 
-    def are_partners(pair: tuple[int, int]) -> bool:
-        return answers[pair[0]][0].group == answers[pair[1]][0].group != ""
+    def is_of_interest(i: int, j: int) -> bool:
+        are_partners = answers[i][0].group == answers[j][0].group != ""
+        return j >= len(known) and not are_partners
 
-    pairs = sorted(pair for pair in candidates(prints, holders) if not are_partners(pair))
-    scored = {pair: similarity(pair) for pair in pairs}
-    return [
-        Pair(
-            answers[i][0], answers[j][0], scored[i, j], shared_mistake(answers[i][1], answers[j][1])
+    def as_pair(i: int, j: int) -> Pair:
+        (a, first), (b, second) = (
+            (answers[j], answers[i]) if i < len(known) else (answers[i], answers[j])
         )
-        for i, j in heapq.nlargest(MOST_PAIRS, scored, key=scored.__getitem__)
-    ]
+        return Pair(a, b, scored[i, j], shared_mistake(first, second), i < len(known))
+
+    pairs = sorted(pair for pair in candidates(prints, holders) if is_of_interest(*pair))
+    scored = {pair: similarity(pair) for pair in pairs}
+    return [as_pair(*pair) for pair in heapq.nlargest(MOST_PAIRS, scored, key=scored.__getitem__)]
 
 
 def candidates(prints: list[set[int]], holders: dict[int, list[int]]) -> set[tuple[int, int]]:

@@ -81,6 +81,9 @@ def show_table(results: list[Result], master: Master) -> None:
     table.add_column("student", overflow="fold", no_wrap=True, max_width=32)
     for heading in ("score", *master.columns()):
         table.add_column(heading, justify="right", no_wrap=True)
+    gives_credit = any(result.credit_back for result in results)
+    if gives_credit:
+        table.add_column("given back", justify="right", width=5)
     table.add_column("first mistake")
     questions = master.columns().values()
     for result in results:
@@ -91,6 +94,8 @@ def show_table(results: list[Result], master: Master) -> None:
             points(result.score) or result.status,
             *(points(result.score_for(q)) for q in questions),
         ]
+        if gives_credit:
+            cells.append(points(result.credit_back or None))
         table.add_row(
             *(Text(one_line(cell)) for cell in [*cells, mistakes[0].label if mistakes else ""])
         )

@@ -126,7 +126,7 @@ class CountedBudget(StepBudget):
                 stop()
 
         # Iterators written in C, which threads can share. The last raises at every step.
-        blocks = [repeat(True, -(-self.left // BLOCKS)) for _ in range(BLOCKS)]
+        blocks = [repeat(True, (self.left + i) // BLOCKS) for i in range(BLOCKS)]
         parts: list[Iterator[object]] = []
         for block in blocks:
             parts += [block, iter(look_at_clock, None)]

@@ -21,7 +21,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from . import inside, linux
+from . import inside, linux, macos
 from .limits import Limits
 
 WARM = ["collections", "copy", "dataclasses", "heapq", "itertools", "numpy.random", "warnings"]
@@ -42,8 +42,9 @@ class ForkServer:
             os.chown(scratch, self.user.pw_uid, self.user.pw_gid)
         if orders["confine"]:
             secrets = [Path(secret) for secret in orders["secrets"]]
-            self.prepare("Landlock", lambda: linux.file_rules(scratch, secrets).apply)
-            self.prepare("seccomp", lambda: linux.syscall_rules().load)
+            platform = macos if orders["platform"] == "darwin" else linux
+            for name, build in platform.guards(scratch, secrets).items():
+                self.prepare(name, build)
 
     def prepare(self, name: str, build: Callable[[], Callable[[], None]]) -> None:
         try:

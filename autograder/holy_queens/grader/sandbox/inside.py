@@ -35,6 +35,7 @@ OPERATIONS: dict[str, Any] = {
     "len": len,
     "iter": iter,
     "next": next,
+    "count_steps": lambda function, *more: InProcess(function).count_steps(*more),
 }
 
 

@@ -35,6 +35,7 @@ class Sandbox(NamedTuple):
     confine: bool = True
     required: bool = True  # if not, whatever confinement the system has is used
     user: str = ""
+    platform: str = sys.platform  # whose guards to use
 
 
 class GraderFault(Exception):
@@ -67,8 +68,8 @@ class Launcher:
             self.close()
             raise Refusal(
                 f"This system cannot confine students' code ({'; '.join(self.lacking)}). That "
-                "takes Linux 5.13 or later with Landlock, and libseccomp. Grade there, or add "
-                "--no-sandbox to run the code with all of your own rights."
+                "takes Linux 5.13 or later with Landlock, and libseccomp, or macOS. Grade there, "
+                "or add --no-sandbox to run the code with all of your own rights."
             )
 
     def start(self) -> tuple[int, socket.socket]:

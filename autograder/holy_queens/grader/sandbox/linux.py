@@ -1,15 +1,14 @@
-"""Confinement: Landlock for files, and a seccomp allow-list for everything else."""
+"""Confinement on Linux: Landlock for files, and a seccomp allow-list for everything else."""
 
 import errno
 import os
-import site
-import sys
-import sysconfig
 import termios
-from collections.abc import Iterator
+from collections.abc import Callable
 from fcntl import F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_GETFL, F_SETFD, F_SETFL
 from pathlib import Path
 from typing import Any
+
+from .readable import library_folders, readable_paths
 
 SYSTEM = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share/zoneinfo"]
 SYSTEM += ["/etc/ld.so.cache", "/etc/localtime", "/dev/urandom", "/nix/store"]
@@ -28,37 +27,20 @@ SYSCALLS = """
 """.split()  # noqa: SIM905
 
 
-def library_folders() -> list[Path]:
-    """Where this Python finds the standard library and installed packages."""
-    sites = [*site.getsitepackages(), *site.getsitepackages([sys.base_prefix])]
-    sites += [site.getusersitepackages(), sysconfig.get_path("stdlib")]
-    sites += [entry for entry in sys.path if Path(entry).name in ("site-packages", "lib-dynload")]
-    return list(dict.fromkeys(Path(folder).resolve() for folder in sites))
-
-
-def readable_parts(path: Path, secrets: list[Path]) -> Iterator[Path]:
-    """The largest parts of `path` that hold no secret. Landlock can only allow, not deny."""
-    if path in secrets or not os.path.exists(path):
-        return
-    inside = [secret for secret in secrets if secret.is_relative_to(path)]
-    if not inside:
-        yield path
-        return
-    for child in path.iterdir():
-        # What a link points to is allowed where it stands, or not at all.
-        if not child.is_symlink():
-            yield from readable_parts(child, inside)
+def guards(scratch: Path, secrets: list[Path]) -> dict[str, Callable[[], Callable[[], None]]]:
+    """By name, what builds each function that a forked process calls to confine itself."""
+    return {
+        "Landlock": lambda: file_rules(scratch, secrets).apply,
+        "seccomp": lambda: syscall_rules().load,
+    }
 
 
 def file_rules(scratch: Path, secrets: list[Path]) -> Any:
     from landlock import FSAccess, Ruleset
 
     libraries = library_folders()
-    hidden = [*secrets, *(folder / "holy_queens" for folder in libraries)]
-    hidden = [secret.resolve() for secret in hidden if os.path.exists(secret)]
-    roots = [Path(root).resolve() for root in [*SYSTEM, f"{sys.base_prefix}/lib"]] + libraries
     rules = Ruleset()
-    for part in {part for root in roots for part in readable_parts(root, hidden)}:
+    for part in readable_paths(SYSTEM, secrets):
         rules.allow(part, rules=FSAccess.READ_FILE | (FSAccess.READ_DIR if part.is_dir() else 0))
     rules.allow(*filter(os.path.isdir, libraries), rules=FSAccess.READ_DIR)  # imports list them
     rules.allow("/dev/null", rules=FSAccess.all_file() & ~FSAccess.EXECUTE)

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from .counting import CountedBudget
 from .outcome import KeptOutput, Outcome, raised, without_addresses
 from .patience import handles_a_large_number
-from .steps import StepBudget
+from .steps import OutOfSteps, StepBudget
 from .trial import AnyCall, AnyCase
 
 
@@ -20,6 +20,9 @@ class Runner(Protocol):
 
     def may_give_up(self, call: AnyCall) -> bool:
         """Whether the code, in making this small call, could be keeping a cap on its own work."""
+
+    def count_steps(self, arguments: Sequence[Any], limit: int) -> int:
+        """Of calling the answer with these arguments. A call that passes the limit is stopped."""
 
 
 class InProcess:
@@ -52,6 +55,12 @@ class InProcess:
 
     def may_give_up(self, call: AnyCall) -> bool:
         return handles_a_large_number(lambda: self.attempt(call))
+
+    def count_steps(self, arguments: Sequence[Any], limit: int) -> int:
+        budget = CountedBudget(limit + 1)
+        with contextlib.suppress(OutOfSteps), contextlib.redirect_stdout(KeptOutput(0)):
+            budget.run(lambda: self.answer(*arguments))
+        return limit + 1 - budget.left
 
 
 class Remote:

@@ -52,7 +52,7 @@ class StepBudget:
             left -= 1
             if left < stretch:
                 visits.setdefault(frame, collections.Counter())[frame.f_lineno] += 1
-                if left <= 0:
+                if left <= 0 and event == "line":  # an `except` line is outside its own `try`
                     stop(frame)
             return on_line
 
@@ -81,8 +81,7 @@ class StepBudget:
         def rearm(frame: FrameType, event: str, arg: Any) -> None:
             # Python drops a tracer that raises, and a bare `except:` would then run free.
             if is_students(frame.f_globals):
-                sys.settrace(on_call)
-                frame.f_trace = on_line
+                trace_running(frame, on_call, on_line)
 
         tracer, profiler = sys.gettrace(), sys.getprofile()
         try:
@@ -94,6 +93,15 @@ class StepBudget:
             self.left = max(left, 0)
             if self.spent:
                 raise OutOfSteps(*self.loop)
+
+
+def trace_running(frame: "FrameType | None", on_call: Any, on_line: Any) -> None:
+    """Starts tracing in the middle of a call."""
+    sys.settrace(on_call)
+    while frame and frame.f_code is not StepBudget.run.__code__:
+        if is_students(frame.f_globals):
+            frame.f_trace = on_line
+        frame = frame.f_back
 
 
 def outermost_loop(

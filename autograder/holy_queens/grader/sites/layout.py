@@ -60,6 +60,8 @@ def folders_around(entries: list[Entry], course: Course, source_name: str) -> Pa
     """The folders around the students. None if the download is itself one student's folder."""
     answers = find_answers(entries, course)
     around = common_folders(answers)
+    if source_name == "submitted" and all(len(path) > 1 for path in answers):
+        return ()
     if "submitted" in around:
         return around[: around.index("submitted") + 1]
     inside = [path[len(around) :] for path in answers]

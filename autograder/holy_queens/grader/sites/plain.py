@@ -43,6 +43,8 @@ def claim(entries: list[Entry], source_name: str, course: Course) -> Iterator[Cl
             yield as_attempt(Claim(entry, first))
         elif rest and (not nbgrader or rest[0] == name or len(rest) == 1 or holds(entry, opening)):
             yield as_attempt(Claim(entry, first, "/".join(rest)))
+        elif len(rest) > 1 and (course.folder("source") / rest[0]).is_dir():
+            yield Claim(entry)  # it belongs to another assignment of the course
 
 
 def as_attempt(claim: Claim) -> Claim:

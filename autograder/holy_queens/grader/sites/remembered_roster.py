@@ -6,6 +6,7 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import save_state, write_whole
 
+from . import moodle
 from .roster import LARGEST_ROSTER, Roster, read_roster
 
 REUSED = (
@@ -29,7 +30,10 @@ def choose_roster(course: Course, path: Path | None, column: str, assignment: st
         )
     last_column = course.recall("column.json", str, "")
     titles = [course.title, course.name, assignment]
-    return read_roster((path or kept).read_bytes(), column, titles, last_column)
+    roster = read_roster((path or kept).read_bytes(), column, titles, last_column)
+    if not path:
+        course.warnings.append(moodle.STALE if roster.site == moodle.NAME else REUSED)
+    return roster
 
 
 def remember_roster(course: Course, roster: Roster) -> None:

@@ -2,13 +2,26 @@
 
 import linecache
 
+import numpy as np
 import pytest
 
+from holy_queens import hidden
 from holy_queens.assignment.calls import Call
 from holy_queens.grader.judge import cells, session, stand_in
 from holy_queens.grader.judge.shares import share_after_timeouts
 from holy_queens.grader.sandbox.runner import InProcess
-from support import FULL, REFERENCE, answer, handed_in, starting, students_kernel, total
+from support import (
+    FULL,
+    REFERENCE,
+    answer,
+    assessor_for,
+    edit_master,
+    graded_cell,
+    handed_in,
+    starting,
+    students_kernel,
+    total,
+)
 
 SMALL = Call("search", ("....",) * 4, 4, steps=50_000)
 
@@ -78,3 +91,16 @@ def test_an_answer_too_slow_for_the_shortcut_gets_full_marks(assess, monkeypatch
 @pytest.mark.parametrize("checks", [1, 18, 60])
 def test_a_hang_at_every_check_costs_under_two_limits(checks):
     assert sum(share_after_timeouts(timeouts, checks) for timeouts in range(checks)) < 2
+
+
+def test_both_graders_count_the_same_steps(course):
+    steps = hidden.count_steps(class_from(REFERENCE)(np.zeros((4, 4))).search, 4)
+    source = (
+        "from holy_queens import hidden\nhidden.count_steps(HolyQueens(np.zeros((4, 4))).search, 4)"
+    )
+    edit_master(
+        course, lambda notebook: notebook["cells"].append(graded_cell("steps", 10**6, source))
+    )
+    with assessor_for(course) as assessor:
+        assert total(assessor.assess(handed_in()), "steps") == steps > 500
+    assert hidden.count_steps(class_from(REFERENCE)(np.zeros((4, 4))).search, 4, limit=99) == 100

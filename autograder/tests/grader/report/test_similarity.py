@@ -6,7 +6,7 @@ import pytest
 from holy_queens.grader.report.fingerprints import fingerprints
 from holy_queens.grader.report.pairs import CANDIDATES, alike_pairs, candidates
 from holy_queens.grader.results import Assessment, Result
-from support import LABELS, REPOSITORY, STUB, answer, grade, scores, write
+from support import LABELS, REFERENCE, REPOSITORY, STUB, answer, grade, scores, write
 
 HELPERS = REPOSITORY.assignment.helpers
 KEPT = {
@@ -79,3 +79,13 @@ def test_a_shared_mistake_is_pointed_out_and_no_grade_changes(course, tmp_path):
         in (course.root / "report.html").read_text()
     )
     assert scores(course) == {"a": "35", "b": "35", "c": "50"}
+
+
+def test_a_disguised_copy_of_a_known_answer_ranks_first(course, tmp_path):
+    write(course.root / "known", {"web/found.py": answer("a12"), "notes.pdf": "%PDF"})
+    files = {f"{name}.py": answer(name) for name in ("a05", "a11", "a33")}
+    files |= {"copy.py": disguised(answer("a12")), "pasted.py": REFERENCE}
+    assert "known/notes.pdf is not compared" in grade(course, write(tmp_path / "class", files))
+    rows = (course.root / "similarity.csv").read_text().splitlines()
+    assert sorted(rows[1:3]) == ["copy,known/web/found.py,1.000", "pasted,model answer,1.000"]
+    assert "copy and known/web/found.py" in (course.root / "report.html").read_text()

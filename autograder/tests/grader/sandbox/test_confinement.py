@@ -6,16 +6,20 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
+import numpy
 import psutil
 import pytest
 
 from holy_queens.grader.course.limits import read_limits
+from holy_queens.grader.errors import Refusal
 from holy_queens.grader.sandbox import launcher as launcher_module
 from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
-from holy_queens.grader.sandbox.linux import readable_parts
 from holy_queens.grader.sandbox.process import StudentError, StudentProcess
+from holy_queens.grader.sandbox.proof import find_faults, prove
+from holy_queens.grader.sandbox.readable import readable_parts
 from holy_queens.grader.sandbox.watchdog import Allowance
 from support import REFERENCE, REPOSITORY, command, grade, scores, write
 
@@ -151,3 +155,29 @@ def test_without_confinement_grade_needs_a_flag_and_the_demo_does_not(
 def test_windows_is_pointed_to_wsl(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     assert "WSL" in command("grade", os.curdir, exit_code=1)
+
+
+@pytest.mark.parametrize("platform", ["linux", "darwin"])
+def test_each_platforms_guards_pass_the_proof(tmp_path, platform):
+    """On Linux, the calls that we make on macOS give Landlock."""
+    with Launcher(Sandbox(read_limits(REPOSITORY), platform=platform)) as launcher:
+        assert find_faults(launcher, tmp_path) == []
+
+
+def test_a_process_that_is_not_confined_fails_every_part_of_the_proof(launchers, tmp_path):
+    faults = find_faults(launchers.free, tmp_path)
+    assert [fault.split()[1] for fault in faults] == ["read", "write", "read", "write", "open"]
+
+
+def test_a_sandbox_that_hides_numpy_fails_the_proof(tmp_path):
+    hidden = (Path(numpy.__file__).parent,)
+    sandbox = Sandbox(read_limits(REPOSITORY), hidden)
+    with Launcher(sandbox) as launcher, pytest.raises(Refusal, match="could not import numpy"):
+        prove(launcher, tmp_path)
+
+
+def test_grade_stops_if_the_guards_do_nothing(course, tmp_path, monkeypatch):
+    idle = "import landlock; landlock.Ruleset.apply = lambda self: None;"
+    monkeypatch.setattr(launcher_module, "START", idle + launcher_module.START)
+    assert "could read a file" in grade(course, write(tmp_path / "a.py", REFERENCE), exit_code=1)
+    assert not (course.root / "submitted").exists()

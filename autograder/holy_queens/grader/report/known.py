@@ -1,0 +1,55 @@
+"""Answers from elsewhere, for the similarity check: the model answer, and those in known/."""
+
+from collections.abc import Iterator
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.master import Master
+from holy_queens.grader.course.release import read_handed_out
+from holy_queens.grader.errors import Unreadable
+from holy_queens.grader.files import save_state
+from holy_queens.grader.notebook.document import Document, read_document
+from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.notebook.modules import modules_beside
+from holy_queens.grader.notebook.reading import read_answer
+from holy_queens.grader.results import Assessment, Result
+from holy_queens.grader.sites.entries import folder_entries, is_litter
+from holy_queens.grader.sites.receipts import digest
+
+from .listing import Preparer
+
+MODEL = "model answer"
+
+
+def last_terms_answers(old: Course) -> Iterator[tuple[str, str]]:
+    """Each student's own code."""
+    handed_out = read_handed_out(old)
+    for folder in sorted(old.folder("submitted").glob("*")):
+        path = old.submitted(folder.name)
+        try:
+            document = read_document(path.read_bytes(), old.assignment)
+            listing = read_answer(document, handed_out, modules_beside(path)).whole.listing()
+        except (OSError, Unreadable):
+            continue
+        if listing:
+            yield folder.name, Assessment(listing=listing).code + "\n"
+
+
+def known_answers(course: Course, master: Master, handed_out: HandedOut) -> list[Result]:
+    prepare = Preparer(handed_out)
+
+    def prepared(document: Document) -> Assessment:
+        prepare(assessment := Assessment(listing=read_answer(document, handed_out).whole.listing()))
+        return assessment
+
+    known = {MODEL: prepared(master.model_answer())}
+    kept: dict[str, Assessment] = course.recall("known.json", dict[str, Assessment], {})
+    context, current = repr(sorted(prepare.handed_out)).encode(), {}
+    for entry in (entry for entry in folder_entries(course.root / "known") if not is_litter(entry)):
+        try:
+            key = digest(context + (raw := entry.read()))
+            current[key] = kept.get(key) or prepared(read_document(raw, course.assignment))
+            known[f"known/{entry.path}"] = current[key]
+        except Unreadable as cause:
+            course.warnings.append(f"known/{entry.path} is not compared: {cause}.")
+    save_state(course.state("known.json"), current)
+    return [Result(name, assessment=assessment) for name, assessment in known.items()]
