@@ -49,7 +49,7 @@ class Bitset:
                 square,
             )
         self.memo_size = MEMO_BYTES // (120 + bit.bit_length() // 7)
-        self.tick_every = max(16, 2_000_000 // (1000 + bit.bit_length()))
+        self.tick_every = max(16, 400_000 // (1000 + bit.bit_length()))
         self.dead: dict[int, int] = {}  # state: a number of queens known not to fit
 
     def bound(self, state: int) -> int:

@@ -11,7 +11,7 @@ from .puzzle import Segment
 def head_start() -> float | None:
     """Seconds that the bitset search gets before CP-SAT takes over, or None without OR-Tools."""
     if sys.modules.get("ortools.sat.python.cp_model"):
-        return 0.02
+        return 0.004  # about the least that CP-SAT itself takes
     return 1.0 if importlib.util.find_spec("ortools") else None  # importing it takes a second
 
 
@@ -38,6 +38,11 @@ def most_queens(segments: list[list[Segment]], enough: int, exact: bool, clock: 
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = 1  # so that the same board comes back every time
     solver.parameters.linearization_level = 2
+    # The model is already tight, so these cost more time than they save.
+    solver.parameters.cp_model_presolve = solver.parameters.use_sat_inprocessing = False
+    solver.parameters.cp_model_probing_level = solver.parameters.symmetry_level = 0
+    solver.parameters.cut_level = 0
+    solver.parameters.add_lp_constraints_lazily = False
     solver.parameters.catch_sigint_signal = False
     # It runs in a thread so that this one sees Ctrl-C and the time limit.
     with ThreadPoolExecutor(1) as pool:
