@@ -20,6 +20,7 @@ explore: .venv/product
 
 benchmark: .venv/tools browser
 	$(BIN)/python autograder/benchmarks/grading.py
+	$(BIN)/python autograder/benchmarks/marking.py
 	$(BIN)/python autograder/benchmarks/solver.py
 	$(BIN)/python autograder/benchmarks/editor.py
 

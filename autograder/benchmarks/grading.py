@@ -31,13 +31,14 @@ from support import (
     cell_named,
     command,
     course_in,
+    grades,
     handed_in,
-    scores,
     starting,
     write,
 )
 
 CORE = min(os.sched_getaffinity(0))
+NICENESS = 9  # of the busy processes, which then leave us about a quarter of the core
 
 
 class Run(NamedTuple):
@@ -50,7 +51,7 @@ def run(folder: Path, *line: str, one_core: bool = True, watch_memory: bool = Fa
     def cpu_so_far() -> float:
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
-    pin = ["taskset", "--cpu-list", str(CORE)] * one_core
+    pin = ["taskset", "--cpu-list", str(CORE)] if one_core else []
     start, cpu, peak = time.perf_counter(), cpu_so_far(), 0.0
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen([*pin, *line], cwd=folder, env=ACTIVATED, stdout=log, stderr=log)
@@ -84,7 +85,8 @@ def variant(code: str, number: int) -> str:
                 kept |= set(node.names) if isinstance(node, ast.Global | ast.Nonlocal) else set()
             local = {node.id for node in names if isinstance(node.ctx, ast.Store)} - kept
             for node in names:
-                node.id += f"_{number}" * (node.id in local)
+                if node.id in local:
+                    node.id += f"_{number}"
     return ast.unparse(tree)
 
 
@@ -113,33 +115,98 @@ class Bench:
         return course_in(root)
 
     def ours(self, codes: list[str], **how: bool) -> tuple[Run, list[float], float]:
-        """The run, the scores, and the CPU seconds spent inside students' processes."""
+        """The run, the scores before credit, and the CPU seconds spent inside students' processes."""
         course = self.course_with(codes, "download")
         done = run(course.root, "holy-queens", "grade", "download", **how)
         kept = (json.loads(path.read_bytes()) for path in course.state("assessed").iterdir())
         theirs = sum(entry["content"]["assessment"]["seconds"] for entry in kept)
-        return done, [float(score) for score in scores(course).values()], theirs
+        return (
+            done,
+            [float(r["score"]) - float(r["credit_back"]) for r in grades(course).values()],
+            theirs,
+        )
 
     def nbgraders(self, codes: list[str]) -> tuple[float, list[float]]:
         root = self.course_with(codes, "submitted").root
         steps = ("autograde", "generate_feedback")
         seconds = sum(run(root, "nbgrader", step, "holy_queens").wall for step in steps)
         run(root, "nbgrader", "export")
-        with (root / "grades.csv").open(newline="") as file:
+        with (root / "nbgrader_export.csv").open(newline="") as file:
             rows = sorted(csv.DictReader(file), key=lambda row: row["student_id"])
         return seconds, [float(row["score"]) for row in rows]
 
 
-def race(bench: Bench, title: str, codes: list[str], right: int, peer: bool) -> None:
-    done, marks, theirs = bench.ours(codes)
+def race(bench: Bench, title: str, codes: list[str], right: int, peer_size: int) -> None:
+    runs = [bench.ours(codes) for _ in range(3)]
+    done, marks, theirs = sorted(runs)[1]
     assert marks.count(FULL) == right, marks
-    print(f"{title}: {done.wall:.1f} s", flush=True)
+    times = ", ".join(f"{run[0].wall:.1f}" for run in runs)
+    print(f"{title}: {done.wall:.1f} s, the median of {times}", flush=True)
     if right == len(codes):
         print(f"  students' code {theirs:.1f} s, ours {1 - theirs / done.wall:.0%}", flush=True)
-    if peer:
-        seconds, their_marks = bench.nbgraders(codes)
-        equal = sum(a == b for a, b in zip(marks, their_marks, strict=True))
-        print(f"  nbgrader {seconds:.0f} s: {seconds / done.wall:.1f}x; {equal} equal scores")
+    if peer_size:
+        every = max(1, len(codes) // peer_size)
+        seconds, their_marks = bench.nbgraders(codes[::every])
+        start_up = bench.nbgraders(codes[:1])[0] if every > 1 else 0
+        if every > 1:  # each further notebook adds the same time
+            each = (seconds - start_up) / (len(their_marks) - 1)
+            seconds = start_up + each * (len(codes) - 1)
+        equal = sum(a == b for a, b in zip(marks[::every], their_marks, strict=True))
+        print(
+            f"  nbgrader {seconds:.0f} s: {seconds / done.wall:.1f}x; "
+            f"{equal} of {len(their_marks)} scores equal before credit"
+        )
+
+
+def regrade(bench: Bench) -> None:
+    """A Canvas class of 400, in which a few dozen answers repeat."""
+    codes, course = [answer(name) for name in 8 * RIGHT + WRONG[:12]], bench.course_with([], "")
+    files = {}
+    for i, code in zip(range(400), itertools.cycle(codes)):
+        cell_named(bench.notebook, "answer")["source"] = code
+        files[f"sample_{1000 + i}_{5000 + i}_hw.ipynb"] = json.dumps(bench.notebook, indent=1)
+    run(
+        course.root,
+        "holy-queens",
+        "grade",
+        str(write(course.root / "d.zip", files)),
+        one_core=False,
+    )
+    again = run(course.root, "holy-queens", "grade", one_core=False)
+    print(f"400 students with nothing new to judge: {again.wall:.1f} s")
+
+
+def busy(bench: Bench) -> None:
+    """The 40 samples on an idle core, and on one that 20 busy processes share."""
+
+    def outputs() -> dict[Path, bytes]:
+        course = bench.course_with([answer(name) for name in RIGHT + WRONG], "download")
+        run(course.root, "holy-queens", "grade", "download")
+        patterns = ("feedback/*/*/*.html", "*.csv", "report.html", "feedback.zip")
+        return {path: path.read_bytes() for found in patterns for path in course.root.glob(found)}
+
+    idle = outputs()
+    loop = "import time\nend = time.time() + 3600\nwhile time.time() < end: pass"
+    line = [
+        "nice",
+        "-n",
+        str(NICENESS),
+        "taskset",
+        "--cpu-list",
+        str(CORE),
+        sys.executable,
+        "-c",
+        loop,
+    ]
+    others = [subprocess.Popen(line) for _ in range(20)]
+    try:
+        shared = outputs()
+    finally:
+        for process in others:
+            process.kill()
+    print(
+        f"Busy core: {sum(idle[path] == shared[path] for path in idle)} of {len(idle)} files equal"
+    )
 
 
 def scale(bench: Bench, size: int) -> None:
@@ -163,14 +230,16 @@ def runaways(bench: Bench) -> None:
     print(f"--help: {run(bench.folder, 'holy-queens', '--help').wall:.2f} s")
 
 
-PARTS = ("right", "half-wrong", "scale", "runaways")
+PARTS = ("right", "half-wrong", "scale", "regrade", "busy", "runaways")
 
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @click.option("--size", default=120, help="Students in the class.")
-@click.option("--peer/--no-peer", default=True, help="Also run nbgrader, which takes minutes.")
-def main(parts: tuple[str, ...], size: int, peer: bool) -> None:
+@click.option(
+    "--peer", default=120, help="Notebooks that nbgrader grades; with fewer, its time is scaled."
+)
+def main(parts: tuple[str, ...], size: int, peer: int) -> None:
     parts, half = parts or PARTS, size // 2
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder))
@@ -181,6 +250,10 @@ def main(parts: tuple[str, ...], size: int, peer: bool) -> None:
             race(bench, f"{half} right and {half} wrong answers", codes, half, peer)
         if "scale" in parts:
             scale(bench, size)
+        if "regrade" in parts:
+            regrade(bench)
+        if "busy" in parts:
+            busy(bench)
         if "runaways" in parts:
             runaways(bench)
 

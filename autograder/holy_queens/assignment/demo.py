@@ -32,7 +32,7 @@ def run_demo(folder: Path, jobs: int) -> None:
     if not course.state("demo.json").exists():
         if course.master.exists():
             raise Refusal(f"{course.root} is a course of your own. Name a new folder for the demo.")
-        create_course(folder, HOLY_QUEENS)
+        course = create_course(folder, HOLY_QUEENS)
         save_state(course.state("demo.json"), True)
     with tempfile.TemporaryDirectory() as download:
         for sample in (BUNDLED / "samples").glob("*.txt"):

@@ -11,7 +11,7 @@ from holy_queens.explore.explorer import Explorer
 from holy_queens.explore.plots import queen_counts, search_effort
 from holy_queens.grader.notebook.document import notebook_text
 from holy_queens.puzzle.look import PLACED
-from support import code_cell, write
+from support import DATA, code_cell, write
 
 
 def press(explorer, button):
@@ -46,7 +46,8 @@ def test_the_plots_show_true_counts():
 
 
 def test_stopping_the_kernel_on_a_small_screen(tmp_path, page):
-    rows = json.dumps(["." * 16] * 7 + ["...#........#..."] + ["." * 16] * 8)
+    bench = json.loads((DATA / "boards/bench.json").read_text())
+    [rows] = [case["board"] for case in bench if case["name"] == "walls10_16x16"]  # it takes 28
     code = f"from holy_queens.explore import explore_board\nexplore_board({rows}, time_limit=90)"
     write(tmp_path / "work.ipynb", notebook_text([code_cell(code)]))
     page.set_viewport_size({"width": 1024, "height": 768})
@@ -56,7 +57,7 @@ def test_stopping_the_kernel_on_a_small_screen(tmp_path, page):
             page.locator("p[role=status]"),
             page.get_by_role("button", name="Next solution"),
         )
-        page.get_by_label("Queens (0").fill("18")
+        page.get_by_label("Queens (0").fill("29")
         for _ in range(2):
             following.click()
             expect(answer).to_contain_text("Working")
