@@ -115,7 +115,7 @@ class Bench:
         return course_in(root)
 
     def ours(self, codes: list[str], **how: bool) -> tuple[Run, list[float], float]:
-        """The run, the scores before credit, and the CPU seconds spent inside students' processes."""
+        """The run, the scores before credit, and the CPU seconds in students' processes."""
         course = self.course_with(codes, "download")
         done = run(course.root, "holy-queens", "grade", "download", **how)
         kept = (json.loads(path.read_bytes()) for path in course.state("assessed").iterdir())

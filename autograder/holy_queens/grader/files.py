@@ -19,6 +19,9 @@ class Decoded(NamedTuple):
 
 
 def decode(raw: bytes) -> Decoded:
+    if raw[:1] == b"{":  # a notebook is large and UTF-8, and guessing takes 10 ms for each
+        with contextlib.suppress(UnicodeDecodeError):
+            return Decoded(raw.decode(), "utf-8")
     from ftfy import guess_bytes
 
     try:

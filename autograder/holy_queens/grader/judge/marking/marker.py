@@ -174,7 +174,7 @@ class Marker:
             self.doubt(f"{question.name} could not be tried further, so it gets no credit back")
             self.assessment.is_certain = False
             return [mistakes[0]._replace(cost=worth)]
-        if mend := self.mend(question, probe, failed):
+        if mend := self.mend(question, probe, failed, bool(mistakes[0].weight)):
             unlent = [s for s in mend.version.statements if not s.is_lent]
             self.version = mend.version.with_statements(unlent)
             return self.as_slips(question, examiner, mistakes[0], mend, worth)
@@ -221,13 +221,15 @@ class Marker:
             cost=worth,
         )
 
-    def mend(self, question: Question, probe: Probe, failed: list[Trial]) -> Mend | None:
+    def mend(
+        self, question: Question, probe: Probe, failed: list[Trial], is_explained: bool
+    ) -> Mend | None:
         def confirm(version: Answer) -> Verdict | None:
             probe.session.stop()  # there is one student's process at a time
             return next((v for v in self.rejudge(version, question).values() if v.message), None)
 
         probe.session.stop()
-        mend = Mender(probe, self.assignment, question.name, confirm).mend(failed)
+        mend = Mender(probe, self.assignment, question.name, confirm).mend(failed, is_explained)
         probe.session.stop()
         return mend
 

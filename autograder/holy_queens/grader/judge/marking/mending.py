@@ -13,7 +13,8 @@ from .edits import Code
 from .slips import Slip, find_slip
 
 # Budgets for one question. An edit takes about a millisecond, and so do 1,000 traced steps.
-MOST_EDITS, MOST_STEPS, MOST_CONFIRMATIONS = 900, 700_000, 3
+MOST_EDITS, MOST_STEPS, MOST_CONFIRMATIONS = 900, 400_000, 3
+EDITS_IF_EXPLAINED = 300  # when behaviour already explains every failure
 LONGEST_CALL = 30_000  # steps; a case that needs more is left to the full checks
 USUAL_LENGTH = 5000  # characters; an edit of longer code counts as several
 MOST_SLIPS = 3
@@ -57,7 +58,8 @@ class Mender:
         self.failing: list[AnyCase] = []
         self.passing: list[AnyCase] = []
 
-    def mend(self, failed: list[Trial]) -> Mend | None:
+    def mend(self, failed: list[Trial], is_explained: bool) -> Mend | None:
+        self.edits = MOST_EDITS - EDITS_IF_EXPLAINED if is_explained else 0
         self.failing = spread([trial.case for trial in failed if not trial.call.steps])
         self.passing = spread(
             [trial.case for trial in self.probe.survey if not (trial.fault or trial.call.steps)]
