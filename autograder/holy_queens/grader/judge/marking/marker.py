@@ -21,7 +21,7 @@ from .mending import Mend, Mender
 from .readable import Readable
 from .slips import HINTS, TELLING, Slip
 
-STEP_LIMIT = 6_000_000  # for a call in a mended or lent run: three times the slowest right sample
+STEP_LIMIT = 6_000_000  # for a call in a mended or lent run: far more than right answers take
 STEPS_TO_RECALL = 20_000  # code that works for longer on a case is not looking it up
 OpenSession = Callable[[Answer, int], Session]
 
@@ -110,7 +110,6 @@ class Marker:
         if lent:
             versions.append(self.readable.with_statements(self.readable.statements + lent))
         return [*versions, self.readable]
-        return [self.version.with_statements(self.version.statements + lent), self.version]
 
     def mistakes_in(
         self, question: Question, own: dict[str, Verdict], worth: float
