@@ -19,7 +19,7 @@ from .charges import by_rules, credit_for, settle, weighed
 from .edits import Code, defined_by
 from .mending import Mend, Mender
 from .readable import Readable
-from .slips import HINTS, TELLING, Slip
+from .slips import told_with
 
 STEP_LIMIT = 6_000_000  # for a call in a mended or lent run: far more than right answers take
 STEPS_TO_RECALL = 20_000  # code that works for longer on a case is not looking it up
@@ -258,14 +258,3 @@ class Marker:
 
 def any_passes(probe: Probe) -> bool:
     return any(not trial.fault for trial in probe.survey)
-
-
-def told_with(question: Question, mistake: Mistake, slip: Slip) -> Mistake:
-    """A hint from behaviour stays only if its pattern explained every failure."""
-    mistake = mistake._replace(places=(slip.place,))
-    if slip.kind in TELLING:
-        label, hint = TELLING[slip.kind]
-        return mistake._replace(label=f"{question.name}: {label}", hint=hint)
-    if mistake.weight and mistake.hint:
-        return mistake
-    return mistake._replace(label=f"{question.name}: a slip in one line", hint=HINTS[slip.kind])

@@ -3,8 +3,9 @@
 import itertools
 from typing import NamedTuple
 
+from holy_queens.grader.assignment import Question
 from holy_queens.grader.notebook.answer import Answer
-from holy_queens.grader.results import Place
+from holy_queens.grader.results import Mistake, Place
 
 # By kind of edit. None of them gives the edit away.
 HINTS = {
@@ -75,3 +76,14 @@ def find_slip(kind: str, version: Answer, index: int, mended: str) -> Slip:
     if not own:  # an earlier edit changed this very line, which the student must not see
         own = (version.as_handed_in or version).place_at(statement.cell, here.line)
     return Slip(kind, own._replace(mended=edit), version)
+
+
+def told_with(question: Question, mistake: Mistake, slip: Slip) -> Mistake:
+    """A hint from behaviour stays only if its pattern explained every failure."""
+    mistake = mistake._replace(places=(slip.place,))
+    if slip.kind in TELLING:
+        label, hint = TELLING[slip.kind]
+        return mistake._replace(label=f"{question.name}: {label}", hint=hint)
+    if mistake.weight and mistake.hint:
+        return mistake
+    return mistake._replace(label=f"{question.name}: a slip in one line", hint=HINTS[slip.kind])
