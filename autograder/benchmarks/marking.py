@@ -91,7 +91,8 @@ def main(size: int, seed: int, markers: bool, verbose: bool) -> None:
     with assessor_for(REPOSITORY) as assessor:
         timed = TimedMarker(assessor)
         full = [marked(assessor.assess(handed_in(answer(name)))) == FULL for name in RIGHT]
-        print(f"Right answers: {sum(full)} of {len(full)} full marks, {len(timed.seconds)} marked")
+        spent, timed.seconds = sum(timed.seconds), []
+        print(f"Right answers: {sum(full)} of {len(full)} full marks; marking took {spent:.2f} s")
         if markers:
             beside_the_markers(assessor, timed, verbose)
         if size:
