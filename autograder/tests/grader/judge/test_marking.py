@@ -73,6 +73,19 @@ def test_a_slip_is_charged_once_and_its_line_is_named(assess, name):
     assert mistake.places[0].mended
 
 
+def test_two_indices_in_the_wrong_order_are_one_slip(assess):
+    code = edited(("board[rr][cc] == EMPTY", "board[cc][rr] == EMPTY"), code=answer("a12"))
+    assert both(assess(handed_in(code))) == (20, 25)
+
+
+def test_a_slip_in_a_helper_that_both_methods_use_is_charged_once(assess):
+    code = edited(("c::dc", "c::dr"), code=answer("a05"))
+    assessment = assess(handed_in(code))
+    [mistake] = assessment.mistakes
+    assert both(assessment) == (20, 25)
+    assert "c::dr" in mistake.places[0].code
+
+
 def test_a_second_edit_can_follow_a_first(assess):
     code = edited(SLIPS["truth"], ("        return None", "        return False"))
     assessment = assess(handed_in(code))

@@ -176,6 +176,8 @@ def swaps(node: ast.AST, scope: Scope) -> Iterator[Edit]:
                 yield scope.source.swap("swap", a, b)
         case ast.BinOp(a, ast.Sub() | ast.FloorDiv() | ast.Mod(), b):
             yield scope.source.swap("swap", a, b)
+        case ast.Subscript(ast.Subscript(_, a), b):
+            yield scope.source.swap("swap", a, b)
 
 
 def missing_items(node: ast.AST, scope: Scope) -> Iterator[Edit]:

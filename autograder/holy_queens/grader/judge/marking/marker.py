@@ -47,9 +47,32 @@ class Marker:
         if not any(verdict.message for verdict in verdicts.values()):
             return
         readable = Readable(answer, self.assignment, self.probing)
-        self.assessment, self.wrong = assessment, list[str]()
-        self.readable = self.version = readable.version  # `version` takes on each mend
-        cleared = []
+        self.assessment, self.readable = assessment, readable.version
+        flags = list(assessment.flags)
+        self.mends: dict[str, Mend] = {}  # by question
+        self.mark_questions(readable, verdicts)
+        if shared := self.shared_mends():
+            assessment.mistakes, assessment.credit, assessment.flags = [], {}, flags
+            self.mends = shared
+            self.mark_questions(readable, verdicts)
+
+    def shared_mends(self) -> dict[str, Mend]:
+        """A mend in a shared helper, found for a later question, that also mends an earlier one."""
+        return {
+            earlier: mend
+            for later, mend in self.mends.items()
+            for earlier in self.assignment.question(later).builds_on
+            if earlier in self.wrong
+            and earlier not in self.mends
+            and self.passes(without_loans(mend.version), self.assignment.question(earlier))
+        }
+
+    def passes(self, version: Answer, question: Question) -> bool:
+        return not any(verdict.message for verdict in self.rejudge(version, question).values())
+
+    def mark_questions(self, readable: Readable, verdicts: dict[str, Verdict]) -> None:
+        self.version = self.readable  # it takes on each mend
+        self.wrong, cleared = list[str](), []
         for name, checks in self.master.questions().items():
             own = {c.name: verdicts[c.name] for c in checks if c.name in verdicts}
             failed = {check: verdict for check, verdict in own.items() if verdict.message}
@@ -173,9 +196,11 @@ class Marker:
             self.doubt(f"{question.name} could not be tried further, so it gets no credit back")
             self.assessment.is_certain = False
             return [mistakes[0]._replace(cost=worth)]
-        if mend := self.mend(question, probe, failed, bool(mistakes[0].weight)):
-            unlent = [s for s in mend.version.statements if not s.is_lent]
-            self.version = mend.version.with_statements(unlent)
+        is_explained = bool(mistakes[0].weight)
+        if mend := self.mends.get(question.name) or self.mend(
+            question, probe, failed, is_explained
+        ):
+            self.mends[question.name], self.version = mend, without_loans(mend.version)
             return self.as_slips(question, examiner, mistakes[0], mend, worth)
         mistakes = by_rules(mistakes, examiner.count_rules(probe.survey), worth, self.marking)
         self.doubts_on(question, probe)
@@ -254,6 +279,10 @@ class Marker:
             why = f"It is one of {len(mistakes)} slips, and the rest is right."
             return [mistake._replace(why=why) for mistake in mistakes]
         return mistakes
+
+
+def without_loans(version: Answer) -> Answer:
+    return version.with_statements([s for s in version.statements if not s.is_lent])
 
 
 def any_passes(probe: Probe) -> bool:
