@@ -13,16 +13,16 @@ from holy_queens.grader.judge.session import Session
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.results import Assessment, Mistake, Verdict
-from holy_queens.grader.sandbox.trial import AnyCase, Trial
+from holy_queens.grader.sandbox.trial import Trial
 
 from .charges import by_rules, credit_for, settle, weighed
 from .edits import Code, defined_by
+from .hard_coding import as_hard_coded, is_hard_coded
 from .mending import Mend, Mender
 from .readable import Readable
 from .slips import told_with
 
 STEP_LIMIT = 6_000_000  # for a call in a mended or lent run: far more than right answers take
-STEPS_TO_RECALL = 20_000  # code that works for longer on a case is not looking it up
 OpenSession = Callable[[Answer, int], Session]
 
 
@@ -154,8 +154,9 @@ class Marker:
                 probe = stack.enter_context(self.probing(version, examiner))
                 options.append((probe, [trial for trial in probe.survey if trial.fault] + trials))
                 probe.session.stop()
-            if self.is_hard_coded(examiner, options[-1][0], own):
-                return [self.as_hard_coded(question, examiner, *options[-1], worth)]
+            if is_hard_coded(examiner, options[-1][0], own):
+                self.doubt(f"{question.name} passes only the visible examples, as hard-coding does")
+                return [as_hard_coded(question, examiner, *options[-1], worth)]
 
             def merit(option: tuple[Probe, list[Trial]]) -> float:
                 return examiner.count_rules(option[0].survey).share if option[0].survey else 0
@@ -218,32 +219,6 @@ class Marker:
         ]
         if len(reached) > 1 and (shared := set.intersection(*reached) - {"__init__"}):
             self.doubt(f"one mistake in {min(shared)} may have been charged to two questions")
-
-    def is_hard_coded(self, examiner: Examiner, probe: Probe, own: dict[str, Verdict]) -> bool:
-        def fails(case: AnyCase) -> bool:
-            return bool(case.fault_in(probe.attempt(case.call._replace(steps=STEPS_TO_RECALL))))
-
-        passed = [v.calls[0] for v in own.values() if not v.message and len(v.calls) == 1]
-        groups = filter(None, map(examiner.disguises, passed))
-        try:
-            return any(all(map(fails, disguises)) for disguises in groups)
-        finally:
-            probe.session.stop()
-
-    def as_hard_coded(
-        self,
-        question: Question,
-        examiner: Examiner,
-        probe: Probe,
-        failed: list[Trial],
-        worth: float,
-    ) -> Mistake:
-        self.doubt(f"{question.name} passes only the visible examples, as hard-coding does")
-        return examiner.explain(failed, probe)[0]._replace(
-            label=f"{question.name}: only the visible examples work",
-            hint="Your code has to work the answer out, for any input.",
-            cost=worth,
-        )
 
     def mend(
         self, question: Question, probe: Probe, failed: list[Trial], is_explained: bool
