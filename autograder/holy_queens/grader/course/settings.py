@@ -1,6 +1,7 @@
 """A course's settings, which stand in its course.toml."""
 
 import datetime
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -33,8 +34,12 @@ class Lateness(msgspec.Struct, forbid_unknown_fields=True):
     percent_a_day: Percent = 0
     grace_minutes: Annotated[float, msgspec.Meta(ge=0, le=1e6)] = 0
     most_percent: Percent = 100
-    attempt: Annotated[str, msgspec.Meta(pattern="(?i)^(latest|best)$")] = "latest"
+    attempt: str = "latest"
     extensions: dict[str, str] = {}
+
+    def __post_init__(self) -> None:
+        if self.attempt.lower() not in ("latest", "best"):
+            raise ValueError(f'`attempt` is "latest" or "best", not "{self.attempt}"')
 
 
 class Upload(msgspec.Struct, forbid_unknown_fields=True):
@@ -42,11 +47,15 @@ class Upload(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Settings(msgspec.Struct, forbid_unknown_fields=True):
-    name: Annotated[str, msgspec.Meta(pattern=f"^({NAME})?$")] = ""
+    name: str = ""
     title: str = ""
     marking: Marking = msgspec.field(default_factory=Marking)
     lateness: Lateness = msgspec.field(default_factory=Lateness)
     upload: Upload = msgspec.field(default_factory=Upload)
+
+    def __post_init__(self) -> None:
+        if self.name and not re.fullmatch(NAME, self.name):
+            raise ValueError("`name` names folders, so it takes only letters, digits and _ . -")
 
 
 def read_toml(path: Path) -> tomlkit.TOMLDocument:
