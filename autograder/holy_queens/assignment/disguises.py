@@ -9,12 +9,17 @@ from .faults import Case
 from .shrink import solved
 
 
+def framed(rows: Rows) -> Rows:
+    wall = "#" * (len(rows[0]) + 2)
+    return (wall, *(f"#{row}#" for row in rows), wall)
+
+
 def forms_of(rows: Rows) -> list[Rows]:
     padded = (*(row + "#" for row in rows), "#" * (len(rows[0]) + 1))
-    framed = ("#" * (len(rows[0]) + 2), *("#" + row for row in padded))
+
     mirrors = [rows, tuple(row[::-1] for row in rows)]
     mirrors += [board[::-1] for board in mirrors]
-    forms = [padded, framed, *mirrors, *map(transposed, mirrors)]
+    forms = [padded, framed(rows), *mirrors, *map(transposed, mirrors)]
     return [form for form in dict.fromkeys(forms) if form != rows]
 
 

@@ -3,12 +3,17 @@
 from collections.abc import Iterable
 
 from holy_queens.grader.assignment import RulesKept
+from holy_queens.grader.judge.probe import Probe
 from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.rules import first_clash, in_line, queens_on, squares_of
 
+from .disguises import framed
 from .faults import as_meant, changed
 from .propagate_patterns import attacks_on, share_of_walls_kept
 from .search_patterns import ORDERS, greedy_solves, new_queens
+from .shrink import solved
+
+EDGES = 0.3  # the part of propagate's credit that depends on staying on the board
 
 
 def rate(results: Iterable[object]) -> float:
@@ -32,9 +37,22 @@ def sum_up(rules: dict[str, tuple[float, float]]) -> RulesKept:
     return RulesKept(round(share, 2) if kept else 0, kept, broken)
 
 
-def propagate_rules(survey: list[Trial]) -> RulesKept:
-    # Large boards would outweigh the others.
-    trials = [t for t in survey if max(t.call.shape) <= 8]
+def propagate_rules(probe: Probe) -> RulesKept:
+    """Code that steps off the board can still show what it knows, inside a frame of walls."""
+    trials = [t for t in probe.survey if max(t.call.shape) <= 8]  # large ones would outweigh these
+    rules = rules_of_marking(trials)
+    if not any(t.outcome.detail.startswith("IndexError") for t in trials):
+        return rules
+    inside = rules_of_marking(
+        [probe.trial(solved(t.call._replace(given=framed(t.call.given)))) for t in trials]
+    )
+    share = round(inside.share * (1 - EDGES), 2)
+    if share <= rules.share:
+        return rules
+    return RulesKept(share, inside.kept, ["staying on the board", *inside.broken])
+
+
+def rules_of_marking(trials: list[Trial]) -> RulesKept:
     marked: dict[str, list[bool]] = {"near": [], "far": [], "past a star": [], "safe": []}
     for t in trials:
         rows, queens = t.call.given, squares_of(t.call.given, "Q")
@@ -67,8 +85,8 @@ def propagate_rules(survey: list[Trial]) -> RulesKept:
     )
 
 
-def search_rules(survey: list[Trial]) -> RulesKept:
-    trials = [as_meant(t) for t in survey if t.outcome.kind != "unfinished"]
+def search_rules(probe: Probe) -> RulesKept:
+    trials = [as_meant(t) for t in probe.survey if t.outcome.kind != "unfinished"]
     # Given queens are left to the last rule, so that one fault does not break them all.
     bare = [t for t in trials if t.call.target == t.call.to_add >= 2]
     possible = [t for t in bare if t.case.expected]

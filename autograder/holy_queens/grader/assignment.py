@@ -26,8 +26,8 @@ class Examiner:
     cases: "Callable[[], Sequence[AnyCase]]"
     # From the trials that failed, to one or two mistakes.
     explain: "Callable[[list[Trial], Probe], list[Mistake]]"
-    # From a trial of every case.
-    count_rules: "Callable[[list[Trial]], RulesKept]"
+    # From the probe's trial of every case, to the rules that the code keeps.
+    count_rules: "Callable[[Probe], RulesKept]"
     # From a visible check's call, to cases that only hard-coding treats as different.
     disguises: "Callable[[Any], Sequence[AnyCase]]"
 

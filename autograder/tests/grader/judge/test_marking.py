@@ -86,6 +86,13 @@ def test_a_slip_in_a_helper_that_both_methods_use_is_charged_once(assess):
     assert "c::dr" in mistake.places[0].code
 
 
+def test_a_forgotten_edge_costs_a_part_although_every_call_crashes(assess):
+    code = edited((" < self.num_rows", ""), (" < self.num_cols", ""))
+    assessment = assess(handed_in(code))
+    assert both(assessment) == (17.5, 25)
+    assert "Not yet: staying on the board." in assessment.mistakes[0].why
+
+
 def test_a_second_edit_can_follow_a_first(assess):
     code = edited(SLIPS["truth"], ("        return None", "        return False"))
     assessment = assess(handed_in(code))

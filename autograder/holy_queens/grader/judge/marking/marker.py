@@ -159,7 +159,9 @@ class Marker:
                 return [as_hard_coded(question, examiner, *options[-1], worth)]
 
             def merit(option: tuple[Probe, list[Trial]]) -> float:
-                return examiner.count_rules(option[0].survey).share if option[0].survey else 0
+                share = examiner.count_rules(option[0]).share if option[0].survey else 0
+                option[0].session.stop()
+                return share
 
             # On a tie, the student's own version: its messages need no sealing.
             probe, failed = max(reversed(options), key=merit) if options[1:] else options[0]
@@ -203,7 +205,7 @@ class Marker:
         ):
             self.mends[question.name], self.version = mend, without_loans(mend.version)
             return self.as_slips(question, examiner, mistakes[0], mend, worth)
-        mistakes = by_rules(mistakes, examiner.count_rules(probe.survey), worth, self.marking)
+        mistakes = by_rules(mistakes, examiner.count_rules(probe), worth, self.marking)
         self.doubts_on(question, probe)
         return mistakes
 
