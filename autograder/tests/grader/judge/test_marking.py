@@ -93,6 +93,12 @@ def test_a_forgotten_edge_costs_a_part_although_every_call_crashes(assess):
     assert "Not yet: staying on the board." in assessment.mistakes[0].why
 
 
+def test_a_crash_in_propagate_is_not_told_again_for_a_wrong_search(assess):
+    code = with_bodies("1 / 0", "self.propagate()\nreturn self.board")
+    facts = [mistake.fact for mistake in assess(handed_in(code)).mistakes]
+    assert ["ZeroDivisionError" in fact for fact in facts] == [True, False]
+
+
 def test_a_second_edit_can_follow_a_first(assess):
     code = edited(SLIPS["truth"], ("        return None", "        return False"))
     assessment = assess(handed_in(code))

@@ -158,10 +158,11 @@ class Marker:
                 self.doubt(f"{question.name} passes only the visible examples, as hard-coding does")
                 return [as_hard_coded(question, examiner, *options[-1], worth)]
 
-            def merit(option: tuple[Probe, list[Trial]]) -> float:
-                share = examiner.count_rules(option[0]).share if option[0].survey else 0
-                option[0].session.stop()
-                return share
+            def merit(option: tuple[Probe, list[Trial]]) -> tuple[float, int]:
+                probe = option[0]
+                share = examiner.count_rules(probe).share if probe.survey else 0
+                probe.session.stop()
+                return share, sum(trial.kind not in ("error", "limit") for trial in probe.survey)
 
             # On a tie, the student's own version: its messages need no sealing.
             probe, failed = max(reversed(options), key=merit) if options[1:] else options[0]
