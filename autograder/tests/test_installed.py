@@ -99,8 +99,6 @@ def test_gradescope_gives_the_same_scores_and_messages(course, tmp_path):
     )
     assert {student: f"{found['score']:g}" for student, found in hosted.items()} == scores(course)
     assert "PermissionError" in hosted["right"]["output"]
-    assert (
-        "You marked row 0, column 2, but no queen can reach it."
-        in hosted["wrong"]["tests"][0]["output"]
-    )
+    failed = next(test for test in hosted["wrong"]["tests"] if test["status"] == "failed")
+    assert "You marked row 0, column 2, but no queen can reach it." in failed["output"]
     assert sum(test["max_score"] for test in hosted["right"]["tests"]) == 50

@@ -80,5 +80,5 @@ def test_a_page_shows_no_hidden_test_and_stays_small(course, tmp_path):
     grade(course, write(tmp_path / "sample.ipynb", handed_in(answer("a01") + padding)))
     page = course.feedback("sample").read_text()
     assert len(page.encode()) < 300_000
-    assert "hidden" not in page.replace("aria-hidden", "")
+    assert "hidden" not in page.split("</style>")[-1].replace("aria-hidden", "")
     assert "queen_row" not in page

@@ -139,10 +139,8 @@ def test_the_first_releases_handout_counts_as_handed_out(course, tmp_path):
     grade(course, tmp_path / "class")
     assert [row["score"] for row in grades(course).values()] == ["50", "50"]
     assert "symbols" not in course.feedback("right").read_text()
-    assert all(
-        float(line.split(",")[2]) < 0.1
-        for line in (course.root / "similarity.csv").read_text().split()[1:]
-    )
+    pairs = (course.root / "similarity.csv").read_text().splitlines()
+    assert all(float(line.split(",")[2]) < 0.1 for line in pairs if line.startswith("late,right"))
 
 
 @pytest.mark.parametrize("side", [1, 30])

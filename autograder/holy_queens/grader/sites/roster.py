@@ -95,7 +95,7 @@ def recognise(raw: bytes) -> tuple[str, Table, Sheet, Export]:
 
 
 def holds_name(title: str, name: str) -> bool:
-    """`hw1` is not in `hw10`, but `queens` is in `hw5queens`."""
+    """`hw1` is not in `hw10`, but `maze` is in `hw5maze`."""
     before = r"(?<!\d)" if name[:1].isdigit() else ""
     after = r"(?!\d)" if name[-1:].isdigit() else ""
     return bool(re.search(before + re.escape(name) + after, title))

@@ -59,8 +59,8 @@ def test_manual_marks_reach_every_output_and_are_flagged_once_stale(course, tmp_
     grade(course, first := attempt(tmp_path, "a", 10, handed_in(answer("a01"))), "--roster", roster)
     mark_by_hand(course, "a", "search_six", 4, "Nearly <there>")
     assert "has changed" not in grade(course, first)
-    assert scores(course) == {"a": "39"}
-    assert "a,78" in (course.root / "upload.csv").read_text()
+    assert scores(course) == {"a": "36"}  # of the 35, that cell held 3 as credit
+    assert "a,72" in (course.root / "upload.csv").read_text()
     assert "Nearly &lt;there&gt;" in course.feedback("a").read_text()
     for _ in range(2):
         grade(course, attempt(tmp_path, "a", 11, handed_in()))
