@@ -116,7 +116,7 @@ def assessor_for(course, **limits):
 
 def released_course(folder):
     """The course that release 9e4ba19 made and graded."""
-    shutil.unpack_archive(DATA / "released/course.tar.gz", folder)
+    shutil.unpack_archive(DATA / "released/9e4ba19/course.tar.gz", folder)
     return course_in(folder / "course")
 
 

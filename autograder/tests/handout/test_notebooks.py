@@ -132,7 +132,7 @@ def test_release_reads_imports_in_any_form_and_proves_the_handout(course):
 
 
 def test_the_first_releases_handout_counts_as_handed_out(course, tmp_path):
-    with tarfile.open(DATA / "released/course.tar.gz") as archive:
+    with tarfile.open(DATA / "released/9e4ba19/course.tar.gz") as archive:
         for student in ("right", "late"):
             old = archive.extractfile(f"course/submitted/{student}/holy_queens/holy_queens.ipynb")
             write(tmp_path / f"class/{student}.ipynb", old.read())

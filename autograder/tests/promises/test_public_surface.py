@@ -10,7 +10,7 @@ import pytest
 from holy_queens.cli import main
 from support import DATA
 
-SURFACE = json.loads((DATA / "released/surface.json").read_text())
+SURFACE = json.loads((DATA / "released/9e4ba19/surface.json").read_text())
 
 
 def spelled(parameter):
