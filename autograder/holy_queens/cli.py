@@ -90,7 +90,7 @@ def demo(folder: Path) -> None:
 def init(folder: Path, name: str, old: Path | None) -> None:
     """Make a course in DIR, or join the nbgrader course there. It never overwrites."""
     from holy_queens.assignment.exercise import HOLY_QUEENS
-    from holy_queens.grader.course.create import create_course
+    from holy_queens.grader.commands.create import create_course
 
     course = create_course(folder, HOLY_QUEENS, name, course_at(old) if old else None)
     click.echo(f"Hand out  {course.students_copy}\nEdit      {course.master}")
@@ -103,7 +103,7 @@ def init(folder: Path, name: str, old: Path | None) -> None:
 @course_option
 def release(folder: Path) -> None:
     """Remake the student's copy from the master."""
-    from holy_queens.grader.course import release
+    from holy_queens.grader.commands import release
 
     course = course_at(folder)
     with course.locked():
@@ -147,7 +147,7 @@ def grade(submissions: Path | None, folder: Path, **options: Any) -> None:
     refuse_windows()
 
     course = course_at(folder)
-    from .grader import grade
+    from holy_queens.grader.commands import grade
 
     grade.grade(course, submissions, grade.Options(**options))
 

@@ -12,10 +12,10 @@ from holy_queens.grader.files import write_whole
 from holy_queens.grader.gradebook.registry import knows_assignment
 from holy_queens.grader.report.known import last_terms_answers
 
-from . import config
-from .folder import Course
+from holy_queens.grader.course import config
+from holy_queens.grader.course.folder import Course
 from .release import release
-from .settings import NAME, write_settings
+from holy_queens.grader.course.settings import NAME, write_settings
 
 NO_GITIGNORE = (
     "Your .gitignore is unchanged. To keep students' work out of git, it should list originals/, "

@@ -5,32 +5,33 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from .course.folder import Course
-from .course.limits import read_limits
-from .course.master import Master, read_master
-from .course.release import read_handed_out, release
-from .course.upgrade import upgrade
-from .errors import Refusal
-from .gradebook.attempts import assess_class
-from .gradebook.history import History
-from .gradebook.lateness import Policy, read_policy, save_policy
-from .gradebook.outdated import note_finished_run, set_aside_old_grades
-from .gradebook.recording import record
-from .gradebook.registry import is_in_line
-from .gradebook.roll import Roll
-from .judge.batch import Batch
-from .judge.script import clock_warnings
-from .report import terminal
-from .report.known import known_answers
-from .report.listing import Preparer
-from .report.outputs import write_outputs
-from .sandbox.launcher import Sandbox
-from .sites import canvas
-from .sites.download import collect, with_teams
-from .sites.intake import Intake
-from .sites.receipts import all_receipts
-from .sites.remembered_roster import choose_roster, remember_roster
-from .sites.roster import Roster
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.limits import read_limits
+from holy_queens.grader.course.master import Master, read_master
+from holy_queens.grader.course.handouts import read_handed_out
+from .release import release
+from .upgrade import upgrade
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.gradebook.attempts import assess_class
+from holy_queens.grader.gradebook.history import History
+from holy_queens.grader.gradebook.lateness import Policy, read_policy, save_policy
+from holy_queens.grader.gradebook.outdated import note_finished_run, set_aside_old_grades
+from holy_queens.grader.gradebook.recording import record
+from holy_queens.grader.gradebook.registry import is_in_line
+from holy_queens.grader.gradebook.roll import Roll
+from holy_queens.grader.judge.batch import Batch
+from holy_queens.grader.judge.script import clock_warnings
+from holy_queens.grader.report import terminal
+from holy_queens.grader.report.known import known_answers
+from holy_queens.grader.report.listing import Preparer
+from holy_queens.grader.report.outputs import write_outputs
+from holy_queens.grader.sandbox.launcher import Sandbox
+from holy_queens.grader.sites import canvas
+from holy_queens.grader.sites.download import collect, with_teams
+from holy_queens.grader.sites.intake import Intake
+from holy_queens.grader.sites.receipts import all_receipts
+from holy_queens.grader.sites.remembered_roster import choose_roster, remember_roster
+from holy_queens.grader.sites.roster import Roster
 
 NOT_RELEASED = (
     "The master's graded cells or points have changed, and the grades follow them. Run "

@@ -16,9 +16,9 @@ from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.magics import as_python, open_cell_magics
 from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
 
-from .folder import Course
-from .limits import read_limits
-from .master import Master
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.limits import read_limits
+from holy_queens.grader.course.master import Master
 
 LONGEST_RUN = 300  # seconds
 RUN_ALONE = f"""

@@ -1,0 +1,35 @@
+"""Every student's copy that the course has handed out."""
+
+import json
+
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.files import save_state
+from holy_queens.grader.notebook.document import read_cells
+from holy_queens.grader.notebook.handed_out import HandedOut
+
+from .folder import Course
+
+
+def remember_copy(course: Course) -> tuple[list[str], list[list[str]]]:
+    """The code and the cell ids of every copy so far: students may still hold an old one."""
+    loss = "Code from earlier handouts may show as the students' own."
+    sources: list[str] = course.recall("handed_out.json", list[str], [], loss)
+    ids: list[list[str]] = course.recall("handed_out_ids.json", list[list[str]], [])
+    if course.students_copy.exists():
+        cells = read_cells(course.students_copy)
+        if new := [c.source for c in cells if c.kind == "code" and c.source not in sources]:
+            save_state(course.state("handed_out.json"), sources := sources + new)
+        if (own := [cell.grade_id for cell in cells if cell.grade_id]) not in ids:
+            save_state(course.state("handed_out_ids.json"), ids := [*ids, own])
+    return sources, ids
+
+
+def read_handed_out(course: Course) -> HandedOut:
+    """The assignment's own earlier handouts count too, whichever course gave them out."""
+    if not course.students_copy.exists():
+        raise Refusal(f"{course.students_copy} is missing. Make it with `holy-queens release`.")
+    sources, ids = remember_copy(course)
+    if (path := course.assignment.files / "earlier_handouts.json").exists():
+        earlier = json.loads(path.read_bytes())
+        sources, ids = sources + earlier["sources"], ids + earlier["ids"]
+    return HandedOut(course.assignment, read_cells(course.students_copy), sources, ids)
