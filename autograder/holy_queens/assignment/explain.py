@@ -1,7 +1,7 @@
 """Choosing what to tell a student: each fault once, with its smallest board."""
 
-from holy_queens.grader.judge.probe import Probe
-from holy_queens.grader.results import Figure, Mistake
+from holy_queens.grader.assignment import Probe
+from holy_queens.grader.results import Figure, Mistake, Place
 from holy_queens.grader.sandbox.outcome import ENDLESS, TOO_DEEP
 from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.look import Panel, side_by_side, spaced
@@ -69,17 +69,17 @@ def surveyed(trial: Trial, probe: Probe) -> Diagnosis:
     )
 
 
-def line_to_blame(trial: Trial, probe: Probe) -> str:
+def line_to_blame(trial: Trial, probe: Probe) -> Place | None:
     """The line that raised, that loops, or that wrote a wrong square."""
-    call = trial.call
-    if trial.outcome.line or not trial.fault or not probe.survey:
-        return trial.outcome.line
-    if trial.outcome.detail == ENDLESS:
-        return probe.loop_of(call)
+    call, outcome = trial.call, trial.outcome
+    if outcome.line or not trial.fault or not probe.survey:
+        return probe.place_of(outcome)
+    if outcome.detail == ENDLESS:
+        return probe.place_of(probe.in_its_loop(call))
     if call.method == "propagate" and trial.kind in WRITTEN:
         watching = call._replace(watched=trial.fault.places[0], steps=probe.steps_for(call))
-        return probe.attempt(watching).line
-    return ""
+        return probe.place_of(probe.attempt(watching))
+    return None
 
 
 def as_mistake(trial: Trial, diagnosis: Diagnosis | None, probe: Probe) -> Mistake:
@@ -90,9 +90,9 @@ def as_mistake(trial: Trial, diagnosis: Diagnosis | None, probe: Probe) -> Mista
     if trial.earlier:
         before = "the same call" if trial.earlier == (call,) else "other calls"
         fact += f" This came after {before}, on another instance."
-    if any(statement.is_lent for statement in probe.answer.statements):
+    if probe.has_substitute:
         fact += " We ran it with a right propagate in place of yours."
-    place = probe.answer.place_of(line_to_blame(trial, probe))
+    place = line_to_blame(trial, probe)
     return Mistake(
         f"{call.method}: {label}",
         fact,

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from holy_queens.grader.assignment import RulesKept
-from holy_queens.grader.judge.probe import Probe
+from holy_queens.grader.assignment import Probe, RulesKept
 from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.rules import first_clash, in_line, queens_on, squares_of
 

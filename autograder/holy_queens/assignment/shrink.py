@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from holy_queens.grader.judge.probe import Probe
+from holy_queens.grader.assignment import Probe
 from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.oracle import propagated
 from holy_queens.puzzle.rules import Rows, first_clash, rows_of, squares_of, transposed, with_symbol

@@ -9,9 +9,9 @@ from nbgrader.utils import is_grade, is_solution
 
 from holy_queens.assignment.exercise import HOLY_QUEENS
 from holy_queens.assignment.practice import practice_cases
+from holy_queens.grader.commands.release import release
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import HIDDEN, read_master, visible_part
-from holy_queens.grader.commands.release import release
 from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.handout.packing import inline
 

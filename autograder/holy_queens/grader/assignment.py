@@ -4,12 +4,40 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-if TYPE_CHECKING:
-    from .judge.probe import Probe
-    from .results import Mistake
-    from .sandbox.trial import AnyCase, Trial
+from .results import Mistake, Place
+from .sandbox.outcome import Outcome
+from .sandbox.trial import AnyCall, AnyCase, Trial
+
+
+class Probe(Protocol):
+    """How an examiner tries further cases on the answer that is being marked."""
+
+    steps_used: int
+
+    @property
+    def survey(self) -> list[Trial]:
+        """A trial of every case, or none if the answer cannot be tried further."""
+
+    @property
+    def has_substitute(self) -> bool:
+        """Whether right code stands in for another question's answer."""
+
+    def steps_for(self, call: AnyCall) -> int: ...
+
+    def attempt(self, call: AnyCall) -> Outcome: ...
+
+    def trial(self, case: AnyCase) -> Trial: ...
+
+    def afresh(self, case: AnyCase, earlier: tuple[AnyCall, ...] = ()) -> Trial:
+        """In a new process, as after a restart of the student's kernel."""
+
+    def in_its_loop(self, call: AnyCall) -> Outcome:
+        """Of an endless call, with the line of the loop in which it stays."""
+
+    def place_of(self, outcome: Outcome) -> Place | None:
+        """The outcome's line, if the student wrote it."""
 
 
 class RulesKept(NamedTuple):
@@ -23,13 +51,13 @@ class Examiner:
     """What it takes to mend a question's answer, explain it and give credit for it."""
 
     # Cases that every right answer finishes quickly.
-    cases: "Callable[[], Sequence[AnyCase]]"
+    cases: Callable[[], Sequence[AnyCase]]
     # From the trials that failed, to one or two mistakes.
-    explain: "Callable[[list[Trial], Probe], list[Mistake]]"
+    explain: Callable[[list[Trial], Probe], list[Mistake]]
     # From the probe's trial of every case, to the rules that the code keeps.
-    count_rules: "Callable[[Probe], RulesKept]"
+    count_rules: Callable[[Probe], RulesKept]
     # From a visible check's call, to cases that only hard-coding treats as different.
-    disguises: "Callable[[Any], Sequence[AnyCase]]"
+    disguises: Callable[[Any], Sequence[AnyCase]]
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import msgspec
 from .errors import Refusal
 
 FORMAT = 1
+LARGEST_FILE = 100 * 2**20  # that a student may hand in
 
 
 class Decoded(NamedTuple):

@@ -7,15 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from holy_queens.grader.assignment import Assignment
+from holy_queens.grader.course import config
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.settings import NAME, write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.gradebook.registry import knows_assignment
 from holy_queens.grader.report.known import last_terms_answers
 
-from holy_queens.grader.course import config
-from holy_queens.grader.course.folder import Course
 from .release import release
-from holy_queens.grader.course.settings import NAME, write_settings
 
 NO_GITIGNORE = (
     "Your .gitignore is unchanged. To keep students' work out of git, it should list originals/, "

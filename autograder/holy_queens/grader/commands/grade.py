@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.course.limits import read_limits
 from holy_queens.grader.course.master import Master, read_master
-from holy_queens.grader.course.handouts import read_handed_out
-from .release import release
-from .upgrade import upgrade
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.gradebook.attempts import assess_class
 from holy_queens.grader.gradebook.history import History
@@ -32,6 +30,9 @@ from holy_queens.grader.sites.intake import Intake
 from holy_queens.grader.sites.receipts import all_receipts
 from holy_queens.grader.sites.remembered_roster import choose_roster, remember_roster
 from holy_queens.grader.sites.roster import Roster
+
+from .release import release
+from .upgrade import upgrade
 
 NOT_RELEASED = (
     "The master's graded cells or points have changed, and the grades follow them. Run "

@@ -1,7 +1,6 @@
 """Making the student's copy, through nbgrader."""
 
 import glob
-import json
 import os
 import re
 import subprocess
@@ -10,16 +9,14 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.handouts import remember_copy
+from holy_queens.grader.course.master import read_master
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import save_state, write_whole
+from holy_queens.grader.files import write_whole
 from holy_queens.grader.gradebook.database import start_gradebook
 from holy_queens.grader.gradebook.registry import register
-from holy_queens.grader.notebook.document import read_cells
-from holy_queens.grader.notebook.handed_out import HandedOut
 
-from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.master import read_master
-from holy_queens.grader.course.handouts import remember_copy
 from .vetting import vet
 
 # jsonschema takes seconds to load this checker of web addresses, and notebooks need none.
@@ -75,5 +72,3 @@ def generate_assignment(course: Course, spare: Path) -> None:
         causes = re.findall(r"(?m)^\s*[\w.]+(?:Error|Exception|Refusal): (.*)", done.stderr)
         cause = causes[-1].strip() if causes else done.stderr[-1500:]
         raise Refusal(f"nbgrader could not make the student's copy from {course.master}.\n{cause}")
-
-

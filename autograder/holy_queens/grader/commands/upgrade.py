@@ -2,13 +2,12 @@
 
 import msgspec
 
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.settings import write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import load_state
 from holy_queens.grader.gradebook.outdated import has_late_penalties
 from holy_queens.grader.times import spell_stored
-
-from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.settings import write_settings
 
 UPGRADED = (
     "The course's settings now stand in course.toml. Its scores are as before: to charge each "

@@ -6,9 +6,9 @@ import zipfile
 from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.course.limits import read_limits
 from holy_queens.grader.course.master import read_master
-from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.judge.script import compile_script
 from holy_queens.grader.sandbox.launcher import PACKAGE

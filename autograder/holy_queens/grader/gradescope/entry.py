@@ -8,9 +8,9 @@ from typing import Any
 
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.course.limits import read_limits
 from holy_queens.grader.course.master import Master, read_master
-from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.judge.assess import OUR_FAULT, Assessor

@@ -17,13 +17,12 @@ import numpy as np
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import save_state
+from holy_queens.grader.files import LARGEST_FILE, save_state
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import modules_beside
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
 from holy_queens.grader.sandbox.proof import prove
-from holy_queens.grader.sites.entries import LARGEST_FILE
 
 from .assess import OUR_FAULT, Assessor
 

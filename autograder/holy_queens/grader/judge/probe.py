@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from holy_queens.grader.notebook.answer import Answer
+from holy_queens.grader.results import Place
 from holy_queens.grader.sandbox.counting import seconds_for
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.outcome import ENDLESS, Outcome
@@ -27,7 +28,6 @@ class Probe:
         self.answer: Answer = session.loader.answer
         self.pace = "usual"  # or, once a call has outlasted its patience, "slow" or "endless"
         self.steps_used = 0
-        self.is_cut_short = False  # by a crash, a sleep, or work that takes no steps
         self.backstop = Allowance(seconds_for(0), session.full.wait * GLANCE)
 
     def steps_for(self, call: AnyCall) -> int:
@@ -58,7 +58,6 @@ class Probe:
         return Trial(case, outcome, case.fault_in(outcome))
 
     def afresh(self, case: AnyCase, earlier: tuple[AnyCall, ...] = ()) -> Trial:
-        """In a new process, as after a restart of the student's kernel."""
         self.session.stop()
         if earlier:
             self.send("attempt_each", [call._replace(steps=LONG_LOOK) for call in earlier])
@@ -87,11 +86,17 @@ class Probe:
         statements = [(s.source, s.line) for s in version.statements if version.is_essential(s)]
         return self.send("trace_each", calls, version.name, statements)
 
-    def loop_of(self, call: AnyCall) -> str:
-        """The line of the loop in which an endless call stays."""
+    def in_its_loop(self, call: AnyCall) -> Outcome:
         outcomes = self.traced(self.answer, [call._replace(steps=STEPS_TO_LOOP)])
         self.session.stop()
-        return outcomes[0].line if outcomes and outcomes[0].kind == "unfinished" else ""
+        return outcomes[0] if outcomes and outcomes[0].kind == "unfinished" else NO_END
+
+    def place_of(self, outcome: Outcome) -> Place | None:
+        return self.answer.place_of(outcome.line)
+
+    @property
+    def has_substitute(self) -> bool:
+        return any(statement.is_lent for statement in self.answer.statements)
 
     def send(self, request: str, calls: Sequence[AnyCall], *before: object) -> list[Outcome]:
         session = self.session
@@ -104,7 +109,6 @@ class Probe:
             outcomes = [session.process.as_outcome(*pair) for pair in zip(sent, calls)]
         except (LimitHit, StudentError, TypeError):
             outcomes = []
-        self.is_cut_short |= not outcomes
         session.history += calls[: len(outcomes)]
         self.steps_used += sum(c.steps - o.steps_left for c, o in zip(calls, outcomes))
         return [session.fit_to_show(outcome) for outcome in outcomes]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.handouts import read_handed_out
+from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import save_state
 from holy_queens.grader.notebook.document import Document, read_document

@@ -12,12 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from holy_queens.grader.errors import Unreadable
-from holy_queens.grader.files import decode
+from holy_queens.grader.files import LARGEST_FILE, decode
 
 from .site import Entry
 
 MB = 2**20
-LARGEST_FILE = 100 * MB
 LITTER_FOLDERS = {
     "__MACOSX",
     ".ipynb_checkpoints",
