@@ -1,5 +1,7 @@
 """Choosing what to tell a student: each fault once, with its smallest board."""
 
+import json
+
 from holy_queens.grader.assignment import Probe
 from holy_queens.grader.results import Figure, Mistake, Place
 from holy_queens.grader.sandbox.outcome import ENDLESS, TOO_DEEP
@@ -7,10 +9,9 @@ from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.look import Panel, side_by_side, spaced
 from holy_queens.puzzle.svg import board_svg
 
-from .diagnosis import LABELS, Diagnosis
-from .faults import panels_of
+from .calls import CLASS_NAME, Call
+from .faults import LABELS, Diagnosis, panels_of
 from .naming import as_it_shows, diagnose
-from .paste import paste_lines
 from .search_patterns import STATE
 from .shrink import is_same, shrink, shrink_with_history
 
@@ -109,3 +110,25 @@ def as_mistake(trial: Trial, diagnosis: Diagnosis | None, probe: Probe) -> Mista
 def as_figure(panel: Panel) -> Figure:
     pixels = 36 if len(panel.rows[0]) < 5 else 28
     return Figure(panel.title, spaced(panel.rows), board_svg(panel, pixels))
+
+
+def paste_lines(trial: Trial) -> str:
+    call, expected = trial.case
+    lines = [*map(plain_call, trial.earlier), f"given = {json.dumps(call.given)}"]
+    arguments, name = [CLASS_NAME, "given"], "expected"
+    if call.method == "search":
+        arguments.append(str(call.target))
+        name = "example"
+    if expected:
+        lines.append(f"{name} = {json.dumps(expected)}")
+    arguments.append(name if expected else "None")
+    if call.ints:
+        arguments.append("dtype=int")
+    return "\n".join([*lines, f"check_{call.method}({', '.join(arguments)})"])
+
+
+def plain_call(call: Call) -> str:
+    board = f"read_board({json.dumps(call.given)})"
+    if call.ints:
+        board += ".astype(int)"
+    return f"{CLASS_NAME}({board}).{call}"

@@ -6,7 +6,7 @@ from holy_queens.grader.sandbox.outcome import ENDLESS, TOO_DEEP, Outcome
 from holy_queens.grader.sandbox.trial import Trial
 
 from .calls import Call
-from .diagnosis import LABELS, Diagnosis
+from .faults import LABELS, Diagnosis
 from .propagate_patterns import diagnose_propagate
 from .search_patterns import diagnose_search
 

@@ -16,8 +16,7 @@ from holy_queens.puzzle.rules import (
     squares_of,
 )
 
-from .diagnosis import LABELS, Diagnosis
-from .faults import IN_PLACE_HINT, WALL_HINT, changed
+from .faults import IN_PLACE_HINT, LABELS, WALL_HINT, Diagnosis, changed
 
 WAYS = ["up and left", "up", "up and right", "left", "right"]
 WAYS += ["down and left", "down", "down and right"]

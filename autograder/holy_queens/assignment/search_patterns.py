@@ -8,8 +8,7 @@ from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.rules import Square, face_each_other, queens_on, squares_of
 
 from .calls import Call
-from .diagnosis import LABELS, Diagnosis
-from .faults import NONE_HINT, as_meant, changed
+from .faults import LABELS, NONE_HINT, Diagnosis, as_meant, changed
 
 STATE = Diagnosis(
     "one call affects the next",

@@ -4,6 +4,7 @@ Masters in instructors' courses call these by name, so the names stay.
 """
 
 from holy_queens.assignment.checks import (
+    count_steps,
     propagate_any_size,
     propagate_directions,
     propagate_many_queens,
@@ -18,8 +19,6 @@ from holy_queens.assignment.checks import (
     search_stars,
     search_walls,
 )
-
-from .steps import count_steps
 
 __all__ = [
     "count_steps",

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import read_handed_out
-from holy_queens.grader.course.limits import read_limits
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.gradebook.attempts import assess_class
@@ -28,8 +27,7 @@ from holy_queens.grader.sites import canvas
 from holy_queens.grader.sites.download import collect, with_teams
 from holy_queens.grader.sites.intake import Intake
 from holy_queens.grader.sites.receipts import all_receipts
-from holy_queens.grader.sites.remembered_roster import choose_roster, remember_roster
-from holy_queens.grader.sites.roster import Roster
+from holy_queens.grader.sites.roster import Roster, choose_roster, remember_roster
 
 from .release import release
 from .upgrade import upgrade
@@ -107,7 +105,7 @@ def open_batch(course: Course, master: Master, source: Path | None, options: Opt
         course.warnings.append(NO_SANDBOX)
     course.warnings.extend(clock_warnings(master))
     secrets = (course.root, source) if source else (course.root,)
-    sandbox = Sandbox(read_limits(course), secrets, not options.no_sandbox, not options.own_samples)
+    sandbox = Sandbox(course.limits, secrets, not options.no_sandbox, not options.own_samples)
     if not course.students_copy.exists():
         release(course, with_vetting=False)
     handed_out = read_handed_out(course)

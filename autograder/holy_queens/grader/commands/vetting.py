@@ -10,7 +10,6 @@ import tempfile
 from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.limits import read_limits
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.judge.script import clock_warnings
@@ -95,6 +94,6 @@ def run_alone(course: Course, sources: list[tuple[str, str]], folder: Path) -> N
 def check_model_answer(course: Course, master: Master, handed_out: HandedOut) -> None:
     from holy_queens.grader.judge.assess import Assessor  # which Windows cannot import
 
-    sandbox = Sandbox(read_limits(course), (course.root,), required=False)
+    sandbox = Sandbox(course.limits, (course.root,), required=False)
     with Launcher(sandbox, course.assignment.call) as launcher:
         Assessor(master, handed_out, launcher, course.settings.marking).check_master()

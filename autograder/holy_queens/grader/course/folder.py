@@ -13,9 +13,10 @@ import filelock
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import Damaged, load_state
+from holy_queens.grader.sandbox.limits import Limits
 
 from .config import read_config
-from .settings import Settings, read_settings
+from .settings import Settings, read_limits, read_settings
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,10 @@ class Course:
     @cached_property
     def settings(self) -> Settings:
         return read_settings(self.settings_file)
+
+    @cached_property
+    def limits(self) -> Limits:
+        return read_limits(self.root / "limits.toml")
 
     @cached_property
     def config(self) -> Any:

@@ -1,6 +1,7 @@
-"""A course's settings, which stand in its course.toml."""
+"""A course's settings, which stand in its course.toml and limits.toml."""
 
 import datetime
+import math
 import re
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +12,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode, write_whole
+from holy_queens.grader.sandbox.limits import Limits
 
 TEMPLATE = Path(__file__).with_name("templates") / "course.toml"
 NAME = r"\w[\w .-]{0,80}"  # of an assignment, which becomes that of its folders
@@ -87,6 +89,18 @@ def read_settings(path: Path) -> Settings:
         return msgspec.convert(plain(read_toml(path).unwrap()), Settings, strict=False)
     except msgspec.ValidationError as error:
         raise Refusal(f"{path}: {str(error).replace('$.', '')}. Correct that setting.") from error
+
+
+def read_limits(path: Path) -> Limits:
+    values = plain(read_toml(path).unwrap()) if path.exists() else {}
+    for name, value in values.items():
+        if name not in Limits._fields:
+            raise Refusal(
+                f"{path}: {name} is no limit. The limits are {', '.join(Limits._fields)}."
+            )
+        if type(value) not in (int, float) or not 0 < value < math.inf:
+            raise Refusal(f"{path}: {name} must be a number above 0, not {value!r}.")
+    return Limits(**values)
 
 
 def write_settings(path: Path, changes: dict[str, Any]) -> None:

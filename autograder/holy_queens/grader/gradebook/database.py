@@ -5,11 +5,14 @@ import importlib.util
 import sqlite3
 import uuid
 from collections.abc import Iterator
+from datetime import datetime, timezone
 from pathlib import Path
 
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.times import as_stamp
 
 SCHEMA = "e43177bfe90b"  # the version of nbgrader's tables that the SQL in this folder is for
+EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)  # SQLAlchemy stores a span as a time after this
 
 
 @contextlib.contextmanager
@@ -31,9 +34,8 @@ def start_gradebook(path: Path) -> None:
     """With only the version, nbgrader adds its tables without running alembic, which is slow."""
     nbgrader = importlib.util.find_spec("nbgrader")
     versions = Path(str(nbgrader and nbgrader.origin)).parent / "alembic" / "versions"
-    if (
-        sum(SCHEMA in file.read_text() for file in versions.glob("*.py")) == 1
-    ):  # so it is the newest
+    is_newest = sum(SCHEMA in file.read_text() for file in versions.glob("*.py")) == 1
+    if is_newest:
         with contextlib.closing(sqlite3.connect(path)) as db, db:
             db.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
             db.execute("INSERT INTO alembic_version VALUES (?)", [SCHEMA])
@@ -63,3 +65,11 @@ def find_notebook(db: sqlite3.Connection, name: str) -> sqlite3.Row | None:
         (name, name),
     ).fetchone()
     return found
+
+
+def stored(time: datetime | None) -> str | None:
+    return as_stamp(time).removesuffix(" UTC") if time else None
+
+
+def loaded(text: str) -> datetime:
+    return datetime.fromisoformat(text).replace(tzinfo=timezone.utc)

@@ -13,9 +13,10 @@ from holy_queens.grader.errors import Refusal
 from holy_queens.grader.results import Result, counted
 from holy_queens.grader.times import local_region, read_time, show_time, spell
 
-from .deadlines import nbgraders_deadlines
+from .database import EPOCH, find_notebook, loaded, transaction
 
 DAY = 24 * 3600
+WRITTEN = "due_written.json"  # so that a date of our own is not taken for one set in nbgrader
 
 
 @dataclass
@@ -112,6 +113,27 @@ def read_policy(
     if not policy.due and ((penalty and policy.percent) or (extend and policy.extensions)):
         raise Refusal("A late penalty or an extension needs a deadline. Give one with --due.")
     return policy
+
+
+def nbgraders_deadlines(course: Course) -> tuple[datetime | None, dict[str, datetime]]:
+    """The due date that a person set in nbgrader, and each student's extended one."""
+    if not course.gradebook.exists():
+        return None, {}
+    with transaction(course.gradebook) as db:
+        if not (notebook := find_notebook(db, course.name)):
+            return None, {}
+        key = [notebook["assignment_id"]]
+        [due] = db.execute("SELECT duedate FROM assignment WHERE id = ?", key).fetchone()
+        if not due or due == course.recall(WRITTEN, str | None, None):
+            return None, {}
+        rows = db.execute(
+            "SELECT student_id, extension FROM submitted_assignment"
+            " WHERE assignment_id = ? AND extension IS NOT NULL",
+            key,
+        )
+        return loaded(due), {
+            student: loaded(due) + (loaded(span) - EPOCH) for student, span in rows
+        }
 
 
 def extend_policy(policy: Policy, extension: str) -> None:

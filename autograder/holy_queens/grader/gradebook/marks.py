@@ -8,8 +8,7 @@ from holy_queens.grader.errors import Refusal
 from holy_queens.grader.results import Assessment, Result, points
 
 from . import credit
-from .database import find_notebook, insert
-from .deadlines import EPOCH, stored
+from .database import EPOCH, find_notebook, insert, stored
 from .lateness import Policy
 
 Manual = dict[str, object]  # what a person entered, by a phrase that names it

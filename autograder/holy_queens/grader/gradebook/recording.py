@@ -6,9 +6,9 @@ from holy_queens.grader.files import save_state
 from holy_queens.grader.results import Assessment, Result
 
 from .autograded import write_autograded
-from .database import transaction
-from .deadlines import WRITTEN, stored
+from .database import stored, transaction
 from .history import History
+from .lateness import WRITTEN
 from .marks import Gradebook, Manual
 from .roll import Roll
 

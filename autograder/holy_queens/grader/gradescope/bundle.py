@@ -7,7 +7,6 @@ from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import read_handed_out
-from holy_queens.grader.course.limits import read_limits
 from holy_queens.grader.course.master import read_master
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.judge.script import compile_script
@@ -17,13 +16,10 @@ NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|ipykernel|ipywidgets|nbgrader|babel
 
 
 def build_zip(course: Course, out: Path) -> None:
-    # Better refused here than on Gradescope.
-    (
-        compile_script(read_master(course)),
-        read_limits(course),
-        read_handed_out(course),
-        course.settings,
-    )
+    # A fault in any of these is better refused here than on Gradescope.
+    compile_script(read_master(course))
+    read_handed_out(course)
+    _ = course.limits
 
     # The course's own config stays at home, so the folders have nbgrader's usual names.
     own = [course.state("handed_out.json"), course.root / "limits.toml", course.settings_file]

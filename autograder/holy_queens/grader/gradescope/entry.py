@@ -9,7 +9,6 @@ from typing import Any
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import read_handed_out
-from holy_queens.grader.course.limits import read_limits
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import write_whole
@@ -26,7 +25,7 @@ MOST_MEMORY_MB = 512  # of Gradescope's default 768
 
 
 def assess_submission(root: Path, course: Course, master: Master) -> Assessment:
-    handed_out, limits = read_handed_out(course), read_limits(course)
+    handed_out, limits = read_handed_out(course), course.limits
     try:
         entries = within(SUBMISSION, folder_entries(root / "submission"))
         choice = choose(

@@ -7,13 +7,11 @@ from holy_queens.grader.notebook.statements import Statement
 from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.process import StudentError, StudentProcess
-from holy_queens.grader.sandbox.watchdog import Allowance
-
-from .shares import GLANCE
+from holy_queens.grader.sandbox.watchdog import OPTIONAL_SHARE, Allowance
 
 # The share of a check's time that a statement gets. It is halved after each timeout of the same
 # role, so all the timeouts of a role add up to less than twice its share.
-SHARES = {"needed": 1, "scratch": 1 / 2, "own test": GLANCE}
+SHARES = {"needed": 1, "scratch": 1 / 2, "own test": OPTIONAL_SHARE}
 MOST_RESTARTS = 12
 
 

@@ -10,10 +10,9 @@ from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.outcome import ENDLESS, Outcome
 from holy_queens.grader.sandbox.process import StudentError
 from holy_queens.grader.sandbox.trial import AnyCall, AnyCase, Trial
-from holy_queens.grader.sandbox.watchdog import Allowance
+from holy_queens.grader.sandbox.watchdog import OPTIONAL_SHARE, Allowance
 
 from .session import UNLIMITED, Session
-from .shares import GLANCE
 
 STEPS_TO_LOOP = 30_000  # by which an endless call on a small case is in its loop
 LONG_LOOK = 1_000_000  # steps that tell slow code from code that never ends
@@ -28,7 +27,7 @@ class Probe:
         self.answer: Answer = session.loader.answer
         self.pace = "usual"  # or, once a call has outlasted its patience, "slow" or "endless"
         self.steps_used = 0
-        self.backstop = Allowance(seconds_for(0), session.full.wait * GLANCE)
+        self.backstop = Allowance(seconds_for(0), session.full.wait * OPTIONAL_SHARE)
 
     def steps_for(self, call: AnyCall) -> int:
         return max(call.steps, call.patience, LONG_LOOK if self.pace == "slow" else 0)

@@ -1,25 +1,34 @@
 """One answer under test: its process, started anew whenever a limit ends it, and its time."""
 
+import builtins
 import math
 from collections.abc import Sequence
 from typing import Any
 
+from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.sandbox.counting import seconds_for
 from holy_queens.grader.sandbox.limits import LimitHit
-from holy_queens.grader.sandbox.outcome import ENDLESS, OUT_OF_MEMORY, Outcome
+from holy_queens.grader.sandbox.outcome import ENDLESS, OUT_OF_MEMORY, TOO_DEEP, Outcome
 from holy_queens.grader.sandbox.process import TAMPERED, StudentError, StudentProcess
 from holy_queens.grader.sandbox.trial import AnyCall, AnyCase
-from holy_queens.grader.sandbox.watchdog import Allowance
+from holy_queens.grader.sandbox.watchdog import OPTIONAL_SHARE, Allowance
 
 from .loading import Loader
-from .sealing import sealed
-from .shares import GLANCE, share_after_timeouts
 
 UNLIMITED = Allowance(math.inf, math.inf)
 
 
 class BatchFailed(BaseException):
     """Something went wrong in a batch of calls. Only a run of one call at a time says what."""
+
+
+def share_after_timeouts(timeouts: int, checks: int) -> float:
+    """Of the time limit, for each call. A hang at every check then costs under two limits.
+
+    The first timeout uses one limit. Half of the second is divided evenly among the checks, so
+    that each still gets a turn. The other half is handed out as 1/4, 1/8, 1/16 and so on.
+    """
+    return 0.5 / checks + 0.5 ** (timeouts + 1) if timeouts else 1
 
 
 class Session:
@@ -117,7 +126,7 @@ class Session:
         """The same calls in the same order as one by one, so a pass here is a pass there."""
         process, calls = self.process, [self.limited(case.call) for case in cases]
         try:
-            sent = process.ask(self.full.times(GLANCE), "attempt_each", number, calls)
+            sent = process.ask(self.full.times(OPTIONAL_SHARE), "attempt_each", number, calls)
             for case, fields in zip(cases, sent, strict=True):
                 outcome = process.as_outcome(fields, case.call)
                 if outcome.kind == "unfinished" or case.fault_in(outcome):
@@ -131,3 +140,19 @@ class Session:
         self.process.watchdog.allow("check", UNLIMITED)
         backstop = Allowance(2 * seconds_for(call.steps), self.for_call.wait)
         return self.process.ask(backstop, "attempt", number, call)
+
+
+OWN_WORDS = {"", "False", "True", "[]", "()", ENDLESS, OUT_OF_MEMORY, TOO_DEEP}
+IN_GENERAL = {"error": "an error", "limit": "was stopped", "other": "another kind of value"}
+
+
+def sealed(outcome: Outcome, answer: Answer) -> Outcome:
+    """Without any text that the run made, which could pass on the right code that it held."""
+    place = answer.place_of(outcome.line)
+    line = f"line {place.line}: {place.code}" if place else ""
+    detail = outcome.detail
+    if outcome.kind == "error" and hasattr(builtins, detail.split(":")[0]):
+        detail = detail.split(":")[0]
+    elif detail not in OWN_WORDS:
+        detail = IN_GENERAL.get(outcome.kind, "")
+    return outcome._replace(detail=detail, line=line, printed="")

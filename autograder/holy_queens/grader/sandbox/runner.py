@@ -5,9 +5,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from .counting import CountedBudget
+from .counting import CountedBudget, handles_a_large_number
 from .outcome import KeptOutput, Outcome, raised, without_addresses
-from .patience import handles_a_large_number
 from .steps import OutOfSteps, StepBudget
 from .trial import AnyCall, AnyCase
 

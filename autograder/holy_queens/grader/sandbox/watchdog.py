@@ -14,6 +14,8 @@ from .outcome import OUT_OF_MEMORY
 
 TICK = 0.02
 MOST_FILES = 200
+# Of a check's time: for work that is a shortcut or an aside, and can be dropped at no cost.
+OPTIONAL_SHARE = 1 / 16
 
 
 class Allowance(NamedTuple):

@@ -2,12 +2,14 @@
 
 import csv
 import re
+from pathlib import Path
 from typing import NamedTuple
 
+from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import decode
+from holy_queens.grader.files import decode, save_state, write_whole
 
-from . import SITES
+from . import SITES, moodle
 from .site import Column, Export, Row, Sheet, fold
 from .table import Table, sheets_in
 
@@ -126,3 +128,35 @@ def find_column(sheet: Sheet, export: Export, wanted: str, titles: list[str]) ->
         f"{problem} of the roster can be {wanted or titles[0]!r}. Name one of these with "
         f"--column:{listed}"
     )
+
+
+REUSED = (
+    "upload.csv is made from the roster of an earlier run. If other grades have changed on the "
+    "course site since, give a new export with --roster."
+)
+
+
+def choose_roster(course: Course, path: Path | None, column: str, assignment: str) -> Roster | None:
+    kept = course.state("roster.csv")
+    if not path and kept.exists() and not kept.read_bytes().strip(b"\0 \r\n"):
+        kept.unlink()
+        course.warnings.append("The course's copy of the roster was empty. Give --roster again.")
+    if not path and not kept.exists():
+        if column:
+            raise Refusal("--column names a column of the roster. Give that file with --roster.")
+        return None
+    if (path or kept).stat().st_size > LARGEST_ROSTER:
+        raise Refusal(
+            f"The roster is past the limit of {LARGEST_ROSTER >> 20} MB. Export fewer columns."
+        )
+    last_column = course.recall("column.json", str, "")
+    titles = [course.title, course.name, assignment]
+    roster = read_roster((path or kept).read_bytes(), column, titles, last_column)
+    if not path:
+        course.warnings.append(moodle.STALE if roster.site == moodle.NAME else REUSED)
+    return roster
+
+
+def remember_roster(course: Course, roster: Roster) -> None:
+    write_whole(course.state("roster.csv"), roster.table.with_cells({}))
+    save_state(course.state("column.json"), roster.heading)

@@ -8,7 +8,7 @@ import pytest
 from holy_queens import hidden
 from holy_queens.assignment.calls import Call
 from holy_queens.grader.judge import cells, session, stand_in
-from holy_queens.grader.judge.shares import share_after_timeouts
+from holy_queens.grader.judge.session import share_after_timeouts
 from holy_queens.grader.sandbox.runner import InProcess
 from support import (
     FULL,
@@ -82,7 +82,7 @@ def test_an_answer_too_slow_for_the_shortcut_gets_full_marks(assess, monkeypatch
         return run_script(script, session)
 
     monkeypatch.setattr(cells, "run_script", watched)
-    monkeypatch.setattr(session, "GLANCE", 0)
+    monkeypatch.setattr(session, "OPTIONAL_SHARE", 0)
     slow = starting("propagate", "if self.board.shape == (24, 24): sum(range(10**7))")
     assert total(assess(handed_in(slow))) == FULL
     assert runs == ["batched", "one by one"]

@@ -13,7 +13,6 @@ import numpy
 import psutil
 import pytest
 
-from holy_queens.grader.course.limits import read_limits
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.sandbox import launcher as launcher_module
 from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
@@ -48,7 +47,7 @@ ACTS = {
 
 @pytest.fixture(scope="module")
 def launchers():
-    limits = read_limits(REPOSITORY)
+    limits = REPOSITORY.limits
     with Launcher(Sandbox(limits)) as confined, Launcher(Sandbox(limits, confine=False)) as free:
         yield SimpleNamespace(confined=confined, free=free)
 
@@ -108,7 +107,7 @@ def test_the_next_student_finds_the_scratch_folder_empty(launchers):
 
 def test_the_environment_and_the_graders_modules_are_not_inherited(monkeypatch):
     monkeypatch.setenv("SAMPLE_TOKEN", "1")
-    with Launcher(Sandbox(read_limits(REPOSITORY))) as launcher:
+    with Launcher(Sandbox(REPOSITORY.limits)) as launcher:
         assert not error_of(launcher, "assert 'SAMPLE_TOKEN' not in os.environ")
         assert not error_of(launcher, "assert not [m for m in sys.modules if 'holy_queens' in m]")
 
@@ -160,7 +159,7 @@ def test_windows_is_pointed_to_wsl(monkeypatch):
 @pytest.mark.parametrize("platform", ["linux", "darwin"])
 def test_each_platforms_guards_pass_the_proof(tmp_path, platform):
     """On Linux, the calls that we make on macOS give Landlock."""
-    with Launcher(Sandbox(read_limits(REPOSITORY), platform=platform)) as launcher:
+    with Launcher(Sandbox(REPOSITORY.limits, platform=platform)) as launcher:
         assert find_faults(launcher, tmp_path) == []
 
 
@@ -171,7 +170,7 @@ def test_a_process_that_is_not_confined_fails_every_part_of_the_proof(launchers,
 
 def test_a_sandbox_that_hides_numpy_fails_the_proof(tmp_path):
     hidden = (Path(numpy.__file__).parent,)
-    sandbox = Sandbox(read_limits(REPOSITORY), hidden)
+    sandbox = Sandbox(REPOSITORY.limits, hidden)
     with Launcher(sandbox) as launcher, pytest.raises(Refusal, match="could not import numpy"):
         prove(launcher, tmp_path)
 
