@@ -11,7 +11,7 @@ import numpy as np
 from holy_queens.grader.sandbox.outcome import Outcome, name_line
 from holy_queens.grader.sandbox.steps import is_students
 from holy_queens.puzzle.board import read_board
-from holy_queens.puzzle.rules import Rows, queens_on, rows_of
+from holy_queens.puzzle.rules import Rows, Square, queens_on, rows_of
 
 CLASS_NAME = "HolyQueens"
 TOOLKIT = "_holy_queens_toolkit"  # the name under which a handout carries its pictures and checks
@@ -25,9 +25,7 @@ class Call(NamedTuple):
     target: int = 0  # the argument of any method but `propagate`
     ints: bool = False  # whether the array holds ints rather than floats
     steps: int = 0  # if set, the call is stopped after about this many steps
-    watched: "tuple[int, int] | None" = (
-        None  # the outcome names the last line to change this square
-    )
+    watched: "Square | None" = None  # the outcome names the last line to change this square
 
     def __str__(self) -> str:
         return "propagate()" if self.method == "propagate" else f"{self.method}({self.target})"
@@ -41,7 +39,7 @@ class Call(NamedTuple):
         return self.target - queens_on(self.given)
 
     @property
-    def patience(self) -> int:
+    def usual_steps(self) -> int:
         """From a look in all directions from every square, at each board that a search visits."""
         height, width = self.shape
         one_board = 1500 + 30 * height * width * (height + width)
@@ -53,7 +51,7 @@ class Call(NamedTuple):
 
     @property
     def helpers(self) -> tuple[str, ...]:
-        return ("read_board", "show_board", "lent_propagate")
+        return ("read_board", "show_board", "substitute_propagate")
 
     def perform(self, answer: Any) -> Outcome:
         board = read_board(self.given)

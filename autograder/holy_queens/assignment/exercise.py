@@ -16,7 +16,7 @@ BUNDLED = Path(__file__).resolve().parents[1] / "bundled"
 
 # It is not the model answer. It takes a board too, and returns it, as some students' versions do.
 RIGHT_PROPAGATE = f"""
-def lent_propagate(self, *arguments, **options):
+def substitute_propagate(self, *arguments, **options):
     boards = [a for a in (*arguments, *options.values()) if getattr(a, "ndim", 0) == 2]
     board = boards[0] if boards else self.board
     rows = board.tolist()
@@ -27,7 +27,7 @@ def lent_propagate(self, *arguments, **options):
                 board[i, j], i, j = rows[i][j] or 2, i + dy, j + dx
     return board
 
-{CLASS_NAME}.propagate = lent_propagate
+{CLASS_NAME}.propagate = substitute_propagate
 """
 
 HOLY_QUEENS = Assignment(
@@ -39,7 +39,7 @@ HOLY_QUEENS = Assignment(
         Question(
             "propagate",
             examiner=Examiner(every_case, explain, propagate_rules, disguises),
-            loan=RIGHT_PROPAGATE,
+            substitute=RIGHT_PROPAGATE,
         ),
         Question(
             "search",

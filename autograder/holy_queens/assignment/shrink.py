@@ -43,7 +43,7 @@ def without_rows(rows: Rows) -> Iterator[Rows]:
 def smaller_boards(rows: Rows) -> Iterator[Rows]:
     yield from without_rows(rows)
     yield from map(transposed, without_rows(transposed(rows)))
-    if len(rows) > 1 < len(rows[0]):  # a diagonal survives only if a row and a column go together
+    if len(rows) > 1 and len(rows[0]) > 1:  # a diagonal survives if a row and a column go together
         for fewer in (rows[1:], rows[:-1]):
             yield from (tuple(row[1:] for row in fewer), tuple(row[:-1] for row in fewer))
     for symbol in "*#Q":

@@ -68,7 +68,7 @@ class Question:
     hint: str = ""  # for a failure that no examiner explains
     examiner: Examiner | None = None
     builds_on: tuple[str, ...] = ()  # the questions whose code this one calls
-    loan: str = ""  # code that puts a right answer in place, for those that build on this one
+    substitute: str = ""  # code that puts a right answer in place, for those that build on this one
 
 
 @dataclass(frozen=True)

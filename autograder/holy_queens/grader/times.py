@@ -25,7 +25,7 @@ def read_time(text: str) -> tuple[datetime, str]:
     region = named[1] if (named := NAMED_ZONE.search(text)) else ""
     plain = re.sub(r"(?i)\b(?:UTC|GMT)\s*(?=[+-]\d)", " ", text[: named.start()] if named else text)
     plain = re.sub(r"(?i)\bnoon\b", "12:00", " ".join(plain.split()))
-    if (pair := DAY_AND_MONTH.search(plain)) and 12 >= int(pair[1]) != int(pair[2]) <= 12:
+    if is_ambiguous(plain):
         raise Refusal(f"In {text!r}, day and month could be either way round. {EXAMPLE}")
     try:
         with warnings.catch_warnings():
@@ -47,6 +47,13 @@ def read_time(text: str) -> tuple[datetime, str]:
     if time.hour != other.hour:  # a date alone means the end of that day
         time += timedelta(days=1, seconds=-1)
     return (time.replace(tzinfo=zone_named(region)) if region else time), region
+
+
+def is_ambiguous(text: str) -> bool:
+    if not (found := DAY_AND_MONTH.search(text)):
+        return False
+    first, second = int(found[1]), int(found[2])
+    return first != second and max(first, second) <= 12
 
 
 def zone_named(region: str) -> tzinfo:
@@ -107,13 +114,6 @@ def spell(time: datetime, region: str = "") -> str:
         if read_time(text)[0].timestamp() == time.timestamp():  # not so in an hour that repeats
             return text
     return f"{time:%Y-%m-%d %H:%M:%S}".removesuffix(":00") + f" {time:%z}"
-
-
-def spell_stored(time: str, region: str) -> str:
-    """From ISO 8601, and a region that may be "local"."""
-    if not time:
-        return ""
-    return spell(datetime.fromisoformat(time), local_region() if region == "local" else region)
 
 
 def local_region() -> str:

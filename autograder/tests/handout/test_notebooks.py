@@ -105,7 +105,7 @@ def test_the_packed_toolkit_can_be_read_and_holds_no_answer():
         "def propagated",
         "def placements",
         "import holy_queens",
-        "lent_propagate(self",
+        "substitute_propagate(self",
     ):
         assert secret not in source
     definitions = [node.name for node in ast.parse(source).body if hasattr(node, "name")]

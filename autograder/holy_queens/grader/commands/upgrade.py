@@ -1,5 +1,7 @@
 """Opening a course that the first release made, or that has lost its hidden state."""
 
+from datetime import datetime
+
 import msgspec
 
 from holy_queens.grader.course.folder import Course
@@ -7,7 +9,7 @@ from holy_queens.grader.course.settings import write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import load_state
 from holy_queens.grader.gradebook.outdated import has_late_penalties
-from holy_queens.grader.times import spell_stored
+from holy_queens.grader.times import local_region, spell
 
 UPGRADED = (
     "The course's settings now stand in course.toml. Its scores are as before: to charge each "
@@ -26,6 +28,10 @@ class OldLateness(msgspec.Struct):
     percent: float = 0
     extensions: dict[str, str] = {}
 
+    def spelled(self, time: str) -> str:
+        region = local_region() if self.region == "local" else self.region
+        return spell(datetime.fromisoformat(time), region) if time else ""
+
 
 def upgrade(course: Course, gives_deadline: bool) -> None:
     was_graded = (course.root / "report.html").exists()
@@ -40,10 +46,9 @@ def upgrade(course: Course, gives_deadline: bool) -> None:
             "neither course.toml nor .holy-queens/lateness.json. Restore one of them, or give "
             "--due and --late-penalty again (`--due none` drops the penalties)."
         )
-    lateness: dict[str, object] = {"due": spell_stored(old.due, old.region)}
-    lateness["percent_a_day"] = old.percent
+    lateness: dict[str, object] = {"due": old.spelled(old.due), "percent_a_day": old.percent}
     if old.extensions:
-        lateness["extensions"] = {s: spell_stored(t, old.region) for s, t in old.extensions.items()}
+        lateness["extensions"] = {s: old.spelled(t) for s, t in old.extensions.items()}
     settings = {"name": course.name, "title": course.title, "marking": {"credit_back": False}}
     write_settings(course.settings_file, {**settings, "lateness": lateness})
     course.state("lateness.json").unlink(missing_ok=True)

@@ -94,9 +94,8 @@ def as_check(cell: Cell, above: Cell | None, assignment: Assignment) -> Check:
     )
     comment = re.match(r"# +(?:Hidden check: )?(.+)", visible_part(cell.source))
     title = comment[1] if comment and not by_hand else cell.grade_id.replace("_", " ")
-    if not title.startswith(
-        tuple(q.name for q in assignment.questions)
-    ):  # a method's name keeps its case
+    starts_with_a_method = title.startswith(tuple(q.name for q in assignment.questions))
+    if not starts_with_a_method:
         title = title[:1].upper() + title[1:]
     is_text = above and above.kind == "markdown" and not above.nbgrader.get("solution")
     prompt = visible_part(above.source) if above and is_text and by_hand else ""

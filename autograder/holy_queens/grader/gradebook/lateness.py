@@ -38,11 +38,6 @@ class Policy:
             return self.due.tzinfo
         return tz.tzlocal()
 
-    @property
-    def is_set(self) -> bool:
-        """Whether the gradebook's due date and extensions are ours to write."""
-        return not self.is_nbgraders
-
     def time_of(self, text: str) -> datetime:
         time = read_time(text)[0]
         return time if time.tzinfo else time.replace(tzinfo=self.zone)

@@ -26,7 +26,7 @@ class Gradebook:
         ).fetchall()
         self.graded = {c["name"]: c["id"] for c in cells if c["type"] != "SolutionCell"}
         self.commented = {c["name"]: c["id"] for c in cells if c["type"] != "GradeCell"}
-        if policy.is_set:
+        if not policy.is_nbgraders:
             self.update("assignment", self.assignment, duedate=stored(policy.deadline()))
 
     def update(self, table: str, row: str, **values: object) -> None:
@@ -93,7 +93,7 @@ class Gradebook:
         penalty = 0 if result.score is None else round(cells - result.score, 6)
         self.update("submitted_notebook", notebook["id"], late_submission_penalty=penalty or None)
         self.update("submitted_assignment", submission, timestamp=stored(result.handed_in))
-        if self.policy.is_set and (due := self.policy.due):
+        if not self.policy.is_nbgraders and (due := self.policy.due):
             extension = EPOCH + (deadline - due) if deadline and deadline > due else None
             self.update("submitted_assignment", submission, extension=stored(extension))
 

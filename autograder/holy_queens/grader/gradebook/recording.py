@@ -35,7 +35,7 @@ def record(course: Course, master: Master, roll: Roll, history: History) -> None
                 gradebook.close_account(result, roll.deadline(student))
             if result.has_page:
                 history.compare(result, manual[student])
-    save_state(course.state(WRITTEN), stored(roll.policy.due) if roll.policy.is_set else None)
+    save_state(course.state(WRITTEN), None if roll.policy.is_nbgraders else stored(roll.policy.due))
 
 
 def share(members: list[str], roll: Roll, gradebook: Gradebook) -> None:

@@ -15,8 +15,8 @@ from holy_queens.grader.sandbox.watchdog import OPTIONAL_SHARE, Allowance
 from .session import UNLIMITED, Session
 
 STEPS_TO_LOOP = 30_000  # by which an endless call on a small case is in its loop
-LONG_LOOK = 1_000_000  # steps that tell slow code from code that never ends
-MOST_RUNAWAYS, SHORT_LOOK = 3, 3000  # after so many in a survey, each call gets so many steps
+STEPS_IF_SLOW = 1_000_000  # steps that tell slow code from code that never ends
+MOST_RUNAWAYS, STEPS_IF_ENDLESS = 3, 3000  # after so many in a survey, each call gets so many steps
 CASES_IN_A_BATCH = 40
 NO_END = Outcome("limit", detail=ENDLESS)
 
@@ -25,12 +25,12 @@ class Probe:
     def __init__(self, session: Session, cases: Sequence[AnyCase]) -> None:
         self.session, self.cases = session, cases
         self.answer: Answer = session.loader.answer
-        self.pace = "usual"  # or, once a call has outlasted its patience, "slow" or "endless"
+        self.speed = "usual"  # or, once a call has outlasted its usual_steps, "slow" or "endless"
         self.steps_used = 0
         self.backstop = Allowance(seconds_for(0), session.full.wait * OPTIONAL_SHARE)
 
     def steps_for(self, call: AnyCall) -> int:
-        return max(call.steps, call.patience, LONG_LOOK if self.pace == "slow" else 0)
+        return max(call.steps, call.usual_steps, STEPS_IF_SLOW if self.speed == "slow" else 0)
 
     def attempt(self, call: AnyCall) -> Outcome:
         """Within the call's own steps, and keeping what it prints."""
@@ -49,9 +49,9 @@ class Probe:
 
     def as_trial(self, case: AnyCase, outcome: Outcome) -> Trial:
         if outcome.kind == "unfinished" and not case.call.steps:
-            if self.pace == "usual":
-                outcome = self.attempt(case.call._replace(steps=LONG_LOOK))
-                self.pace = "endless" if outcome.kind == "unfinished" else "slow"
+            if self.speed == "usual":
+                outcome = self.attempt(case.call._replace(steps=STEPS_IF_SLOW))
+                self.speed = "endless" if outcome.kind == "unfinished" else "slow"
             if outcome.kind == "unfinished":
                 outcome = NO_END
         return Trial(case, outcome, case.fault_in(outcome))
@@ -59,7 +59,7 @@ class Probe:
     def afresh(self, case: AnyCase, earlier: tuple[AnyCall, ...] = ()) -> Trial:
         self.session.stop()
         if earlier:
-            self.send("attempt_each", [call._replace(steps=LONG_LOOK) for call in earlier])
+            self.send("attempt_each", [call._replace(steps=STEPS_IF_SLOW) for call in earlier])
         return self.trial(case)._replace(earlier=earlier)
 
     @cached_property
@@ -71,8 +71,8 @@ class Probe:
             batch = waiting[:CASES_IN_A_BATCH]
             calls = [case.call._replace(steps=self.steps_for(case.call)) for case in batch]
             if sum(trial.kind == "limit" for trial in trials) >= MOST_RUNAWAYS:
-                self.pace = "endless"
-                calls = [call._replace(steps=SHORT_LOOK) for call in calls]
+                self.speed = "endless"
+                calls = [call._replace(steps=STEPS_IF_ENDLESS) for call in calls]
             earlier = tuple(self.session.history) if self.session.running else ()
             if not (outcomes := self.send("attempt_each", calls)):
                 return []
@@ -95,7 +95,7 @@ class Probe:
 
     @property
     def has_substitute(self) -> bool:
-        return any(statement.is_lent for statement in self.answer.statements)
+        return any(statement.is_substitute for statement in self.answer.statements)
 
     def send(self, request: str, calls: Sequence[AnyCall], *before: object) -> list[Outcome]:
         session = self.session

@@ -102,7 +102,7 @@ class Session:
 
     def fit_to_show(self, outcome: Outcome) -> Outcome:
         answer = self.loader.answer
-        return sealed(outcome, answer) if answer.as_handed_in else outcome
+        return redacted(outcome, answer) if answer.as_handed_in else outcome
 
     def send(self, number: int, call: AnyCall) -> Outcome:
         process = self.process
@@ -146,7 +146,7 @@ OWN_WORDS = {"", "False", "True", "[]", "()", ENDLESS, OUT_OF_MEMORY, TOO_DEEP}
 IN_GENERAL = {"error": "an error", "limit": "was stopped", "other": "another kind of value"}
 
 
-def sealed(outcome: Outcome, answer: Answer) -> Outcome:
+def redacted(outcome: Outcome, answer: Answer) -> Outcome:
     """Without any text that the run made, which could pass on the right code that it held."""
     place = answer.place_of(outcome.line)
     line = f"line {place.line}: {place.code}" if place else ""

@@ -17,7 +17,7 @@ class Answer(NamedTuple):
     essential: frozenset[str]  # the names on which the class draws
     syntax_error: str
     modules: Modules
-    as_handed_in: "Answer | None" = None  # if this is a mended or lent version of that
+    as_handed_in: "Answer | None" = None  # if this is a version of that, made for marking
 
     def with_statements(self, statements: list[Statement]) -> "Answer":
         """A version for marking. It leaves out the student's own tests."""
@@ -55,7 +55,7 @@ class Answer(NamedTuple):
 
     def is_essential(self, statement: Statement) -> bool:
         touched = statement.binds | (statement.alters - {"np"})
-        return statement.is_lent or bool(touched & self.essential)
+        return statement.is_substitute or bool(touched & self.essential)
 
     def listing(self, others: Iterable[str] = ()) -> list[tuple[int, str]]:
         """The code of the answer and of those other names, each part with its first line."""

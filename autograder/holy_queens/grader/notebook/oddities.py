@@ -7,10 +7,7 @@ from .document import Cell
 from .handed_out import HandedOut
 from .statements import Statement
 
-COLAB = (
-    3,
-    13,
-)  # the version of Python that a student most likely has, if the notebook does not say
+COLAB = (3, 13)  # a student's likeliest version of Python, if the notebook does not say
 NEW_SYNTAX = re.compile(
     r"""f-string|\b[rR]?[fF][rR]?["']|: type \w+|(def|class) \w+\[|except ?\*"""
 )

@@ -28,11 +28,11 @@ class Statement(NamedTuple):
     is_import: bool = False
     error: str = ""  # why it does not parse
     cell: int = 0
-    origin: str = "own"  # or "handed out", or "lent" for right code that marking puts in
+    origin: str = "own"  # or "handed out", or "substitute" for right code that marking puts in
 
     @property
-    def is_lent(self) -> bool:
-        return self.origin == "lent"
+    def is_substitute(self) -> bool:
+        return self.origin == "substitute"
 
     @property
     def is_definition(self) -> bool:

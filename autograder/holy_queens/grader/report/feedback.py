@@ -39,17 +39,15 @@ def write_feedback(course: Course, master: Master, roll: Roll) -> str:
             left_out.append(result.student_id)
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
-            entry = zipfile.ZipInfo(
-                name
-            )  # with a fixed date, so that equal grades give equal bytes
+            entry = zipfile.ZipInfo(name)  # its date is fixed, so equal grades give equal bytes
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, content.encode(errors="replace"), zipfile.ZIP_DEFLATED, 1)
     write_whole(course.root / "feedback.zip", packed.getvalue())
     if left_out and site:
         course.warnings.append(
             f"feedback.zip has nothing for {', '.join(left_out)}, since the {site.NAME} download "
-            "gave "
-            "no file of theirs. Unless the site shares a group's feedback, send them their pages."
+            "gave no file of theirs. Unless the site shares a group's feedback, send them their "
+            "pages."
         )
     return site.FEEDBACK if site else BY_STUDENT
 

@@ -42,7 +42,8 @@ def alike_pairs(results: list[Result], known: Sequence[Result] = ()) -> list[Pai
         return round(shared / (totals[pair[0]] + totals[pair[1]] - shared), 3)
 
     def is_of_interest(i: int, j: int) -> bool:
-        are_partners = answers[i][0].group == answers[j][0].group != ""
+        group = answers[i][0].group
+        are_partners = bool(group) and group == answers[j][0].group
         return j >= len(known) and not are_partners
 
     def as_pair(i: int, j: int) -> Pair:

@@ -13,7 +13,7 @@ class AnyCall(Protocol):
         """If above 0, the call is stopped after that many steps."""
 
     @property
-    def patience(self) -> int:
+    def usual_steps(self) -> int:
         """Steps within which most right answers finish. Marking runs on these."""
 
     def _replace(self, *, steps: int) -> "AnyCall": ...

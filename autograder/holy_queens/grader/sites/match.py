@@ -86,8 +86,7 @@ def match(roster: Roster, receipts: dict[str, Receipt]) -> Matching:
             if not rows and receipts[student].site == "Moodle" and by_site_id[id_key(student)]:
                 why = (
                     f"the roster has another name than {receipts[student].name} for this number, "
-                    "as "
-                    "when it is a team's (give the download again, with a worksheet that has a "
+                    "as when it is a team's (give the download again, with a worksheet that has a "
                     "Group column)"
                 )
             matching.problems[student] = f"{why}, so it is not in upload.csv"

@@ -10,13 +10,11 @@ from .site import Addressee, Claim, Column, Entry, Export, Row, Sheet, fold, nam
 NAME = "Moodle"
 FEEDBACK = (
     "In Moodle, first upload the grading worksheet, then choose View all submissions, Upload "
-    "multiple "
-    'feedback files in a zip. The assignment needs "Feedback files" switched on.'
+    'multiple feedback files in a zip. The assignment needs "Feedback files" switched on.'
 )
 STALE = (
     "Moodle skips a row whose grade has changed there since the worksheet was downloaded. If you "
-    "have "
-    "imported this worksheet before, download a fresh one and give it with --roster, or tick "
+    "have imported this worksheet before, download a fresh one and give it with --roster, or tick "
     '"Allow updating records that have been modified more recently".'
 )
 # The default group's folder has no number.

@@ -44,7 +44,8 @@ class Receipt:
         return self.site == other.site and 0 < self.serial < other.serial
 
     def is_same_as(self, other: "Receipt") -> bool:
-        return self.attempt == other.attempt != "" and self.time in ("", other.time)
+        has_same_files = bool(self.attempt) and self.attempt == other.attempt
+        return has_same_files and self.time in ("", other.time)
 
 
 def digest(content: bytes) -> str:

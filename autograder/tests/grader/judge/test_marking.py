@@ -217,7 +217,7 @@ def test_nothing_of_a_lent_or_mended_run_reaches_the_student(assess, code, leak)
     spy = (
         "import linecache\n"
         "lines = [line for file in linecache.cache.values() for line in file[2]]\n"
-        "wanted = ['lent' + '_prop', 'while 0 <' + '= row']\n"
+        "wanted = ['substitute' + '_prop', 'while 0 <' + '= row']\n"
         "found = ' '.join(line for line in lines if any(w in line for w in wanted))\n"
         f"if found:\n    {leak}\nreturn None"
     )
@@ -228,7 +228,7 @@ def test_nothing_of_a_lent_or_mended_run_reaches_the_student(assess, code, leak)
     shown = repr([m._replace(places=[p[:2] for p in m.places]) for m in assessment.mistakes])
     shown += repr([assessment.flags, assessment.notes, assessment.verdicts])
     assert len(assessment.mistakes) >= 2
-    assert "lent_prop" not in shown
+    assert "substitute_prop" not in shown
     assert "0 <= row" not in shown
 
 

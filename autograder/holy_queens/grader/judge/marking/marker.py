@@ -64,7 +64,7 @@ class Marker:
             for earlier in self.assignment.question(later).builds_on
             if earlier in self.wrong
             and earlier not in self.mends
-            and self.passes(without_loans(mend.version), self.assignment.question(earlier))
+            and self.passes(without_substitutes(mend.version), self.assignment.question(earlier))
         }
 
     def passes(self, version: Answer, question: Question) -> bool:
@@ -127,8 +127,10 @@ class Marker:
 
     def versions_for(self, question: Question) -> list[Answer]:
         """As mended so far, with right code lent for what it builds on, and as it was."""
-        loans = [self.assignment.question(n).loan for n in question.builds_on if n in self.wrong]
-        lent = [s._replace(origin="lent") for loan in loans for s in split_cell(loan)]
+        sources = [
+            self.assignment.question(n).substitute for n in question.builds_on if n in self.wrong
+        ]
+        lent = [s._replace(origin="substitute") for source in sources for s in split_cell(source)]
         versions = [self.version] if self.version is not self.readable else []
         if lent:
             versions.append(self.readable.with_statements(self.readable.statements + lent))
@@ -164,7 +166,7 @@ class Marker:
                 probe.session.stop()
                 return share, sum(trial.kind not in ("error", "limit") for trial in probe.survey)
 
-            # On a tie, the student's own version: its messages need no sealing.
+            # On a tie, the student's own version: its messages need no redacting.
             probe, failed = max(reversed(options), key=merit) if options[1:] else options[0]
             return self.examine(question, examiner, probe, failed, worth)
 
@@ -204,7 +206,7 @@ class Marker:
         if mend := self.mends.get(question.name) or self.mend(
             question, probe, failed, is_explained
         ):
-            self.mends[question.name], self.version = mend, without_loans(mend.version)
+            self.mends[question.name], self.version = mend, without_substitutes(mend.version)
             return self.as_slips(question, examiner, mistakes[0], mend, worth)
         mistakes = by_rules(mistakes, examiner.count_rules(probe), worth, self.marking)
         self.doubts_on(question, probe)
@@ -259,8 +261,8 @@ class Marker:
         return mistakes
 
 
-def without_loans(version: Answer) -> Answer:
-    return version.with_statements([s for s in version.statements if not s.is_lent])
+def without_substitutes(version: Answer) -> Answer:
+    return version.with_statements([s for s in version.statements if not s.is_substitute])
 
 
 def any_passes(probe: Probe) -> bool:

@@ -29,7 +29,7 @@ class Mend(NamedTuple):
 
 def spread(cases: list[AnyCase]) -> list[AnyCase]:
     """A few of the cheapest, and the others evenly from the cheaper two thirds."""
-    cases = sorted(cases, key=lambda case: case.call.patience)
+    cases = sorted(cases, key=lambda case: case.call.usual_steps)
     rest = cases[4 : max(SAMPLE, len(cases) * 2 // 3)]
     return cases[:4] + rest[:: max(1, -(-len(rest) // (SAMPLE - 4)))]
 
@@ -126,8 +126,8 @@ class Mender:
     def failures(self, version: Answer, cases: Sequence[AnyCase]) -> list[AnyCase]:
         if not cases:
             return []
-        slowness = 20 if self.probe.pace == "slow" else 1
-        steps = [slowness * min(case.call.patience, LONGEST_CALL) for case in cases]
+        slowness = 20 if self.probe.speed == "slow" else 1
+        steps = [slowness * min(case.call.usual_steps, LONGEST_CALL) for case in cases]
         calls = [case.call._replace(steps=limit) for case, limit in zip(cases, steps)]
         if not (outcomes := self.probe.traced(version, calls)):
             self.crashes += 1
@@ -136,7 +136,7 @@ class Mender:
         last = len(outcomes) - 1
         if outcomes[last].kind != "unfinished":
             return failed
-        if cases[last].call.patience > steps[last] and cases[last] is not self.failing[0]:
+        if cases[last].call.usual_steps > steps[last] and cases[last] is not self.failing[0]:
             return failed  # it may only be a long case
         return failed + list(cases[last:])
 

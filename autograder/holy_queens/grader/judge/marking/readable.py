@@ -75,7 +75,7 @@ class Readable:
         if len(readings) == 1 or not question.examiner:
             return readings[0]
         cases = spread(list(question.examiner.cases()))
-        calls = [case.call._replace(steps=case.call.patience) for case in cases]
+        calls = [case.call._replace(steps=case.call.usual_steps) for case in cases]
         with self.probing(described_anew(self.version), question.examiner) as probe:
 
             def passes(lines: list[str]) -> int:
