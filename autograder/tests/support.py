@@ -18,7 +18,6 @@ from click.testing import CliRunner
 from holy_queens.assignment.exercise import HOLY_QUEENS
 from holy_queens.cli import main
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.limits import read_limits
 from holy_queens.grader.course.master import read_master
 from holy_queens.grader.judge.assess import Assessor
 from holy_queens.grader.notebook.document import read_cells
@@ -109,14 +108,14 @@ def write(path, content):
 @contextlib.contextmanager
 def assessor_for(course, **limits):
     handed_out = HandedOut(course.assignment, read_cells(course.students_copy))
-    sandbox = Sandbox(read_limits(course)._replace(**limits))
+    sandbox = Sandbox(course.limits._replace(**limits))
     with Launcher(sandbox, course.assignment.call) as launcher:
         yield Assessor(read_master(course), handed_out, launcher, course.settings.marking)
 
 
-def released_course(folder):
-    """The course that release 9e4ba19 made and graded."""
-    shutil.unpack_archive(DATA / "released/9e4ba19/course.tar.gz", folder)
+def released_course(folder, release="9e4ba19"):
+    """The course that this release made and graded."""
+    shutil.unpack_archive(DATA / "released" / release / "course.tar.gz", folder)
     return course_in(folder / "course")
 
 

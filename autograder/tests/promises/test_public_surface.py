@@ -1,4 +1,4 @@
-"""What a program written against release 9e4ba19 may use."""
+"""What a program written against a release may use."""
 
 import inspect
 import json
@@ -10,7 +10,11 @@ import pytest
 from holy_queens.cli import main
 from support import DATA
 
-SURFACE = json.loads((DATA / "released/9e4ba19/surface.json").read_text())
+SURFACES = [json.loads(path.read_text()) for path in sorted(DATA.glob("released/*/surface.json"))]
+NAMES, COMMANDS = (
+    [entry for surface in SURFACES for entry in surface[part].items()]
+    for part in ("names", "commands")
+)
 
 
 def spelled(parameter):
@@ -19,7 +23,7 @@ def spelled(parameter):
     return f"{star}{parameter.name}{default}"
 
 
-@pytest.mark.parametrize(("name", "released"), SURFACE["names"].items())
+@pytest.mark.parametrize(("name", "released"), NAMES)
 def test_a_released_name_takes_the_same_arguments(name, released):
     found = pkgutil.resolve_name(name)
     assert found is not None
@@ -29,7 +33,7 @@ def test_a_released_name_takes_the_same_arguments(name, released):
         assert all("=" in added for added in parameters[len(released) :])
 
 
-@pytest.mark.parametrize(("name", "released"), SURFACE["commands"].items())
+@pytest.mark.parametrize(("name", "released"), COMMANDS)
 def test_a_released_command_takes_the_same_flags(name, released):
     for parameter in main.commands[name].params:
         is_flag = isinstance(parameter, click.Option)

@@ -1,8 +1,8 @@
-"""A course that release 9e4ba19 made opens whole, and keeps its grades."""
+"""A course that a release made opens whole, and keeps its grades."""
 
 import pytest
 
-from support import command, grade, grades, released_course
+from support import command, exported, grade, grades, regrade, released_course, scores
 
 NUMBERS = ["name", "status", "score", "max_score", "propagate", "search", "late_penalty"]
 
@@ -28,3 +28,14 @@ def test_the_grades_stay(tmp_path, released_again):
     assert "A good start" in course.feedback("marked").read_text()
     assert "moved" not in output
     assert "has changed" not in output
+
+
+def test_the_second_releases_settings_adjustments_credit_and_marks_stay(tmp_path):
+    course = released_course(tmp_path, "36807ce")
+    kept = [course.settings_file, course.root / "upload.csv", course.root / "grades.csv"]
+    before = [path.read_bytes() for path in kept]
+    output = regrade(course)
+    assert [path.read_bytes() for path in kept] == before
+    assert exported(course) == {s: score for s, score in scores(course).items() if s != "missing"}
+    assert "A good start" in course.feedback("marked").read_text()
+    assert "moved" not in output
