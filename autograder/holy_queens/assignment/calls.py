@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from holy_queens.grader.sandbox.outcome import Outcome, name_line
+from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.grader.sandbox.steps import is_students
 from holy_queens.puzzle.board import read_board
 from holy_queens.puzzle.rules import Rows, Square, queens_on, rows_of
@@ -60,9 +60,7 @@ class Call(NamedTuple):
             return returned(getattr(puzzle, self.method)(self.target), self.shape)
         if self.watched:
             r, c = self.watched
-            return Outcome(
-                "none", line=line_that_changes(lambda: puzzle.board[r][c], puzzle.propagate)
-            )
+            return line_that_changes(lambda: puzzle.board[r][c], puzzle.propagate)
         puzzle.propagate()
         return returned(puzzle.board, self.shape)
 
@@ -83,10 +81,9 @@ def returned(value: Any, shape: tuple[int, ...]) -> Outcome:
             return Outcome("other", detail=f"an array of shape {array.shape}")
         return Outcome("value", rows_of(array))
     if type(value) is bool or (type(value) in (list, tuple) and not value):
-        return Outcome("other", detail=repr(value))
-    return Outcome(
-        "other", board_inside(value, shape), f"an object of type {type(value).__name__:.60}"
-    )
+        return Outcome("other", cause="True" if value else "empty", detail=repr(value))
+    detail = f"an object of type {type(value).__name__:.60}"
+    return Outcome("other", board_inside(value, shape), detail=detail)
 
 
 def board_inside(value: Any, shape: tuple[int, ...]) -> Rows:
@@ -99,8 +96,8 @@ def board_inside(value: Any, shape: tuple[int, ...]) -> Rows:
     return rows_of(array) if array.shape == shape else ()
 
 
-def line_that_changes(look: Callable[[], Any], work: Callable[[], Any]) -> str:
-    seen, running, writer = look(), "", ""
+def line_that_changes(look: Callable[[], Any], work: Callable[[], Any]) -> Outcome:
+    seen, running, writer = look(), ("", 0), ("", 0)
 
     def trace(frame: FrameType, event: str, arg: Any) -> Any:
         nonlocal seen, running, writer
@@ -108,7 +105,7 @@ def line_that_changes(look: Callable[[], Any], work: Callable[[], Any]) -> str:
             return None
         if look() != seen:
             seen, writer = look(), running
-        running = name_line(frame.f_code.co_filename, frame.f_lineno)
+        running = frame.f_code.co_filename, frame.f_lineno
         return trace
 
     sys.settrace(trace)
@@ -116,4 +113,4 @@ def line_that_changes(look: Callable[[], Any], work: Callable[[], Any]) -> str:
         work()
     finally:
         sys.settrace(None)
-    return writer
+    return Outcome("none").at(*writer)

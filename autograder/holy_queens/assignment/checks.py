@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from holy_queens.grader.sandbox.outcome import OUT_OF_MEMORY, Outcome
+from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.grader.sandbox.runner import runner_for
 
 from . import hard_cases, propagate_cases, search_cases
@@ -11,7 +11,7 @@ from .faults import Case, failure
 
 def require(cls: Any, case: Case) -> Outcome:
     outcome = runner_for(cls).attempt(case.call)
-    if case.call.steps and outcome.detail == OUT_OF_MEMORY:
+    if case.call.steps and outcome.cause == "memory":
         return Outcome("unfinished")  # as a right search does that lists every set of squares
     if case.fault_in(outcome):
         raise failure(case.tried(outcome)) from None

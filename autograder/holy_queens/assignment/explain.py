@@ -4,7 +4,6 @@ import json
 
 from holy_queens.grader.assignment import Probe
 from holy_queens.grader.results import Figure, Mistake, Place
-from holy_queens.grader.sandbox.outcome import ENDLESS, TOO_DEEP
 from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.look import Panel, side_by_side, spaced
 from holy_queens.puzzle.svg import board_svg
@@ -22,20 +21,21 @@ def explain(failed: list[Trial], probe: Probe) -> list[Mistake]:
     """The plainest fault, and a second only if it is clearly another."""
     chosen: dict[str, Mistake] = {}
     # A long run is most often the work of another fault, which a smaller board shows.
-    recurs = any(trial.outcome.detail == TOO_DEEP for trial in failed)
-    if recurs or min(failed, key=size).outcome.detail != ENDLESS:
-        failed = [trial for trial in failed if trial.outcome.detail != ENDLESS]
+    recurs = any(trial.outcome.cause == "recursion" for trial in failed)
+    if recurs or min(failed, key=size).outcome.cause != "endless":
+        failed = [trial for trial in failed if trial.outcome.cause != "endless"]
     failed = [trial for trial in failed if not trial.call.steps] or failed  # hard boards come last
+    timeouts = [trial.outcome.detail for trial in failed if trial.outcome.cause == "cpu"]
     for kind in sorted({trial.kind for trial in failed}, key=list(LABELS).index):
         after_a_crash = {*chosen} <= {"limit", "error", "type"}
         if len(chosen) < 2 and (after_a_crash or kind in ("extra", "missed")):
-            mistake = explain_fault(min((t for t in failed if t.kind == kind), key=size), probe)
+            smallest = min((t for t in failed if t.kind == kind), key=size)
+            mistake = explain_fault(smallest, probe)
+            if timeouts and smallest.outcome.cause == "endless":
+                mistake = mistake._replace(fact=f"{mistake.fact} In the checks it {timeouts[0]}.")
             is_new = mistake.hint not in ["", *(other.hint for other in chosen.values())]
             if not chosen or is_new or (kind == "missed" and "extra" in chosen):
                 chosen[kind] = mistake
-    timeouts = [t.outcome.detail for t in failed if "of CPU time" in t.outcome.detail]
-    if timeouts and "limit" in chosen and ENDLESS in (fact := chosen["limit"].fact):
-        chosen["limit"] = chosen["limit"]._replace(fact=f"{fact} In the checks it {timeouts[0]}.")
     return list(chosen.values())
 
 
@@ -75,7 +75,7 @@ def line_to_blame(trial: Trial, probe: Probe) -> Place | None:
     call, outcome = trial.call, trial.outcome
     if outcome.line or not trial.fault or not probe.survey:
         return probe.place_of(outcome)
-    if outcome.detail == ENDLESS:
+    if outcome.cause == "endless":
         return probe.place_of(probe.in_its_loop(call))
     if call.method == "propagate" and trial.kind in WRITTEN:
         watching = call._replace(watched=trial.fault.places[0], steps=probe.steps_for(call))

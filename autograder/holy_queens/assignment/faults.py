@@ -68,7 +68,7 @@ def as_meant(trial: Trial) -> Trial:
         return trial
     if outcome.value:
         outcome = Outcome("value", outcome.value)
-    elif outcome.detail in ("False", "[]", "()"):
+    elif outcome.cause == "empty":
         outcome = Outcome("none")
     return Trial(trial.case, outcome, trial.case.fault_in(outcome))
 
@@ -101,16 +101,13 @@ def failure(trial: Trial, hint: str = "") -> CheckFailed:
 @functools.lru_cache(maxsize=20_000)  # most of a class returns the same few boards
 def find_fault(case: Case, outcome: Outcome) -> "Fault | None":
     call, name = case.call, str(case.call)
-    where = f" ({outcome.line})" if outcome.line else ""
     if outcome.kind == "unfinished":
         return None
     if outcome.kind == "unstarted":
         method = outcome.detail or call.method
         return Fault("unstarted", f"{method} is not started: it still raises NotImplementedError.")
-    if outcome.kind == "error":
-        return Fault("error", f"On this board {name} raised {outcome.detail}{where}.")
-    if outcome.kind == "limit":
-        return Fault("limit", f"On this board {name} {outcome.detail}{where}.")
+    if outcome.kind in ("error", "limit"):
+        return Fault(outcome.kind, f"On this board {name} {outcome.described}.")
     if outcome.kind == "value" and (odd := tuple(squares_of(outcome.value, "?"))):
         fact = f"Your board holds a value at {name_square(odd[0])} that is no kind of square."
         return Fault("value", fact, "Is every square EMPTY, QUEEN, FORBIDDEN or WALL?", odd)
@@ -167,7 +164,7 @@ def search_fault(call: Call, possible: bool, outcome: Outcome) -> "Fault | None"
     if outcome.kind == "none":
         fact = f"{name} returned None, but there is a board with {wanted}."
         return Fault("none", fact) if possible else None
-    if outcome.kind == "other" and not possible and outcome.detail in ("False", "[]", "()"):
+    if outcome.kind == "other" and not possible and outcome.cause == "empty":
         fact = f"There is no board with {wanted}, and {name} returned {outcome.detail}, not None."
         return Fault("type", fact, NONE_HINT)
     if outcome.kind == "other":

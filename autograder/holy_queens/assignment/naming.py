@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from holy_queens.grader.sandbox.outcome import ENDLESS, TOO_DEEP, Outcome
+from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.grader.sandbox.trial import Trial
 
 from .calls import Call
@@ -19,8 +19,8 @@ TOO_MANY_CALLS = Diagnosis(
 
 
 def diagnose(trial: Trial, survey: list[Trial], ask: Callable[[Call], Outcome]) -> Diagnosis:
-    if trial.outcome.detail in (ENDLESS, TOO_DEEP):
-        return NEVER_ENDS if trial.outcome.detail == ENDLESS else TOO_MANY_CALLS
+    if trial.outcome.cause in ("endless", "recursion"):
+        return NEVER_ENDS if trial.outcome.cause == "endless" else TOO_MANY_CALLS
     if not survey:
         return as_it_shows(trial)
     if trial.call.method == "propagate":

@@ -98,8 +98,7 @@ def find_pattern(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
         return explain_extra(trials) or (SWAPPED if lopsided else None)
     if kind == "missed":
         return explain_missed(trials, lopsided)
-    errors = [t.outcome.detail for t in wrong if t.kind == "error"]
-    if kind == "error" and all(error.startswith("IndexError") for error in errors):
+    if kind == "error" and {t.outcome.cause for t in wrong if t.kind == "error"} == {"IndexError"}:
         hint = "Do you check that a square is on the board before you look at it?"
         return SWAPPED if lopsided else Diagnosis("a step off the board", hint)
     return None

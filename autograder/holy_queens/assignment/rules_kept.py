@@ -40,7 +40,7 @@ def propagate_rules(probe: Probe) -> RulesKept:
     """Code that steps off the board can still show what it knows, inside a frame of walls."""
     trials = [t for t in probe.survey if max(t.call.shape) <= 8]  # large ones would outweigh these
     rules = rules_of_marking(trials)
-    if not any(t.outcome.detail.startswith("IndexError") for t in trials):
+    if not any(t.outcome.cause == "IndexError" for t in trials):
         return rules
     inside = rules_of_marking(
         [probe.trial(solved(t.call._replace(given=framed(t.call.given)))) for t in trials]

@@ -24,12 +24,7 @@ def solved(call: Call) -> Case:
 
 def is_same(a: Trial, b: Trial) -> bool:
     """Whether two trials show one kind of fault."""
-
-    def signature(trial: Trial) -> tuple[str, str]:
-        detail = "" if trial.kind == "unstarted" else trial.outcome.detail
-        return trial.kind, detail.split(":")[0].split("(")[0]
-
-    return signature(a) == signature(b)
+    return (a.kind, a.outcome.cause) == (b.kind, b.outcome.cause)
 
 
 def without_rows(rows: Rows) -> Iterator[Rows]:

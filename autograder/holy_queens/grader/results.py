@@ -14,7 +14,8 @@ class Verdict(NamedTuple):
     limit: str = ""  # the limit that was hit
     cause: str = ""  # for the instructor: it may quote a hidden test
     doubt: str = ""  # for a person, on a score that may not be what the cell's author meant
-    # These two serve the marking, and are not stored.
+    # These serve the marking, and are not stored.
+    outcome: Any = None  # of the student's call that failed
     trial: Any = None  # the `Trial` that failed
     calls: tuple[Any, ...] = ()  # those that it made one by one
 

@@ -9,7 +9,7 @@ from typing import Any
 from holy_queens.assignment.calls import Call
 from holy_queens.assignment.faults import Case, failure, panels_of
 from holy_queens.assignment.naming import as_it_shows, diagnose
-from holy_queens.grader.sandbox.outcome import ENDLESS, Outcome
+from holy_queens.grader.sandbox.outcome import LIMITS, Outcome
 from holy_queens.grader.sandbox.runner import InProcess, runner_for
 from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.look import Panel
@@ -65,10 +65,10 @@ def try_at_home(case: Case, runner: InProcess) -> tuple[Trial, str]:
     is_quick = case.call.method == "propagate" or height * width <= SMALL
     outcome = runner.attempt(case.call, Deadline(SECONDS_IF_SMALL if is_quick else SECONDS))
     if outcome.kind == "unfinished":
-        outcome = outcome._replace(kind="limit", detail=ENDLESS)
+        outcome = outcome._replace(kind="limit", cause="endless", detail=LIMITS["endless"])
     trial = case.tried(outcome)
     if (
-        outcome.detail == ENDLESS
+        outcome.cause == "endless"
         and not is_quick
         and not any(t.fault for t in practise(runner, "search") or [trial])
     ):
@@ -122,7 +122,7 @@ def check_all(notebook: dict[str, Any]) -> None:
             trial = getattr(error, "trial", None)
             print(f"✗ {name}: {trial.fact if trial else repr(error)}")
             failed.append(name)
-            if trial and trial.outcome.detail == ENDLESS:
+            if trial and trial.outcome.cause == "endless":
                 print("The other checks are left out until this one ends.")
                 break
     print(f"\n{passed} of {len(VISIBLE_CHECKS)} visible checks pass.")

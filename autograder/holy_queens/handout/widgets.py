@@ -47,7 +47,7 @@ def as_code(rows: tuple[str, ...]) -> str:
 def trouble(call: Call, outcome: Outcome) -> str:
     """What kept a call from ending in a board, if anything did."""
     if outcome.kind == "unfinished":
-        where = f" ({outcome.line})" if outcome.line and call.method == "propagate" else ""
+        where = outcome.where if call.method == "propagate" else ""
         return f"Stopped: {call.method} took too many steps to show here{where}."
     if outcome.kind == "other" and call.method == "search":
         return f"It returned {outcome.detail}, which is neither a board nor None."

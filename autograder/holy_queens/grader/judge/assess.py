@@ -16,6 +16,7 @@ from holy_queens.grader.notebook.reading import Reading, read_answer
 from holy_queens.grader.notebook.written import written_answer
 from holy_queens.grader.results import Assessment, Verdict
 from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
+from holy_queens.grader.sandbox.outcome import Outcome
 
 from .cells import judge
 from .doubts import doubts_on
@@ -125,7 +126,9 @@ class Assessor:
             verdicts = self.judge_in(session, assessment)
         finally:
             session.stop()
-        assessment.verdicts = {n: v._replace(trial=None, calls=()) for n, v in verdicts.items()}
+        assessment.verdicts = {
+            n: v._replace(outcome=None, trial=None, calls=()) for n, v in verdicts.items()
+        }
         assessment.seconds, assessment.notes = session.seconds, session.loader.notes()
         assessment.flags += [f"{name} {v.limit}" for name, v in verdicts.items() if v.limit][:1]
         assessment.flags += [verdict.doubt for verdict in verdicts.values() if verdict.doubt]
@@ -139,12 +142,14 @@ class Assessor:
             return self.all_fail(f"Python cannot read your answer: {answer.syntax_error}")
         session.start()
         if error := session.loader.definition_error():
-            assessment.flags.append(f"defining the {self.master.assignment.kind} {error}")
-            return self.all_fail(f"No check could run, because defining {answer.name} {error}.")
+            assessment.flags.append(f"defining the {self.master.assignment.kind} {error.described}")
+            message = f"No check could run, because defining {answer.name} {error.described}."
+            return self.all_fail(message, error)
         return judge(self.script, session)
 
-    def all_fail(self, message: str) -> dict[str, Verdict]:
-        return {c.name: Verdict(0, message) for c in self.master.checks if not c.by_hand}
+    def all_fail(self, message: str, outcome: Outcome | None = None) -> dict[str, Verdict]:
+        verdict = Verdict(0, message, outcome=outcome)
+        return {check.name: verdict for check in self.master.checks if not check.by_hand}
 
     def doubt(self, assessment: Assessment, cause: str) -> None:
         assessment.flags.append(f"the lost points may be the fault of our set-up: {cause}")

@@ -96,11 +96,11 @@ def judge_cell(step: Step, check: Check, names: Namespace) -> Verdict:
     except CheckFailed as failed:
         trial = failed.trial._replace(earlier=tuple(names.session.history[:-1]))
         limit = trial.outcome.detail if trial.kind == "limit" else ""
-        return Verdict(0, trial.fact, limit, trial=trial)
+        return Verdict(0, trial.fact, limit, outcome=trial.outcome, trial=trial)
     except LimitHit as hit:
         return Verdict(0, f"Your code {hit}.", str(hit))
     except StudentError as error:
-        return Verdict(0, f"Your code {error}.")
+        return Verdict(0, f"Your code {error}.", outcome=error.outcome)
     except (GraderFault, BatchFailed, KeyboardInterrupt):
         raise
     except BaseException as error:  # pytest's failures are no Exceptions

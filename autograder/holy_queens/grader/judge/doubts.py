@@ -6,27 +6,23 @@ from holy_queens.grader.results import Verdict
 
 from .loading import Loader
 
-OUR_SET_UP = re.compile(
-    r"raised ((ModuleNotFound|Import|Permission|FileNotFound|OS|BlockingIO)Error"
-    r"|RuntimeError: can't start|AttributeError: (module '|`np\.|'types.SimpleNamespace')).*"
-)
 SHOWS_OR_TIMES = re.compile(r"run_line_magic\('(time|matplotlib|config)'")
 
 
 def doubts_on(verdicts: dict[str, Verdict], loader: Loader) -> list[str]:
     """An absent package, a refused file or process, or a statement that we did not run."""
-    messages = [verdict.message for verdict in verdicts.values() if verdict.message]
-    if not messages:
+    if not any(verdict.message for verdict in verdicts.values()):
         return []
-    doubts = [f"the answer {found[0]}" for m in messages if (found := OUR_SET_UP.search(m))]
-    is_stuck = any("raised " in message or "not started" in message for message in messages)
+    outcomes = [verdict.outcome for verdict in verdicts.values() if verdict.outcome]
+    doubts = [f"the answer {outcome.described}." for outcome in outcomes if outcome.may_be_ours]
+    is_stuck = any(outcome.kind in ("error", "unstarted") for outcome in outcomes)
     answer = loader.answer
     for i, statement in enumerate(answer.statements):
         matters = is_stuck or answer.is_essential(statement)
-        error = loader.errors.get(i, "")
-        was_stopped = error and i not in loader.waiting and loader.roles[i] != "own test"
-        if was_stopped or (matters and OUR_SET_UP.search(error)):
-            doubts.append(f"a statement {error}")
+        error = loader.errors.get(i)
+        was_stopped = i not in loader.waiting and loader.roles.get(i) != "own test"
+        if error and (was_stopped or (matters and error.may_be_ours)):
+            doubts.append(f"a statement {error.described}")
         elif matters and not answer.syntax_error and statement.error:
             doubts.append(f"we skipped code that does not parse ({statement.error})")
         elif (

@@ -6,6 +6,7 @@ from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import Statement
 from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
 from holy_queens.grader.sandbox.limits import LimitHit
+from holy_queens.grader.sandbox.outcome import Outcome, past_limit
 from holy_queens.grader.sandbox.process import StudentError, StudentProcess
 from holy_queens.grader.sandbox.watchdog import OPTIONAL_SHARE, Allowance
 
@@ -13,6 +14,7 @@ from holy_queens.grader.sandbox.watchdog import OPTIONAL_SHARE, Allowance
 # role, so all the timeouts of a role add up to less than twice its share.
 SHARES = {"needed": 1, "scratch": 1 / 2, "own test": OPTIONAL_SHARE}
 MOST_RESTARTS = 12
+SKIPPED = past_limit("skipped", "was skipped, because the code before it took too long")
 
 
 class Loader:
@@ -22,7 +24,7 @@ class Loader:
         self.waiting = {i: s for i, s in enumerate(answer.statements) if not s.error}
         self.roles = roles_of(self.waiting, answer)
         self.stops: Counter[str] = Counter()
-        self.errors: dict[int, str] = {}
+        self.errors: dict[int, Outcome] = {}
         self.definitions = [i for i, s in self.waiting.items() if answer.name in s.binds]
 
     def load(self) -> StudentProcess:
@@ -49,16 +51,16 @@ class Loader:
             role = self.roles[i]
             if self.limits_used(process) >= 2 * max(SHARES[role], SHARES["scratch"]):
                 del self.waiting[i]
-                self.errors[i] = "was skipped, because the code before it took too long"
+                self.errors[i] = SKIPPED
                 continue
             share = SHARES[role] / 2 ** self.stops[role]
             try:
                 process.ask(self.full.times(share), "run", statement.source, statement.line)
             except StudentError as error:
-                self.errors[i] = str(error)
+                self.errors[i] = error.outcome
             except LimitHit as hit:
                 del self.waiting[i]
-                self.errors[i] = f"{hit} (line {statement.line})"
+                self.errors[i] = hit.outcome._replace(line=statement.line)
                 self.stops[role] += 1
                 return False
         return True
@@ -68,17 +70,17 @@ class Loader:
         restarts = self.stops.total() / MOST_RESTARTS
         return max(watchdog.cpu / self.full.cpu, watchdog.waited / self.full.wait, restarts)
 
-    def definition_error(self) -> str:
+    def definition_error(self) -> Outcome | None:
         """Why the student's own definition does not exist, if it does not."""
         if self.definitions and all(i in self.errors for i in self.definitions):
             return self.errors[self.definitions[-1]]
-        return ""
+        return None
 
     def notes(self) -> list[str]:
         if not self.errors:
             return []
         more = f", and {len(self.errors) - 1} more failed" if len(self.errors) > 1 else ""
-        return [f"went on past a statement that {self.errors[min(self.errors)]}{more}"]
+        return [f"went on past a statement that {self.errors[min(self.errors)].described}{more}"]
 
 
 def roles_of(statements: dict[int, Statement], answer: Answer) -> dict[int, str]:

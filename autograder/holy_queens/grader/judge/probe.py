@@ -7,7 +7,7 @@ from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Place
 from holy_queens.grader.sandbox.counting import seconds_for
 from holy_queens.grader.sandbox.limits import LimitHit
-from holy_queens.grader.sandbox.outcome import ENDLESS, Outcome
+from holy_queens.grader.sandbox.outcome import Outcome, past_limit
 from holy_queens.grader.sandbox.process import StudentError
 from holy_queens.grader.sandbox.trial import AnyCall, AnyCase, Trial
 from holy_queens.grader.sandbox.watchdog import OPTIONAL_SHARE, Allowance
@@ -18,7 +18,7 @@ STEPS_TO_LOOP = 30_000  # by which an endless call on a small case is in its loo
 STEPS_IF_SLOW = 1_000_000  # steps that tell slow code from code that never ends
 MOST_RUNAWAYS, STEPS_IF_ENDLESS = 3, 3000  # after so many in a survey, each call gets so many steps
 CASES_IN_A_BATCH = 40
-NO_END = Outcome("limit", detail=ENDLESS)
+NO_END = past_limit("endless")
 
 
 class Probe:
@@ -91,7 +91,7 @@ class Probe:
         return outcomes[0] if outcomes and outcomes[0].kind == "unfinished" else NO_END
 
     def place_of(self, outcome: Outcome) -> Place | None:
-        return self.answer.place_of(outcome.line)
+        return self.answer.place_of(outcome.line, outcome.code)
 
     @property
     def has_substitute(self) -> bool:

@@ -8,8 +8,8 @@ from typing import Any
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.sandbox.counting import seconds_for
 from holy_queens.grader.sandbox.limits import LimitHit
-from holy_queens.grader.sandbox.outcome import ENDLESS, OUT_OF_MEMORY, TOO_DEEP, Outcome
-from holy_queens.grader.sandbox.process import TAMPERED, StudentError, StudentProcess
+from holy_queens.grader.sandbox.outcome import LIMITS, Outcome, past_limit
+from holy_queens.grader.sandbox.process import StudentError, StudentProcess
 from holy_queens.grader.sandbox.trial import AnyCall, AnyCase
 from holy_queens.grader.sandbox.watchdog import OPTIONAL_SHARE, Allowance
 
@@ -89,12 +89,12 @@ class Session:
         match self.look_up(name):
             case ["object", int(number)]:
                 return number
-        raise LimitHit(f"does not make {name} a class or a function")
+        raise LimitHit("undefined", f"does not make {name} a class or a function")
 
     def attempt(self, number: int, call: AnyCall) -> Outcome:
         outcome = self.send(number, self.limited(call))
         if outcome.kind == "unfinished" and not call.steps:
-            return Outcome("limit", detail=ENDLESS)
+            return past_limit("endless")
         return self.fit_to_show(outcome)
 
     def limited(self, call: AnyCall) -> AnyCall:
@@ -113,12 +113,12 @@ class Session:
         except LimitHit as hit:
             if call.steps and hit.is_timeout:
                 return Outcome("unfinished")
-            return Outcome("limit", detail=str(hit))
+            return hit.outcome
         except StudentError as error:
             outcome = error.outcome
         if outcome.kind == "unfinished" and not call.steps:
-            outcome = Outcome("limit", detail=TAMPERED)
-        if outcome.kind == "unfinished" or outcome.detail in (OUT_OF_MEMORY, TAMPERED):
+            outcome = past_limit("tampering")
+        if outcome.kind == "unfinished" or outcome.cause in ("memory", "tampering"):
             process.stop()
         return outcome
 
@@ -142,17 +142,17 @@ class Session:
         return self.process.ask(backstop, "attempt", number, call)
 
 
-OWN_WORDS = {"", "False", "True", "[]", "()", ENDLESS, OUT_OF_MEMORY, TOO_DEEP}
+OWN_WORDS = {"", "False", "True", "[]", "()", *LIMITS.values()}
+OWN_CAUSES = {*dir(builtins), *LIMITS, "cpu", "wait", "empty"}
 IN_GENERAL = {"error": "an error", "limit": "was stopped", "other": "another kind of value"}
 
 
 def redacted(outcome: Outcome, answer: Answer) -> Outcome:
     """Without any text that the run made, which could pass on the right code that it held."""
-    place = answer.place_of(outcome.line)
-    line = f"line {place.line}: {place.code}" if place else ""
-    detail = outcome.detail
-    if outcome.kind == "error" and hasattr(builtins, detail.split(":")[0]):
-        detail = detail.split(":")[0]
+    line, code, *_ = answer.place_of(outcome.line, outcome.code) or (0, "")
+    cause, detail = outcome.cause if outcome.cause in OWN_CAUSES else "", outcome.detail
+    if outcome.kind == "error" and cause:
+        detail = cause
     elif detail not in OWN_WORDS:
         detail = IN_GENERAL.get(outcome.kind, "")
-    return outcome._replace(detail=detail, line=line, printed="")
+    return outcome._replace(cause=cause, detail=detail, line=line, code=code, printed="")

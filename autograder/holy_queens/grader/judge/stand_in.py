@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.process import TAMPERED, StudentError
+from holy_queens.grader.sandbox.process import StudentError
 from holy_queens.grader.sandbox.runner import Remote
 from holy_queens.grader.sandbox.trial import AnyCall, AnyCase
 from holy_queens.grader.sandbox.values import pack, unpack
@@ -36,7 +36,7 @@ class Confined:
     def count_steps(self, arguments: Sequence[Any], limit: int) -> int:
         steps = self.answer._do("count_steps", self.answer, arguments, limit)
         if type(steps) is not int:
-            raise LimitHit(TAMPERED)
+            raise LimitHit("tampering")
         return steps
 
 
@@ -56,7 +56,9 @@ class StandIn(Remote):
         if self._name:
             return self._session.number_of(self._name)
         if self._home is not self._session.process:
-            raise LimitHit("was stopped in an earlier check, and this one needs its result")
+            raise LimitHit(
+                "stopped", "was stopped in an earlier check, and this one needs its result"
+            )
         return self._number
 
     def _do(self, operation: str, *operands: object) -> Any:
@@ -68,7 +70,7 @@ class StandIn(Remote):
             case [packed, str(printed)]:
                 print(printed, end="")
                 return receive(self._session, packed)
-        raise LimitHit(TAMPERED)
+        raise LimitHit("tampering")
 
     def __call__(self, *args: object, **kwargs: object) -> Any:
         return self._do("call", self, args, kwargs)
@@ -121,16 +123,17 @@ def receive(session: Session, packed: Any, name: str = "") -> Any:
     try:
         return unpack(packed, lambda number: StandIn(session, number, name), writeable=False)
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
-        raise LimitHit(TAMPERED) from None
+        raise LimitHit("tampering") from None
 
 
 def as_catchable(error: StudentError) -> BaseException:
     """The error as the built-in kind that it was, so that a cell can expect it."""
+    name = error.outcome.cause
     if error.outcome.kind == "limit":
-        return LimitHit(str(error))
-    kind = getattr(builtins, error.name, None)
-    if isinstance(kind, type) and issubclass(kind, Exception) and "Group" not in error.name:
-        return mixed_with(error.name)(error.name, error.outcome)
+        return LimitHit(name, str(error))
+    kind = getattr(builtins, name, None)
+    if isinstance(kind, type) and issubclass(kind, Exception) and "Group" not in name:
+        return mixed_with(name)(error.outcome)
     return error
 
 

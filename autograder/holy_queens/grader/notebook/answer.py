@@ -1,6 +1,5 @@
 """A student's answer: the statements that they wrote, in order."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -39,9 +38,9 @@ class Answer(NamedTuple):
                     return Place(line, text.strip()[:200])
         return Place(line, "")
 
-    def place_of(self, named: str) -> Place | None:
-        """The student's own line that is nearest to one named like `line 3: x = 1`."""
-        if not (found := re.fullmatch(r"line (\d{1,9}): (.+)", named)):
+    def place_of(self, near: int, code: str) -> Place | None:
+        """Of the student's own lines that hold this code, the nearest to that number."""
+        if not code:
             return None
         own = [(s.line, s.source) for s in (self.as_handed_in or self).statements]
         own += [(1, source) for source in self.modules.values()]
@@ -49,9 +48,9 @@ class Answer(NamedTuple):
             Place(number, line.strip()[:200])
             for first, source in own
             for number, line in enumerate(source.split("\n"), first)
-            if line.strip()[:200] == found[2]
+            if line.strip()[:200] == code
         ]
-        return min(places, key=lambda place: abs(place.line - int(found[1])), default=None)
+        return min(places, key=lambda place: abs(place.line - near), default=None)
 
     def is_essential(self, statement: Statement) -> bool:
         touched = statement.binds | (statement.alters - {"np"})

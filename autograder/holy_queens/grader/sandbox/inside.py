@@ -160,7 +160,7 @@ def serve(channel: socket.socket, limits: Limits, call_type: Any) -> None:
         try:
             result, error = getattr(notebook, request)(*arguments), None
         except BaseException as caught:
-            result, error = None, [type(caught).__name__, raised(caught)]
+            result, error = None, raised(caught)
         if os.getpid() != pid:  # a fork must not answer as well
             return
         channel.sendall(encode([number, result, error, clock() - start]).encode() + b"\n")

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from .outcome import past_limit
+
 
 class Limits(NamedTuple):
     cpu_seconds: float = 5
@@ -14,11 +16,12 @@ class Limits(NamedTuple):
 
 
 class LimitHit(BaseException):
-    """The process was stopped, or died. The message completes "your code ...".
+    """The process was stopped, or died. The words complete "your code ...".
 
     Not an Exception, so that a graded cell cannot catch it and pass.
     """
 
-    def __init__(self, message: str, is_timeout: bool = False) -> None:
-        super().__init__(message)
-        self.is_timeout = is_timeout
+    def __init__(self, name: str, words: str = "") -> None:
+        self.outcome = past_limit(name, words)
+        self.is_timeout = name in ("cpu", "wait")
+        super().__init__(self.outcome.detail)

@@ -5,24 +5,55 @@ import dis
 import io
 import linecache
 import re
+import threading
 import traceback
+from types import ModuleType, SimpleNamespace
 from typing import NamedTuple
 
 from .steps import OutOfSteps, is_students
 
-OUT_OF_MEMORY = "went past the memory limit"
-TOO_DEEP = "went past Python's recursion limit"
-ENDLESS = "ran on and on, and had to be stopped"
 OUTCOME_KINDS = {"value", "none", "other", "unstarted", "error", "limit", "unfinished"}
+# The limits whose words are always the same. Each completes "your code ...".
+LIMITS = {
+    "memory": "went past the memory limit",
+    "recursion": "went past Python's recursion limit",
+    "endless": "ran on and on, and had to be stopped",
+    "exit": "called exit()",
+    "input": "waited for input(), which nobody types",
+    "tampering": "wrote to the grader's channel",
+}
+REFUSED = (ModuleNotFoundError, ImportError, PermissionError, FileNotFoundError, BlockingIOError)
 
 
 class Outcome(NamedTuple):
     kind: str  # one of OUTCOME_KINDS
     value: tuple[str, ...] = ()  # the result, as lines of text
-    detail: str = ""
-    line: str = ""  # the student's line that raised
+    cause: str = ""  # the class of the error, the name of the limit, or the form of the result
+    detail: str = ""  # the same in words, which nothing reads but a person
+    line: int = 0  # the student's line that raised
+    code: str = ""  # of that line
     printed: str = ""
     steps_left: int = 0
+    may_be_ours: bool = False  # whether the error may come from the machine or the sandbox
+
+    @property
+    def where(self) -> str:
+        if self.code:
+            return f" (line {self.line}: {self.code})"
+        return f" (line {self.line})" if self.line else ""
+
+    @property
+    def described(self) -> str:
+        """Completes "your code ..."."""
+        what = self.cause if self.kind == "unstarted" else self.detail
+        return (what if self.kind == "limit" else f"raised {what}") + self.where
+
+    def at(self, file: str, line: int) -> "Outcome":
+        return self._replace(line=line, code=linecache.getline(file, line).strip()[:200])
+
+
+def past_limit(name: str, words: str = "") -> Outcome:
+    return Outcome("limit", cause=name, detail=words or LIMITS[name])
 
 
 class KeptOutput(io.TextIOBase):
@@ -41,10 +72,6 @@ class KeptOutput(io.TextIOBase):
         return len(text)
 
 
-def name_line(file: str, number: int) -> str:
-    return f"line {number}: {linecache.getline(file, number).strip():.200}"
-
-
 def raised(error: BaseException, helpers: tuple[str, ...] = ()) -> Outcome:
     """`helpers` are functions of ours, whose lines are not the student's."""
     places = [
@@ -54,21 +81,39 @@ def raised(error: BaseException, helpers: tuple[str, ...] = ()) -> Outcome:
     ]
     if isinstance(error, RecursionError):  # the call that repeats, not the one that came last
         places = [place for place, _ in collections.Counter(places).most_common(1)]
-    line, function = (name_line(*places[-1][:2]), places[-1][2]) if places else ("", "")
     if isinstance(error, OutOfSteps):
-        return Outcome("unfinished", line=name_line(*error.args) if error.args else "")
+        return Outcome("unfinished").at(*error.args) if error.args else Outcome("unfinished")
+    if not places:
+        return described(error, "")
+    file, line, function = places[-1]
+    return described(error, function).at(file, line)
+
+
+def described(error: BaseException, function: str) -> Outcome:
+    name = type(error).__name__[:60]
     if isinstance(error, NotImplementedError):
-        return Outcome("unstarted", detail=function, line=line)
+        return Outcome("unstarted", cause=name, detail=function)
     if isinstance(error, MemoryError) and not is_raised_by_hand(error):
-        return Outcome("limit", detail=OUT_OF_MEMORY, line=line)
-    if isinstance(error, RecursionError):
-        return Outcome("limit", detail=TOO_DEEP, line=line)
-    if isinstance(error, SystemExit):
-        return Outcome("limit", detail="called exit()", line=line)
-    if isinstance(error, EOFError):
-        return Outcome("limit", detail="waited for input(), which nobody types", line=line)
-    message = traceback.format_exception_only(type(error), error)[0].strip()
-    return Outcome("error", detail=without_addresses(message[:300]), line=line)
+        return past_limit("memory")
+    for kind, limit in ((RecursionError, "recursion"), (SystemExit, "exit"), (EOFError, "input")):
+        if isinstance(error, kind):
+            return past_limit(limit)
+    message = without_addresses(
+        traceback.format_exception_only(type(error), error)[0].strip()[:300]
+    )
+    return Outcome("error", cause=name, detail=message, may_be_ours=may_be_ours(error))
+
+
+def may_be_ours(error: BaseException) -> bool:
+    """An absent package or another version of one, or a refused file, thread or process."""
+    frames = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+    if isinstance(error, AttributeError):
+        by_module = bool(frames) and frames[-1].co_varnames[:1] != ("self",)
+        is_removed = by_module and frames[-1].co_name == "__getattr__"
+        return is_removed or isinstance(error.obj, ModuleType | SimpleNamespace)
+    if type(error) is RuntimeError:
+        return bool(frames) and frames[-1] is threading.Thread.start.__code__
+    return type(error) in (*REFUSED, OSError)
 
 
 def is_raised_by_hand(error: BaseException) -> bool:

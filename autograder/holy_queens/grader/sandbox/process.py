@@ -5,24 +5,20 @@ import select
 import signal
 from typing import Any
 
+import msgspec
+
 from .launcher import Launcher
 from .limits import LimitHit
 from .outcome import OUTCOME_KINDS, Outcome
 from .trial import AnyCall
 from .watchdog import TICK, Allowance, Watchdog
 
-TAMPERED = "wrote to the grader's channel"
-
 
 class StudentError(Exception):
     """An exception that the student's code raised."""
 
-    def __init__(self, name: str, outcome: Outcome) -> None:
-        what = name if outcome.kind == "unstarted" else outcome.detail
-        if outcome.kind != "limit":
-            what = f"raised {what}"
-        self.args = (f"{what} ({outcome.line})" if outcome.line else what,)
-        self.name, self.outcome = name, outcome
+    def __init__(self, outcome: Outcome) -> None:
+        self.args, self.outcome = (outcome.described,), outcome
 
 
 class StudentProcess:
@@ -38,7 +34,7 @@ class StudentProcess:
     def ask(self, allowance: Allowance, request: str, *arguments: object) -> Any:
         """Raises StudentError, or LimitHit, after which the process is gone."""
         if not self.alive:
-            raise LimitHit("had already been stopped")
+            raise LimitHit("stopped", "had already been stopped")
         self.requests += 1
         self.watchdog.allow("call", allowance)
         try:
@@ -48,10 +44,10 @@ class StudentProcess:
                 raise ValueError
             self.seconds += min(float(seconds), allowance.cpu)
             if error is not None:
-                raise StudentError(str(error[0])[:60], self.as_outcome(error[1]))
+                raise StudentError(self.as_outcome(error))
         except (ValueError, TypeError, LookupError, RecursionError, OverflowError):
             self.stop()
-            raise LimitHit(TAMPERED) from None
+            raise LimitHit("tampering") from None
         except LimitHit:
             self.stop()
             raise
@@ -59,19 +55,21 @@ class StudentProcess:
 
     def as_outcome(self, sent: Any, call: AnyCall | None = None) -> Outcome:
         try:
-            kind, value, detail, line, printed, steps_left = sent
-            value = tuple(value)
-            is_text = all(type(text) is str for text in (kind, *value, detail, line, printed))
-            if is_text and kind in OUTCOME_KINDS:
-                needs_value = kind == "value" or value
-                if not needs_value or (call and call.could_give(value)):
-                    keep = int(self.launcher.limits.output_characters) + 30
-                    texts = detail[:300], line[:300], printed[:keep]
-                    return Outcome(kind, value, *texts, int(steps_left))
-        except (ValueError, TypeError, OverflowError):
-            pass
-        self.stop()
-        raise LimitHit(TAMPERED)
+            outcome = msgspec.convert(sent, Outcome)
+        except msgspec.ValidationError:
+            outcome = Outcome("")
+        has_value = outcome.kind == "value" or outcome.value
+        is_forged = has_value and not (call and call.could_give(outcome.value))
+        if is_forged or outcome.kind not in OUTCOME_KINDS:
+            self.stop()
+            raise LimitHit("tampering")
+        keep = int(self.launcher.limits.output_characters) + 30
+        return outcome._replace(
+            cause=outcome.cause[:60],
+            detail=outcome.detail[:300],
+            code=outcome.code[:200],
+            printed=outcome.printed[:keep],
+        )
 
     def _exchange(self, message: bytes) -> bytes:
         channel, reply, limit = self.channel, bytearray(), self.launcher.limits.returned_kb
@@ -89,11 +87,11 @@ class StudentProcess:
                         raise ConnectionError
                     reply += part
                 if len(reply) > limit * 1024:
-                    raise LimitHit(f"returned a value past the size limit of {limit:g} KB")
+                    raise LimitHit("size", f"returned a value past the size limit of {limit:g} KB")
                 # A reply that trickles in counts as waiting, or it could go on for ever.
                 self.watchdog.look(idle=not reply.endswith(b"\n"))
         except ConnectionError:
-            raise LimitHit(describe_death(self.stop())) from None
+            raise LimitHit("death", describe_death(self.stop())) from None
         return bytes(reply)
 
     def stop(self) -> int:

@@ -68,5 +68,5 @@ def error_of(process: StudentProcess, code: str) -> str:
     try:
         process.ask(ALLOWANCE, "run", code, 1)
     except StudentError as error:
-        return error.outcome.detail or error.name
+        return error.outcome.detail or error.outcome.cause
     return ""

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import psutil
 
 from .limits import LimitHit, Limits
-from .outcome import OUT_OF_MEMORY
 
 TICK = 0.02
 MOST_FILES = 200
@@ -66,21 +65,24 @@ class Watchdog:
         for cpu, waited, allowance in self.marks.values():
             if self.cpu - cpu > allowance.cpu:
                 limit = describe_limit(allowance.cpu, self.limits.cpu_seconds, "limit")
-                raise LimitHit(f"did not finish within {limit} of CPU time", True)
+                raise LimitHit("cpu", f"did not finish within {limit} of CPU time")
             if self.waited - waited > allowance.wait:
                 limit = describe_limit(allowance.wait, self.limits.wait_seconds, "wall time limit")
-                raise LimitHit(f"slept or waited past {limit}", True)
+                raise LimitHit("wait", f"slept or waited past {limit}")
 
     def _check_room(self) -> None:
         limits = self.limits
         family = self.process.children(recursive=True) if self.looks % 25 == 0 else []
         if self.process.num_threads() + len(family) > limits.processes:
-            raise LimitHit(f"went past the limit of {limits.processes:g} processes and threads")
+            raise LimitHit(
+                "processes", f"went past the limit of {limits.processes:g} processes and threads"
+            )
         if self.process.memory_info().rss > limits.memory_mb * 2**20:
-            raise LimitHit(OUT_OF_MEMORY)
+            raise LimitHit("memory")
         if self._has_written() and not self._scratch_fits():
             raise LimitHit(
-                f"went past the limit of {limits.scratch_mb:g} MB or {MOST_FILES} files on disk"
+                "disk",
+                f"went past the limit of {limits.scratch_mb:g} MB or {MOST_FILES} files on disk",
             )
 
     def _has_written(self) -> bool:

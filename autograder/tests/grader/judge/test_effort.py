@@ -64,7 +64,7 @@ def test_a_long_search_is_stopped_by_its_steps(lines):
 def test_an_error_in_counted_code_names_its_own_line():
     cls = class_from(starting("search", "1 / 0"))
     assert counted_attempt(cls, SMALL).line == counted_attempt(cls, SMALL._replace(steps=0)).line
-    assert counted_attempt(cls, SMALL).line.endswith(": 1 / 0")
+    assert counted_attempt(cls, SMALL).code == "1 / 0"
 
 
 @pytest.mark.parametrize("name", ["a11", "a15", "a27", "a37"])

@@ -126,7 +126,7 @@ class Marker:
             session.stop()
 
     def versions_for(self, question: Question) -> list[Answer]:
-        """As mended so far, with right code lent for what it builds on, and as it was."""
+        """As mended so far, with a substitute for what it builds on, and as it was."""
         sources = [
             self.assignment.question(n).substitute for n in question.builds_on if n in self.wrong
         ]

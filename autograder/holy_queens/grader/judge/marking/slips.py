@@ -72,7 +72,7 @@ def find_slip(kind: str, version: Answer, index: int, mended: str) -> Slip:
     else:
         edit = " ".join(new[at].split())
     here = Place(statement.line + at, old[at].strip()[:200])
-    own = version.place_of(f"line {here.line}: {here.code}")
+    own = version.place_of(here.line, here.code)
     if not own:  # an earlier edit changed this very line, which the student must not see
         own = (version.as_handed_in or version).place_at(statement.cell, here.line)
     return Slip(kind, own._replace(mended=edit), version)
