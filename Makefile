@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: demo test lint explore benchmark browser
+.PHONY: demo test quick lint explore benchmark browser
 
 demo: .venv/product
 	$(BIN)/holy-queens demo
 
-test: lint browser
-	$(BIN)/pytest -n auto --dist worksteal
+test: lint browser .venv/colab
+	$(PYTEST)
+
+# Without the tests that start a kernel or a browser, or grade an answer.
+quick: lint
+	$(PYTEST) -m "not slow"
 
 lint: .venv/tools
 	$(BIN)/ruff check .
@@ -30,6 +35,12 @@ browser: .venv/tools
 	|| { [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release \
 	     && apt-get update -qq && apt-get install -y -qq chromium; } \
 	|| $(BIN)/playwright install chromium
+
+# Colab's package versions, under which a test runs the student's copy.
+.venv/colab: autograder/tests/data/colab.txt | $(BIN)/python
+	$(BIN)/python -m venv --clear --without-pip $@-env
+	$(BIN)/python -m pip --python $@-env/bin/python install --quiet --requirement $<
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -37,6 +37,7 @@ from support import (
     write,
 )
 
+AS_INSTALLED = {**os.environ, "PATH": ACTIVATED["PATH"]}
 CORE = min(os.sched_getaffinity(0))
 NICENESS = 9  # of the busy processes, which then leave us about a quarter of the core
 
@@ -54,7 +55,9 @@ def run(folder: Path, *line: str, one_core: bool = True, watch_memory: bool = Fa
     pin = ["taskset", "--cpu-list", str(CORE)] if one_core else []
     start, cpu, peak = time.perf_counter(), cpu_so_far(), 0.0
     with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen([*pin, *line], cwd=folder, env=ACTIVATED, stdout=log, stderr=log)
+        process = subprocess.Popen(
+            [*pin, *line], cwd=folder, env=AS_INSTALLED, stdout=log, stderr=log
+        )
         while watch_memory and process.poll() is None:
             peak = max(peak, megabytes_of(psutil.Process(process.pid)))
             time.sleep(0.25)

@@ -1,13 +1,57 @@
-import functools
+import hashlib
+import os
+import pickle
 import shutil
 
 import pytest
 from hypothesis import settings
 
+import startup.sitecustomize  # noqa: F401
+from holy_queens.grader.files import write_whole
+from holy_queens.grader.judge.batch import Batch
 from support import REPOSITORY, assessor_for, command, course_in
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+SLOW_FIXTURES = {"new_course", "page", "assessor", "assess_briefly"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker("slow")
+
+
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory):
+    """Gives what `work` gave under this key before, in any worker of this run."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+
+    def once(key, work):
+        path = folder / "shared" / hashlib.sha256(key).hexdigest()
+        if not path.exists():
+            write_whole(path, pickle.dumps(work()))
+        return pickle.loads(path.read_bytes())
+
+    return once
+
+
+@pytest.fixture(autouse=True)
+def judge_each_file_once(request, monkeypatch, shared):
+    """Courses with equal masters and settings share their assessments, except in `afresh` tests."""
+    if request.node.get_closest_marker("afresh"):
+        return
+    check_master, assess = Batch.check_master, Batch.assess
+
+    def checked(batch):
+        shared(batch.context, lambda: check_master(batch))
+
+    def assessed(batch, name, path):
+        return shared(batch.key_of(path).encode(), lambda: assess(batch, name, path))
+
+    monkeypatch.setattr(Batch, "check_master", checked)
+    monkeypatch.setattr(Batch, "assess", assessed)
 
 
 @pytest.fixture(scope="session")
@@ -23,15 +67,20 @@ def course(new_course, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def assess():
-    with assessor_for(REPOSITORY) as assessor:
-        yield functools.cache(assessor.assess)  # `__wrapped__` is the same without the cache
+def assessor():
+    with assessor_for(REPOSITORY) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def assess(assessor, shared):
+    return lambda raw: shared(raw, lambda: assessor.assess(raw))
 
 
 @pytest.fixture(scope="session")
 def assess_briefly():
     """With limits that are quick to reach."""
-    with assessor_for(REPOSITORY, cpu_seconds=1.5, wait_seconds=1, memory_mb=400) as assessor:
+    with assessor_for(REPOSITORY, cpu_seconds=1, wait_seconds=0.7, memory_mb=400) as assessor:
         yield assessor.assess
 
 

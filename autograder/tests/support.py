@@ -35,7 +35,11 @@ LABELS = json.loads((DATA / "answers/labels.json").read_text())
 RIGHT = [name[:-3] for name, label in LABELS.items() if label["propagate"] and label["search"]]
 WRONG = [name[:-3] for name in LABELS if name[:-3] not in RIGHT]
 FULL = 50
-ACTIVATED = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+ACTIVATED = {
+    **os.environ,
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    "PYTHONPATH": str(Path(__file__).with_name("startup")),
+}
 
 
 def answer(name):
@@ -156,7 +160,7 @@ def nbgrader(course, *arguments):
     done = subprocess.run(
         [sys.executable, "-m", "nbgrader", *map(str, arguments)],
         cwd=course.root,
-        env=ACTIVATED,
+        env={**ACTIVATED, "MPLBACKEND": "agg"},  # nobody looks at the pictures
         capture_output=True,
         text=True,
     )
@@ -165,7 +169,12 @@ def nbgrader(course, *arguments):
 
 
 def exported(course):
-    nbgrader(course, "export", "--to", "export.csv")
+    """By the plugin that `nbgrader export` runs."""
+    from nbgrader.api import Gradebook
+    from nbgrader.plugins import CsvExportPlugin
+
+    with Gradebook(f"sqlite:///{course.gradebook}") as book:
+        CsvExportPlugin(to=str(course.root / "export.csv")).export(book)
     with (course.root / "export.csv").open() as file:
         return {row["student_id"]: f"{float(row['score']):g}" for row in csv.DictReader(file)}
 
@@ -174,6 +183,11 @@ def edit_master(course, change):
     notebook = json.loads(course.master.read_bytes())
     change(notebook)
     course.master.write_text(json.dumps(notebook))
+
+
+def without_lesson(notebook):
+    """For a master that nbgrader has to run."""
+    notebook["cells"] = [cell for cell in notebook["cells"] if "nbgrader" in cell["metadata"]]
 
 
 def graded_cell(name, points, source, **more):

@@ -9,6 +9,8 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
+import pytest
+
 from support import (
     REFERENCE,
     REPOSITORY,
@@ -21,6 +23,8 @@ from support import (
     starting,
     write,
 )
+
+pytestmark = pytest.mark.slow
 
 
 def run(*arguments, **options):
@@ -68,7 +72,7 @@ def test_a_terminal_that_cannot_show_a_name_still_gets_the_table(course, tmp_pat
 
 
 def test_gradescope_gives_the_same_scores_and_messages(course, tmp_path):
-    write(course.root / "limits.toml", "cpu_seconds = 2")
+    write(course.root / "limits.toml", "cpu_seconds = 1")
     command("gradescope", "--course", course.root, "--out", tmp_path / "autograder.zip")
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
@@ -76,7 +80,7 @@ def test_gradescope_gives_the_same_scores_and_messages(course, tmp_path):
         shutil.unpack_archive(tmp_path / "autograder.zip", root / "source")
         shutil.copy(root / "source/run_autograder", root)
         path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-        run("bash", root / "source/setup.sh", env={**os.environ, "PATH": path})
+        run("bash", root / "source/setup.sh", env={**os.environ, "PATH": path, "PIP_COMPILE": "0"})
 
         def results(content):
             write(root / "submission/work.ipynb", content)

@@ -31,6 +31,7 @@ from support import (
     zipped,
 )
 
+pytestmark = pytest.mark.slow
 LATE = {"HW_a_attempt_2026-03-03-10-00-00_x.py": REFERENCE}
 DUE = ["--due", "2026-03-01 23:59 UTC", "--late-penalty", "10"]
 
@@ -61,6 +62,7 @@ def test_manual_marks_outlive_a_deleted_gradebook(tmp_path):
     assert "A good start" in course.feedback("marked").read_text()
 
 
+@pytest.mark.afresh
 def test_an_unfinished_regrade_leaves_no_old_grade_looking_current(course, tmp_path, monkeypatch):
     grade(course, sample := write(tmp_path / "a.py", REFERENCE))
     edit_master(
@@ -83,6 +85,7 @@ def test_an_unfinished_regrade_leaves_no_old_grade_looking_current(course, tmp_p
 
 
 @pytest.mark.parametrize("content", ["", "[]", '{"format": 1, "content": [[7]]}'])
+@pytest.mark.afresh
 def test_damaged_state_is_rebuilt(course, tmp_path, content):
     grade(course, write(tmp_path / "d.zip", LATE), *DUE)
     for path in course.state("").rglob("*.json"):
@@ -102,6 +105,7 @@ def test_a_full_disk_gets_a_sentence_and_leaves_no_draft(course, tmp_path, monke
     assert not list(course.root.rglob("*.draft"))
 
 
+@pytest.mark.afresh
 def test_a_killed_fork_server_is_started_again(course, tmp_path, monkeypatch):
     run, killed = Assessor.assess, []
 

@@ -5,6 +5,7 @@ import re
 import sqlite3
 
 import nbformat
+import pytest
 
 from holy_queens.assignment.calls import Call
 from holy_queens.assignment.exercise import HOLY_QUEENS
@@ -29,6 +30,7 @@ DOUBLE = "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END 
 WALLS = "\n\n    def walls(self):\n        return int(np.sum(self.board == {}))\n"
 
 
+@pytest.mark.slow
 def test_a_toy_exercise_of_one_function(tmp_path):
     master = nbformat.v4.new_notebook()
     master.cells = nbformat.from_dict(
@@ -51,6 +53,7 @@ def test_a_toy_exercise_of_one_function(tmp_path):
     nbformat.validate(nbformat.read(course.autograded("squares"), 4))
 
 
+@pytest.mark.afresh
 def test_a_third_question_is_one_question_and_cells_in_the_master(course, tmp_path):
     def change(notebook):
         cell = cell_named(notebook, "answer")

@@ -7,7 +7,6 @@ import pytest
 from support import REFERENCE, answer, edited, starting, students_kernel
 
 # Each sample with a wrong propagate that shows on 6 x 6, and words of a hint that is true of it.
-# Two are nonsense, which no pattern fits.
 HINTS = {
     "a02": "on the edge",
     "a03": "never run",
@@ -26,8 +25,6 @@ HINTS = {
     "more/w02a": "more than 1 square",
     "more/w03a": "meets a wall",
     "more/w05a": "meets a wall",
-    "more/w07a": "",
-    "more/w08a": "",
     "more/w09a": "take for queens",
     "more/w13a": "on the edge",
 }
@@ -46,6 +43,13 @@ def failures(code, method):
 @pytest.mark.parametrize("name", HINTS)
 def test_a_wrong_propagate_fails_a_visible_check_with_a_true_hint(name):
     assert any(HINTS[name] in message for message in failures(answer(name), "propagate"))
+
+
+@pytest.mark.parametrize("name", ["more/w07a", "more/w08a"])
+def test_nonsense_fails_a_visible_check_and_is_not_told_that_one_rule_is_wrong(name):
+    messages = "\n".join(failures(answer(name), "propagate"))
+    assert "not yet" in messages
+    assert not any(words in messages for words in ("never run", "on the edge", "index -1"))
 
 
 @pytest.mark.parametrize(

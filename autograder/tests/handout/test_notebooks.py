@@ -2,11 +2,11 @@
 
 import ast
 import collections
+import inspect
 import json
 import subprocess
 import sys
 import tarfile
-import venv
 
 import nbformat
 import numpy as np
@@ -14,6 +14,9 @@ import pytest
 from nbclient import NotebookClient
 
 from holy_queens import draw_board
+from holy_queens.assignment.exercise import RIGHT_PROPAGATE
+from holy_queens.grader.report.fingerprints import fingerprints
+from holy_queens.puzzle import oracle
 from support import (
     DATA,
     REFERENCE,
@@ -29,8 +32,8 @@ from support import (
     write,
 )
 
-COLAB = ["ipywidgets==7.7.1", "matplotlib==3.10.0", "numpy==2.1.3", "ipython==7.34.0"]
-COLAB += ["ipykernel==6.17.1", "nbclient", "setuptools"]
+pytestmark = pytest.mark.slow
+COLAB = REPOSITORY.root / ".venv/colab-env/bin"  # which `make test` installs
 HANDOUT = json.loads(REPOSITORY.students_copy.read_bytes())
 
 
@@ -59,12 +62,8 @@ def test_the_students_copy_runs_with_only_numpy_and_matplotlib(tmp_path):
 
 
 def test_the_students_copy_runs_with_colabs_package_versions(tmp_path):
-    venv.create(tmp_path / "colab")
-    python = tmp_path / "colab/bin/python"
-    pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--no-compile"]
-    subprocess.run([*pip, *COLAB], check=True)
     work = write(tmp_path / "work.ipynb", handed_in())
-    subprocess.run([python.with_name("jupyter-execute"), "--inplace", work], check=True)
+    subprocess.run([COLAB / "jupyter-execute", "--inplace", work], check=True)
     done = json.loads(work.read_bytes())
     assert "18 of 18" in printed(cell_named(done, "summary")["outputs"])
     assert all(
@@ -100,14 +99,11 @@ def test_the_handout_reads_well_before_it_is_run():
 def test_the_packed_toolkit_can_be_read_and_holds_no_answer():
     students_kernel(REFERENCE)
     source = sys.modules["holy_queens_toolkit"].source
-    for secret in (
-        "queen_row",
-        "def propagated",
-        "def placements",
-        "import holy_queens",
-        "substitute_propagate(self",
-    ):
-        assert secret not in source
+    prints = fingerprints(source, ())
+    for secret in (REFERENCE, inspect.getsource(oracle), RIGHT_PROPAGATE):
+        own = fingerprints(secret, ())  # which are the same under any names
+        assert len(own & prints) < len(own) / 4
+    assert "import holy_queens" not in source
     definitions = [node.name for node in ast.parse(source).body if hasattr(node, "name")]
     assert collections.Counter(definitions).most_common(1)[0][1] == 1
 

@@ -4,6 +4,7 @@ import pytest
 
 from support import command, exported, grade, grades, regrade, released_course, scores
 
+pytestmark = pytest.mark.slow
 NUMBERS = ["name", "status", "score", "max_score", "propagate", "search", "late_penalty"]
 
 

@@ -41,6 +41,7 @@ def test_the_solver_reproduces_every_case():
         assert hq.count_solutions(board, case["max_queens"]) == case["count_at_max"], case["name"]
 
 
+@pytest.mark.slow
 def test_the_oracle_and_the_reference_answer_agree_with_every_case_they_can_finish():
     reference = students_kernel(REFERENCE)["HolyQueens"]
     for case in CASES:

@@ -26,6 +26,7 @@ from support import (
     nbgrader,
     scores,
     total,
+    without_lesson,
     write,
 )
 
@@ -58,6 +59,7 @@ def test_the_students_copy_gives_nothing_away():
 
 def test_both_graders_agree_on_an_edited_master(course, tmp_path):
     def change(notebook):
+        without_lesson(notebook)
         cell = cell_named(notebook, "answer")
         solution = NEW_METHOD.replace(
             "        return", "        ### BEGIN SOLUTION\n        return"

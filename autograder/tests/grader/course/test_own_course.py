@@ -27,8 +27,11 @@ from support import (
     released_course,
     scores,
     set_in_settings,
+    without_lesson,
     write,
 )
+
+pytestmark = pytest.mark.slow
 
 
 def test_joining_a_course_under_another_name(tmp_path):
@@ -117,6 +120,7 @@ def test_the_manuals_recipes(course, tmp_path):
         },
         graded_cell("speed_six", 4, efficiency),
     ]
+    edit_master(course, without_lesson)
     edit_master(course, lambda notebook: notebook["cells"].extend(cells))
     command("release", "--course", course.root)
     for student, code, helper in (

@@ -100,10 +100,15 @@ def test_a_late_marker_without_a_time_is_flagged_and_costs_nothing(course, tmp_p
 
 
 @pytest.mark.parametrize(
-    "options", [["--late-penalty", "10"], ["--late-penalty", "nan"], ["--extend", "a"]]
+    ("options", "cause"),
+    [
+        (["--late-penalty", "10"], "needs a deadline"),
+        (["--late-penalty", "nan"], "a percentage"),
+        (["--extend", "a"], "STUDENT=TIME"),
+    ],
 )
-def test_a_senseless_policy_is_refused(course, tmp_path, options):
-    assert "--" in grade(course, write(tmp_path / "a.py", REFERENCE), *options, exit_code=1)
+def test_a_senseless_policy_is_refused(course, tmp_path, options, cause):
+    assert cause in grade(course, write(tmp_path / "a.py", REFERENCE), *options, exit_code=1)
 
 
 def attempts(**codes):

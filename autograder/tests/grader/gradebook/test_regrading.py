@@ -156,6 +156,7 @@ def test_an_interrupted_run_changes_no_grade_and_the_next_one_finishes(course, t
     assert list(scores(course).values()) == ["50"] * 15
 
 
+@pytest.mark.afresh
 def test_the_number_of_jobs_changes_no_grade(course, tmp_path):
     download = write(
         tmp_path / "class", {f"{n}.py": answer(n) for n in ("a11", "a14", "a18", "a27")}

@@ -160,7 +160,7 @@ def test_a_cap_costs_the_same_in_any_form(assess, form):
     assert (failed(assessment), marked(assessment)) == ({"search_never_gives_up"}, 45)
 
 
-def test_chance_and_the_clock_give_the_same_on_every_run(assess):
+def test_chance_and_the_clock_give_the_same_on_every_run(assessor):
     draws = (
         "import os, random, secrets, time, uuid\nrandom.seed()\n"
         "print(np.random.default_rng().random(), np.random.RandomState().rand(), random.random(),"
@@ -170,7 +170,7 @@ def test_chance_and_the_clock_give_the_same_on_every_run(assess):
     notebook = handed_in(
         REFERENCE[: REFERENCE.rindex("self.propagate()")] + draws.replace("\n", "\n        ")
     )
-    first, second = (assess.__wrapped__(notebook).mistakes for _ in range(2))
+    first, second = (assessor.assess(notebook).mistakes for _ in range(2))
     assert first == second
     assert len(first[0].printed) > 100
 

@@ -68,10 +68,12 @@ def test_an_error_in_counted_code_names_its_own_line():
 
 
 @pytest.mark.parametrize("name", ["a11", "a15", "a27", "a37"])
-def test_calls_sent_together_give_the_marks_of_calls_sent_singly(assess, monkeypatch, name):
+def test_calls_sent_together_give_the_marks_of_calls_sent_singly(
+    assess, assessor, monkeypatch, name
+):
     together = assess(handed_in(answer(name)))
     monkeypatch.setattr(stand_in.Confined, "passes_as_a_batch", lambda *_: False)
-    assert assess.__wrapped__(handed_in(answer(name))).verdicts == together.verdicts
+    assert assessor.assess(handed_in(answer(name))).verdicts == together.verdicts
 
 
 def test_an_answer_too_slow_for_the_shortcut_gets_full_marks(assess, monkeypatch):

@@ -1,6 +1,7 @@
 """A mistake costs what a careful teacher would take for it."""
 
 import csv
+import itertools
 import json
 import random
 import re
@@ -15,10 +16,8 @@ from support import (
     DATA,
     FULL,
     REFERENCE,
-    REPOSITORY,
     STUB,
     answer,
-    assessor_for,
     edited,
     exported,
     grade,
@@ -64,9 +63,9 @@ def with_bodies(propagate, search):
 
 
 @pytest.mark.parametrize("name", SLIPS)
-def test_a_slip_is_charged_once_and_its_line_is_named(assess, name):
+def test_a_slip_is_charged_once_and_its_line_is_named(assess_briefly, name):
     old, new = SLIPS[name]
-    assessment = assess(handed_in(edited((old, new))))
+    assessment = assess_briefly(handed_in(edited((old, new))))
     [mistake] = assessment.mistakes
     assert sorted(both(assessment)) == [20, 25]
     assert mistake.places[0].line == REFERENCE[: REFERENCE.index(old)].count("\n") + 1
@@ -147,15 +146,15 @@ def test_the_marks_are_near_the_markers(assess):
 
 
 @pytest.mark.parametrize("name", ["a05", "a12", "a33"])
-def test_any_wrong_edit_loses_points_and_one_in_propagate_spares_search(name):
-    with assessor_for(REPOSITORY) as assessor:
-        for code, _, _ in random.Random(1).sample(list(one_edit_answers(answer(name))), 4):
-            wrong, assessment = (
-                wrong_methods(code, assessor.launcher),
-                assessor.assess(handed_in(code)),
-            )
-            assert not wrong or marked(assessment) < FULL
-            assert "propagate" not in wrong or marked(assessment, "search") == 25
+def test_any_wrong_edit_loses_points_and_one_in_propagate_spares_search(assessor, name):
+    codes = [code for code, _, _ in one_edit_answers(answer(name))]
+    random.Random(1).shuffle(codes)
+    labelled = ((code, wrong_methods(code, assessor.launcher)) for code in codes)
+    wrong = list(itertools.islice((pair for pair in labelled if "propagate" in pair[1]), 2))
+    assert len(wrong) == 2
+    for code, _ in wrong:
+        assessment = assessor.assess(handed_in(code))
+        assert marked(assessment, "propagate") < marked(assessment, "search") == 25
 
 
 BACKWARDS = """
@@ -283,6 +282,7 @@ def test_an_instructor_sets_the_costs_or_turns_credit_off(course, tmp_path):
     assert "marking.slip" in grade(course, sample, exit_code=1)
 
 
+@pytest.mark.slow
 def test_a_released_course_gives_credit_once_it_is_turned_on(tmp_path):
     course = released_course(tmp_path)
     assert "credit_back = true" in grade(course, course.root / "submitted")

@@ -126,6 +126,7 @@ def test_a_secret_inside_a_library_folder_is_cut_out_of_it(tmp_path):
     assert list(readable_parts(tmp_path, [tmp_path / "holy_queens"])) == [tmp_path / "numpy"]
 
 
+@pytest.mark.afresh
 def test_grade_confines_by_default(course, tmp_path):
     peek = f"open({str(tmp_path / 'mark')!r}, 'w').write(open({str(course.master)!r}).read())"
     sample = write(tmp_path / "sample.py", f"{REFERENCE}\n{peek}")
@@ -135,6 +136,7 @@ def test_grade_confines_by_default(course, tmp_path):
     assert (tmp_path / "mark").exists()
 
 
+@pytest.mark.afresh
 def test_without_confinement_grade_needs_a_flag_and_the_demo_does_not(
     course, tmp_path, monkeypatch
 ):
@@ -175,6 +177,7 @@ def test_a_sandbox_that_hides_numpy_fails_the_proof(tmp_path):
         prove(launcher, tmp_path)
 
 
+@pytest.mark.afresh
 def test_grade_stops_if_the_guards_do_nothing(course, tmp_path, monkeypatch):
     idle = "import landlock; landlock.Ruleset.apply = lambda self: None;"
     monkeypatch.setattr(launcher_module, "START", idle + launcher_module.START)

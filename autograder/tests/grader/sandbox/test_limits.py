@@ -31,7 +31,7 @@ RUNAWAYS = {
     "os._exit": ("import os; os._exit(0)", "os._exit(0)"),
     "crash": ("import ctypes; ctypes.string_at(0)", "crashed"),
     "recursion": ("self.propagate()", "recursion limit"),
-    "memory": ("hog = [bytearray(2**20) for _ in range(700)]", "memory limit"),
+    "memory": ("hog = [bytes(2**26) for _ in range(11)]", "memory limit"),
     "threads": (
         "import threading, time; threading.stack_size(2**18); "
         "[threading.Thread(target=time.sleep, args=[5]).start() for _ in range(30)]; "
@@ -64,7 +64,7 @@ def test_a_loop_in_every_call_passes_nothing(assess_briefly):
     assessment = assess_briefly(handed_in(starting("propagate", "for _ in range(10**9): pass")))
     assert total(assessment) == 0
     for sentence in (assessment.mistakes[0].fact, assessment.flags[0]):
-        assert "the limit of 1.5 s of CPU time" in sentence
+        assert "the limit of 1 s of CPU time" in sentence
 
 
 def test_a_flood_of_prints_is_cut_and_costs_nothing(assess):
@@ -99,6 +99,6 @@ def test_a_bad_limit_is_refused(course, tmp_path, line):
     assert "limits.toml" in grade(course, write(tmp_path / "sample.py", REFERENCE), exit_code=1)
 
 
-def test_a_fault_of_ours_is_never_a_zero(assess, monkeypatch):
+def test_a_fault_of_ours_is_never_a_zero(assessor, monkeypatch):
     monkeypatch.setattr(assess_module, "judge", lambda *_: 1 / 0)
-    assert "our fault" in assess.__wrapped__(handed_in()).unreadable
+    assert "our fault" in assessor.assess(handed_in()).unreadable
