@@ -84,6 +84,14 @@ def one_edit_answers(code):
         yield from dice.sample(found, min(12, len(found)))
 
 
+def with_both(code, first, second):
+    """From two one-edit answers of the same code, whose edited lines differ."""
+    lines = first[0].split("\n")
+    lines[second[1] - 1] = second[0].split("\n")[second[1] - 1]
+    assert first[1] != second[1] and len(lines) == len(code.split("\n"))
+    return "\n".join(lines)
+
+
 def oracle_cases():
     """Boards of another seed than the hidden checks'."""
     dice = Dice("one edit")

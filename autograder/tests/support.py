@@ -211,6 +211,14 @@ def marked(assessment, question=""):
     return round(total(assessment, question) + sum(credit), 2)
 
 
+def flags_of(assessment):
+    return [*assessment.flags, *(doubt.text for doubt in assessment.doubts)]
+
+
+def faulty_lines(assessment):
+    return [p.line for mistake in assessment.mistakes for p in mistake.places if p.role == "faulty"]
+
+
 def failed(assessment):
     assert not assessment.unreadable, assessment.unreadable
     return {name for name, mark in assessment.verdicts.items() if mark.message}

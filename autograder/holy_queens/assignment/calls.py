@@ -1,17 +1,13 @@
 """Calling a method of a student's class. This runs beside their code, so it holds no answer."""
 
 import math
-import sys
-from collections.abc import Callable
-from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.steps import is_students
+from holy_queens.grader.sandbox.outcome import Outcome, raised
 from holy_queens.puzzle.board import read_board
-from holy_queens.puzzle.rules import Rows, Square, queens_on, rows_of
+from holy_queens.puzzle.rules import Rows, queens_on, rows_of
 
 CLASS_NAME = "HolyQueens"
 TOOLKIT = "_holy_queens_toolkit"  # the name under which a handout carries its pictures and checks
@@ -25,7 +21,6 @@ class Call(NamedTuple):
     target: int = 0  # the argument of any method but `propagate`
     ints: bool = False  # whether the array holds ints rather than floats
     steps: int = 0  # if set, the call is stopped after about this many steps
-    watched: "Square | None" = None  # the outcome names the last line to change this square
 
     def __str__(self) -> str:
         return "propagate()" if self.method == "propagate" else f"{self.method}({self.target})"
@@ -51,18 +46,24 @@ class Call(NamedTuple):
 
     @property
     def helpers(self) -> tuple[str, ...]:
-        return ("read_board", "show_board", "substitute_propagate")
+        return ("read_board", "show_board")
 
     def perform(self, answer: Any) -> Outcome:
         board = read_board(self.given)
         puzzle = answer(board.astype(int) if self.ints else board)
         if self.method != "propagate":
-            return returned(getattr(puzzle, self.method)(self.target), self.shape)
-        if self.watched:
-            r, c = self.watched
-            return line_that_changes(lambda: puzzle.board[r][c], puzzle.propagate)
-        puzzle.propagate()
-        return returned(puzzle.board, self.shape)
+            result = getattr(puzzle, self.method)(self.target)
+            if result is True:  # the board that it found may still be its own
+                return Outcome("other", board_inside(puzzle, self.shape), "truth", "True")
+            return returned(result, self.shape)
+        try:
+            result = puzzle.propagate()
+        except Exception as error:
+            return raised(error, self.helpers)._replace(elsewhere=board_inside(puzzle, self.shape))
+        outcome = returned(puzzle.board, self.shape)
+        if outcome.value == tuple(self.given) and result is not None:
+            return outcome._replace(elsewhere=returned(result, self.shape).value)
+        return outcome
 
     def could_give(self, value: tuple[str, ...]) -> bool:
         height, width = self.shape
@@ -80,8 +81,8 @@ def returned(value: Any, shape: tuple[int, ...]) -> Outcome:
         if array.shape != shape:
             return Outcome("other", detail=f"an array of shape {array.shape}")
         return Outcome("value", rows_of(array))
-    if type(value) is bool or (type(value) in (list, tuple) and not value):
-        return Outcome("other", cause="True" if value else "empty", detail=repr(value))
+    if value is False or (type(value) in (list, tuple) and not value):
+        return Outcome("other", cause="empty", detail=repr(value))
     detail = f"an object of type {type(value).__name__:.60}"
     return Outcome("other", board_inside(value, shape), detail=detail)
 
@@ -94,23 +95,3 @@ def board_inside(value: Any, shape: tuple[int, ...]) -> Rows:
     except (TypeError, ValueError):
         return ()
     return rows_of(array) if array.shape == shape else ()
-
-
-def line_that_changes(look: Callable[[], Any], work: Callable[[], Any]) -> Outcome:
-    seen, running, writer = look(), ("", 0), ("", 0)
-
-    def trace(frame: FrameType, event: str, arg: Any) -> Any:
-        nonlocal seen, running, writer
-        if not is_students(frame.f_globals):
-            return None
-        if look() != seen:
-            seen, writer = look(), running
-        running = frame.f_code.co_filename, frame.f_lineno
-        return trace
-
-    sys.settrace(trace)
-    try:
-        work()
-    finally:
-        sys.settrace(None)
-    return Outcome("none").at(*writer)

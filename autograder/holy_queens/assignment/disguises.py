@@ -2,16 +2,11 @@
 
 from functools import cache
 
-from holy_queens.puzzle.rules import Rows, transposed
+from holy_queens.puzzle.rules import Rows, framed, transposed
 
 from .calls import Call
 from .faults import Case
 from .shrink import solved
-
-
-def framed(rows: Rows) -> Rows:
-    wall = "#" * (len(rows[0]) + 2)
-    return (wall, *(f"#{row}#" for row in rows), wall)
 
 
 def forms_of(rows: Rows) -> list[Rows]:

@@ -3,18 +3,21 @@
 from pathlib import Path
 
 from holy_queens.grader.assignment import Assignment, Examiner, Question
+from holy_queens.puzzle import rules
 from holy_queens.puzzle.rules import DIRECTIONS
 
+from . import propagate_patterns, search_patterns
 from .calls import CLASS_NAME, TOOLKIT, Call
 from .disguises import disguises
-from .explain import explain
+from .explain import diagnose, explain
 from .hard_cases import every_search_case
 from .propagate_cases import every_case
-from .rules_kept import propagate_rules, search_rules
+from .rules_kept import propagate_distance, search_distance
 
 BUNDLED = Path(__file__).resolve().parents[1] / "bundled"
 
 # It is not the model answer. It takes a board too, and returns it, as some students' versions do.
+# It gets globals of its own, so that its steps are not counted as the student's.
 RIGHT_PROPAGATE = f"""
 def substitute_propagate(self, *arguments, **options):
     boards = [a for a in (*arguments, *options.values()) if getattr(a, "ndim", 0) == 2]
@@ -25,9 +28,16 @@ def substitute_propagate(self, *arguments, **options):
             i, j = y + dy, x + dx
             while -1 < i < board.shape[0] and -1 < j < board.shape[1] and rows[i][j] != 3:
                 board[i, j], i, j = rows[i][j] or 2, i + dy, j + dx
+    if recounts:
+        self.num_queens = int((board == 1).sum())
     return board
 
-{CLASS_NAME}.propagate = substitute_propagate
+{CLASS_NAME}.propagate = type(substitute_propagate)(
+    substitute_propagate.__code__,
+    dict(recounts="num_queens" in {CLASS_NAME}.propagate.__code__.co_names)
+    if hasattr(getattr({CLASS_NAME}, "propagate", None), "__code__")
+    else dict(recounts=False),
+)
 """
 
 HOLY_QUEENS = Assignment(
@@ -38,12 +48,16 @@ HOLY_QUEENS = Assignment(
     questions=(
         Question(
             "propagate",
-            examiner=Examiner(every_case, explain, propagate_rules, disguises),
+            examiner=Examiner(every_case, propagate_distance, diagnose, explain, disguises),
+            first_step="Your code marks no square yet. From each queen, walk in one direction "
+            "and mark what you pass.",
             substitute=RIGHT_PROPAGATE,
         ),
         Question(
             "search",
-            examiner=Examiner(every_search_case, explain, search_rules, disguises),
+            examiner=Examiner(every_search_case, search_distance, diagnose, explain, disguises),
+            first_step="Your code makes no guess yet. Put a queen on an empty square of a copy, "
+            "and search on from there.",
             builds_on=("propagate",),
         ),
     ),
@@ -51,5 +65,8 @@ HOLY_QUEENS = Assignment(
     call=Call,
     helpers=("np", "EMPTY", "QUEEN", "FORBIDDEN", "WALL", "read_board", "show_board"),
     toolkit=TOOLKIT,
+    checking_code=tuple(
+        Path(str(module.__file__)) for module in (rules, propagate_patterns, search_patterns)
+    ),
     drawing=("draw_board", "draw_boards", "edit_board", "replay_search", "check_all"),
 )

@@ -1,91 +1,71 @@
-"""Choosing what to tell a student: each fault once, with its smallest board."""
+"""Finding the patterns in an answer's failures, and the smallest board that shows each."""
 
 import json
 
-from holy_queens.grader.assignment import Probe
+from holy_queens.grader.assignment import Diagnosed, Pattern, Probe
 from holy_queens.grader.results import Figure, Mistake, Place
+from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.look import Panel, side_by_side, spaced
 from holy_queens.puzzle.svg import board_svg
 
 from .calls import CLASS_NAME, Call
-from .faults import LABELS, Diagnosis, panels_of
-from .naming import as_it_shows, diagnose
+from .faults import as_meant, panels_of, size_of
+from .naming import patterns_in, plainest
+from .rules_kept import propagate_rules, search_rules
 from .search_patterns import STATE
-from .shrink import is_same, shrink, shrink_with_history
-
-WRITTEN = ("value", "wall", "queen", "star", "piece", "extra")  # faults that some line writes
+from .shrink import shrink, shrink_with_history
 
 
-def explain(failed: list[Trial], probe: Probe) -> list[Mistake]:
-    """The plainest fault, and a second only if it is clearly another."""
-    chosen: dict[str, Mistake] = {}
-    # A long run is most often the work of another fault, which a smaller board shows.
-    recurs = any(trial.outcome.cause == "recursion" for trial in failed)
-    if recurs or min(failed, key=size).outcome.cause != "endless":
-        failed = [trial for trial in failed if trial.outcome.cause != "endless"]
-    failed = [trial for trial in failed if not trial.call.steps] or failed  # hard boards come last
-    timeouts = [trial.outcome.detail for trial in failed if trial.outcome.cause == "cpu"]
-    for kind in sorted({trial.kind for trial in failed}, key=list(LABELS).index):
-        after_a_crash = {*chosen} <= {"limit", "error", "type"}
-        if len(chosen) < 2 and (after_a_crash or kind in ("extra", "missed")):
-            smallest = min((t for t in failed if t.kind == kind), key=size)
-            mistake = explain_fault(smallest, probe)
-            if timeouts and smallest.outcome.cause == "endless":
-                mistake = mistake._replace(fact=f"{mistake.fact} In the checks it {timeouts[0]}.")
-            is_new = mistake.hint not in ["", *(other.hint for other in chosen.values())]
-            if not chosen or is_new or (kind == "missed" and "extra" in chosen):
-                chosen[kind] = mistake
-    return list(chosen.values())
+def diagnose(trials: list[Trial], probe: Probe) -> Diagnosed:
+    failed = sorted((trial for trial in trials if trial.fault), key=size_of)
+    if not failed:
+        return Diagnosed()
+    if not probe.survey:  # code that sleeps or crashes is too costly to try again and again
+        return Diagnosed((plainest(failed)._replace(can_be_tried=False),))
+
+    def ask(call: Call) -> Outcome:
+        return probe.attempt(call._replace(steps=probe.steps_for(call)))
+
+    patterns, read = patterns_in(trials, ask)
+    rules = (propagate_rules if failed[0].call.method == "propagate" else search_rules)(read)
+    first = failed[0]
+    if first.kind != "limit" and first.earlier and not probe.afresh(first.case).fault:
+        alone = [t for t in failed[-3:] if probe.afresh(t.case).fault]
+        patterns = [Pattern(*STATE, first), *map(plainest, filter(None, [alone]))]
+    return Diagnosed(tuple(patterns), rules)
 
 
-def size(trial: Trial) -> tuple[bool, int]:
-    call = trial.call
-    return call.method == "search" and not call.target, len("".join(call.given))
-
-
-def explain_fault(trial: Trial, probe: Probe) -> Mistake:
+def explain(pattern: Pattern, probe: Probe) -> Mistake:
+    trial, shows = pattern.trial, pattern.shows
     if trial.kind == "unstarted":
         return Mistake(f"{trial.call.method}: not started", trial.fact)
-    if not probe.survey:  # code that sleeps or crashes is too costly to try again and again
-        return as_mistake(trial._replace(earlier=()), None, probe)
+    if not pattern.can_be_tried:
+        return as_mistake(pattern, trial._replace(earlier=()), probe)
     if not (alone := probe.afresh(trial.case)).fault:
-        if (again := shrink_with_history(trial, probe)) and again.earlier:
-            is_all = not any(
-                probe.afresh(t.case).fault for t in [t for t in probe.survey if t.fault][-3:]
-            )
-            return as_mistake(again, STATE if is_all else STATE._replace(weight=""), probe)
-        return as_mistake(trial._replace(earlier=()), None, probe)
-    if alone.call.steps:  # smaller forms of a hard board are easy
-        return as_mistake(alone, surveyed(alone, probe), probe)
-    small = probe.afresh(shrink(alone, probe, probe.trial).case)
-    if not is_same(small, alone):
-        return as_mistake(alone, None, probe)  # earlier calls played a part
-    return as_mistake(small, surveyed(small, probe), probe)
+        again = shrink_with_history(trial, probe) if trial.earlier else None
+        return as_mistake(pattern, again or trial._replace(earlier=()), probe)
+    if not shows or trial.call.steps:  # smaller forms of a hard board are easy
+        return as_mistake(pattern, alone, probe)
+
+    def shown_by(trial: Trial) -> Trial | None:
+        return next(filter(shows, (trial, as_meant(trial))), None)
+
+    small = probe.afresh(shrink(alone, probe, probe.trial, shown_by).case)
+    return as_mistake(pattern, shown_by(small) or shown_by(alone) or alone, probe)
 
 
-def surveyed(trial: Trial, probe: Probe) -> Diagnosis:
-    return diagnose(
-        trial, probe.survey, lambda call: probe.attempt(call._replace(steps=probe.steps_for(call)))
-    )
-
-
-def line_to_blame(trial: Trial, probe: Probe) -> Place | None:
-    """The line that raised, that loops, or that wrote a wrong square."""
-    call, outcome = trial.call, trial.outcome
-    if outcome.line or not trial.fault or not probe.survey:
-        return probe.place_of(outcome)
+def where_it_surfaced(trial: Trial, probe: Probe) -> tuple[Place, ...]:
+    outcome = trial.outcome
     if outcome.cause == "endless":
-        return probe.place_of(probe.in_its_loop(call))
-    if call.method == "propagate" and trial.kind in WRITTEN:
-        watching = call._replace(watched=trial.fault.places[0], steps=probe.steps_for(call))
-        return probe.place_of(probe.attempt(watching))
-    return None
+        outcome = probe.in_its_loop(trial.call)
+    place = probe.place_of(outcome)
+    return (place._replace(role="raised" if trial.kind == "error" else "stopped"),) if place else ()
 
 
-def as_mistake(trial: Trial, diagnosis: Diagnosis | None, probe: Probe) -> Mistake:
-    call, fact, panels = trial.call, trial.fact, panels_of(trial)
-    label, hint, weight = diagnosis or as_it_shows(trial)
+def as_mistake(pattern: Pattern, trial: Trial, probe: Probe) -> Mistake:
+    call, panels = trial.call, panels_of(trial)
+    fact = trial.case.tried(trial.outcome._replace(line=0, code="")).fact
     if call.ints:
         fact += " The given array holds ints."
     if trial.earlier:
@@ -93,17 +73,15 @@ def as_mistake(trial: Trial, diagnosis: Diagnosis | None, probe: Probe) -> Mista
         fact += f" This came after {before}, on another instance."
     if probe.has_substitute:
         fact += " We ran it with a right propagate in place of yours."
-    place = line_to_blame(trial, probe)
     return Mistake(
-        f"{call.method}: {label}",
+        f"{call.method}: {pattern.label}",
         fact,
-        hint,
+        pattern.hint,
         figures=tuple(map(as_figure, panels)),
         sketch=side_by_side(panels),
         paste=paste_lines(trial),
         printed=trial.outcome.printed,
-        weight=weight,
-        places=(place,) if place else (),
+        places=where_it_surfaced(trial, probe),
     )
 
 

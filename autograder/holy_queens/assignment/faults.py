@@ -2,10 +2,11 @@
 
 import functools
 import textwrap
+from collections.abc import Callable
 from typing import NamedTuple
 
 from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.trial import CheckFailed, Fault, Trial
+from holy_queens.grader.sandbox.trial import CheckFailed, Fault, Pattern, Trial
 from holy_queens.puzzle.look import Panel, side_by_side
 from holy_queens.puzzle.rules import (
     Rows,
@@ -55,22 +56,41 @@ class Case(NamedTuple):
     expected: "Rows | None"  # for `search`, one right board, or None if there is none
 
     def fault_in(self, outcome: Outcome) -> "Fault | None":
-        return find_fault(self, outcome._replace(printed="", steps_left=0))
+        return find_fault(self, outcome._replace(printed="", steps_left=0, lines=()))
 
     def tried(self, outcome: Outcome) -> Trial:
         return Trial(self, outcome, self.fault_in(outcome))
 
 
 def as_meant(trial: Trial) -> Trial:
-    """The trial as if its result had the right form: None for False, or the board in a list."""
+    """The trial as if its result had the right form, and stood in the right place."""
     outcome = trial.outcome
-    if outcome.kind != "other":
-        return trial
-    if outcome.value:
+    if outcome.kind == "value" and outcome.elsewhere:
+        outcome = Outcome("value", outcome.elsewhere)
+    elif outcome.kind == "other" and outcome.value:
         outcome = Outcome("value", outcome.value)
-    elif outcome.cause == "empty":
+    elif outcome.kind == "other" and outcome.cause == "empty":
         outcome = Outcome("none")
+    else:
+        return trial
     return Trial(trial.case, outcome, trial.case.fault_in(outcome))
+
+
+def size_of(trial: Trial) -> tuple[bool, bool, int]:
+    """Hard boards, and searches for no queen at all, make the worst examples."""
+    call = trial.call
+    return call.steps > 0, call.method == "search" and not call.target, len("".join(call.given))
+
+
+def pattern_in(
+    trials: list[Trial], diagnosis: Diagnosis, shows: Callable[[Trial], bool]
+) -> Pattern:
+    """With the smallest trial that shows it."""
+    return Pattern(*diagnosis, min(filter(shows, trials), key=size_of), shows)
+
+
+def of_kind(trial: Trial) -> Callable[[Trial], bool]:
+    return lambda other: (other.kind, other.outcome.cause) == (trial.kind, trial.outcome.cause)
 
 
 def panels_of(trial: Trial) -> tuple[Panel, ...]:

@@ -1,34 +1,58 @@
-"""Naming a mistake from a survey of small boards. The handout and the grader share this."""
+"""Naming the mistakes in a survey of small boards. The handout and the grader share this."""
 
 from collections.abc import Callable
 
 from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.trial import Trial
+from holy_queens.grader.sandbox.trial import Pattern, Trial
 
 from .calls import Call
-from .faults import LABELS, Diagnosis
-from .propagate_patterns import diagnose_propagate
-from .search_patterns import diagnose_search
+from .faults import LABELS, Diagnosis, of_kind, pattern_in, size_of
+from .propagate_patterns import PropagatePatterns
+from .search_patterns import SearchPatterns
 
-NEVER_ENDS = Diagnosis(
-    "it never ends", "What changes on each turn of this loop, so that it can end?"
-)
-TOO_MANY_CALLS = Diagnosis(
-    "the recursion never ends", "Is the puzzle that this call gets smaller than your own?"
-)
+BY_CAUSE = {
+    "endless": Diagnosis(
+        "it never ends", "What changes on each turn of this loop, so that it can end?"
+    ),
+    "recursion": Diagnosis(
+        "the recursion never ends", "Is the puzzle that this call gets smaller than your own?"
+    ),
+    "IndexError": Diagnosis(
+        "a step off the board", "Do you check that a square is on the board before you look at it?"
+    ),
+    "NotImplementedError": Diagnosis(
+        "the stub is still there", "Which line of the handout was your code to replace?"
+    ),
+}
 
 
-def diagnose(trial: Trial, survey: list[Trial], ask: Callable[[Call], Outcome]) -> Diagnosis:
-    if trial.outcome.cause in ("endless", "recursion"):
-        return NEVER_ENDS if trial.outcome.cause == "endless" else TOO_MANY_CALLS
-    if not survey:
-        return as_it_shows(trial)
-    if trial.call.method == "propagate":
-        return diagnose_propagate(trial, survey) or as_it_shows(trial)
-    return diagnose_search(trial, survey, ask) or as_it_shows(trial)
+def patterns_in(
+    trials: list[Trial], ask: Callable[[Call], Outcome]
+) -> tuple[list[Pattern], list[Trial]]:
+    """Also gives the trials as they are read once the result's form and the edge are set aside."""
+    failed = [trial for trial in trials if trial.fault]
+    if not failed:
+        return [], trials
+    # A long run is most often the work of another fault, which a smaller board shows.
+    recurs = any(trial.outcome.cause == "recursion" for trial in failed)
+    if recurs or min(failed, key=size_of).outcome.cause != "endless":
+        trials = [trial for trial in trials if trial.outcome.cause != "endless"]
+    kind = PropagatePatterns if failed[0].call.method == "propagate" else SearchPatterns
+    found = kind(trials, ask)
+    return [*found.patterns, *map(plainest, filter(None, [found.left]))], found.trials
+
+
+def plainest(failed: list[Trial]) -> Pattern:
+    """For failures that no pattern explains."""
+    trial = min(failed, key=lambda trial: (list(LABELS).index(trial.kind), size_of(trial)))
+    return pattern_in(failed, as_it_shows(trial), of_kind(trial))
 
 
 def as_it_shows(trial: Trial) -> Diagnosis:
     """One board can suggest why marks are wrong, but only a survey can tell."""
+    cause = trial.outcome.cause
+    is_about_search = cause == "IndexError" and trial.call.method == "search"
+    if cause in BY_CAUSE and trial.kind != "unstarted" and not is_about_search:
+        return BY_CAUSE[cause]
     is_clear = trial.kind not in ("extra", "missed")
     return Diagnosis(LABELS[trial.kind], trial.fault.hint if trial.fault and is_clear else "")

@@ -1,22 +1,36 @@
-"""Naming a mistake in `propagate`. A pattern counts only if it explains every wrong square."""
+"""Naming a mistake in `propagate`. Each wrong square is put down to one pattern, or to none."""
 
 import itertools
 from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from holy_queens.grader.sandbox.trial import Trial
+from holy_queens.grader.sandbox.outcome import Outcome
+from holy_queens.grader.sandbox.trial import Pattern, Trial
 from holy_queens.puzzle.rules import (
     DIRECTIONS,
     Rows,
     Square,
     attackers,
     between,
+    framed,
     in_line,
+    queens_on,
     squares_of,
 )
 
-from .faults import IN_PLACE_HINT, LABELS, WALL_HINT, Diagnosis, changed
+from .calls import Call
+from .faults import (
+    IN_PLACE_HINT,
+    LABELS,
+    WALL_HINT,
+    Case,
+    Diagnosis,
+    as_meant,
+    changed,
+    pattern_in,
+    size_of,
+)
 
 WAYS = ["up and left", "up", "up and right", "left", "right"]
 WAYS += ["down and left", "down", "down and right"]
@@ -26,21 +40,41 @@ SWAPPED = Diagnosis(
     "number of columns?",
     "slip",
 )
-PIECE_WEIGHTS = {"wall": "misconception", "queen": "slip", "star": "slip", "piece": "slip"}
+NOT_IN_PLACE = Diagnosis(
+    "the marks are returned, and self.board stays as it was",
+    "Which array has to hold the marks once propagate has ended?",
+    "slip",
+)
+OFF_THE_BOARD = Diagnosis(
+    "a step off the board",
+    "Do you check that a square is on the board before you look at it?",
+    "misconception",
+)
+WRAPS = Diagnosis(
+    "marks wrap round an edge",
+    "What happens when an attack leaves the board? In numpy, index -1 is the far side.",
+    "slip",
+)
+NO_QUEEN = Diagnosis(
+    "marks without a queen", "Which squares does your code take for queens?", "slip"
+)
+# By kind of fault: what the square held, what it wrongly holds, and the weight.
+PIECES = {
+    "wall": ("#", ".Q*", "misconception"),
+    "queen": ("Q", ".*#", "slip"),
+    "star": ("*", ".Q#", "slip"),
+    "piece": (".", "Q#", "slip"),
+}
+LARGEST_FRAMED = 8  # squares a side
+LUCK = 1 / 4  # stray marks that land on attacked squares, for each such square that is missed
 
 
 class Attack(NamedTuple):
     rows: Rows
     queen: Square
     square: Square
-
-    @property
-    def distance(self) -> int:
-        return max(abs(self.square[0] - self.queen[0]), abs(self.square[1] - self.queen[1]))
-
-    @property
-    def direction(self) -> tuple[int, ...]:
-        return tuple((s - q) // self.distance for s, q in zip(self.square, self.queen))
+    distance: int
+    direction: Square
 
     def crosses_a_mark(self) -> bool:
         path = between(self.queen, self.square)
@@ -57,51 +91,29 @@ class Attack(NamedTuple):
 
 @lru_cache(maxsize=20_000)
 def attacks_on(rows: Rows, square: Square) -> list[Attack]:
-    return [Attack(rows, queen, square) for queen in attackers(rows, square)]
-
-
-def on_edge(rows: Rows, square: Square) -> bool:
-    return square[0] in (0, len(rows) - 1) or square[1] in (0, len(rows[0]) - 1)
+    attacks = []
+    for queen in attackers(rows, square):
+        down, across = square[0] - queen[0], square[1] - queen[1]
+        distance = max(abs(down), abs(across))
+        attacks.append(
+            Attack(rows, queen, square, distance, (down // distance, across // distance))
+        )
+    return attacks
 
 
 @lru_cache(maxsize=500)
-def wrapped(rows: Rows, past_the_end: bool) -> set[Square]:
+def wrapped(rows: Rows, past_the_end: bool, through_walls: bool = False) -> set[Square]:
     """Where attacks land if they come back on the far side, as they do by a negative index."""
     height, width, reached = len(rows), len(rows[0]), set()
     for (r, c), (down, across) in itertools.product(squares_of(rows, "Q"), DIRECTIONS):
         for i in range(1, 2 * max(height, width)):
             row, column = (r + down * i) % height, (c + across * i) % width
             is_past_the_end = r + down * i >= height or c + across * i >= width
-            if rows[row][column] == "#" or (is_past_the_end and not past_the_end):
+            is_blocked = rows[row][column] == "#" and not through_walls
+            if is_blocked or (is_past_the_end and not past_the_end):
                 break
             reached.add((row, column))
     return reached
-
-
-def diagnose_propagate(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
-    """It has a weight only if all the trials show one and the same kind of wrong square."""
-    diagnosis = find_pattern(trial, [*trials, trial])
-    changes = set[object]()
-    for t in (t for t in trials if t.fault):
-        pairs = zip("".join(t.case.expected), "".join(t.outcome.value))
-        changes.update({(a, b) for a, b in pairs if a != b} or {t.kind})
-    return diagnosis._replace(weight="") if diagnosis and len(changes) > 1 else diagnosis
-
-
-def find_pattern(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
-    kind, wrong = trial.kind, [t for t in trials if t.fault]
-    only_oblong = all(len(t.call.given) != len(t.call.given[0]) for t in wrong)
-    lopsided = only_oblong and any("".join(t.call.given).strip(".") == "Q" for t in wrong)
-    if trial.fault and kind in PIECE_WEIGHTS:
-        return Diagnosis(LABELS[kind], trial.fault.hint, PIECE_WEIGHTS[kind])
-    if kind == "extra":
-        return explain_extra(trials) or (SWAPPED if lopsided else None)
-    if kind == "missed":
-        return explain_missed(trials, lopsided)
-    if kind == "error" and {t.outcome.cause for t in wrong if t.kind == "error"} == {"IndexError"}:
-        hint = "Do you check that a square is on the board before you look at it?"
-        return SWAPPED if lopsided else Diagnosis("a step off the board", hint)
-    return None
 
 
 def share_of_walls_kept(trials: list[Trial]) -> float:
@@ -117,74 +129,246 @@ def share_of_walls_kept(trials: list[Trial]) -> float:
     return sum(shielded) / max(1, len(shielded))
 
 
-def explain_extra(trials: list[Trial]) -> Diagnosis | None:
-    extra = [
-        (t.call.given, square)
-        for t in trials
-        if t.kind == "extra"
-        for square in changed(t.case.expected or (), t.outcome.value, ".", "*")
-    ]
-    if any("Q" not in "".join(rows) for rows, _ in extra):
-        return Diagnosis(
-            "marks without a queen", "Which squares does your code take for queens?", "slip"
-        )
-    behind_walls = all(any(in_line(q, s) for q in squares_of(rows, "Q")) for rows, s in extra)
-    square_boards = any(len(rows) == len(rows[0]) for rows, _ in extra)  # others wrap everywhere
-    if square_boards and all(square in wrapped(rows, not behind_walls) for rows, square in extra):
-        hint = "What happens when an attack leaves the board? In numpy, index -1 is the far side."
-        return Diagnosis("marks wrap round an edge", hint, "slip")
-    if behind_walls:
-        weight = "missed_idea" if share_of_walls_kept(trials) < 0.2 else "misconception"
-        return Diagnosis("marks beyond a wall", WALL_HINT, weight)
-    return None
+Covers = Callable[[Rows, Square], bool]
+Excuse = Callable[[Attack], bool]
 
 
-def explain_missed(trials: list[Trial], lopsided: bool) -> Diagnosis | None:
-    def attacks(trials: list[Trial], yours: str) -> list[list[Attack]]:
+def is_behind_a_wall(rows: Rows, square: Square) -> bool:
+    return any(in_line(queen, square) for queen in squares_of(rows, "Q"))
+
+
+def is_oblong(rows: Rows) -> bool:
+    return len(rows) != len(rows[0])
+
+
+class PropagatePatterns:
+    """`left` holds the failures that no pattern explains."""
+
+    def __init__(self, trials: list[Trial], ask: Callable[[Call], Outcome]) -> None:
+        self.trials, self.patterns = trials, list[Pattern]()
+        wrong = [trial.call.given for trial in trials if trial.fault]
+        lone_queen_fails = any("".join(rows).strip(".") == "Q" for rows in wrong)
+        self.is_lopsided = lone_queen_fails and all(map(is_oblong, wrong))
+        self.read_what_is_returned()
+        self.look_inside_a_frame(ask)
+        self.left = [
+            t for t in self.trials if t.kind in ("unstarted", "limit", "error", "type", "value")
+        ]
+        self.boards = [t for t in self.trials if t.outcome.kind == "value" and t.kind != "value"]
+        self.explain_marks()
+        self.explain_missed()
+        if self.left and self.is_lopsided:
+            self.patterns = [pattern_in(self.trials, SWAPPED, lambda trial: bool(trial.fault))]
+            self.left = []
+
+    def read_what_is_returned(self) -> None:
+        def shows(trial: Trial) -> bool:
+            return bool(trial.fault) and as_meant(trial).outcome.value != trial.outcome.value
+
+        if any(map(shows, self.trials)):
+            self.patterns.append(pattern_in(self.trials, NOT_IN_PLACE, shows))
+            self.trials = list(map(as_meant, self.trials))
+
+    def look_inside_a_frame(self, ask: Callable[[Call], Outcome]) -> None:
+        """Code that steps off the board can still show what it knows, inside a frame of walls."""
+
+        def shows(trial: Trial) -> bool:
+            return trial.outcome.cause == "IndexError"
+
+        if self.is_lopsided or not any(map(shows, self.trials)):
+            return
+        inside = []
+        for call, expected in (t.case for t in self.trials if max(t.call.shape) <= LARGEST_FRAMED):
+            case = Case(call._replace(given=framed(call.given)), framed(expected))
+            inside.append(case.tried(ask(case.call)))
+            if inside[-1].outcome.kind != "value":
+                return
+        self.patterns.append(pattern_in(self.trials, OFF_THE_BOARD, shows))
+        self.trials = inside
+
+    def add(self, diagnosis: Diagnosis, kind: str, covers: Covers, trials: list[Trial]) -> None:
+        """`trials` have squares that it covers, though another fault may come first in them."""
+
+        def shows(trial: Trial) -> bool:
+            return bool(
+                trial.fault
+                and trial.kind == kind
+                and covers(trial.call.given, trial.fault.places[0])
+            )
+
+        if any(map(shows, trials)):
+            self.patterns.append(pattern_in(trials, diagnosis, shows))
+        else:
+            self.patterns.append(Pattern(*diagnosis, min(trials, key=size_of)))
+
+    def squares(self, before: str, after: str) -> list[tuple[Trial, Square]]:
+        """Those that should hold one of the first symbols, and hold one of the others."""
         return [
-            attacks_on(t.call.given, (r, c))
-            for t in trials
-            for r, c in changed(t.call.given, t.case.expected or (), ".", "*")
-            if t.outcome.value[r][c] == yours
+            (t, s)
+            for t in self.boards
+            if t.fault
+            for s in changed(t.case.expected, t.outcome.value, before, after)
         ]
 
-    def explains(excuse: Callable[[Attack], bool]) -> bool:
-        return all(excuse(attack) for group in missed for attack in group)
+    def explain_marks(self) -> None:
+        """A mark that runs too far may land on a queen, and one that ignores walls on a wall."""
+        extra, causes = self.squares(".", "*"), self.causes_of_extra_marks()
+        if extra and not causes:
+            self.left += [trial for trial, _ in extra]
+        weights = {diagnosis.weight for diagnosis in causes}
+        too_far = [*causes.values(), *([is_behind_a_wall] if self.squares("#", ".*") else [])]
+        for kind, (before, after, weight) in PIECES.items():
+            found = [
+                trial
+                for trial in self.boards
+                for square in (
+                    changed(trial.call.given, trial.outcome.value, before, after)
+                    if trial.fault
+                    else ()
+                )
+                if kind != "queen"
+                or not any(covers(trial.call.given, square) for covers in too_far)
+            ]
+            if found and not (kind == "wall" and "missed_idea" in weights):
+                hint = next((t.fault.hint for t in found if t.fault and t.kind == kind), "")
+                self.add(Diagnosis(LABELS[kind], hint, weight), kind, lambda *_: True, found)
+                if kind == "wall":  # a wall that is gone stops no later attack
+                    causes = {d: covers for d, covers in causes.items() if d.hint != WALL_HINT}
+        for diagnosis, covers in causes.items():
+            self.add(diagnosis, "extra", covers, [t for t, s in extra if covers(t.call.given, s)])
 
-    trials = [t for t in trials if t.kind in ("", "missed", "extra")]
-    missed, marked = attacks(trials, "."), attacks(trials, "*")
-    if not marked:
-        return Diagnosis("nothing is marked", IN_PLACE_HINT)
-    made = [group[0] for group in marked if len(group) == 1]
-    seen, reach = {a.direction for a in made}, max((a.distance for a in made), default=0)
-    if explains(lambda attack: attack.direction not in seen):
-        ways = ", or ".join(way for way, step in zip(WAYS, DIRECTIONS) if step not in seen)
-        hint = f"Your attacks never run {ways}. Which of the eight directions does your code try?"
-        return Diagnosis(
-            "a direction is never marked", hint, "slip" if len(seen) > 6 else "misconception"
-        )
-    if explains(lambda attack: attack.distance > reach):
-        far = "1 square" if reach == 1 else f"{reach} squares"
-        hint = f"Your attacks never run more than {far}. What alone should end an attack?"
-        return Diagnosis(
-            "attacks stop after a fixed distance", hint, "slip" if reach > 3 else "missed_idea"
-        )
-    if lopsided:
-        return SWAPPED
-    wrong = ["".join(t.call.given) for t in trials if t.kind == "missed"]
-    if all(board.count("Q") > 1 for board in wrong):
-        hint = "With one queen your marks are right. Does every queen get her full turn?"
-        return Diagnosis("some queens do not attack", hint, "slip")
-    for diagnosis, excuse in EXCUSES.items():
-        if explains(excuse):
-            return diagnosis
-    if all("#" in board for board in wrong):
-        hint = "Without walls you miss nothing. Does a wall end only the attack that runs into it?"
-        return Diagnosis("a wall stops too much", hint, "misconception")
-    return None
+    def causes_of_extra_marks(self) -> dict[Diagnosis, Covers]:
+        extra = [(trial.call.given, square) for trial, square in self.squares(".", "*")]
+        if not extra:
+            return {}
+        has_no_queen = any(not queens_on(rows) for rows, _ in extra)
+        if has_no_queen:  # then some other piece is taken for one
+            has_pieces = all("".join(rows).replace("Q", "").strip(".") for rows, _ in extra)
+            return {NO_QUEEN: lambda *_: True} if has_pieces else {}
+        weight = "missed_idea" if share_of_walls_kept(self.boards) < 0.2 else "misconception"
+        walls = Diagnosis("marks beyond a wall", WALL_HINT, weight)
+        astray = [(rows, square) for rows, square in extra if not is_behind_a_wall(rows, square)]
+        on_square_boards = not all(is_oblong(rows) for rows, _ in extra)  # others wrap everywhere
+        if on_square_boards and all(
+            square in wrapped(rows, bool(astray)) for rows, square in extra
+        ):
+            return {WRAPS: lambda rows, square: square in wrapped(rows, True)}
+        if not astray:
+            return {walls: is_behind_a_wall}
+        if on_square_boards and all(
+            square in wrapped(rows, False, True) for rows, square in astray
+        ):
+            return {walls: is_behind_a_wall, WRAPS: lambda *place: not is_behind_a_wall(*place)}
+        return {}
+
+    def explain_missed(self) -> None:
+        missed = [(t, s) for t, s in self.squares("*", ".") if t.call.given[s[0]][s[1]] == "."]
+        if not missed:
+            return
+        marked = [
+            attacks_on(t.call.given, (r, c))
+            for t in self.boards
+            for r, c in changed(t.call.given, t.case.expected, ".", "*")
+            if t.outcome.value[r][c] != "."
+        ]
+        if not marked:
+            self.add(
+                Diagnosis("nothing is marked", IN_PLACE_HINT),
+                "missed",
+                lambda *_: True,
+                [t for t, _ in missed],
+            )
+            return
+        made = [attacks[0] for attacks in marked if len(attacks) == 1]
+        left = [
+            attack for trial, square in missed for attack in attacks_on(trial.call.given, square)
+        ]
+        has_stray_marks = bool(self.squares(".", "*"))  # some of which land right by luck
+        missed_attacks = left
+
+        def never(excuse: Excuse) -> bool:
+            luck = LUCK * sum(map(excuse, missed_attacks)) if has_stray_marks else 0
+            return sum(map(excuse, made)) <= luck
+
+        excuses, chosen = excuses_for(never, made, self.is_lopsided), {}
+        # One pattern for all, if there is one. Else each that the code never breaks, and one more.
+        while left:
+            whole = [d for d, excuse in excuses.items() if all(map(excuse, left))]
+            sure = [d for d, e in excuses.items() if any(map(e, left)) and never(e)]
+            if not (whole or sure):
+                break
+            diagnosis = (whole or sure)[0]
+            chosen[diagnosis] = excuse = excuses[diagnosis]
+            left = [attack for attack in left if not excuse(attack)]
+        for diagnosis, excuse in chosen.items():
+            covers = covered_by(excuse)
+            trials = [t for t, s in missed if any(map(excuse, attacks_on(t.call.given, s)))]
+            self.add(diagnosis, "missed", covers, trials)
+        unexplained = {attack.rows for attack in left}
+        self.left += [trial for trial, _ in missed if trial.call.given in unexplained]
 
 
-EXCUSES: dict[Diagnosis, Callable[[Attack], bool]] = {
+def covered_by(excuse: Excuse) -> Covers:
+    return lambda rows, square: all(map(excuse, attacks_on(rows, square)))
+
+
+def sides_of(rows: Rows, square: Square) -> set[int]:
+    edges = (
+        square[0] == 0,
+        square[0] == len(rows) - 1,
+        square[1] == 0,
+        square[1] == len(rows[0]) - 1,
+    )
+    return {side for side, is_on in enumerate(edges) if is_on}
+
+
+def excuses_for(
+    never: Callable[[Excuse], bool], made: list[Attack], is_lopsided: bool
+) -> dict[Diagnosis, Excuse]:
+    """Why an attack may be missed, by code that is seen to make these."""
+
+    def runs(step: tuple[int, int]) -> bool:
+        return not never(lambda attack: attack.direction == step)
+
+    def passes(length: int) -> bool:
+        return not never(lambda attack: attack.distance > length)
+
+    seen = set(filter(runs, DIRECTIONS))
+    reach = max((attack.distance for attack in made), default=0) if passes(1) else 1
+    sides = {side for attack in made for side in sides_of(attack.rows, attack.square)}
+    ways = ", or ".join(way for way, step in zip(WAYS, DIRECTIONS) if step not in seen)
+    far = "1 square" if reach == 1 else f"{reach} squares"
+    direction = Diagnosis(
+        "a direction is never marked",
+        f"Your attacks never run {ways}. Which of the eight directions does your code try?",
+        "slip" if len(seen) > 6 else "misconception" if len(seen) > 3 else "missed_idea",
+    )
+    distance = Diagnosis(
+        "attacks stop after a fixed distance",
+        f"Your attacks never run more than {far}. What alone should end an attack?",
+        "slip" if reach > 3 else "missed_idea",
+    )
+    return {
+        direction: lambda attack: attack.direction not in seen,
+        distance: lambda attack: attack.distance > reach,
+        SWAPPED: lambda attack: is_lopsided and is_oblong(attack.rows),
+        WHOLE_EDGE: lambda attack: bool(sides_of(attack.rows, attack.square) - sides),
+        **EXCUSES,
+    }
+
+
+WHOLE_EDGE = Diagnosis(
+    "an edge is left out",
+    "You never mark one edge of the board. Do your bounds take in the first and the last row and "
+    "column?",
+    "slip",
+)
+EXCUSES: dict[Diagnosis, Excuse] = {
+    Diagnosis(
+        "some queens do not attack",
+        "With one queen your marks are right. Does every queen get her full turn?",
+        "slip",
+    ): lambda attack: queens_on(attack.rows) > 1,
     Diagnosis(
         "attacks stop at a *",
         "Which is the only kind of square that ends an attack?",
@@ -196,14 +380,19 @@ EXCUSES: dict[Diagnosis, Callable[[Attack], bool]] = {
         "slip",
     ): Attack.passes_a_corner,
     Diagnosis(
-        "an edge is left out",
+        "attacks stop short of an edge",
         "You miss squares only on the edge. Do your bounds take in the first and the last row "
         "and column?",
         "slip",
-    ): lambda attack: on_edge(attack.rows, attack.square),
+    ): lambda attack: bool(sides_of(attack.rows, attack.square)),
     Diagnosis(
         "queens on an edge are left out",
         "When you look for queens, do you visit the first and the last row and column?",
         "slip",
-    ): lambda attack: on_edge(attack.rows, attack.queen),
+    ): lambda attack: bool(sides_of(attack.rows, attack.queen)),
+    Diagnosis(
+        "a wall stops too much",
+        "Without walls you miss nothing. Does a wall end only the attack that runs into it?",
+        "misconception",
+    ): lambda attack: "#" in "".join(attack.rows),
 }

@@ -1,18 +1,17 @@
-"""Credit for work with several faults: each rule that it keeps better than a trivial answer."""
+"""How near a wrong answer is: trial by trial, and by the rules that it keeps."""
 
 from collections.abc import Iterable
 
-from holy_queens.grader.assignment import Probe, RulesKept
+from holy_queens.grader.assignment import RulesKept
 from holy_queens.grader.sandbox.trial import Trial
-from holy_queens.puzzle.rules import first_clash, in_line, queens_on, squares_of
+from holy_queens.puzzle.rules import first_clash, queens_on, squares_of
 
-from .disguises import framed
 from .faults import as_meant, changed
-from .propagate_patterns import attacks_on, share_of_walls_kept
-from .search_patterns import ORDERS, greedy_solves, new_queens
-from .shrink import solved
+from .propagate_patterns import LARGEST_FRAMED, attacks_on, is_behind_a_wall, share_of_walls_kept
+from .search_patterns import has_a_dead_end, new_queens
 
-EDGES = 0.3  # the part of propagate's credit that depends on staying on the board
+ANY_FAULT = 0.1  # the distance of a trial that is all but right
+KEPT = 0.75  # a rule that holds this often is named as kept
 
 
 def rate(results: Iterable[object]) -> float:
@@ -24,47 +23,60 @@ def above_chance(value: float, chance: float) -> float:
     return (value - chance) / (1 - chance) if value > chance else 0
 
 
-def sum_up(rules: dict[str, tuple[float, float]]) -> RulesKept:
-    """From each rule's name to its part of the points, and how far it is kept."""
-    share = sum(part * kept for part, kept in rules.values())
-    ranked = sorted(rules, key=lambda name: -rules[name][1])
-    best = rules[ranked[0]][1]
-    kept = [name for name in ranked if rules[name][1] >= max(0.75 * best, 0.05)]
-    if best < 0.9:
-        kept = [f"{name}, in part" for name in kept]
-    broken = [name for name in ranked if rules[name][1] < 0.75 * best]
-    return RulesKept(round(share, 2) if kept else 0, kept, broken)
+def sum_up(rules: dict[str, float]) -> RulesKept:
+    """From each rule's name to how often it is kept. All rules count alike."""
+    kept = tuple(name for name, share in rules.items() if share >= KEPT)
+    broken = tuple(name for name in rules if name not in kept)
+    return RulesKept(round(sum(rules.values()) / len(rules), 2), kept, broken)
 
 
-def propagate_rules(probe: Probe) -> RulesKept:
-    """Code that steps off the board can still show what it knows, inside a frame of walls."""
-    trials = [t for t in probe.survey if max(t.call.shape) <= 8]  # large ones would outweigh these
-    rules = rules_of_marking(trials)
-    if not any(t.outcome.cause == "IndexError" for t in trials):
-        return rules
-    inside = rules_of_marking(
-        [probe.trial(solved(t.call._replace(given=framed(t.call.given)))) for t in trials]
+def propagate_distance(trial: Trial) -> float:
+    """By the share of wrong squares. After a crash, those of the board as it was left."""
+    if not trial.fault:
+        return 0
+    yours = trial.outcome.elsewhere or trial.outcome.value
+    squares = list(zip(*map("".join, (trial.call.given, trial.case.expected, yours))))
+    wrong = sum(expected != found for _, expected, found in squares)
+    right = sum(given != expected == found for given, expected, found in squares)
+    share = wrong / max(1, wrong + right) if yours else 1
+    return ANY_FAULT * (1 + (trial.outcome.kind != "value")) + (1 - 2 * ANY_FAULT) * share
+
+
+def search_distance(trial: Trial) -> float:
+    """By the rules that the board breaks. Where None is right, a crash says little."""
+    if not trial.fault:
+        return 0
+    meant = as_meant(trial)
+    given, yours = trial.call.given, meant.outcome.value
+    if not meant.fault:
+        return ANY_FAULT
+    if not yours or (trial.call.to_add and not new_queens(meant)):
+        worst = 1 - ANY_FAULT * (meant.kind not in ("error", "limit"))
+        return worst if trial.case.expected else 2 * ANY_FAULT * worst
+    keeps_pieces = meant.kind in ("clash", "count")
+    off_by = abs(queens_on(yours) - trial.call.target) / max(
+        1, trial.call.target - queens_on(given)
     )
-    share = round(inside.share * (1 - EDGES), 2)
-    if share <= rules.share:
-        return rules
-    return RulesKept(share, inside.kept, ["staying on the board", *inside.broken])
+    broken = [not keeps_pieces, bool(first_clash(yours)), min(1, off_by) > 0, min(1, off_by)]
+    return 2 * ANY_FAULT + (1 - 4 * ANY_FAULT) * sum(broken) / len(broken)
 
 
-def rules_of_marking(trials: list[Trial]) -> RulesKept:
-    marked: dict[str, list[bool]] = {"near": [], "far": [], "past a star": [], "safe": []}
-    for t in trials:
-        rows, queens = t.call.given, squares_of(t.call.given, "Q")
+def propagate_rules(trials: list[Trial]) -> RulesKept:
+    trials = [
+        t for t in trials if max(t.call.shape) <= LARGEST_FRAMED
+    ]  # large ones would outweigh these
+    marked: dict[str, list[bool]] = {"near": [], "far": [], "safe": []}
+    for trial in trials:
+        rows, yours = trial.call.given, trial.outcome.value
         for r, c in squares_of(rows, "."):
-            is_marked = bool(t.outcome.value) and t.outcome.value[r][c] not in ".Q#"
+            is_marked = bool(yours) and yours[r][c] != "."
             if attacks := attacks_on(rows, (r, c)):
-                kind = "near" if min(attack.distance for attack in attacks) == 1 else "far"
-                marked["past a star" if attacks[0].crosses_a_mark() else kind].append(is_marked)
-            elif not any(in_line(queen, (r, c)) for queen in queens):
+                is_near = min(attack.distance for attack in attacks) == 1
+                marked["near" if is_near else "far"].append(is_marked)
+            elif not is_behind_a_wall(rows, (r, c)):
                 marked["safe"].append(is_marked)
-    # Marks that also land where no queen looks say little about attacks.
-    chance = 2 * rate(marked["safe"])
-    near, far, starred = (above_chance(rate(marked[kind]), chance) for kind in list(marked)[:3])
+    chance = 2 * rate(marked["safe"])  # marks that land where no queen looks say little
+    near, far = (above_chance(rate(marked[kind]), chance) for kind in ("near", "far"))
     walls = above_chance(share_of_walls_kept(trials), 1 - rate(marked["far"]))
     pieces = rate(
         t.outcome.value
@@ -75,44 +87,30 @@ def rules_of_marking(trials: list[Trial]) -> RulesKept:
     )
     return sum_up(
         {
-            "marking the squares next to a queen": (0.2, near),
-            "following an attack further": (0.3, far),
-            "stopping at walls": (0.3, walls * far),
-            "passing through a *": (0.1, starred),
-            "leaving other squares as they are": (0.1, pieces * near),
+            "marking the squares next to a queen": near,
+            "following an attack further": far,
+            "stopping at walls": walls * far,
+            "leaving other squares as they are": pieces * near,
         }
     )
 
 
-def search_rules(probe: Probe) -> RulesKept:
-    trials = [as_meant(t) for t in probe.survey if t.outcome.kind != "unfinished"]
-    # Given queens are left to the last rule, so that one fault does not break them all.
-    bare = [t for t in trials if t.call.target == t.call.to_add >= 2]
-    possible = [t for t in bare if t.case.expected]
-    impossible = [t for t in bare if not t.case.expected]
-    easy = [t for t in possible if greedy_solves(t.call, 0)]
-    hard = [t for t in possible if not any(greedy_solves(t.call, i) for i in range(len(ORDERS)))]
+def search_rules(trials: list[Trial]) -> RulesKept:
+    trials = [t for t in trials if t.outcome.kind != "unfinished" and t.call.to_add >= 2]
+    possible = [trial for trial in trials if trial.case.expected]
+    impossible = [trial for trial in trials if not trial.case.expected]
     placed = [t for t in possible if t.outcome.value and len(new_queens(t)) >= 2]
-    crowded = [t for t in placed if queens_on(t.outcome.value) >= 3]
-    peaceful = above_chance(rate(not first_clash(t.outcome.value) for t in crowded), 0.3)
-    peaceful *= min(1, 4 * len(placed) / len(possible))
-    decides = rate(t.outcome.value for t in possible) - rate(
-        t.outcome.kind != "none" for t in impossible
-    )
-    returned = [t for t in trials if t.outcome.value]
-    keeps = min(
-        rate(t.kind != kind for t in returned if symbol in "".join(t.call.given))
-        for kind, symbol in (("wall", "#"), ("queen", "Q"), ("star", "*"))
-    )
+    peaceful = above_chance(rate(not first_clash(t.outcome.value) for t in placed), 1 / 2)
+    claims = rate(trial.outcome.kind != "none" for trial in impossible)
+    solves = rate(not trial.fault for trial in possible if has_a_dead_end(trial.call))
     return sum_up(
         {
-            "placing queens that do not attack each other": (0.2, peaceful),
-            "telling whether there is a board": (0.2, max(0, decides)),
-            "solving boards without a dead end": (
-                0.1,
-                above_chance(rate(not t.fault for t in easy), 0.2),
+            "placing queens that do not attack each other": peaceful,
+            "telling whether there is a board": above_chance(
+                rate(t.outcome.value for t in possible), claims
             ),
-            "getting out of a dead end": (0.4, above_chance(rate(not t.fault for t in hard), 0.3)),
-            "keeping the given squares": (0.1, above_chance(keeps, 0.8) * peaceful),
+            "getting out of a dead end": above_chance(solves, 1 / 2),
+            "keeping the given squares": peaceful
+            * rate(t.kind in ("", "count", "clash") for t in placed),
         }
     )

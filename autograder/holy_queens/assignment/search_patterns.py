@@ -4,11 +4,18 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.trial import Trial
-from holy_queens.puzzle.rules import Square, face_each_other, queens_on, squares_of
+from holy_queens.grader.sandbox.trial import Pattern, Trial
+from holy_queens.puzzle.rules import (
+    Square,
+    attackers,
+    face_each_other,
+    queens_on,
+    squares_of,
+    with_symbol,
+)
 
 from .calls import Call
-from .faults import LABELS, NONE_HINT, Diagnosis, as_meant, changed
+from .faults import LABELS, NONE_HINT, Diagnosis, as_meant, changed, pattern_in, size_of
 
 STATE = Diagnosis(
     "one call affects the next",
@@ -33,6 +40,13 @@ GUESSES_EARLY = Diagnosis(
     "Are the attacks of the given queens marked before your first guess?",
     "slip",
 )
+BAD_UNDO = Diagnosis(
+    "a guess is not taken back properly",
+    "Your queens clash only after a dead end. When you take a guess back, is the board just as it "
+    "was before that guess?",
+    "misconception",
+)
+LARGEST_TRAP = 36  # squares; a larger hard board takes long, and a trap only takes backtracking
 ORDERS = [
     lambda square: square,
     lambda square: (-square[0], -square[1]),
@@ -60,113 +74,182 @@ def new_queens(trial: Trial) -> tuple[Square, ...]:
     return changed(trial.call.given, trial.outcome.value, ".*#", "Q")
 
 
-def diagnose_search(
-    trial: Trial, trials: list[Trial], ask: Callable[[Call], Outcome]
-) -> "Diagnosis | None":
-    """It has a weight only if it accounts for every kind of fault in the trials."""
-    kinds = {t.kind for t in trials if t.fault} | {trial.kind}
-    if kinds <= {"none", "count"} and counts_only_new_queens(trials, ask):
-        hint = "Is total_num_queens the number of queens to add, or the number on the board?"
-        return Diagnosis("given queens are not counted", hint, "slip")
-    if kinds <= {"none", "count"} and {t.call.to_add for t in trials if t.fault} == {0}:
-        hint = "What should search do if the given board already has enough queens?"
-        return Diagnosis("fails when no queen is to be added", hint, "corner")
-    diagnosis = EXPLAINERS[trial.kind](trial, trials) if trial.kind in EXPLAINERS else None
-    # A search that frees or loses a piece goes on to claim boards that cannot be, or to miss some.
-    follow = {"count", "none", "clash", "limit"} if trial.kind in ("queen", "star") else set()
-    is_whole = kinds <= {trial.kind, *follow}
-    return diagnosis._replace(weight="") if diagnosis and not is_whole else diagnosis
+@lru_cache(maxsize=2000)
+def has_a_dead_end(call: Call) -> bool:
+    """Whether some first guess, and the next free square each time after it, fall short."""
+    free = [square for square in squares_of(call.given, ".") if not attackers(call.given, square)]
+    starts = (call._replace(given=with_symbol(call.given, [square], "Q")) for square in free)
+    return not all(greedy_solves(start, order) for start in starts for order in range(len(ORDERS)))
 
 
-def counts_only_new_queens(trials: list[Trial], ask: Callable[[Call], Outcome]) -> bool:
+def has(symbol: str) -> Callable[[Trial], bool]:
+    return lambda trial: symbol in "".join(trial.call.given)
+
+
+def is_short(trial: Trial) -> bool:
+    return trial.kind == "count" and queens_on(trial.outcome.value) < trial.call.target
+
+
+def is_missed(trial: Trial) -> bool:
+    return trial.kind == "none" or (is_short(trial) and trial.case.expected is not None)
+
+
+class SearchPatterns:
+    """Each pattern takes the failures that it explains, and those that follow from them."""
+
+    def __init__(self, trials: list[Trial], ask: Callable[[Call], Outcome]) -> None:
+        self.trials, self.patterns = trials, list[Pattern]()
+        self.read_the_form()
+        self.left = [trial for trial in self.trials if trial.fault]
+        self.solved = [t for t in self.trials if t.outcome.value and not t.fault]
+        self.explain_given_queens(ask)
+        self.explain_pieces()
+        self.explain_clashes()
+        self.explain_counts()
+        missed = list(filter(is_missed, self.left))
+        if diagnosis := missed and explain_missed(missed, self.solved):
+            self.take(diagnosis, is_missed)
+
+    def of_kind(self, kind: str) -> list[Trial]:
+        return [trial for trial in self.left if trial.kind == kind]
+
+    def take(
+        self,
+        diagnosis: Diagnosis,
+        shows: Callable[[Trial], bool],
+        follows: Callable[[Trial], bool] = lambda _: False,
+    ) -> None:
+        self.patterns.append(pattern_in(self.left, diagnosis, shows))
+        self.left = [
+            trial
+            for trial in self.left
+            if not (shows(trial) or (trial.kind in ("count", "none", "clash") and follows(trial)))
+        ]
+
+    def read_the_form(self) -> None:
+        wrong = [trial for trial in self.trials if trial.kind == "type"]
+        if wrong and not any(as_meant(trial).kind == "type" for trial in wrong):
+            pattern = pattern_in(
+                wrong, Diagnosis(LABELS["type"], "", "corner"), lambda t: t.kind == "type"
+            )
+            self.patterns.append(
+                pattern._replace(hint=pattern.trial.fault.hint if pattern.trial.fault else "")
+            )
+            self.trials = list(map(as_meant, self.trials))
+
+    def explain_given_queens(self, ask: Callable[[Call], Outcome]) -> None:
+        def miscounts(trial: Trial) -> bool:
+            return trial.kind in ("none", "count") and queens_on(trial.call.given) > 0
+
+        def adds_none(trial: Trial) -> bool:
+            return trial.kind in ("none", "count") and trial.call.to_add == 0
+
+        shifted = [
+            t.call for t in self.left if miscounts(t) and t.case.expected and t.call.to_add > 0
+        ]
+        if shifted and not any(map(has("Q"), self.solved)) and counts_only_new_queens(shifted, ask):
+            hint = "Is total_num_queens the number of queens to add, or the number on the board?"
+            self.take(Diagnosis("given queens are not counted", hint, "slip"), miscounts)
+        never_right = self.solved and all(trial.call.to_add for trial in self.solved)
+        if any(map(adds_none, self.left)) and (never_right or all(map(adds_none, self.left))):
+            hint = "What should search do if the given board already has enough queens?"
+            self.take(Diagnosis("fails when no queen is to be added", hint, "corner"), adds_none)
+
+    def explain_pieces(self) -> None:
+        """A search that loses a piece goes on to claim boards that cannot be, or to miss some."""
+        if walls := self.of_kind("wall"):
+            is_blind = any(t.kind == "none" and has("#")(t) for t in self.left)
+            hint = walls[0].fault.hint if walls[0].fault else ""
+            diagnosis = Diagnosis(LABELS["wall"], hint, "missed_idea" if is_blind else "slip")
+            self.take(diagnosis, lambda trial: trial.kind == "wall", has("#"))
+        if queens := self.of_kind("queen"):
+            self.take(
+                explain_queen(min(queens, key=size_of)), lambda t: t.kind == "queen", has("Q")
+            )
+        if stars := self.of_kind("star"):
+            hint = "When you take a guess back, or start afresh, does every given * stay a *?"
+            diagnosis = Diagnosis("a given * is freed during the search", hint, "misconception")
+            if not all(map(has("."), stars)):
+                diagnosis = Diagnosis(
+                    LABELS["star"], stars[0].fault.hint if stars[0].fault else "", "slip"
+                )
+            self.take(diagnosis, lambda trial: trial.kind == "star", lambda _: True)
+
+    def explain_clashes(self) -> None:
+        def shows(trial: Trial) -> bool:
+            return trial.kind == "clash"
+
+        if not (wrong := self.of_kind("clash")):
+            return
+        if all(any(t.call.given[r][c] == "Q" for r, c in t.fault.places) for t in wrong if t.fault):
+            self.take(GUESSES_EARLY, shows, has("Q"))
+        elif only_after_dead_ends(wrong):
+            self.take(BAD_UNDO, shows, lambda _: True)
+        else:
+            hint = "When your search places a queen, how does it know that no other attacks her?"
+            self.take(Diagnosis("queens attack each other", hint), shows)
+
+    def explain_counts(self) -> None:
+        def shows(trial: Trial) -> bool:
+            return trial.kind == "count"
+
+        if not (wrong := self.of_kind("count")):
+            return
+        finds_boards = any(trial.call.to_add > 1 for trial in self.solved)
+        if not any(map(is_short, wrong)):
+            hint = "At what moment should your search stop adding queens?"
+            self.take(Diagnosis("too many queens", hint, "misconception"), shows, lambda _: True)
+        elif finds_boards and all(map(is_short, wrong)) and not all(map(is_missed, wrong)):
+            diagnosis = Diagnosis("a board where there is none", NONE_HINT, "misconception")
+            self.take(diagnosis, lambda trial: shows(trial) and not is_missed(trial))
+        elif not finds_boards:
+            hint = "When a deeper call finds a solution, which board does your code hand back?"
+            weight = "misconception" if all(trial.case.expected for trial in wrong) else ""
+            if self.patterns and self.patterns[0].trial.outcome.cause == "truth":
+                weight = weight and "slip"  # most of it is charged with the form
+            self.take(Diagnosis("returns an unfinished board", hint, weight), shows)
+        else:
+            hint = "Does your search count the queens on the very board that it returns?"
+            self.take(Diagnosis("the wrong number of queens", hint), shows)
+
+
+def counts_only_new_queens(calls: list[Call], ask: Callable[[Call], Outcome]) -> bool:
     """Whether it gives the right board when asked for fewer queens, by just the number given."""
-    failed = [t for t in trials if t.fault]
-    shifted = [t.call for t in failed if t.case.expected and t.call.to_add > 0][:6]
-    if not shifted or not all(queens_on(t.call.given) for t in failed):
-        return False
-    boards = [ask(call._replace(target=call.to_add)).value for call in shifted]
-    return all(queens_on(rows) == call.target for rows, call in zip(boards, shifted))
+    boards = {call: ask(call._replace(target=call.to_add)).value for call in calls[:6]}
+    counts = [queens_on(rows) == call.target for call, rows in boards.items() if rows]
+    return bool(counts) and all(counts)
 
 
-def explain_type(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
-    if not trial.fault or any(as_meant(t).fault for t in trials):
-        return None
-    return Diagnosis(LABELS["type"], trial.fault.hint, "corner")
-
-
-def explain_wall(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
-    return Diagnosis(LABELS["wall"], trial.fault.hint, "slip") if trial.fault else None
-
-
-def explain_queen(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
+def explain_queen(trial: Trial) -> Diagnosis:
     if changed(trial.call.given, trial.outcome.value, "Q", "*"):
-        return GUESSES_EARLY._replace(
-            hint="The given queen got a *, as if a new queen had attacked her. "
-            + GUESSES_EARLY.hint
-        )
-    return Diagnosis(LABELS["queen"], trial.fault.hint, "misconception") if trial.fault else None
+        hint = "The given queen got a *, as if a new queen had attacked her. "
+        return GUESSES_EARLY._replace(hint=hint + GUESSES_EARLY.hint)
+    return Diagnosis(LABELS["queen"], trial.fault.hint if trial.fault else "", "misconception")
 
 
-def explain_star(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
-    if all("." in "".join(t.call.given) for t in [trial, *trials] if t.kind == "star"):
-        hint = "When you take a guess back, or start afresh, does every given * stay a *?"
-        return Diagnosis("a given * is freed during the search", hint, "misconception")
-    return Diagnosis(LABELS["star"], trial.fault.hint, "slip") if trial.fault else None
+def explain_missed(missed: list[Trial], solved: list[Trial]) -> "Diagnosis | None":
+    def squares(trial: Trial) -> int:
+        return len("".join(trial.call.given))
 
-
-def explain_clash(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
-    wrong = [t for t in [trial, *trials] if t.kind == "clash"]
-    if all(any(t.call.given[r][c] == "Q" for r, c in t.fault.places) for t in wrong if t.fault):
-        return GUESSES_EARLY
-    if only_after_dead_ends(wrong):
-        hint = (
-            "Your queens clash only after a dead end. When you take a guess back, is the board "
-            "just as it was before that guess?"
-        )
-        return Diagnosis("a guess is not taken back properly", hint, "misconception")
-    hint = "When your search places a queen, how does it know that no other attacks her?"
-    return Diagnosis("queens attack each other", hint)
-
-
-def explain_count(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
-    wrong = [t for t in [trial, *trials] if t.kind == "count"]
-    if all(queens_on(t.outcome.value) > t.call.target for t in wrong):
-        hint = "At what moment should your search stop adding queens?"
-        return Diagnosis("too many queens", hint, "misconception")
-    if all(t.case.expected is None for t in wrong):
-        return Diagnosis("a board where there is none", NONE_HINT, "misconception")
-    if all(t.fault for t in trials if t.case.expected and t.call.to_add > 1):
-        hint = "When a deeper call finds a solution, which board does your code hand back?"
-        knows_when = all(t.case.expected for t in wrong)
-        return Diagnosis("returns an unfinished board", hint, "misconception" if knows_when else "")
-    hint = "Does your search count the queens on the very board that it returns?"
-    return Diagnosis("the wrong number of queens", hint)
-
-
-def explain_none(trial: Trial, trials: list[Trial]) -> "Diagnosis | None":
-    missed = [t for t in trials if t.kind == "none"]
-    solved = [t for t in trials if t.outcome.value and not t.fault]
-    if not missed:
-        return GIVES_UP
     if not solved:
         hint = "How does your search notice that it has enough queens, and hand that board back?"
         return Diagnosis("never finds a board", hint)
-    if all(t.call.to_add == 0 for t in solved):
+    if all(trial.call.to_add == 0 for trial in solved):
         hint = (
-            "Your search is right when no queen is to be added. When a deeper call finds a board, "
-            "how does that board get back to the first caller?"
+            "Your search is right when no queen is to be added. Does it go on to make a guess, and "
+            "does a board that a deeper call finds get back to the first caller?"
         )
-        return Diagnosis("a board that is found is not handed back", hint)
+        return Diagnosis("never adds a queen", hint)
+    if all(trial.call.steps and squares(trial) > LARGEST_TRAP for trial in missed):
+        return GIVES_UP
     if min(t.call.target for t in missed) > max(t.call.target for t in solved):
         return GIVES_UP._replace(label="gives up when many queens are asked for")
-    if min(len("".join(t.call.given)) for t in missed) > max(
-        len("".join(t.call.given)) for t in solved
-    ):
+    if min(map(squares, missed)) > max(map(squares, solved)):
         return GIVES_UP._replace(label="gives up on a large board")
-    if all(queens_on(t.call.given) for t in missed):
+    if all(map(has("Q"), missed)):
         hint = "You miss boards only when queens are given. How does your search treat them?"
         return Diagnosis("fails when queens are given", hint, "slip")
-    return explain_by_lines(missed, solved) or explain_by_guesses(trial, missed)
+    return explain_by_lines(missed, solved) or explain_by_guesses(missed)
 
 
 def explain_by_lines(missed: list[Trial], solved: list[Trial]) -> "Diagnosis | None":
@@ -184,19 +267,8 @@ def explain_by_lines(missed: list[Trial], solved: list[Trial]) -> "Diagnosis | N
     return None
 
 
-def explain_by_guesses(trial: Trial, missed: list[Trial]) -> "Diagnosis | None":
-    if trial.call.to_add == 1:
+def explain_by_guesses(missed: list[Trial]) -> "Diagnosis | None":
+    if min(missed, key=size_of).call.to_add == 1:
         hint = "One guess is enough here. Does your search try every empty square?"
         return Diagnosis("a square is never tried", hint, "slip")
-    return DEAD_END if only_after_dead_ends(missed) else None
-
-
-EXPLAINERS = {
-    "type": explain_type,
-    "wall": explain_wall,
-    "queen": explain_queen,
-    "star": explain_star,
-    "clash": explain_clash,
-    "count": explain_count,
-    "none": explain_none,
-}
+    return DEAD_END if all(has_a_dead_end(trial.call) for trial in missed) else None

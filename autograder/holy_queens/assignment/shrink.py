@@ -9,7 +9,7 @@ from holy_queens.puzzle.rules import Rows, first_clash, rows_of, squares_of, tra
 from holy_queens.puzzle.solver import solve
 
 from .calls import Call
-from .faults import Case
+from .faults import Case, of_kind
 
 MOST_TRIES, MOST_STEPS = 200, 400_000  # for one counterexample
 MOST_RESTARTS = 25  # in looking for the earlier calls that matter
@@ -20,11 +20,6 @@ def solved(call: Call) -> Case:
         return Case(call, propagated(call.given))
     board = solve(call.given, call.target, progress=False)
     return Case(call, None if board is None else rows_of(board))
-
-
-def is_same(a: Trial, b: Trial) -> bool:
-    """Whether two trials show one kind of fault."""
-    return (a.kind, a.outcome.cause) == (b.kind, b.outcome.cause)
 
 
 def without_rows(rows: Rows) -> Iterator[Rows]:
@@ -61,7 +56,9 @@ def smaller_calls(call: Call) -> Iterator[Call]:
         yield call._replace(target=call.target - 1)
 
 
-def shrink(trial: Trial, probe: Probe, attempt: Callable[[Case], Trial]) -> Trial:
+def shrink(
+    trial: Trial, probe: Probe, attempt: Callable[[Case], Trial], shows: Callable[[Trial], object]
+) -> Trial:
     last_step, tried = probe.steps_used + MOST_STEPS, set[Call]()
     while True:
         for call in smaller_calls(trial.call):
@@ -69,7 +66,7 @@ def shrink(trial: Trial, probe: Probe, attempt: Callable[[Case], Trial]) -> Tria
                 return trial
             if call not in tried:
                 tried.add(call)
-                if is_same(smaller := attempt(solved(call)), trial):
+                if shows(smaller := attempt(solved(call))):
                     trial = smaller
                     break
         else:
@@ -83,7 +80,7 @@ def shrink_with_history(trial: Trial, probe: Probe) -> Trial | None:
         return probe.afresh(case, (case.call,))
 
     if (repeated := twice(trial.case)).fault:
-        return shrink(repeated, probe, twice)
+        return shrink(repeated, probe, twice, of_kind(repeated))
     if not (best := probe.afresh(trial.case, trial.earlier)).fault:
         return None
     length, start = len(best.earlier) // 2, 0

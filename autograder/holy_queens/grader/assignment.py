@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 from .results import Mistake, Place
 from .sandbox.outcome import Outcome
 from .sandbox.trial import AnyCall, AnyCase, Trial
+from .sandbox.trial import Pattern as Pattern
 
 
 class Probe(Protocol):
@@ -41,9 +42,14 @@ class Probe(Protocol):
 
 
 class RulesKept(NamedTuple):
-    share: float  # of the question's points: 0 for what a trivial answer does
-    kept: list[str]
-    broken: list[str]
+    share: float = 0  # of the rules: 0 for what a trivial answer does
+    kept: tuple[str, ...] = ()
+    broken: tuple[str, ...] = ()
+
+
+class Diagnosed(NamedTuple):
+    patterns: tuple[Pattern, ...] = ()  # that cover every failure between them
+    rules: RulesKept = RulesKept()
 
 
 @dataclass(frozen=True)
@@ -52,10 +58,12 @@ class Examiner:
 
     # Cases that every right answer finishes quickly.
     cases: Callable[[], Sequence[AnyCase]]
-    # From the trials that failed, to one or two mistakes.
-    explain: Callable[[list[Trial], Probe], list[Mistake]]
-    # From the probe's trial of every case, to the rules that the code keeps.
-    count_rules: Callable[[Probe], RulesKept]
+    # How far a trial is from right: 0 if it is right, and 1 if it shows nothing of use.
+    distance: Callable[[Trial], float]
+    # From a trial of every case, to what is wrong and what is right.
+    diagnose: Callable[[list[Trial], Probe], Diagnosed]
+    # From a pattern, to its smallest example in words and pictures.
+    explain: Callable[[Pattern, Probe], Mistake]
     # From a visible check's call, to cases that only hard-coding treats as different.
     disguises: Callable[[Any], Sequence[AnyCase]]
 
@@ -67,6 +75,7 @@ class Question:
     name: str  # also of the method or function that answers it
     hint: str = ""  # for a failure that no examiner explains
     examiner: Examiner | None = None
+    first_step: str = ""  # what is missing from work that is only begun
     builds_on: tuple[str, ...] = ()  # the questions whose code this one calls
     substitute: str = ""  # code that puts a right answer in place, for those that build on this one
 
@@ -83,6 +92,7 @@ class Assignment:
     helpers: tuple[str, ...] = ()  # handed-out names that every answer may use
     toolkit: str = ""  # the name under which a handout carries its pictures and checks
     drawing: tuple[str, ...] = ()  # names that only show something, and are skipped in grading
+    checking_code: tuple[Path, ...] = ()  # the parts of the toolkit that could do a student's work
 
     @property
     def opening(self) -> str:

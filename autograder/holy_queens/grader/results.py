@@ -31,7 +31,25 @@ class Place(NamedTuple):
 
     line: int  # counted from the top of its cell
     code: str
-    mended: str = ""  # the edit that puts it right, for the instructor alone
+    # Or "near" what is missing; or where an error was "raised", or a run was "stopped".
+    role: str = "faulty"
+
+    @property
+    def lead(self) -> str:
+        """The words that introduce it."""
+        return {
+            "faulty": "Look at line {}",
+            "near": "Something is missing or wrong near line {}",
+            "raised": "The error was raised here, at line {}",
+            "stopped": "It was stopped here, at line {}",
+        }[self.role].format(self.line)
+
+
+class Doubt(NamedTuple):
+    """A flag on one question's score, which a person's decision on that question clears."""
+
+    question: str
+    text: str
 
 
 class Mistake(NamedTuple):
@@ -45,10 +63,11 @@ class Mistake(NamedTuple):
     printed: str = ""
     is_own: bool = True  # False if it only follows from another mistake
     question: str = ""
-    weight: str = ""  # one of the costs in course.toml, if this mistake explains every failure
+    weight: str = ""  # one of the costs in course.toml, unless the cost is an estimate
     cost: float = 0  # in points
     why: str = ""  # it costs that much
     places: tuple[Place, ...] = ()
+    diff: str = ""  # the edit that puts it right, for the instructor alone
 
 
 @dataclass
@@ -61,6 +80,7 @@ class Assessment:
     mistakes: list[Mistake] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)  # notes that ask a person to look
+    doubts: list[Doubt] = field(default_factory=list)
     listing: list[tuple[int, str]] = field(default_factory=list)  # code, by its first line
     written: dict[str, str] = field(default_factory=dict)  # the other answer cells, by grade_id
     markup: list[str] = field(default_factory=list)  # the listing's lines as HTML
@@ -77,6 +97,22 @@ class Assessment:
     @property
     def code(self) -> str:
         return "\n\n".join(source for _, source in self.listing)
+
+
+WHOLE_FILE = "all"  # in place of a question, for the flags that are about none
+
+
+class Ruling(NamedTuple):
+    """A person's decision on one question."""
+
+    question: str
+    score: float | None  # None if the score stands
+    reason: str
+    file: str
+
+    @property
+    def name(self) -> str:
+        return f"decision on {self.question} in {self.file}"
 
 
 @dataclass
@@ -97,6 +133,9 @@ class Result:
     added: float = 0  # by adjustments
     set_score: float | None = None  # by an adjustment; it stands whatever else holds
     reasons: list[str] = field(default_factory=list)  # of the adjustments
+    rulings: list[Ruling] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)  # the flags that a ruling can clear
+    settled: list[Doubt] = field(default_factory=list)  # those that one has cleared
     group: str = ""
     shares: str = ""  # the partner whose submission counts for this student
     routine: list[str] = field(default_factory=list)  # flags that a whole class may have
@@ -106,6 +145,10 @@ class Result:
     @property
     def is_assessed(self) -> bool:
         return self.assessment is not None and not self.assessment.unreadable
+
+    @property
+    def decided(self) -> dict[str, float]:
+        return {r.question: r.score for r in self.rulings if r.score is not None}
 
     @property
     def status(self) -> str:

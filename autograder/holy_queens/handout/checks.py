@@ -8,7 +8,7 @@ from typing import Any
 
 from holy_queens.assignment.calls import Call
 from holy_queens.assignment.faults import Case, failure, panels_of
-from holy_queens.assignment.naming import as_it_shows, diagnose
+from holy_queens.assignment.naming import as_it_shows, patterns_in
 from holy_queens.grader.sandbox.outcome import LIMITS, Outcome
 from holy_queens.grader.sandbox.runner import InProcess, runner_for
 from holy_queens.grader.sandbox.trial import Trial
@@ -56,7 +56,10 @@ def hint_for(trial: Trial, runner: InProcess) -> str:
     if trial.call.method == "search" and any(t.fault for t in practise(runner, "propagate")):
         return "Fix propagate first: it is not right yet, and search builds on it."
     survey = [] if trial.kind in ("limit", "unstarted") else practise(runner, trial.call.method)
-    return diagnose(trial, survey, ask).hint
+    for pattern in patterns_in([*survey, trial], ask)[0] if survey else []:
+        if pattern.shows and pattern.shows(trial):
+            return pattern.hint
+    return as_it_shows(trial).hint
 
 
 def try_at_home(case: Case, runner: InProcess) -> tuple[Trial, str]:

@@ -77,6 +77,11 @@ def attackers(rows: Rows, square: Square) -> list[Square]:
     return [queen for queen in squares_of(rows, "Q") if face_each_other(rows, queen, square)]
 
 
+def framed(rows: Rows) -> Rows:
+    wall = "#" * (len(rows[0]) + 2)
+    return (wall, *(f"#{row}#" for row in rows), wall)
+
+
 def transposed(rows: Rows) -> Rows:
     return tuple(map("".join, zip(*rows)))
 

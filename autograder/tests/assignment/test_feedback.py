@@ -43,7 +43,7 @@ def test_a_wrong_answer_gets_one_small_counterexample_that_can_be_pasted(assess,
 def test_an_exception_names_the_students_line_and_no_file_of_ours(assess):
     [mistake] = assess(handed_in(starting("search", "x = self.bord"))).mistakes
     assert "AttributeError" in mistake.fact
-    assert "line 33: x = self.bord" in mistake.fact
+    assert [place.code for place in mistake.places] == ["x = self.bord"]
     assert ".py" not in mistake.fact
 
 

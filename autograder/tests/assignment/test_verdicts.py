@@ -12,6 +12,7 @@ from support import (
     answer,
     edited,
     failed,
+    flags_of,
     handed_in,
     starting,
     total,
@@ -128,7 +129,7 @@ def test_a_labelled_answer_is_judged_as_labelled(assess, file):
     label, assessment = LABELS[file], assess(handed_in(answer(file[:-3])))
     assert (total(assessment, "propagate") == 25) == label["propagate"]
     assert (total(assessment, "search") == 25) == label["search"]
-    assert bool(assessment.flags) == ("hard-coded" in label["kind"])
+    assert bool(flags_of(assessment)) == ("hard-coded" in label["kind"])
 
 
 @pytest.mark.parametrize("name", PROPAGATE_MUTANTS)

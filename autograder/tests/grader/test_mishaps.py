@@ -20,6 +20,7 @@ from support import (
     command,
     course_in,
     edit_master,
+    flags_of,
     grade,
     grades,
     handed_in,
@@ -160,7 +161,7 @@ def test_deleted_files_count_towards_the_scratch_limit(assess, hold):
     )
     assessment = assess(handed_in(starting("propagate", lines)))
     assert total(assessment) < 50
-    assert "files on disk" in assessment.flags[0]
+    assert "files on disk" in flags_of(assessment)[0]
 
 
 def test_a_course_may_have_brackets_in_its_name(tmp_path):

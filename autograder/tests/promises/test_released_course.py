@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import command, exported, grade, grades, regrade, released_course, scores
+from support import command, exported, grade, grades, regrade, released_course, scores, write
 
 pytestmark = pytest.mark.slow
 NUMBERS = ["name", "status", "score", "max_score", "propagate", "search", "late_penalty"]
@@ -33,10 +33,23 @@ def test_the_grades_stay(tmp_path, released_again):
 
 def test_the_second_releases_settings_adjustments_credit_and_marks_stay(tmp_path):
     course = released_course(tmp_path, "36807ce")
-    kept = [course.settings_file, course.root / "upload.csv", course.root / "grades.csv"]
-    before = [path.read_bytes() for path in kept]
+    before, settings = scores(course), course.settings_file.read_bytes()
     output = regrade(course)
-    assert [path.read_bytes() for path in kept] == before
+    assert scores(course) == before | {"several": "45"}  # whose two slips cost all of propagate
+    assert "Scores that moved\n  several" in output
+    assert "Needs a person\n  8 students: the answer to why is missing" in output
+    assert course.settings_file.read_bytes() == settings
     assert exported(course) == {s: score for s, score in scores(course).items() if s != "missing"}
     assert "A good start" in course.feedback("marked").read_text()
-    assert "moved" not in output
+
+
+def test_a_score_that_falls_when_it_is_marked_anew_is_flagged_until_a_person_decides(tmp_path):
+    course = released_course(tmp_path, "36807ce")
+    history = course.state("history.json")
+    write(history, history.read_text().replace('"score": "49"', '"score": "52"'))
+    for _ in range(2):
+        assert "slip: marked anew, the score of an unchanged answer falls from 52 to 49" in regrade(
+            course
+        )
+    write(course.root / "adjustments/mine.csv", "student,question,reason\nslip,propagate,Fair\n")
+    assert "falls from" not in regrade(course)

@@ -19,7 +19,7 @@ from .release import release
 
 NO_GITIGNORE = (
     "Your .gitignore is unchanged. To keep students' work out of git, it should list originals/, "
-    "adjustments/, known/, .holy-queens/, *.csv, feedback.zip and report.html."
+    "adjustments/, known/, .holy-queens/, *.csv, feedback.zip, report.html and review.html."
 )
 
 

@@ -37,6 +37,12 @@ class Master(NamedTuple):
     def max_score(self) -> float:
         return sum(check.points for check in self.checks)
 
+    def check(self, name: str) -> Check:
+        return next(check for check in self.checks if check.name == name)
+
+    def points_of(self, question: str) -> float:
+        return sum(check.points for check in self.checks if check.question == question)
+
     def questions(self) -> dict[str, list[Check]]:
         names = dict.fromkeys(
             [*(q.name for q in self.assignment.questions), *(c.question for c in self.checks)]

@@ -10,27 +10,34 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode
-from holy_queens.grader.results import points
+from holy_queens.grader.results import WHOLE_FILE, Ruling, points
 from holy_queens.grader.sites.roster import LARGEST_ROSTER
 from holy_queens.grader.sites.site import Sheet, fold
 from holy_queens.grader.sites.table import sheets_in
 
 from .lateness import Policy
 
-COLUMNS = ("student", "group", "due", "handed_in", "add", "score", "reason")
+COLUMNS = ("student", "question", "group", "due", "handed_in", "add", "score", "reason")
 OTHER_NAMES = {"studentid": "student", "id": "student", "name": "student"}
 
 
 class Decision(NamedTuple):
     """One filled cell of a row."""
 
-    place: str  # its file and line
+    file: str
+    line: int
     student: str  # as typed
     column: str
     value: Any
     reason: str
+    question: str = ""  # as typed, in a row that is about one
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, line {self.line}"
 
 
 @dataclass
@@ -42,6 +49,7 @@ class Adjustment:
     score: float | None = None
     reasons: list[str] = field(default_factory=list)
     places: list[str] = field(default_factory=list)
+    on_questions: list[Decision] = field(default_factory=list)
 
 
 def read_number(text: str) -> float:
@@ -117,8 +125,19 @@ def decisions_in(path: Path, name: str, policy: Policy, warnings: list[str]) -> 
         except Refusal as cause:
             warnings.append(f"{place} is left out: {str(cause).rstrip('.')}.")
             continue
-        for column, value in values.items() or [("reason", None)]:
-            yield Decision(place, student, column, value, sheet.cell(row, "reason"))
+        reason = re.sub("^'(?=[=+@-])", "", sheet.cell(row, "reason"))  # as a sheet guards text
+        if question := sheet.cell(row, "question"):
+            yield Decision(
+                name,
+                first_lines[row],
+                student,
+                "question",
+                values.pop("score", None),
+                reason,
+                question,
+            )
+        for column, value in values.items() or ([] if question else [("reason", None)]):
+            yield Decision(name, first_lines[row], student, column, value, reason)
 
 
 def gather(
@@ -140,7 +159,7 @@ def gather(
 
 def settle(student: str, decisions: list[Decision], warnings: list[str]) -> Adjustment:
     """Points that are added sum up. Of any other column, two values cancel each other."""
-    adjustment = Adjustment()
+    adjustment = Adjustment(on_questions=[d for d in decisions if d.column == "question"])
     for column in ("group", "due", "handed_in", "score", "add", "reason"):
         own = [decision for decision in decisions if decision.column == column]
         places = " and ".join(decision.place for decision in own)
@@ -175,3 +194,27 @@ def points_to_add(
         elif first is not decision:
             warnings.append(f"{decision.place} repeats {first.place}, and counts only once.")
     return [] if adjustment.score is not None else list(kept.values())
+
+
+def rulings_in(decisions: list[Decision], master: Master, warnings: list[str]) -> list[Ruling]:
+    """From the rows on questions of one student, or of one group."""
+    names = {fold(name): name for name in (WHOLE_FILE, *master.questions())}
+    rulings = []
+    for decision in decisions:
+        question, score = names.get(fold(decision.question)), decision.value
+        same = [d for d in decisions if fold(d.question) == fold(decision.question)]
+        scored = [d for d in same if d.value is not None]
+        if not question or (question == WHOLE_FILE and score is not None):
+            known = ", ".join(master.questions())
+            warnings.append(
+                f"{decision.place} is left out: {decision.question!r} is none of {known}."
+            )
+        elif len({d.value for d in scored}) > 1:
+            places = " and ".join(d.place for d in scored)
+            warnings.append(f"{places} conflict on the score for {question}, so none counts.")
+        else:
+            if score is not None and score > (most := master.points_of(question)):
+                above = f"{points(score)} for {question}, which is above its {points(most)} points"
+                warnings.append(f"{decision.place} gives {above}.")
+            rulings.append(Ruling(question, score, decision.reason, decision.file))
+    return rulings

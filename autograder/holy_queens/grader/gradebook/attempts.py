@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.results import Assessment, points
+from holy_queens.grader.results import WHOLE_FILE, Assessment, Doubt, points
 from holy_queens.grader.sites.receipts import Receipt, place_of_earlier
 from holy_queens.grader.times import show_time
 
@@ -64,11 +64,9 @@ def choose_attempt(
     attempt, assessment = attempts[chosen], assessments[chosen]
     result.assessment, result.handed_in = assessment, attempt.time
     result.notes = [*assessment.notes, *attempt.receipt.notes, *result.notes]
-    result.flags[:0] = [
-        *filter(None, [assessment.unreadable]),
-        *assessment.flags,
-        *attempt.receipt.flags,
-    ]
+    result.flags[:0] = filter(None, [assessment.unreadable])
+    on_the_file = [*assessment.flags, *attempt.receipt.flags]
+    result.doubts = [*assessment.doubts, *(Doubt(WHOLE_FILE, text) for text in on_the_file)]
     if attempt.receipt.late and not attempt.time:
         result.routine.append(MARKED_LATE)
     time = attempts[best].time

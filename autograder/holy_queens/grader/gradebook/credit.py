@@ -1,42 +1,33 @@
-"""Credit given back, kept in nbgrader's "extra credit" so that its export and formgrader count it.
+"""Opening a gradebook in which release 1.1 kept credit back as nbgrader's "extra credit".
 
-A person can type in that field too. So a table of our own notes what each field held after the
-last run, and whose value that was.
+Credit is now a part of a cell's automatic score. So a person's score replaces it, just as
+formgrader shows, and so does a score from `nbgrader autograde`.
 """
 
 import sqlite3
 
-TABLE = "holy_queens_credit"
+TABLE = "holy_queens_credit"  # what each field held after the last run, and whether that was ours
 
 
-def prepare(db: sqlite3.Connection) -> None:
-    db.execute(
-        f"CREATE TABLE IF NOT EXISTS {TABLE} (id TEXT PRIMARY KEY, value FLOAT, ours BOOLEAN)"
-    )
-
-
-def extra_by_hand(db: sqlite3.Connection, grade: sqlite3.Row) -> float | None:
-    """What a person entered. One who empties the field of our credit has entered 0."""
-    value: float | None = grade["extra_credit"]
-    last = db.execute(f"SELECT * FROM {TABLE} WHERE id = ?", [grade["id"]]).fetchone()
-    if not last:
-        return value or None
-    if value == last["value"]:
-        return None if last["ours"] else value
-    return (value or 0) if last["ours"] else value
-
-
-def note_extra(db: sqlite3.Connection, grade: str, value: float | None, ours: bool) -> None:
-    if value is None:
-        db.execute(f"DELETE FROM {TABLE} WHERE id = ?", [grade])
-    else:
-        db.execute(f"INSERT OR REPLACE INTO {TABLE} VALUES (?, ?, ?)", [grade, value, ours])
-
-
-def withdraw(db: sqlite3.Connection, condition: str, *values: object) -> None:
-    """Takes our credit out of the grades that fit the SQL condition. A person's stays."""
-    prepare(db)
-    for grade in db.execute(f"SELECT * FROM grade WHERE {condition}", values).fetchall():
-        if grade["extra_credit"] is not None and extra_by_hand(db, grade) is None:
-            db.execute("UPDATE grade SET extra_credit = NULL WHERE id = ?", [grade["id"]])
-            note_extra(db, grade["id"], None, ours=False)
+def move_old_credit(db: sqlite3.Connection, credit_back: bool) -> None:
+    """Every score stays what that release would have made it."""
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [TABLE]).fetchone():
+        return
+    grades = db.execute(
+        f"SELECT grade.*, value, ours, max_score FROM grade LEFT JOIN {TABLE} USING (id)"
+        " JOIN grade_cells cell ON cell.id = cell_id JOIN submitted_notebook n"
+        " ON n.id = grade.notebook_id WHERE auto_score IS NOT NULL AND n.notebook_id IN"
+        " (SELECT s.notebook_id FROM submitted_notebook s JOIN grade g ON g.notebook_id = s.id"
+        f" JOIN {TABLE} USING (id))"
+    ).fetchall()
+    for grade in grades:
+        auto, manual, extra = grade["auto_score"], grade["manual_score"], grade["extra_credit"]
+        if grade["ours"] and extra == grade["value"]:
+            auto, extra = auto + extra, None
+        elif (extra or grade["value"] is not None) and credit_back and auto < grade["max_score"]:
+            manual = auto if manual is None else manual  # a person's entry stood in for credit
+        db.execute(
+            "UPDATE grade SET auto_score = ?, manual_score = ?, extra_credit = ? WHERE id = ?",
+            [auto, manual, extra, grade["id"]],
+        )
+    db.execute(f"DROP TABLE {TABLE}")

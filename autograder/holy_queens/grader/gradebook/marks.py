@@ -5,21 +5,20 @@ from datetime import datetime
 
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.results import Assessment, Result, points
+from holy_queens.grader.results import Assessment, Result
 
-from . import credit
 from .database import EPOCH, find_notebook, insert, stored
 from .lateness import Policy
+from .scores import CellMarks, fill_in_scores
 
 Manual = dict[str, object]  # what a person entered, by a phrase that names it
 
 
 class Gradebook:
     def __init__(self, db: sqlite3.Connection, name: str, master: Master, policy: Policy) -> None:
-        self.db, self.checks, self.policy = db, master.checks, policy
+        self.db, self.master, self.policy = db, master, policy
         if not (notebook := find_notebook(db, name)):
             raise Refusal("The gradebook does not know the assignment. Run `holy-queens release`.")
-        credit.prepare(db)
         self.notebook, self.assignment = notebook["id"], notebook["assignment_id"]
         cells = db.execute(
             "SELECT * FROM base_cell WHERE notebook_id = ?", [self.notebook]
@@ -126,39 +125,21 @@ class Gradebook:
         return result.student_id
 
     def record_scores(self, notebook: str, result: Result, assessment: Assessment) -> Manual:
-        manual: Manual = {}
-        for check in self.checks:
+        rows = {}
+        for check in self.master.checks:
             keys = {"notebook_id": notebook, "cell_id": self.graded[check.name]}
-            row = self.find_or_add("grade", keys, needs_manual_grade=False)
-            auto = None if assessment.unreadable else assessment.verdicts[check.name].score
-            by_hand, extra = row["manual_score"], credit.extra_by_hand(self.db, row)
-            is_touched = by_hand is not None or extra is not None  # then the person's mark wins
-            back = None if is_touched else assessment.credit.get(check.name)
-            waiting = auto is None and by_hand is None
-            values = {"auto_score": auto, "extra_credit": back or extra}
-            self.update("grade", row["id"], needs_manual_grade=waiting, **values)
-            credit.note_extra(self.db, row["id"], back or extra, ours=bool(back))
-            if is_touched:
-                manual[f"score for {check.name}"] = [by_hand, extra]
-                result.by_hand.append(check.name)
-            if assessment.unreadable:
-                continue
-            score = auto if by_hand is None else by_hand
-            result.scores[check.name] = (score or 0) + (back or extra or 0)
-            result.credit_back += back or 0
-            if waiting:
-                result.routine.append(
-                    f"{check.name} waits to be marked in formgrader, and counts 0 until then"
-                )
-            elif check.by_hand and not is_touched:
-                result.routine.append(f"the answer to {check.name} is missing, and scores 0")
-            if by_hand is not None and by_hand > check.points:
-                result.flags.append(
-                    f"the manual score for {check.name} is above its {points(check.points)} points"
-                )
-        if result.by_hand:
-            result.notes.append(f"manual score for {', '.join(result.by_hand)}")
-        return manual
+            rows[check.name] = self.find_or_add("grade", keys, needs_manual_grade=False)
+        marks = {
+            name: CellMarks(row["manual_score"], row["extra_credit"] or None)
+            for name, row in rows.items()
+        }
+        automatic = fill_in_scores(result, assessment, self.master, marks)
+        for name, row in rows.items():
+            waiting = automatic.get(name) is None and marks[name].score is None
+            self.update(
+                "grade", row["id"], auto_score=automatic.get(name), needs_manual_grade=waiting
+            )
+        return {f"score for {name}": list(own) for name, own in marks.items() if own.is_entered}
 
     def read_comments(self, notebook: str, result: Result) -> Manual:
         result.comments = {}

@@ -6,7 +6,7 @@ import shutil
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.files import save_state
 
-from . import credit
+from .credit import move_old_credit
 from .database import find_notebook, transaction
 
 OUTPUTS = ("grades.csv", "mistakes.csv", "upload.csv", "upload.xls", "feedback.zip", "report.html")
@@ -34,7 +34,7 @@ def set_aside_old_grades(course: Course) -> None:
         return
     with transaction(course.gradebook) as db:
         if notebook := find_notebook(db, course.name):
-            credit.withdraw(db, OUR_GRADES, notebook["id"])
+            move_old_credit(db, course.settings.marking.credit_back)
             db.execute(
                 "UPDATE grade SET auto_score = NULL, needs_manual_grade = manual_score IS NULL"
                 f" WHERE {OUR_GRADES}",

@@ -6,6 +6,7 @@ from holy_queens.grader.files import save_state
 from holy_queens.grader.results import Assessment, Result
 
 from .autograded import write_autograded
+from .credit import move_old_credit
 from .database import stored, transaction
 from .history import History
 from .lateness import WRITTEN
@@ -15,7 +16,9 @@ from .roll import Roll
 
 def record(course: Course, master: Master, roll: Roll, history: History) -> None:
     manual: dict[str, Manual] = {}
+    roll.take_rulings(master)
     with transaction(course.gradebook) as db:
+        move_old_credit(db, course.settings.marking.credit_back)
         gradebook = Gradebook(db, course.name, master, roll.policy)
         for student, result in roll.results.items():
             manual[student] = history.manual_marks(student)
@@ -64,7 +67,7 @@ def share(members: list[str], roll: Roll, gradebook: Gradebook) -> None:
             result.flags.append(
                 f"manual marks here do not count: put them on {holder.student_id}'s"
             )
-        result.shares, result.routine = holder.student_id, []
+        result.shares, result.routine, result.doubts = holder.student_id, [], []
         result.assessment, result.handed_in = holder.assessment, holder.handed_in
         result.scores, result.credit_back = holder.scores, holder.credit_back
         result.by_hand, result.comments = holder.by_hand, holder.comments
@@ -88,11 +91,16 @@ def adjust(result: Result, roll: Roll) -> None:
     result.added, result.set_score, result.reasons = (
         adjustment.add,
         adjustment.score,
-        adjustment.reasons,
+        list(dict.fromkeys(adjustment.reasons + [r.reason for r in result.rulings if r.reason])),
     )
     if result.set_score is not None and result.assessment:  # a person has dealt with it
         result.notes += result.flags if result.assessment.unreadable else []
         result.flags = [flag for flag in result.flags if flag != result.assessment.unreadable]
+    if result.decided and not result.is_assessed:
+        roll.warnings.append(
+            f"{result.rulings[0].file}: {result.student_id} has no graded answer, so no question "
+            "can be set. Give a `score` without a `question`."
+        )
     if adjustment.add and result.score is None:
         places = " and ".join(adjustment.places)
         roll.warnings.append(

@@ -10,7 +10,7 @@ from holy_queens.grader.course.master import Master
 from holy_queens.grader.files import load_state, save_state
 from holy_queens.grader.notebook.document import read_cells
 
-from . import credit
+from .credit import move_old_credit
 from .database import find_notebook, insert, transaction
 
 TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
@@ -70,7 +70,7 @@ def register(course: Course, model_path: Path) -> None:
         return
     retired = retired_marks(course)
     with transaction(model_path) as model, transaction(course.gradebook) as db:
-        credit.prepare(db)
+        move_old_credit(db, course.settings.marking.credit_back)
         notebook = own_notebook(db, model, course.name)
         db.execute("DELETE FROM source_cell WHERE notebook_id = ?", [notebook])
         for row in model.execute("SELECT * FROM source_cell"):
@@ -125,8 +125,6 @@ def retire_cell(db: sqlite3.Connection, cell: str, name: str, kind: str, retired
             [cell],
         ):
             marks = {column: row[column] for column in BY_HAND[table]}
-            if table == "grade":
-                marks["extra_credit"] = credit.extra_by_hand(db, row)
             if marks := {column: value for column, value in marks.items() if value is not None}:
                 retired.setdefault(row["student_id"], {}).setdefault(name, {}).update(marks)
         db.execute(f"DELETE FROM {table} WHERE cell_id = ?", [cell])

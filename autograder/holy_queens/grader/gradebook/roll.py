@@ -4,6 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.master import Master
 from holy_queens.grader.results import Result
 from holy_queens.grader.sites.download import folder_name
 from holy_queens.grader.sites.match import Matching, full_name, id_key, match, name_keys, row_id
@@ -13,7 +14,7 @@ from holy_queens.grader.sites.site import Row, fold
 from holy_queens.grader.sites.upload import left_alone
 from holy_queens.grader.times import site_time
 
-from .adjustments import Adjustment, gather, read_decisions
+from .adjustments import Adjustment, gather, read_decisions, rulings_in
 from .lateness import Policy
 
 CANVAS_GROUPS = (
@@ -115,6 +116,14 @@ class Roll:
             deadlines = [self.deadlines[m] for m in members if m in self.deadlines]
             self.deadlines |= dict.fromkeys(members, max(deadlines)) if deadlines else {}
         return list(groups.values())
+
+    def take_rulings(self, master: Master) -> None:
+        """A group shares one answer, and so what is decided about it."""
+        partners = {member: members for members in self.groups for member in members}
+        for student, result in self.results.items():
+            members = partners.get(student, [student])
+            rows = [row for member in members for row in self.adjustments[member].on_questions]
+            result.rulings = rulings_in(rows, master, self.warnings)
 
     def is_canvas_group(self, student: str) -> bool:
         receipt, row = self.receipts[student], self.rows.get(student)

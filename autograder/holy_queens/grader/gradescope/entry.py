@@ -85,7 +85,8 @@ def as_results(assessment: Assessment, master: Master) -> dict[str, Any]:
     score = sum(assessment.verdicts[check.name].score or 0 for check in master.checks)
     score = round(score + sum(assessment.credit.values()), 2)
     parts = [mistake_text(mistake) for mistake in assessment.mistakes]
-    parts.append(printable("; ".join([*assessment.flags, *assessment.notes])))
+    doubts = dict.fromkeys(doubt.text for doubt in assessment.doubts)
+    parts.append(printable("; ".join([*doubts, *assessment.flags, *assessment.notes])))
     return {
         "score": score,
         "output": "\n\n".join(parts).strip(),

@@ -14,14 +14,16 @@ from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import Modules
 from holy_queens.grader.notebook.reading import Reading, read_answer
 from holy_queens.grader.notebook.written import written_answer
-from holy_queens.grader.results import Assessment, Verdict
+from holy_queens.grader.results import Assessment, Doubt, Verdict
 from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
 from holy_queens.grader.sandbox.outcome import Outcome
 
+from .borrowing import borrowing_in
 from .cells import judge
 from .doubts import doubts_on
 from .loading import Loader
-from .marking.marker import Marker
+from .marking.marker import Marker, as_the_cells_say
+from .marking.workbench import Workbench
 from .script import compile_script
 from .session import Session
 
@@ -52,7 +54,7 @@ class Assessor:
     ) -> None:
         self.master, self.handed_out, self.launcher = master, handed_out, launcher
         self.script = compile_script(master)
-        self.marker = Marker(master, self.script, marking, self.session_for)
+        self.marking = marking
 
     def check_master(self) -> None:
         """A check that the model answer fails would fail every student."""
@@ -103,6 +105,9 @@ class Assessor:
         assessment = self.best_of(list(runs.values()))
         if assessment.mistakes and reading.version_doubt:
             self.doubt(assessment, reading.version_doubt)
+        if borrowing := borrowing_in(reading.whole, self.handed_out):
+            text = f"the answer {borrowing} the handout's own checking code"
+            assessment.doubts.append(Doubt(next(iter(self.master.questions())), text))
         return assessment
 
     def best_of(self, runs: list[Run]) -> Assessment:
@@ -116,6 +121,8 @@ class Assessor:
                 best.verdicts |= {n: v for n, v in other.verdicts.items() if n in checks}
                 best.credit = {n: back for n, back in best.credit.items() if n not in checks}
                 best.credit |= {n: back for n, back in other.credit.items() if n in checks}
+                best.doubts = [doubt for doubt in best.doubts if doubt.question != question]
+                best.doubts += [doubt for doubt in other.doubts if doubt.question == question]
                 best.mistakes = [m for m in best.mistakes if m.question != question]
                 best.mistakes += [m for m in other.mistakes if m.question == question]
         return best
@@ -130,7 +137,11 @@ class Assessor:
             n: v._replace(outcome=None, trial=None, calls=()) for n, v in verdicts.items()
         }
         assessment.seconds, assessment.notes = session.seconds, session.loader.notes()
-        assessment.flags += [f"{name} {v.limit}" for name, v in verdicts.items() if v.limit][:1]
+        # Marking judges a limit that a trial met, since it can try the call again.
+        limited = [name for name, v in verdicts.items() if v.limit and not v.trial]
+        for name in limited[:1]:
+            question = self.master.check(name).question
+            assessment.doubts.append(Doubt(question, f"{name} {verdicts[name].limit}"))
         assessment.flags += [verdict.doubt for verdict in verdicts.values() if verdict.doubt]
         for doubt in doubts_on(verdicts, session.loader):
             self.doubt(assessment, doubt)
@@ -152,18 +163,28 @@ class Assessor:
         return {check.name: verdict for check in self.master.checks if not check.by_hand}
 
     def doubt(self, assessment: Assessment, cause: str) -> None:
-        assessment.flags.append(f"the lost points may be the fault of our set-up: {cause}")
+        text = f"the lost points may be the fault of our set-up: {cause}"
+        failed = [name for name, verdict in assessment.verdicts.items() if verdict.message]
+        questions = dict.fromkeys(self.master.check(name).question for name in failed)
+        assessment.doubts += [Doubt(question, text) for question in questions]
         assessment.is_certain = False
 
     def mark(self, run: Run) -> None:
         """The verdicts stand even if marking fails."""
-        assessment = run.assessment
+        assessment, verdicts = run.assessment, run.verdicts
+        if not run.failures:
+            return
+        bench = Workbench(self.master, self.script, self.session_for)
         try:
-            self.marker.mark(run.answer, run.verdicts, assessment)
+            marks = Marker(bench, self.marking, run.answer, verdicts).mark()
+            assessment.mistakes, assessment.credit = marks.mistakes, marks.credit
+            assessment.doubts += marks.doubts
         except Exception as fault:
             assessment.flags.append(f"no credit is given back, because {OUR_FAULT} ({fault!r})")
-            assessment.credit, assessment.is_certain = {}, False
-            assessment.mistakes = self.marker.as_the_cells_say(Question(""), run.verdicts, [])
+            assessment.is_certain = False
+            assessment.mistakes = as_the_cells_say(self.master, Question(""), verdicts, {})
+        finally:
+            self.launcher.stop_running()
 
     def describe(self, document: Document, reading: Reading, assessment: Assessment) -> None:
         """Adds what can be said without running anything."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Place
@@ -18,7 +19,17 @@ STEPS_TO_LOOP = 30_000  # by which an endless call on a small case is in its loo
 STEPS_IF_SLOW = 1_000_000  # steps that tell slow code from code that never ends
 MOST_RUNAWAYS, STEPS_IF_ENDLESS = 3, 3000  # after so many in a survey, each call gets so many steps
 CASES_IN_A_BATCH = 40
+COST_WITH_A_SUBSTITUTE = 3  # of a step, since those of the substitute are not counted
 NO_END = past_limit("endless")
+
+
+class Variant(NamedTuple):
+    """A statement that takes the place of a slice of an answer's."""
+
+    start: int
+    end: int
+    source: str
+    line: int
 
 
 class Probe:
@@ -27,6 +38,8 @@ class Probe:
         self.answer: Answer = session.loader.answer
         self.speed = "usual"  # or, once a call has outlasted its usual_steps, "slow" or "endless"
         self.steps_used = 0
+        self.step_cost = COST_WITH_A_SUBSTITUTE if self.answer.has_substitute else 1
+        self.taken: dict[AnyCall, int] = {}  # the steps of each call that ended in the survey
         self.backstop = Allowance(seconds_for(0), session.full.wait * OPTIONAL_SHARE)
 
     def steps_for(self, call: AnyCall) -> int:
@@ -59,7 +72,7 @@ class Probe:
     def afresh(self, case: AnyCase, earlier: tuple[AnyCall, ...] = ()) -> Trial:
         self.session.stop()
         if earlier:
-            self.send("attempt_each", [call._replace(steps=STEPS_IF_SLOW) for call in earlier])
+            self.attempt_each([call._replace(steps=STEPS_IF_SLOW) for call in earlier])
         return self.trial(case)._replace(earlier=earlier)
 
     @cached_property
@@ -73,20 +86,43 @@ class Probe:
             if sum(trial.kind == "limit" for trial in trials) >= MOST_RUNAWAYS:
                 self.speed = "endless"
                 calls = [call._replace(steps=STEPS_IF_ENDLESS) for call in calls]
-            earlier = tuple(self.session.history) if self.session.running else ()
-            if not (outcomes := self.send("attempt_each", calls)):
+            earlier = tuple(self.session.history) if self.session.is_running else ()
+            if not (outcomes := self.attempt_each(calls)):
                 return []
             for i, (case, outcome) in enumerate(zip(batch, outcomes)):
                 trials.append(self.as_trial(case, outcome)._replace(earlier=(*earlier, *calls[:i])))
+                if outcome.kind not in ("unfinished", "limit"):
+                    self.taken[case.call] = calls[i].steps - outcome.steps_left
         return trials
 
-    def traced(self, version: Answer, calls: Sequence[AnyCall]) -> list[Outcome]:
-        """With the essential statements of that version in place of the answer's own."""
-        statements = [(s.source, s.line) for s in version.statements if version.is_essential(s)]
-        return self.send("trace_each", calls, version.name, statements)
+    def traced(
+        self, version: Answer, variants: list[Variant], calls: list[AnyCall]
+    ) -> list[list[Outcome]]:
+        """For each variant of that version, or for the version itself. A list may end early."""
+        statements = [
+            (s.source, s.line) if version.is_essential(s) else None for s in version.statements
+        ]
+        steps = sum(call.steps for call in calls) * (len(variants) or 1)
+        sent = self.send(steps, "trace_each", version.name, statements, variants, calls)
+        results = [self.received(outcomes, calls) for outcomes in sent]
+        return results or [[]] * (len(variants) or 1)
+
+    def traced_trials(
+        self, version: Answer, variants: list[Variant], cases: list[AnyCase], steps: list[int]
+    ) -> list[list[Trial]]:
+        """A case that is not reached counts as one that never ends."""
+        calls = [case.call._replace(steps=limit) for case, limit in zip(cases, steps)]
+        results = []
+        for outcomes in self.traced(version, variants, calls):
+            ended = [
+                NO_END._replace(lines=o.lines) if o.kind == "unfinished" else o for o in outcomes
+            ]
+            ended += [NO_END] * (len(cases) - len(ended))
+            results.append([Trial(c, o, c.fault_in(o)) for c, o in zip(cases, ended)])
+        return results
 
     def in_its_loop(self, call: AnyCall) -> Outcome:
-        outcomes = self.traced(self.answer, [call._replace(steps=STEPS_TO_LOOP)])
+        [outcomes] = self.traced(self.answer, [], [call._replace(steps=STEPS_TO_LOOP)])
         self.session.stop()
         return outcomes[0] if outcomes and outcomes[0].kind == "unfinished" else NO_END
 
@@ -95,19 +131,33 @@ class Probe:
 
     @property
     def has_substitute(self) -> bool:
-        return any(statement.is_substitute for statement in self.answer.statements)
+        return self.answer.has_substitute
 
-    def send(self, request: str, calls: Sequence[AnyCall], *before: object) -> list[Outcome]:
+    def attempt_each(self, calls: list[AnyCall]) -> list[Outcome]:
+        try:
+            number = self.session.number_of(self.answer.name)
+        except (LimitHit, StudentError):
+            return []
+        sent = self.send(sum(call.steps for call in calls), "attempt_each", number, calls)
+        outcomes = self.received(sent, calls)
+        self.session.history += calls[: len(outcomes)]
+        return [self.session.fit_to_show(outcome) for outcome in outcomes]
+
+    def send(self, steps: int, request: str, *arguments: object) -> list[Any]:
         session = self.session
         session.allow(UNLIMITED, self.backstop)
-        steps = sum(call.steps for call in calls)
         backstop = self.backstop._replace(cpu=min(seconds_for(steps), session.full.cpu))
         try:
-            before = before or (session.number_of(self.answer.name),)
-            sent = session.process.ask(backstop, request, *before, calls)
-            outcomes = [session.process.as_outcome(*pair) for pair in zip(sent, calls)]
+            return list(session.process.ask(backstop, request, *arguments))
         except (LimitHit, StudentError, TypeError):
-            outcomes = []
-        session.history += calls[: len(outcomes)]
-        self.steps_used += sum(c.steps - o.steps_left for c, o in zip(calls, outcomes))
-        return [session.fit_to_show(outcome) for outcome in outcomes]
+            return []
+
+    def received(self, sent: Any, calls: list[AnyCall]) -> list[Outcome]:
+        try:
+            outcomes = [self.session.process.as_outcome(*pair) for pair in zip(sent, calls)]
+        except (LimitHit, TypeError):
+            return []
+        self.steps_used += self.step_cost * sum(
+            c.steps - o.steps_left for c, o in zip(calls, outcomes)
+        )
+        return outcomes

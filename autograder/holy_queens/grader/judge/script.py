@@ -9,6 +9,7 @@ from typing import NamedTuple
 from holy_queens.grader.course.master import Check, Master, visible_part
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.notebook.statements import Statement, needed_by, split_cell
+from holy_queens.grader.sandbox.counting import with_inner
 
 from .asserts import with_values_shown
 
@@ -22,12 +23,22 @@ class Step(NamedTuple):
     body: CodeType
     last: CodeType | None = None  # a closing expression, whose value may be partial credit
 
+    @property
+    def names(self) -> set[str]:
+        codes = (inner for code in (self.body, self.last) if code for inner in with_inner(code))
+        return {name for code in codes for name in code.co_names}
+
 
 class Script(NamedTuple):
     steps: list[Step]
     answer_names: frozenset[str]
     folder: Path
     muted: tuple[str, ...]  # drawing is skipped while grading
+
+    def user_of(self, name: str) -> str:
+        """The first question whose cells use this name, if any does."""
+        users = (step.check for step in self.steps if step.check and name in step.names)
+        return next((check.question for check in users), "")
 
     def of_question(self, name: str) -> "Script":
         steps = [step for step in self.steps if not step.check or step.check.question == name]

@@ -46,8 +46,12 @@ class Session:
         self.seconds = 0.0
 
     @property
+    def is_running(self) -> bool:
+        return bool(self.running and self.running.alive)
+
+    @property
     def process(self) -> StudentProcess:
-        return self.running if self.running and self.running.alive else self.start()
+        return self.running if self.running and self.is_running else self.start()
 
     def start(self) -> StudentProcess:
         self.stop()
@@ -80,7 +84,7 @@ class Session:
             raise
 
     def look_up(self, name: str) -> Any:
-        if not (self.running and self.running.alive and name in self.names):
+        if not (self.is_running and name in self.names):
             self.names[name] = self.ask("look_up", name)
         return self.names[name]
 

@@ -31,12 +31,19 @@ class Answer(NamedTuple):
         own = self.as_handed_in or self
         return self._replace(statements=statements, syntax_error="", as_handed_in=own)
 
+    @property
+    def has_substitute(self) -> bool:
+        return any(statement.is_substitute for statement in self.statements)
+
+    def without_substitutes(self) -> "Answer":
+        return self.with_statements([s for s in self.statements if not s.is_substitute])
+
+    def lines_of(self, cell: int) -> dict[int, str]:
+        own = (statement for statement in self.statements if statement.cell == cell)
+        return {n: text for s in own for n, text in enumerate(s.source.split("\n"), s.line)}
+
     def place_at(self, cell: int, line: int) -> Place:
-        for statement in (s for s in self.statements if s.cell == cell):
-            for number, text in enumerate(statement.source.split("\n"), statement.line):
-                if number == line:
-                    return Place(line, text.strip()[:200])
-        return Place(line, "")
+        return Place(line, self.lines_of(cell).get(line, "").strip()[:200])
 
     def place_of(self, near: int, code: str) -> Place | None:
         """Of the student's own lines that hold this code, the nearest to that number."""

@@ -75,7 +75,7 @@ def remark_on(reading: Reading, kind: str) -> None:
     answer, notes, flags = reading.whole, reading.notes, reading.flags
     name, own = answer.name, answer.statements
     if answer.syntax_error:
-        flags.append(f"syntax error in the answer, {answer.syntax_error}")
+        notes.append(f"syntax error in the answer, {answer.syntax_error}")
     elif skipped := [s for s in own if s.error]:
         why = f"that does not parse ({skipped[0].error})"
         if any(name in s.binds for s in skipped):

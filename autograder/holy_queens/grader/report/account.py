@@ -22,7 +22,11 @@ def account(result: Result, master: Master) -> list[Line]:
     lines = [Line("Full marks", master.max_score)]
     for number, mistake in enumerate(assessment.mistakes, 1):
         lines.append(Line(mistake.label, -mistake.cost, number))
-    for check in master.checks:
+    for question, score in result.decided.items():
+        charged = sum(m.cost for m in assessment.mistakes if m.question == question)
+        change = score - (master.points_of(question) - charged)
+        lines.append(Line(f"{question}: set to {points(score)} by your instructor", change))
+    for check in (check for check in master.checks if check.question not in result.decided):
         verdict, score = assessment.verdicts[check.name], result.scores[check.name]
         by_machine = (verdict.score or 0) + assessment.credit.get(check.name, 0)
         if not check.by_hand:
@@ -53,7 +57,7 @@ def check_rows(result: Result, master: Master) -> list[CheckRow]:
 
     def row(check: Check) -> CheckRow:
         verdict = assessment.verdicts[check.name]
-        if check.name in result.by_hand:
+        if check.name in result.by_hand or (check.by_hand and check.question in result.decided):
             return CheckRow(check, "set by your instructor")
         if check.by_hand:
             return CheckRow(check, "missing" if verdict.message else "to be marked")

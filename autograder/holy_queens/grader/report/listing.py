@@ -5,10 +5,9 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from holy_queens.grader.notebook.fingerprints import fingerprints
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.results import Assessment
-
-from .fingerprints import fingerprints
 
 MOST_CODE, MOST_LINES, MOST_MARKUP = 20_000, 600, 140_000  # to keep a page under 300 KB
 LEXER, FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True, style="xcode")
@@ -38,7 +37,8 @@ def numbered(assessment: Assessment) -> list[tuple[object, str]]:
 
 
 def blamed(assessment: Assessment) -> set[tuple[object, str]]:
-    return {(place.line, place.code) for mistake in assessment.mistakes for place in mistake.places}
+    places = (place for mistake in assessment.mistakes for place in mistake.places)
+    return {(place.line, place.code) for place in places if place.role in ("faulty", "raised")}
 
 
 def highlighted(assessment: Assessment) -> Markup:

@@ -58,7 +58,7 @@ def mistake_cell(number: int, mistake: Mistake) -> list[str]:
         pictures = [f"![{figure.title}]({picture(figure.svg)})" for figure in figures]
         parts += [table([figure.title for figure in figures], [pictures]), as_code(mistake.sketch)]
     parts.append(as_text(mistake.fact))
-    parts += [f"Look at line {place.line}:\n\n{as_code(place.code)}" for place in mistake.places]
+    parts += [f"{place.lead}:\n\n{as_code(place.code)}" for place in mistake.places]
     if mistake.hint:
         parts.append(f"> **Hint:** {as_text(mistake.hint)}")
     if mistake.paste:
@@ -78,15 +78,8 @@ def assessed_cells(result: Result, assessment: Assessment, master: Master) -> li
         cells.append([f"## {as_text(check.title)}", check.prompt, as_code(answer or "Missing.")])
         if comment := result.comments.get(check.name):
             cells[-1] += ["**From your instructor:**", as_markdown(comment)]
-    rows = [
-        [
-            as_text(check.title),
-            state,
-            f"{points(result.scores[check.name])} of {points(check.points)}",
-        ]
-        for check, state, _ in check_rows(result, master)
-    ]
-    cells.append(["## The checks", table(["Check", "Result", "Points"], rows)])
+    rows = [[as_text(check.title), state] for check, state, _ in check_rows(result, master)]
+    cells.append(["## The checks", table(["Check", "Result"], rows)])
     marked = blamed(assessment)
     lines = [
         f"{'→' if (number, text.strip()[:200]) in marked else ' '}{number:>4}  {text[:300]}"

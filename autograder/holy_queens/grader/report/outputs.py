@@ -7,13 +7,13 @@ from holy_queens.grader.course.master import Master
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.gradebook.history import History
 from holy_queens.grader.gradebook.roll import Roll
-from holy_queens.grader.results import ClassResults, Result
+from holy_queens.grader.results import Assessment, ClassResults, Result
 from holy_queens.grader.sites.download import Download
 from holy_queens.grader.sites.roster import Roster
 from holy_queens.grader.sites.upload import filled, import_warnings
 
 from .feedback import remove_pages, write_feedback
-from .pages import class_page
+from .pages import class_page, review_page
 from .pairs import alike_pairs
 from .sheets import grades_csv, mistakes_csv, similarity_csv
 from .text import feedback_text
@@ -52,6 +52,8 @@ def write_outputs(
     write_whole(course.root / "grades.csv", grades_csv(results, master))
     write_whole(course.root / "mistakes.csv", mistakes_csv(results))
     write_whole(course.root / "similarity.csv", similarity_csv(pairs))
+    model = known[0].assessment or Assessment()
+    write_whole(course.root / "review.html", review_page(results, master, course, model))
     write_whole(course.root / "report.html", class_page(graded, master, course, pairs))
     return graded
 

@@ -1,8 +1,9 @@
 """The student's page and the class report. Each is one file that needs no network."""
 
 import os
+import textwrap
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import jinja2
@@ -10,7 +11,7 @@ from markupsafe import Markup
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
-from holy_queens.grader.results import ClassResults, Result, counted, points
+from holy_queens.grader.results import WHOLE_FILE, Assessment, ClassResults, Result, counted, points
 from holy_queens.grader.times import show_time
 
 from . import statistics
@@ -28,6 +29,12 @@ def renderer() -> Any:
     return MarkdownIt("js-default", {"breaks": True}).disable("image")  # any HTML stays text
 
 
+def dedented(diff: str) -> list[str]:
+    lines = diff.split("\n")
+    code = textwrap.dedent("\n".join(line[1:] for line in lines)).split("\n")
+    return [f"{line[:1]} {text}" for line, text in zip(lines, code)]
+
+
 @cache
 def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -43,6 +50,7 @@ def templates() -> jinja2.Environment:
         "counted": counted,
         "when": show_time,
         "highlighted": highlighted,
+        "dedented": dedented,
         "markdown": lambda text: Markup(renderer().render(text)),
     }
     environment.filters |= filters
@@ -76,10 +84,46 @@ def class_page(graded: ClassResults, master: Master, course: Course, pairs: list
         address_of=partial(address_of, course),
         summary=statistics.summary(graded, master),
         trouble=statistics.trouble(graded.results),
+        dealt_with=[result for result in graded.results if result.rulings or result.settled],
         routine=statistics.routine(graded.results),
         bins=statistics.histogram(graded.with_status("graded"), master),
         rates=statistics.pass_rates(assessed, master),
         mistakes=statistics.commonest_mistakes(assessed),
-        mended=statistics.mended_places(assessed),
+        mended=statistics.mended(assessed),
         pairs=[pair for pair in pairs[:PAIRS_SHOWN] if pair.similarity >= WORTH_SHOWING],
+    )
+
+
+class ReviewRow(NamedTuple):
+    question: str
+    title: str
+    is_flagged: bool
+    score: float | None = None
+    most: float | None = None
+
+
+def review_rows(master: Master, result: Result) -> list[ReviewRow]:
+    flagged = {doubt.question for doubt in result.doubts}
+    rows = [
+        ReviewRow(name, name, name in flagged, result.score_for(checks), master.points_of(name))
+        for name, checks in master.columns().items()
+        if checks
+    ]
+    if flagged - master.columns().keys():
+        rows.append(ReviewRow(WHOLE_FILE, "The hand-in as a whole", True))
+    return rows
+
+
+def review_page(results: list[Result], master: Master, course: Course, model: Assessment) -> str:
+    page = templates().get_template("review.html")
+    return page.render(
+        results=[result for result in results if result.is_assessed and not result.shares],
+        reasons=sorted({ruling.reason for result in results for ruling in result.rulings}),
+        adjustments="adjustments",
+        course=course,
+        master=master,
+        model=model,
+        account=account,
+        rows_of=partial(review_rows, master),
+        address_of=partial(address_of, course),
     )

@@ -51,7 +51,8 @@ def mistakes_csv(results: list[Result]) -> str:
     for result in results:
         for mistake in result.assessment.mistakes if result.assessment else []:
             name = mistake.label.removeprefix(f"{mistake.question}: ")
-            line, code = map(str, mistake.places[0][:2]) if mistake.places else ("", "")
+            faulty = [place for place in mistake.places if place.role == "faulty"]
+            line, code = (str(faulty[0].line), faulty[0].code) if faulty else ("", "")
             texts = map(as_text, (result.student_id, mistake.question, name))
             rows.append([*texts, points(mistake.cost), line, as_text(code)])
     return as_csv(rows)

@@ -5,7 +5,7 @@ from statistics import mean, median
 from typing import NamedTuple
 
 from holy_queens.grader.course.master import Check, Master
-from holy_queens.grader.results import ClassResults, Mistake, Place, Result, points
+from holy_queens.grader.results import ClassResults, Mistake, Result, points
 
 BINS = 10
 SHARED = 4  # students with the same flag, from which it is said once for all of them
@@ -61,13 +61,12 @@ def commonest_mistakes(results: list[Result]) -> list[Common]:
     return sorted(common, key=lambda entry: (-len(entry.students), not entry.example.figures))[:10]
 
 
-def mended_places(results: list[Result]) -> list[tuple[Result, Place]]:
+def mended(results: list[Result]) -> list[tuple[Result, Mistake]]:
     return [
-        (result, place)
+        (result, mistake)
         for result in results
         for mistake in (result.assessment.mistakes if result.assessment else [])
-        for place in mistake.places
-        if place.mended
+        if mistake.diff
     ]
 
 

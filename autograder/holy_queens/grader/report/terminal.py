@@ -68,6 +68,7 @@ def show_class(graded: ClassResults, master: Master, course: Course) -> None:
             say(f"\n{title}", "bold yellow")
             say("\n".join(f"  {one_line(line)}" for line in lines))
     say(f"\nClass report   {shown(course.root / 'report.html')}")
+    say(f"Review         {shown(course.root / 'review.html')}")
     say(f"Grades         {shown(course.root / 'grades.csv')}")
     say(f"Mistakes       {shown(course.root / 'mistakes.csv')}")
     say(f"Feedback       {shown(course.feedback('<student>'))}")

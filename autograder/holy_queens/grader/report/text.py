@@ -24,7 +24,7 @@ def one_line(text: str) -> str:
 def mistake_text(mistake: Mistake) -> str:
     heading = f"{mistake.label}\nPoints lost: {points(mistake.cost)}. {mistake.why}".strip()
     parts = [heading, textwrap.indent(mistake.sketch, "  ")]
-    parts += [f"Look at line {place.line}: {place.code}" for place in mistake.places]
+    parts += [f"{place.lead}: {place.code}" for place in mistake.places]
     parts.append(f"{mistake.fact}\nHint: {mistake.hint}" if mistake.hint else mistake.fact)
     if mistake.paste:
         parts.append("To see it in your notebook, run:\n" + textwrap.indent(mistake.paste, "    "))

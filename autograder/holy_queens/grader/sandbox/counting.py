@@ -47,7 +47,7 @@ class Counting(ast.NodeTransformer):
             node.ifs.insert(0, step())
         for field in ("body", "orelse", "finalbody") if self.in_function else ():
             if isinstance(block := getattr(node, field, None), list):
-                block[:] = [s for statement in block for s in (step_before(statement), statement)]
+                block[:] = [s for statement in block for s in with_step(statement)]
         self.in_function = outer
         return node
 
@@ -56,8 +56,11 @@ def step() -> ast.expr:
     return ast.Call(ast.Name(STEP, ast.Load()), [], [])
 
 
-def step_before(statement: ast.stmt) -> ast.stmt:
-    return ast.copy_location(ast.Expr(step()), statement)
+def with_step(statement: ast.stmt) -> list[ast.stmt]:
+    match statement:
+        case ast.Expr(ast.Constant(str())):  # a docstring
+            return [statement]
+    return [ast.copy_location(ast.Expr(step()), statement), statement]
 
 
 def with_inner(code: CodeType) -> Iterator[CodeType]:

@@ -21,10 +21,11 @@ from .chance import make_repeatable
 from .limits import Limits
 from .outcome import KeptOutput, raised
 from .runner import InProcess
-from .steps import StepBudget
+from .steps import MOST_UNFINISHED, StepBudget
 from .values import pack, unpack
 
 STEPS_TO_DEFINE = 100_000
+DEEPEST_TRACED = 80  # calls: enough for the small cases that are traced, and soon reached
 OPERATIONS: dict[str, Any] = {
     "call": lambda function, args, kwargs: function(*args, **kwargs),
     "getattr": getattr,
@@ -110,16 +111,43 @@ class Notebook:
                     with contextlib.suppress(ImportError):
                         exec(ast.unparse(node), self.names)
 
-    def trace_each(self, name: str, statements: list[Any], calls: list[list[Any]]) -> Any:
-        """Run these statements afresh, and then the calls, up to one that does not finish."""
+    def trace_each(
+        self, name: str, statements: list[Any], variants: list[Any], calls: list[Any]
+    ) -> Any:
+        """For each variant of these statements, the outcomes of the calls.
+
+        Variants are many, so each is dropped at its first call that does not finish.
+        """
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(DEEPEST_TRACED)
+        try:
+            if not variants:
+                return [self.trace(name, statements, calls, MOST_UNFINISHED)]
+            return [
+                self.trace(name, [*statements[:start], new, *statements[end:]], calls, 1)
+                for start, end, *new in variants
+            ]
+        finally:
+            sys.setrecursionlimit(limit)
+
+    def trace(
+        self, name: str, statements: list[Any], calls: list[Any], most_unfinished: int
+    ) -> Any:
         self.names.pop(name, None)
-        for source, first_line in statements:
-            with contextlib.suppress(BaseException):
+        for source, first_line in filter(None, statements):
+            try:
                 StepBudget(STEPS_TO_DEFINE).run(partial(self.run, source, first_line))
+            except SyntaxError:
+                return []
+            except BaseException:
+                continue  # the calls will show what it costs
         outcomes, runner = [], InProcess(self.names.get(name), keep=0)
         for call in (self.call_type(*fields) for fields in calls):
-            outcomes.append(runner.attempt(call, StepBudget(call.steps)))
-            if outcomes[-1].kind == "unfinished":
+            budget = StepBudget(call.steps)
+            outcome = runner.attempt(call, budget)
+            outcomes.append(outcome._replace(lines=tuple(filter(None, budget.lines))))
+            most_unfinished -= outcome.kind in ("unfinished", "limit")
+            if not most_unfinished:
                 break
         return outcomes
 

@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,6 +46,7 @@ class GraderFault(Exception):
 class Launcher:
     def __init__(self, sandbox: Sandbox, call_type: type | None = None) -> None:
         self.limits, self.scratch = sandbox.limits, ""
+        self.stop_running: Callable[[], object] = lambda: None
         self.control, far_end = socket.socketpair()
         self.replies = self.control.makefile("rb")
         search_path = [entry for entry in sys.path if os.path.isabs(entry) and entry != os.getcwd()]

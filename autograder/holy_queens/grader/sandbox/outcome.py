@@ -7,7 +7,7 @@ import linecache
 import re
 import threading
 import traceback
-from types import ModuleType, SimpleNamespace
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import NamedTuple
 
 from .steps import OutOfSteps, is_students
@@ -35,6 +35,8 @@ class Outcome(NamedTuple):
     printed: str = ""
     steps_left: int = 0
     may_be_ours: bool = False  # whether the error may come from the machine or the sandbox
+    elsewhere: tuple[str, ...] = ()  # a result that was left unfinished, or in the wrong place
+    lines: tuple[int, ...] = ()  # those that ran, if the call was traced
 
     @property
     def where(self) -> str:
@@ -75,7 +77,7 @@ class KeptOutput(io.TextIOBase):
 def raised(error: BaseException, helpers: tuple[str, ...] = ()) -> Outcome:
     """`helpers` are functions of ours, whose lines are not the student's."""
     places = [
-        (frame.f_code.co_filename, number, frame.f_code.co_name)
+        (frame.f_code, number)
         for frame, number in traceback.walk_tb(error.__traceback__)
         if is_students(frame.f_globals) and frame.f_code.co_name not in helpers
     ]
@@ -84,15 +86,23 @@ def raised(error: BaseException, helpers: tuple[str, ...] = ()) -> Outcome:
     if isinstance(error, OutOfSteps):
         return Outcome("unfinished").at(*error.args) if error.args else Outcome("unfinished")
     if not places:
-        return described(error, "")
-    file, line, function = places[-1]
-    return described(error, function).at(file, line)
+        return described(error)
+    code, line = places[-1]
+    if isinstance(error, NotImplementedError) and is_stub(code):
+        return Outcome("unstarted", cause="NotImplementedError", detail=code.co_name).at(
+            code.co_filename, line
+        )
+    return described(error).at(code.co_filename, line)
 
 
-def described(error: BaseException, function: str) -> Outcome:
+def is_stub(function: CodeType) -> bool:
+    """Whether it names nothing but its error, and the hooks that we put in."""
+    names = {name for name in function.co_names if not name.startswith("__")}
+    return names == {"NotImplementedError"} and function.co_nlocals == function.co_argcount
+
+
+def described(error: BaseException) -> Outcome:
     name = type(error).__name__[:60]
-    if isinstance(error, NotImplementedError):
-        return Outcome("unstarted", cause=name, detail=function)
     if isinstance(error, MemoryError) and not is_raised_by_hand(error):
         return past_limit("memory")
     for kind, limit in ((RecursionError, "recursion"), (SystemExit, "exit"), (EOFError, "input")):

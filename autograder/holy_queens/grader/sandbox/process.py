@@ -23,7 +23,9 @@ class StudentError(Exception):
 
 class StudentProcess:
     def __init__(self, launcher: Launcher) -> None:
-        self.launcher = launcher
+        """A fork server has one child at a time, so this stops any other."""
+        launcher.stop_running()
+        self.launcher, launcher.stop_running = launcher, self.stop
         pid, self.channel = launcher.start()
         self.channel.setblocking(False)
         self.watchdog = Watchdog(pid, launcher.scratch, launcher.limits)
@@ -58,8 +60,9 @@ class StudentProcess:
             outcome = msgspec.convert(sent, Outcome)
         except msgspec.ValidationError:
             outcome = Outcome("")
-        has_value = outcome.kind == "value" or outcome.value
-        is_forged = has_value and not (call and call.could_give(outcome.value))
+        values = [outcome.value] if outcome.kind == "value" or outcome.value else []
+        values += [outcome.elsewhere] if outcome.elsewhere else []
+        is_forged = not all(call and call.could_give(value) for value in values)
         if is_forged or outcome.kind not in OUTCOME_KINDS:
             self.stop()
             raise LimitHit("tampering")

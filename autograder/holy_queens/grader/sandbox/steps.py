@@ -2,12 +2,14 @@
 
 import collections
 import contextlib
+import functools
 import os
 import sys
 from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+MOST_UNFINISHED = 5  # traced calls that run out of steps, after which the others are not made
 LAST_STRETCH = 5000  # the lines before a stop, in which we look for the loop that never ends
 
 
@@ -16,9 +18,12 @@ def is_students(names: dict[str, Any]) -> bool:
     if names.get("__name__") == "__main__":
         return True
     file = names.get("__file__")
-    return (
-        type(file) is str and "site-packages" not in file and os.path.dirname(file) == os.getcwd()
-    )
+    return type(file) is str and is_beside_the_notebook(file)
+
+
+@functools.cache  # it is asked at every call that is traced
+def is_beside_the_notebook(file: str) -> bool:
+    return "site-packages" not in file and os.path.dirname(file) == os.getcwd()
 
 
 class OutOfSteps(BaseException):
@@ -36,6 +41,7 @@ class StepBudget:
     ) -> None:
         self.left, self.watch = steps, watch
         self.spent = False
+        self.lines: set[int] = set()  # those that ran
         self.loop: tuple[Any, ...] = ()
 
     def tracing(self, on_call: Any, on_line: Any) -> "contextlib.AbstractContextManager[None]":
@@ -45,13 +51,17 @@ class StepBudget:
     def run(self, work: Callable[[], Any]) -> Any:
         """The result of `work`. Raises OutOfSteps instead, even if `work` catches it."""
         left, watch, stretch = self.left, self.watch, min(LAST_STRETCH, self.left // 2)
-        visits: dict[FrameType, collections.Counter[int]] = {}
+        visits: dict[FrameType, collections.Counter[int]] = collections.defaultdict(
+            collections.Counter
+        )
+        note_line = self.lines.add
 
         def on_line(frame: FrameType, event: str, arg: Any) -> Any:
             nonlocal left
             left -= 1
+            note_line(frame.f_lineno)
             if left < stretch:
-                visits.setdefault(frame, collections.Counter())[frame.f_lineno] += 1
+                visits[frame][frame.f_lineno] += 1
                 if left <= 0 and event == "line":  # an `except` line is outside its own `try`
                     stop(frame)
             return on_line

@@ -1,5 +1,6 @@
 """A call, what it should give, and what is wrong with what it gave."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 from .outcome import Outcome
@@ -60,6 +61,17 @@ class Trial(NamedTuple):
     @property
     def fact(self) -> str:
         return self.fault.fact if self.fault else ""
+
+
+class Pattern(NamedTuple):
+    """What some failures have in common."""
+
+    label: str
+    hint: str
+    weight: str  # one of the costs in course.toml, if the pattern stands for one whole mistake
+    trial: Trial  # a small one that shows it
+    shows: "Callable[[Trial], bool] | None" = None  # without this, no smaller one is looked for
+    can_be_tried: bool = True  # not so for code that sleeps, or crashes its process
 
 
 class CheckFailed(AssertionError):

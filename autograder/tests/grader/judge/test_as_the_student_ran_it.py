@@ -14,6 +14,7 @@ from support import (
     edit_master,
     edited,
     failed,
+    flags_of,
     grade,
     graded_cell,
     grades,
@@ -89,7 +90,7 @@ MODULE = f"import numpy as np\nEMPTY, QUEEN, FORBIDDEN, WALL = range(4)\n{REFERE
 )
 def test_what_runs_in_a_notebook_runs_here(assess, code, below):
     assessment = assess(handed_in(code, after=below))
-    assert (total(assessment), assessment.flags) == (FULL, [])
+    assert (total(assessment), flags_of(assessment)) == (FULL, [])
 
 
 def test_a_module_beside_the_notebook_is_the_students_own(course, tmp_path):
@@ -118,7 +119,7 @@ def test_a_module_beside_the_notebook_is_the_students_own(course, tmp_path):
 )
 def test_points_lost_to_our_set_up_go_to_a_person(assess, code, cause):
     assessment = assess(handed_in(code))
-    assert cause in " ".join(assessment.flags)
+    assert cause in " ".join(flags_of(assessment))
     assert not assessment.is_certain
 
 
@@ -128,7 +129,7 @@ def test_syntax_from_a_newer_python_names_both_versions(assess):
         assert total(assessment) == FULL
     else:
         assert f"Python 3.{sys.version_info.minor} cannot read code that Colab's 3.13" in " ".join(
-            assessment.flags
+            flags_of(assessment)
         )
 
 

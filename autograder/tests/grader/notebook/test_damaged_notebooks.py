@@ -16,6 +16,7 @@ from support import (
     cell_named,
     code_cell,
     edited,
+    flags_of,
     handed_in,
     notebook_with,
     total,
@@ -194,7 +195,7 @@ def test_a_syntax_error_in_the_answer_scores_nothing_and_names_its_line(assess, 
     assessment = assess(handed_in(edited((old, old[:-1]))))
     line = REFERENCE[: REFERENCE.index(old)].count("\n") + 1
     assert total(assessment) == 0
-    assert f"line {line}:" in assessment.flags[0]
+    assert f"line {line}:" in flags_of(assessment)[0]
 
 
 def test_a_class_that_cannot_be_defined_is_not_called_unstarted(assess):

@@ -34,7 +34,7 @@ def test_the_pages_work_offline_and_keep_markup_as_text(course, tmp_path, page, 
     page.goto((course.root / "report.html").as_uri())
     look()
     assert page.locator("h2").first.inner_text() == "Needs a person"
-    for order in (["25", "35", "50", ""], ["50", "35", "25", ""]):
+    for order in (["35", "45", "50", ""], ["50", "45", "35", ""]):
         page.get_by_role("button", name="Score").click()
         assert page.locator("#students tbody td:nth-child(3)").all_inner_texts() == order
     page.get_by_label("Search").fill("onerror")
@@ -58,12 +58,15 @@ def test_a_score_and_comment_from_formgrader_survive_the_next_run(course, tmp_pa
         page.goto(address("formgrader/gradebook/holy_queens/holy_queens"))
         link = page.get_by_role("link", name="Submission #1").get_attribute("href")
         page.goto(address(link.lstrip("/").split("?")[0]))
-        expect(page.locator("#search_six")).to_have_attribute("placeholder", "0")
+        expect(page.locator("#search_six")).to_have_attribute("placeholder", "3")
         page.wait_for_load_state("networkidle")
-        for field, value in (("#search_six", "4"), ("#answer-comment", "A good start")):
+        entries = [("#search_backtracks", "5"), ("#search_backtracks", ""), ("#search_six", "2")]
+        for field, value in (*entries, ("#search_six", "4"), ("#answer-comment", "A good start")):
             with page.expect_response(lambda response: response.request.method == "PUT"):
                 page.fill(field, value)
                 page.locator(field).blur()
+        api = "formgrader/api/submitted_notebooks/holy_queens/holy_queens"
+        assert [entry["score"] for entry in page.request.get(address(api)).json()] == [36]
     grade(course, sample)
     assert scores(course) == {"sample": "36"}  # of the 35, that cell held 3 as credit
     assert "A good start" in course.feedback("sample").read_text()

@@ -3,7 +3,7 @@ import csv
 
 import pytest
 
-from holy_queens.grader.report.fingerprints import fingerprints
+from holy_queens.grader.notebook.fingerprints import fingerprints
 from holy_queens.grader.report.pairs import CANDIDATES, alike_pairs, candidates
 from holy_queens.grader.results import Assessment, Result
 from support import LABELS, REFERENCE, REPOSITORY, STUB, answer, grade, scores, write

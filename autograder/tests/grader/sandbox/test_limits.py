@@ -9,6 +9,7 @@ from support import (
     cell_named,
     edit_master,
     failed,
+    flags_of,
     grade,
     grades,
     handed_in,
@@ -57,13 +58,13 @@ def test_a_runaway_costs_only_the_check_that_meets_it(assess_briefly, name):
     [mistake] = assessment.mistakes
     assert limit in mistake.fact
     assert len(mistake.figures[0].text.splitlines()) == 24
-    assert limit in assessment.flags[0]
+    assert limit in flags_of(assessment)[0]
 
 
 def test_a_loop_in_every_call_passes_nothing(assess_briefly):
     assessment = assess_briefly(handed_in(starting("propagate", "for _ in range(10**9): pass")))
     assert total(assessment) == 0
-    for sentence in (assessment.mistakes[0].fact, assessment.flags[0]):
+    for sentence in (assessment.mistakes[0].fact, flags_of(assessment)[0]):
         assert "the limit of 1 s of CPU time" in sentence
 
 

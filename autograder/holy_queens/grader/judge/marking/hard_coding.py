@@ -1,9 +1,9 @@
 """Telling an answer that looks up the visible examples from one that works them out."""
 
-from holy_queens.grader.assignment import Examiner, Question
+from holy_queens.grader.assignment import Examiner
 from holy_queens.grader.judge.probe import Probe
-from holy_queens.grader.results import Mistake, Verdict
-from holy_queens.grader.sandbox.trial import AnyCase, Trial
+from holy_queens.grader.results import Verdict
+from holy_queens.grader.sandbox.trial import AnyCase
 
 STEPS_TO_RECALL = 20_000  # code that works for longer on a case is not looking it up
 
@@ -14,21 +14,4 @@ def is_hard_coded(examiner: Examiner, probe: Probe, own: dict[str, Verdict]) -> 
 
     passed = [v.calls[0] for v in own.values() if not v.message and len(v.calls) == 1]
     groups = filter(None, map(examiner.disguises, passed))
-    try:
-        return any(all(map(fails, disguises)) for disguises in groups)
-    finally:
-        probe.session.stop()
-
-
-def as_hard_coded(
-    question: Question,
-    examiner: Examiner,
-    probe: Probe,
-    failed: list[Trial],
-    worth: float,
-) -> Mistake:
-    return examiner.explain(failed, probe)[0]._replace(
-        label=f"{question.name}: only the visible examples work",
-        hint="Your code has to work the answer out, for any input.",
-        cost=worth,
-    )
+    return any(all(map(fails, disguises)) for disguises in groups)

@@ -1,269 +1,206 @@
 """Marking one answer: each question on its own merits, and each mistake charged once."""
 
-import contextlib
-from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from holy_queens.grader.assignment import Examiner, Question
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.settings import Marking
-from holy_queens.grader.judge.cells import judge
-from holy_queens.grader.judge.probe import Probe
-from holy_queens.grader.judge.script import Script
-from holy_queens.grader.judge.session import Session
 from holy_queens.grader.notebook.answer import Answer
-from holy_queens.grader.notebook.statements import split_cell
-from holy_queens.grader.results import Assessment, Mistake, Verdict
+from holy_queens.grader.results import Doubt, Mistake, Verdict
 from holy_queens.grader.sandbox.trial import Trial
 
-from .charges import by_rules, credit_for, settle, weighed
-from .edits import Code, defined_by
-from .hard_coding import as_hard_coded, is_hard_coded
-from .mending import Mend, Mender
+from .code import Code, defined_by
+from .finder import Finder
+from .findings import Account, Finding
+from .hard_coding import is_hard_coded
+from .pricing import Price, cheapest, credit_for, within
 from .readable import Readable
-from .slips import told_with
+from .telling import REASONS, Teller
+from .workbench import Workbench
 
-STEP_LIMIT = 6_000_000  # for a call in a mended or lent run: far more than right answers take
-OpenSession = Callable[[Answer, int], Session]
+BY_THE_CHECKS = "That is what the checks that it fails are worth."
+
+
+class Marks(NamedTuple):
+    mistakes: list[Mistake]
+    credit: dict[str, float]  # by check
+    doubts: list[Doubt]
 
 
 class Marker:
     def __init__(
-        self, master: Master, script: Script, marking: Marking, open_session: OpenSession
+        self, bench: Workbench, marking: Marking, answer: Answer, verdicts: dict[str, Verdict]
     ) -> None:
-        self.master, self.script, self.marking = master, script, marking
-        self.assignment, self.open_session = master.assignment, open_session
-        self.points = {check.name: check.points for check in master.checks}
+        self.bench, self.marking, self.verdicts = bench, marking, verdicts
+        self.master, self.assignment = bench.master, bench.master.assignment
+        self.readable = Readable(answer, bench)
+        self.version = self.readable.version  # it takes on each mend
+        self.unmended: set[str] = set()  # the questions that it still gets wrong
+        self.marks = Marks([], {}, [])
 
-    @contextlib.contextmanager
-    def probing(self, version: Answer, examiner: Examiner) -> Iterator[Probe]:
-        probe = Probe(self.open_session(version, 0), examiner.cases())
-        try:
-            yield probe
-        finally:
-            probe.session.stop()
-
-    def mark(self, answer: Answer, verdicts: dict[str, Verdict], assessment: Assessment) -> None:
-        """Adds the mistakes, the credit and any flags to the assessment."""
-        if not any(verdict.message for verdict in verdicts.values()):
-            return
-        readable = Readable(answer, self.assignment, self.probing)
-        self.assessment, self.readable = assessment, readable.version
-        flags = list(assessment.flags)
-        self.mends: dict[str, Mend] = {}  # by question
-        self.mark_questions(readable, verdicts)
-        if shared := self.shared_mends():
-            assessment.mistakes, assessment.credit, assessment.flags = [], {}, flags
-            self.mends = shared
-            self.mark_questions(readable, verdicts)
-
-    def shared_mends(self) -> dict[str, Mend]:
-        """A mend in a shared helper, found for a later question, that also mends an earlier one."""
-        return {
-            earlier: mend
-            for later, mend in self.mends.items()
-            for earlier in self.assignment.question(later).builds_on
-            if earlier in self.wrong
-            and earlier not in self.mends
-            and self.passes(without_substitutes(mend.version), self.assignment.question(earlier))
-        }
-
-    def passes(self, version: Answer, question: Question) -> bool:
-        return not any(verdict.message for verdict in self.rejudge(version, question).values())
-
-    def mark_questions(self, readable: Readable, verdicts: dict[str, Verdict]) -> None:
-        self.version = self.readable  # it takes on each mend
-        self.wrong, cleared = list[str](), []
+    def mark(self) -> Marks:
+        cleared = []  # questions that fail only through another
         for name, checks in self.master.questions().items():
-            own = {c.name: verdicts[c.name] for c in checks if c.name in verdicts}
-            failed = {check: verdict for check, verdict in own.items() if verdict.message}
-            if not failed:
-                continue
-            question, worth = self.assignment.question(name), sum(self.points[c] for c in own)
-            mistakes = readable.mistakes(name, worth, self.marking)
-            if name not in readable.unreadable:
-                mistakes += self.mistakes_in(question, own, worth)
-            if mistakes:
-                self.wrong.append(name)
-                self.charge(question, mistakes, failed, worth)
-            else:
-                cleared.append((question, failed, worth))
-        for question, failed, worth in cleared:  # they fail only through another question
-            self.charge(question, [], failed, worth)
+            own = {c.name: self.verdicts[c.name] for c in checks if c.name in self.verdicts}
+            points = {check.name: check.points for check in checks if check.name in own}
+            losses = {c: points[c] - (v.score or 0) for c, v in own.items() if v.message}
+            question = self.assignment.question(name)
+            if mistakes := losses and self.mistakes_in(question, own, sum(points.values())):
+                self.charge(name, mistakes, losses)
+            elif losses:
+                cleared.append((name, losses))
+        for name, losses in cleared:
+            self.clear(name, losses)
+        return self.marks
 
-    def charge(
-        self, question: Question, mistakes: list[Mistake], failed: dict[str, Verdict], worth: float
-    ) -> None:
-        losses = {check: self.points[check] - (v.score or 0) for check, v in failed.items()}
-        lost, found = sum(losses.values()), self.assessment.mistakes
-        if not mistakes and found and self.marking.credit_back:
-            found[0] = found[0]._replace(checks=(*found[0].checks, *failed))
-        elif not mistakes:
-            mistakes = [self.follows_from(question, failed)._replace(cost=lost)]
-        if mistakes:
-            mistakes = settle(mistakes, lost, worth, self.marking)
-            mistakes[0] = mistakes[0]._replace(checks=mistakes[0].checks or tuple(failed))
-            found += [mistake._replace(question=question.name) for mistake in mistakes]
-        self.assessment.credit |= credit_for(losses, sum(mistake.cost for mistake in mistakes))
+    def doubt(self, question: str, text: str) -> None:
+        self.marks.doubts.append(Doubt(question, text))
 
-    def follows_from(self, question: Question, failed: dict[str, Verdict]) -> Mistake:
-        if not self.assessment.mistakes:  # it passed on a second run, with nothing changed
-            self.doubt(f"{question.name} fails on some runs and passes on others")
-            return Mistake(
-                f"{question.name}: it does not always work", [*failed.values()][0].message
-            )
-        first = self.assessment.mistakes[0].question
-        fact = f"Your {question.name} is right once {first} is. Fix {first} first."
-        return Mistake(f"{question.name}: waits for {first}", fact, is_own=False)
+    def charge(self, question: str, mistakes: list[Mistake], losses: dict[str, float]) -> None:
+        """Marking only gives points back, so the mistakes cost at most what the checks did."""
+        lost = sum(losses.values())
+        costs = within([mistake.cost for mistake in mistakes], lost)
+        if not self.marking.credit_back:
+            costs[0] = round(lost - sum(costs[1:]), 2)
+        for i, (mistake, cost) in enumerate(zip(mistakes, costs)):
+            why = mistake.why if cost == mistake.cost else BY_THE_CHECKS
+            checks = mistake.checks or (() if i else tuple(losses))
+            mistake = mistake._replace(question=question, cost=cost, why=why, checks=checks)
+            self.marks.mistakes.append(mistake)
+        self.marks.credit.update(credit_for(losses, sum(costs)))
 
-    def doubt(self, flag: str) -> None:
-        self.assessment.flags.append(flag)
-
-    def rejudge(self, version: Answer, question: Question) -> dict[str, Verdict]:
-        session = self.open_session(version, STEP_LIMIT)
-        try:
-            return judge(self.script.of_question(question.name), session)
-        finally:
-            session.stop()
-
-    def versions_for(self, question: Question) -> list[Answer]:
-        """As mended so far, with a substitute for what it builds on, and as it was."""
-        sources = [
-            self.assignment.question(n).substitute for n in question.builds_on if n in self.wrong
-        ]
-        lent = [s._replace(origin="substitute") for source in sources for s in split_cell(source)]
-        versions = [self.version] if self.version is not self.readable else []
-        if lent:
-            versions.append(self.readable.with_statements(self.readable.statements + lent))
-        return [*versions, self.readable]
+    def clear(self, question: str, losses: dict[str, float]) -> None:
+        found, lost = self.marks.mistakes, sum(losses.values())
+        if not found:  # it passed on a second run, with nothing changed
+            self.doubt(question, f"{question} fails on some runs and passes on others")
+            message = self.verdicts[next(iter(losses))].message
+            mistake = Mistake(f"{question}: it does not always work", message)
+        elif self.marking.credit_back:
+            found[0] = found[0]._replace(checks=(*found[0].checks, *losses))
+            self.marks.credit.update(losses)
+            return
+        else:
+            first = found[0].question
+            fact = f"Your {question} is right once {first} is. Fix {first} first."
+            mistake = Mistake(f"{question}: waits for {first}", fact, is_own=False)
+        self.charge(question, [mistake._replace(cost=lost, why=BY_THE_CHECKS)], losses)
 
     def mistakes_in(
         self, question: Question, own: dict[str, Verdict], worth: float
     ) -> list[Mistake]:
-        if not (examiner := question.examiner):
-            versions = [v for v in self.versions_for(question) if v.as_handed_in]
-            return self.as_the_cells_say(
-                question, own, [self.rejudge(v, question) for v in versions]
-            )
+        name = question.name
+        syntax = tuple(Finding("slip", (slip,)) for slip in self.readable.slips.get(name, []))
+        if name in self.readable.unreadable:
+            self.unmended.add(name)
+            self.doubt(name, f"{name} has a syntax error that no small edit mends")
+            return [self.readable.as_mistake(name, worth)]
+        if syntax and not self.marking.credit_back:
+            self.doubt(name, f"a syntax error in {name} fails every check")
         tried = []
         for version in self.versions_for(question):
-            verdicts = self.rejudge(version, question) if version.as_handed_in else own
-            if not (trials := [verdict.trial for verdict in verdicts.values() if verdict.trial]):
-                return self.as_the_cells_say(question, own, [verdicts])
+            verdicts = self.bench.rejudge(version, question) if version.as_handed_in else own
+            trials = [verdict.trial for verdict in verdicts.values() if verdict.trial]
+            if not (trials and question.examiner):
+                price = cheapest([Account(syntax)], worth, self.marking)
+                told = self.told(question, price, version, worth)
+                return told + as_the_cells_say(self.master, question, own, verdicts)
             tried.append((version, trials))
-        with contextlib.ExitStack() as stack:
-            options = []
-            for version, trials in tried:
-                probe = stack.enter_context(self.probing(version, examiner))
-                options.append((probe, [trial for trial in probe.survey if trial.fault] + trials))
-                probe.session.stop()
-            if is_hard_coded(examiner, options[-1][0], own):
-                self.doubt(f"{question.name} passes only the visible examples, as hard-coding does")
-                return [as_hard_coded(question, examiner, *options[-1], worth)]
+        assert question.examiner
+        return self.examine(question, question.examiner, tried, syntax, own, worth)
 
-            def merit(option: tuple[Probe, list[Trial]]) -> tuple[float, int]:
-                probe = option[0]
-                share = examiner.count_rules(probe).share if probe.survey else 0
-                probe.session.stop()
-                return share, sum(trial.kind not in ("error", "limit") for trial in probe.survey)
-
-            # On a tie, the student's own version: its messages need no redacting.
-            probe, failed = max(reversed(options), key=merit) if options[1:] else options[0]
-            return self.examine(question, examiner, probe, failed, worth)
-
-    def as_the_cells_say(
-        self, question: Question, own: dict[str, Verdict], others: list[dict[str, Verdict]]
-    ) -> list[Mistake]:
-        """One mistake for each message of a cell that fails in every version."""
-        mistakes: dict[str, Mistake] = {}
-        for check in (check for check in self.master.checks if check.name in own):
-            tried = [own[check.name], *(v[check.name] for v in others if check.name in v)]
-            if all(verdict.message for verdict in tried):
-                message, score = tried[0].message, max(verdict.score or 0 for verdict in tried)
-                why = "That is what the checks that it fails are worth."
-                first = mistakes.get(message, Mistake(check.title, message, question.hint, why=why))
-                cost = first.cost + check.points - score
-                mistakes[message] = first._replace(checks=(*first.checks, check.name), cost=cost)
-        return list(mistakes.values())
+    def versions_for(self, question: Question) -> list[Answer]:
+        """With right code for what it builds on, and as it was, since it may rely on a fault."""
+        needed = question.builds_on if question.examiner else sorted(self.unmended)
+        best = self.bench.with_substitutes(self.version, self.unmended.intersection(needed))
+        return [best] if best is self.readable.version else [best, self.readable.version]
 
     def examine(
         self,
         question: Question,
         examiner: Examiner,
-        probe: Probe,
-        failed: list[Trial],
+        tried: list[tuple[Answer, list[Trial]]],
+        syntax: tuple[Finding, ...],
+        own: dict[str, Verdict],
         worth: float,
     ) -> list[Mistake]:
-        mistakes = examiner.explain(failed, probe)
-        if all(trial.kind == "unstarted" for trial in failed) and not any_passes(probe):
-            return [
-                mistakes[0]._replace(cost=worth, why="There is nothing to give credit for yet.")
-            ]
-        if not probe.survey:
-            self.doubt(f"{question.name} could not be tried further, so it gets no credit back")
-            self.assessment.is_certain = False
-            return [mistakes[0]._replace(cost=worth)]
-        is_explained = bool(mistakes[0].weight)
-        if mend := self.mends.get(question.name) or self.mend(
-            question, probe, failed, is_explained
-        ):
-            self.mends[question.name], self.version = mend, without_substitutes(mend.version)
-            return self.as_slips(question, examiner, mistakes[0], mend, worth)
-        mistakes = by_rules(mistakes, examiner.count_rules(probe), worth, self.marking)
-        self.doubts_on(question, probe)
-        return mistakes
+        name = question.name
+        version, failed = tried[-1] if self.relies_on_a_fault(tried, examiner) else tried[0]
+        self.unmended.add(name)
+        if is_hard_coded(examiner, self.bench.probe(tried[-1][0], examiner), own):
+            self.doubt(name, f"{name} passes only the visible examples, as hard-coding does")
+            return [self.as_hard_coded(name, examiner, version, failed)._replace(cost=worth)]
+        found = Finder(self.bench, question, examiner, version).find(failed)
+        accounts = [a._replace(findings=syntax + a.findings) for a in found.accounts]
+        price = cheapest(accounts, worth, self.marking)
+        if found.mended is not version:
+            self.version = found.mended.without_substitutes()
+        if found.is_right:
+            self.unmended.remove(name)
+        else:
+            self.doubts_on(question, price, version, failed)
+        return self.told(question, price, version, worth)
 
-    def doubts_on(self, question: Question, probe: Probe) -> None:
+    def relies_on_a_fault(
+        self, tried: list[tuple[Answer, list[Trial]]], examiner: Examiner
+    ) -> bool:
+        """Whether it fails far less often with another question's fault than without."""
+        if len(tried) == 1 or any(trial.kind in ("limit", "unstarted") for trial in tried[1][1]):
+            return False
+        mended, own = (self.bench.probe(version, examiner).survey for version, _ in tried)
+        return bool(own) and 2 * sum(map(examiner.distance, own)) < sum(
+            map(examiner.distance, mended)
+        )
+
+    def told(self, question: Question, price: Price, start: Answer, worth: float) -> list[Mistake]:
+        alone = {
+            weight: cheapest([Account((Finding(weight),))], worth, self.marking).total
+            for weight in REASONS
+        }
+        return Teller(self.bench, question, start).mistakes(price, alone)
+
+    def as_hard_coded(
+        self, name: str, examiner: Examiner, version: Answer, failed: list[Trial]
+    ) -> Mistake:
+        probe = self.bench.probe(version, examiner)
+        pattern = examiner.diagnose(probe.survey + failed, probe).patterns[0]
+        return examiner.explain(pattern, probe)._replace(
+            label=f"{name}: only the visible examples work",
+            hint="Your code has to work the answer out, for any input.",
+        )
+
+    def doubts_on(
+        self, question: Question, price: Price, version: Answer, failed: list[Trial]
+    ) -> None:
         """Where behaviour may hide work that a reader would give credit for."""
-        stopped = sum(trial.kind in ("error", "limit") for trial in probe.survey)
-        if stopped > len(probe.survey) / 2:
-            self.doubt(f"{question.name} seldom runs to its end, so its code may deserve more")
-        code, others = Code(probe.answer), self.assignment.others_than(question.name)
+        name, remainder = question.name, price.account.remainder
+        if limits := [trial.outcome.detail for trial in failed if trial.kind == "limit"]:
+            self.doubt(name, f"{name} {limits[0]}")
+        if price.is_weak and remainder and remainder.seldom_ends:
+            self.doubt(name, f"{name} seldom runs to its end, so its code may deserve more")
+        elif price.is_weak:
+            self.doubt(
+                name, f"no small edit or known mistake explains {name}, so its score is an estimate"
+            )
+        code, others = Code(version), self.assignment.others_than(name)
         reached = [
-            {n for _, part in code.reached_from(name, others) for n in defined_by(part)}
-            for name in (question.name, *(n for n in question.builds_on if n in self.wrong))
+            {n for part in code.reached_from(other, others) for n in defined_by(part.tree)}
+            for other in (name, *(n for n in question.builds_on if n in self.unmended))
         ]
         if len(reached) > 1 and (shared := set.intersection(*reached) - {"__init__"}):
-            self.doubt(f"one mistake in {min(shared)} may have been charged to two questions")
-
-    def mend(
-        self, question: Question, probe: Probe, failed: list[Trial], is_explained: bool
-    ) -> Mend | None:
-        def confirm(version: Answer) -> Verdict | None:
-            probe.session.stop()  # there is one student's process at a time
-            return next((v for v in self.rejudge(version, question).values() if v.message), None)
-
-        probe.session.stop()
-        mend = Mender(probe, self.assignment, question.name, confirm).mend(failed, is_explained)
-        probe.session.stop()
-        return mend
-
-    def as_slips(
-        self, question: Question, examiner: Examiner, first: Mistake, mend: Mend, worth: float
-    ) -> list[Mistake]:
-        """One mistake for each edit, unless one diagnosis covers them all and costs less."""
-        each = self.marking.share_of("slip")
-        if first.weight and self.marking.share_of(first.weight) < each * len(mend.slips):
-            whole = told_with(question, first, mend.slips[0])
-            whole = whole._replace(places=tuple(slip.place for slip in mend.slips))
-            return [weighed(whole, first.weight, worth, self.marking)]
-        mistakes = [told_with(question, first, mend.slips[0])]
-        for slip in mend.slips[1:]:
-            with self.probing(slip.before, examiner) as probe:
-                failed = [trial for trial in probe.survey if trial.fault]
-                bare = Mistake(f"{question.name}: another slip", "Some checks still fail.")
-                later = examiner.explain(failed, probe)[0] if failed else bare
-            later = later._replace(fact=f"Once the slip above is put right: {later.fact}")
-            mistakes.append(told_with(question, later, slip))
-        mistakes = [weighed(mistake, "slip", worth, self.marking) for mistake in mistakes]
-        if len(mistakes) > 1:
-            why = f"It is one of {len(mistakes)} slips, and the rest is right."
-            return [mistake._replace(why=why) for mistake in mistakes]
-        return mistakes
+            self.doubt(name, f"one mistake in {min(shared)} may have been charged to two questions")
 
 
-def without_substitutes(version: Answer) -> Answer:
-    return version.with_statements([s for s in version.statements if not s.is_substitute])
-
-
-def any_passes(probe: Probe) -> bool:
-    return any(not trial.fault for trial in probe.survey)
+def as_the_cells_say(
+    master: Master, question: Question, own: dict[str, Verdict], again: dict[str, Verdict]
+) -> list[Mistake]:
+    """One mistake for each message of a cell that fails, and fails again in a mended version."""
+    mistakes: dict[str, Mistake] = {}
+    for check in (check for check in master.checks if check.name in own):
+        tried = [own[check.name], again.get(check.name, own[check.name])]
+        if all(verdict.message for verdict in tried):
+            message, score = tried[0].message, max(verdict.score or 0 for verdict in tried)
+            new = Mistake(check.title, message, question.hint, why=BY_THE_CHECKS)
+            first = mistakes.get(message, new)
+            cost = first.cost + check.points - score
+            mistakes[message] = first._replace(checks=(*first.checks, check.name), cost=cost)
+    return list(mistakes.values())

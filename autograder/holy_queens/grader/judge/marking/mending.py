@@ -1,157 +1,299 @@
-"""Looking for the small edits that make a question pass every check."""
+"""Following small edits that bring an answer nearer to right, the most promising first."""
 
-from collections.abc import Callable, Sequence
+import ast
+import heapq
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from statistics import fmean
 from typing import NamedTuple
 
-from holy_queens.grader.assignment import Assignment
-from holy_queens.grader.judge.probe import Probe
+from holy_queens.grader.assignment import Examiner
+from holy_queens.grader.judge.probe import Probe, Variant
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Verdict
+from holy_queens.grader.sandbox.steps import MOST_UNFINISHED
 from holy_queens.grader.sandbox.trial import AnyCase, Trial
 
-from .edits import Code
-from .slips import Slip, find_slip
+from .code import Code, in_order
+from .edits import LIKELY_ROUNDS, ROUNDS, Candidate, candidates
+from .source import Edit
+from .workbench import LONGEST_CALL, SAMPLE, evenly
 
-# Budgets for one question. An edit takes about a millisecond, and so do 1,000 traced steps.
-MOST_EDITS, MOST_STEPS, MOST_CONFIRMATIONS = 900, 400_000, 3
-EDITS_IF_EXPLAINED = 300  # when behaviour already explains every failure
-LONGEST_CALL = 30_000  # steps; a case that needs more is left to the full checks
-USUAL_LENGTH = 5000  # characters; an edit of longer code counts as several
-MOST_SLIPS = 3
-MOST_CRASHES = 2
-SAMPLE = 14  # cases that fail, and as many that pass, on which an edit is tried
-
-
-class Mend(NamedTuple):
-    version: Answer
-    slips: list[Slip]
-
-
-def spread(cases: list[AnyCase]) -> list[AnyCase]:
-    """A few of the cheapest, and the others evenly from the cheaper two thirds."""
-    cases = sorted(cases, key=lambda case: case.call.usual_steps)
-    rest = cases[4 : max(SAMPLE, len(cases) * 2 // 3)]
-    return cases[:4] + rest[:: max(1, -(-len(rest) // (SAMPLE - 4)))]
+# Budgets for one question, in steps. Compiling an edit counts too, by its nodes.
+MOST_STEPS, STEPS_IF_EXPLAINED = 1_800_000, 700_000
+STEPS_FOR_A_NODE = 5
+MOST_CONFIRMATIONS, MOST_CRASHES = 4, 2
+MOST_EDITS = 5  # in one mend; more cost all that a question can lose
+FOCUS = 2  # cases that an edit meets first
+BATCH, BRANCHES = 16, 3  # edits tried at once, and followed from one round
+# A version's rank is its distance, with these added. The least rank is followed first.
+UNRUN_WEIGHT = 0.5  # for code that never runs, or cutting it off would pay
+CRASH_WEIGHT = 0.1  # for any crash, since it hides what comes after it
+HARM_WEIGHT = 2  # for what an edit makes worse, which a true mend seldom does
+WAIT = 0.15  # of the first rank: for each edit made, and for each round past the likely ones
+LEAST_GAIN = 0.9  # an edit that leaves more of the distance only tunes a wrong answer
 
 
-def with_override(version: Answer, index: int, override: str) -> Answer | None:
-    if not override:
-        return None
-    statements = list(version.statements)
-    statements.insert(index + 1, statements[index]._replace(source=override, line=1))
-    return version._replace(statements=statements)
+class Nearness(NamedTuple):
+    distance: float  # the mean of some trials'
+    unrun: float  # the share of the code that never ran in them
+    errors: frozenset[tuple[str, int]]  # each with its line
+
+    @property
+    def rank(self) -> float:
+        return self.distance + UNRUN_WEIGHT * self.unrun + CRASH_WEIGHT * bool(self.errors)
+
+    def beats(self, other: "Nearness", by: float = 1) -> bool:
+        """To run further is progress too, and so is to get past an error."""
+        if self.distance < by * other.distance:
+            return True
+        is_past = self.errors < other.errors and self.unrun <= other.unrun
+        return is_past or (self.unrun < other.unrun and self.distance <= other.distance)
+
+
+class Step(NamedTuple):
+    parent: "Version"
+    statement: int  # the index of the one that is edited
+    edit: Edit
+    is_certain: bool = False  # whether it is of the first round
+
+
+@dataclass(eq=False)
+class Version:
+    answer: Answer
+    step: Step | None = None
+    trials: list[Trial] = field(default_factory=list)  # of the mender's sample
+    failed: list[Trial] = field(default_factory=list)  # in the full checks, if they were run
+    is_right: bool = False
+
+    def path(self) -> "list[Version]":
+        return [*self.step.parent.path(), self] if self.step else [self]
+
+    def source(self, statement: int) -> str:
+        return self.answer.statements[statement].source
+
+    def after(self, statement: int, edit: Edit, is_certain: bool = False) -> "Version":
+        answer = self.answer.with_source(statement, edit.applied_to(self.source(statement)))
+        return Version(answer, Step(self, statement, edit, is_certain))
+
+
+def sample_of(trials: list[Trial], distance: Callable[[Trial], float]) -> list[AnyCase]:
+    """From the cheaper two thirds of those that pass, that nearly pass, and that are far off."""
+    groups: dict[int, list[Trial]] = {}
+    for trial in sorted((t for t in trials if not t.call.steps), key=lambda t: t.call.usual_steps):
+        groups.setdefault(math.ceil(2 * distance(trial)), []).append(trial)
+    count = 2 * SAMPLE // max(2, len(groups))
+    chosen = [t for g in groups.values() for t in evenly(g[: max(count, len(g) * 2 // 3)], count)]
+    return sorted(dict.fromkeys(t.case for t in chosen), key=lambda case: case.call.usual_steps)
 
 
 class Mender:
     def __init__(
         self,
         probe: Probe,
-        assignment: Assignment,
+        examiner: Examiner,
         question: str,
-        confirm: Callable[[Answer], Verdict | None],
+        others: tuple[str, ...],
+        trials: list[Trial],
+        is_explained: bool,
+        confirm: Callable[[Version], Verdict | None],
     ) -> None:
         """`confirm` runs every check of the question, and gives the first that fails."""
-        self.probe, self.confirm = probe, confirm
-        self.assignment, self.question = assignment, question
-        self.edits = self.confirmations = self.crashes = 0
-        self.last_step = probe.steps_used + MOST_STEPS
-        self.failing: list[AnyCase] = []
-        self.passing: list[AnyCase] = []
-
-    def mend(self, failed: list[Trial], is_explained: bool) -> Mend | None:
-        self.edits = MOST_EDITS - EDITS_IF_EXPLAINED if is_explained else 0
-        self.failing = spread([trial.case for trial in failed if not trial.call.steps])
-        self.passing = spread(
-            [trial.case for trial in self.probe.survey if not (trial.fault or trial.call.steps)]
+        self.probe, self.examiner, self.confirm = probe, examiner, confirm
+        self.question, self.others = question, others
+        cheap = [t for t in trials if probe.taken.get(t.call, 0) * probe.step_cost < LONGEST_CALL]
+        self.cases = sample_of(
+            cheap if any(trial.fault for trial in cheap) else trials, examiner.distance
         )
-        mend = Mend(self.probe.answer, [])
-        while self.failing and len(mend.slips) < MOST_SLIPS:
-            if not (better := self.best_edit(mend)):
-                return None
-            mend, left = better
-            if not left:
-                return mend
-            self.passing += [case for case in self.failing if case not in left]
-            self.failing = left
-        return None
+        self.longest = LONGEST_CALL // (2 if probe.has_substitute else 1)
+        self.limits = {
+            case: max(min(case.call.usual_steps, self.longest), 4 * probe.taken.get(case.call, 0))
+            for case in self.cases
+        }
+        self.last_step = probe.steps_used + (STEPS_IF_EXPLAINED if is_explained else MOST_STEPS)
+        self.confirmations = self.crashes = 0
+        self.seen: set[tuple[str, ...]] = {tuple(s.source for s in probe.answer.statements)}
+        self.root = Version(probe.answer)
+        parts = Code(probe.answer).parts
+        self.size = sum(isinstance(n, ast.stmt) for part in parts for n in in_order(part.tree))
 
-    def best_edit(self, mend: Mend) -> tuple[Mend, list[AnyCase]] | None:
-        """One that finishes, or else the one that helps most; with the cases that still fail."""
-        best, seen = None, set[tuple[int, str]]()
-        effort = 1 + sum(len(s.source) for s in mend.version.statements) // USUAL_LENGTH
-        code = Code(mend.version, self.assignment.helpers)
-        for index, edit in code.edits(self.question, self.assignment.others_than(self.question)):
-            if self.is_spent():
-                break
-            original = mend.version.statements[index].source
-            if (source := edit.applied_to(original)) == original or (index, source) in seen:
+    def nearest(self) -> Version:
+        """The version that passes every check with the fewest edits, or else the nearest."""
+        best, order = self.root, itertools.count()
+        queue = [(0.0, next(order), self.root, 0)]
+        while self.cases and queue and not self.is_spent():
+            _, _, version, round_number = heapq.heappop(queue)
+            could_be_shorter = len(version.path()) + 1 < len(best.path())
+            if best.is_right and not (could_be_shorter and round_number <= LIKELY_ROUNDS):
                 continue
-            seen.add((index, source))
-            self.edits += effort
-            version = mend.version.with_source(index, source)
-            quick = with_override(mend.version, index, code.override(index, edit)) or version
-            left = self.still_failing(quick, len(best[1]) if best else len(self.failing))
-            if left == []:
-                left = self.fails_in_full(version)
-            if left is not None:
-                slip = find_slip(edit.kind, mend.version, index, source)
-                best = Mend(version, [*mend.slips, slip]), left
-                if not left:
-                    break
+            children = self.improve(version, round_number)
+            if children and children[0].is_right:
+                best = self.without_detours(children[0])
+                continue
+            if children and not round_number:  # then the version itself is done with
+                best = children[0] if best is version else best
+            elif round_number + 1 < len(ROUNDS):
+                children.append(version)
+            for found in (found for found in children if len(found.path()) <= MOST_EDITS):
+                best = best if best.is_right else min(best, found, key=self.rank)
+                number = round_number + 1 if found is version else 0
+                guesses = sum(not v.step.is_certain for v in found.path() if v.step)
+                wait = WAIT * (guesses + max(0, number - LIKELY_ROUNDS)) * self.rank(self.root)
+                heapq.heappush(queue, (self.rank(found) + wait, next(order), found, number))
         return best
+
+    def rank(self, version: Version) -> float:
+        rank, distance = self.measure(version).rank, self.examiner.distance
+        if not version.step or version.step.is_certain:
+            return rank
+        pairs = zip(version.step.parent.trials, version.trials)
+        return rank + HARM_WEIGHT * fmean(
+            max(0, distance(new) - distance(old)) for old, new in pairs
+        )
 
     def is_spent(self) -> bool:
         return (
-            self.edits >= MOST_EDITS
-            or self.probe.steps_used >= self.last_step
+            self.probe.steps_used >= self.last_step
             or self.confirmations >= MOST_CONFIRMATIONS
             or self.crashes >= MOST_CRASHES
         )
 
-    def still_failing(self, version: Answer, to_beat: int) -> list[AnyCase] | None:
-        """None as soon as the edit breaks a case, or cannot leave fewer than `to_beat`."""
-        if self.failures(version, self.failing[:1]):
-            return None
-        left: list[AnyCase] = []
-        for start, end in ((0, 2), (2, 6), (6, None)):
-            if broken := self.failures(version, self.passing[start:end]):
-                self.passing.remove(broken[0])
-                self.passing.insert(0, broken[0])  # it will catch the next such edit sooner
-                return None
-            left += self.failures(version, self.failing[1:][start:end])
-            if len(left) >= to_beat or len(left) > 0.75 * len(self.failing):
-                return None
-        return left
-
-    def failures(self, version: Answer, cases: Sequence[AnyCase]) -> list[AnyCase]:
-        if not cases:
+    def improve(self, version: Version, round_number: int) -> list[Version]:
+        """The edits of this round that come nearest, or only one if that is right."""
+        if not (failing := self.failing(version)):
             return []
-        slowness = 20 if self.probe.speed == "slow" else 1
-        steps = [slowness * min(case.call.usual_steps, LONGEST_CALL) for case in cases]
-        calls = [case.call._replace(steps=limit) for case, limit in zip(cases, steps)]
-        if not (outcomes := self.probe.traced(version, calls)):
-            self.crashes += 1
-            return list(cases)
-        failed = [case for case, outcome in zip(cases, outcomes) if case.fault_in(outcome)]
-        last = len(outcomes) - 1
-        if outcomes[last].kind != "unfinished":
-            return failed
-        if cases[last].call.usual_steps > steps[last] and cases[last] is not self.failing[0]:
-            return failed  # it may only be a long case
-        return failed + list(cases[last:])
+        children: dict[Nearness, Version] = {}
+        for child in self.promising(version, round_number, self.focus_of(failing)):
+            if self.passes(child):
+                return [child]
+            now, before = self.measure(child), self.measure(version)
+            ends_an_error = before.errors - now.errors and now.unrun <= before.unrun
+            if now.beats(before, LEAST_GAIN) or (ends_an_error and not round_number):
+                children.setdefault(now, child)
+        return sorted(children.values(), key=self.rank)[: BRANCHES if round_number else 1]
 
-    def fails_in_full(self, version: Answer) -> list[AnyCase] | None:
-        """Nothing if every check passes. Else the failing case, if a next edit may mend it."""
+    def promising(
+        self, version: Version, round_number: int, focus: list[Trial]
+    ) -> Iterator[Version]:
+        """The edits that do better on these few trials. The most suspect lines come first."""
+        code, suspicion = Code(version.answer), suspicion_of(version.trials)
+        parts = code.reached_from(self.question, self.others)
+        found = [
+            (max(suspicion.get(line, 0) for line in candidate.lines), candidate)
+            for candidate in candidates(code, parts, round_number)
+        ]
+        # Only a function's own statements are traced, so any other may have run.
+        if round_number:
+            found = [(s, c) for s, c in found if s or not isinstance(c.part.tree, ast.FunctionDef)]
+        found.sort(key=lambda entry: -entry[0])
+        edited = filter(None, (self.edited(version, code, c, not round_number) for _, c in found))
+        cases, to_beat = [trial.case for trial in focus], self.nearness(focus, version)
+        sizes = {part: STEPS_FOR_A_NODE * len(in_order(part.tree)) for part in parts}
+        while not self.is_spent() and (batch := list(itertools.islice(edited, BATCH))):
+            self.probe.steps_used += sum(sizes[candidate.part] for _, _, candidate in batch)
+            results = self.run(version.answer, [variant for _, variant, _ in batch], cases)
+            for (child, _, _), trials in zip(batch, results):
+                is_promising = not round_number or self.nearness(trials, child).beats(to_beat)
+                if is_promising and not self.is_spent():
+                    yield child
+
+    def edited(
+        self, version: Version, code: Code, candidate: Candidate, is_certain: bool
+    ) -> tuple[Version, Variant, Candidate] | None:
+        part, edit, _ = candidate
+        child = version.after(part.statement, edit, is_certain)
+        if (key := tuple(s.source for s in child.answer.statements)) in self.seen:
+            return None
+        self.seen.add(key)
+        if override := code.override(part, edit):
+            return child, Variant(part.statement + 1, part.statement + 1, *override), candidate
+        statement = child.answer.statements[part.statement]
+        variant = Variant(part.statement, part.statement + 1, statement.source, statement.line)
+        return child, variant, candidate
+
+    def passes(self, version: Version) -> bool:
+        """A case that fails in the full checks joins the sample."""
+        if self.failing(version):
+            return False
         self.confirmations += 1
-        if not (verdict := self.confirm(version)):
-            return []
-        if not verdict.trial:
+        verdict = self.confirm(version)
+        if verdict and verdict.trial:
+            version.failed = [verdict.trial]
+            if not verdict.trial.call.steps and verdict.trial.case not in self.cases:
+                self.cases.append(verdict.trial.case)
+                self.limits[verdict.trial.case] = 4 * self.longest
+        version.is_right = not verdict
+        return version.is_right
+
+    def without_detours(self, right: Version) -> Version:
+        """An edit that came nearer on the way may not be needed in the end."""
+        for detour in right.path()[1:-1]:
+            if (shorter := replayed_without(right, detour)) and self.passes(shorter):
+                return self.without_detours(shorter)
+        return right
+
+    def failing(self, version: Version) -> list[Trial]:
+        self.measure(version)
+        return [trial for trial in version.trials if trial.fault]
+
+    def measure(self, version: Version) -> Nearness:
+        if waiting := self.cases[len(version.trials) :]:
+            version.trials += self.run(version.answer, [], waiting)[0]
+        return self.nearness(version.trials, version)
+
+    def nearness(self, trials: list[Trial], version: Version) -> Nearness:
+        distance = round(fmean(map(self.examiner.distance, trials)), 6)
+        lines_run = {line for trial in trials for line in trial.outcome.lines}
+        added = length_of(version.answer) - length_of(self.root.answer)
+        unrun = 1 - (len(lines_run) - added) / (self.size or 1)
+        errors = frozenset((t.outcome.cause, t.outcome.line) for t in trials if t.kind == "error")
+        return Nearness(distance, max(0, unrun), errors)
+
+    def focus_of(self, failing: list[Trial]) -> list[Trial]:
+        """The worst trial, and one of each kind of fault. Not the smallest, which show little."""
+        failing = sorted(failing, key=lambda t: self.limits[t.case] - t.outcome.steps_left)
+        ordered = failing[len(failing) // 4 :] + failing
+        by_kind: dict[object, Trial] = {}
+        for trial in [max(ordered, key=lambda t: round(self.examiner.distance(t), 1)), *ordered]:
+            by_kind.setdefault((trial.kind, trial.outcome.cause), trial)
+        chosen = {trial.case: trial for trial in [*by_kind.values(), *ordered]}
+        focus = list(chosen.values())[: max(FOCUS, len(by_kind))]
+        return sorted(focus, key=lambda trial: trial.call.usual_steps)
+
+    def run(
+        self, answer: Answer, variants: list[Variant], cases: list[AnyCase]
+    ) -> list[list[Trial]]:
+        results = self.probe.traced_trials(answer, variants, cases, [self.limits[c] for c in cases])
+        self.crashes += not self.probe.session.is_running
+        for trials in results:  # where most calls end, one that does not may only be long
+            endless = [i for i, trial in enumerate(trials) if trial.outcome.cause == "endless"]
+            for i in endless if len(endless) < min(MOST_UNFINISHED, len(trials) / 3) else []:
+                if cases[i].call.usual_steps > self.limits[cases[i]]:
+                    trials[i] = trials[i]._replace(fault=None)
+        return results
+
+
+def length_of(answer: Answer) -> int:
+    return sum(statement.source.count("\n") for statement in answer.statements)
+
+
+def suspicion_of(trials: list[Trial]) -> dict[int, float]:
+    """Highest for a line that raised, and then for those that run mostly in failing trials."""
+    suspicion = {}
+    for line in {line for trial in trials if trial.fault for line in trial.outcome.lines}:
+        suspicion[line] = fmean(bool(t.fault) for t in trials if line in t.outcome.lines)
+    return suspicion | {trial.outcome.line: 2 for trial in trials if trial.outcome.line}
+
+
+def replayed_without(last: Version, detour: Version) -> Version | None:
+    """The same path with one edit left out, if the later ones can be moved to their places."""
+    versions = last.path()
+    at = versions.index(detour)
+    version = versions[at - 1]
+    for parent, statement, edit, _ in (later.step for later in versions[at + 1 :] if later.step):
+        if not (moved := edit.moved(parent.source(statement), version.source(statement))):
             return None
-        case = verdict.trial.case
-        if case.call.steps or case in self.failing or case in self.passing:
-            return None  # no quick trial tells one edit from another on this case
-        if self.failures(self.probe.answer, [case]):  # as it did before any edit
-            self.failing.insert(1, case)
-            return [case]
-        self.passing.insert(0, case)
-        return None
+        version = version.after(statement, moved)
+    return version

@@ -1,30 +1,26 @@
 """The version of an answer in which every function parses, and the syntax errors on the way."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-
-from holy_queens.grader.assignment import Assignment, Examiner, Question
-from holy_queens.grader.course.settings import Marking
-from holy_queens.grader.judge.probe import Probe
+from holy_queens.grader.assignment import Question
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import needed_by, split_cell
 from holy_queens.grader.results import Mistake, Place
 
-from .charges import weighed
-from .edits import Code, names_in
-from .mending import spread
-from .slips import find_slip
-from .syntax import Block, blocks_in
+from .code import FEWEST_STATEMENTS, Code, names_in
+from .findings import Slip
+from .pricing import FLOORS
+from .slips import slip_between
+from .syntax import Block, Reading, blocks_in, code_lines
+from .workbench import Workbench
 
-Probing = Callable[[Answer, Examiner], AbstractContextManager[Probe]]
 MOST_BLOCKS = 6  # that do not parse and are worth an edit
 
 
 class Readable:
-    def __init__(self, answer: Answer, assignment: Assignment, probing: Probing) -> None:
-        self.version, self.assignment, self.probing = answer, assignment, probing
-        self.errors: dict[str, list[Mistake]] = {}  # by question
-        self.unreadable: set[str] = set()  # the questions whose own function no edit makes parse
+    def __init__(self, answer: Answer, bench: Workbench) -> None:
+        self.version, self.bench, self.assignment = answer, bench, bench.master.assignment
+        self.slips: dict[str, list[Slip]] = {}  # by question
+        # The questions whose own function no edit makes parse, each with its length in lines.
+        self.unreadable: dict[str, tuple[Slip, int]] = {}
         if not answer.syntax_error:
             return
         broken = [
@@ -36,62 +32,75 @@ class Readable:
         ]
         for index, block in broken:
             self.version = with_block(self.version, index, block, block.stub())
+        habits: set[tuple[str, str]] = set()
         for index, block in broken[:MOST_BLOCKS]:
-            self.restore(answer, index, block)
+            self.restore(answer, index, block, habits)
         self.version = described_anew(self.version)
 
-    def restore(self, answer: Answer, index: int, block: Block) -> None:
-        question, statement = self.owner_of(block.name), answer.statements[index]
-        at, reason = block.error_in(block.lines) or (0, "")
-        place = Place(statement.line + block.start + at, block.lines[at].strip()[:200])
-        fact = f"Python cannot read line {place.line}: {reason}."
-        if readings := block.readings():
-            lines = self.best_of(readings, index, block, question)
-            self.version = with_block(self.version, index, block, lines)
-            mended = with_block(answer, index, block, lines).statements[index].source
-            place = find_slip("syntax", answer, index, mended).place
-        elif block.name == question.name:
-            self.unreadable.add(question.name)
-        elif not question.examiner or not block.name:
-            self.unreadable.update(known.name for known in self.assignment.questions)
-        mistake = Mistake(f"{question.name}: a syntax error", fact, places=(place,))
-        self.errors.setdefault(question.name, []).append(mistake)
+    def restore(
+        self, answer: Answer, index: int, block: Block, habits: set[tuple[str, str]]
+    ) -> None:
+        question = self.owner_of(block.name)
+        if not (readings := block.readings()):
+            self.set_aside(answer, index, block, question)
+            return
+        reading, before = self.best_of(readings, index, block, question), block.lines
+        self.version = with_block(self.version, index, block, reading[-1].lines)
+        slips = self.slips.setdefault(question.name, [])
+        for habit, lines in reading:
+            versions = (with_block(answer, index, block, text) for text in (before, lines))
+            slip = slip_between("syntax", next(versions), next(versions), index)
+            reason = (block.error_in(before) or (0, 0, ""))[2]
+            slip = slip._replace(fact=f"Python cannot read line {slip.places[0].line}: {reason}.")
+            if (question.name, habit) in habits:  # one fault, typed again
+                last = slips.pop()
+                slip = last._replace(
+                    places=last.places + slip.places, diff=f"{last.diff}\n{slip.diff}"
+                )
+            habits.add((question.name, habit))
+            slips.append(slip)
+            before = lines
+
+    def set_aside(self, answer: Answer, index: int, block: Block, question: Question) -> None:
+        at, _, reason = block.error_in(block.lines) or (0, 0, "")
+        line = answer.statements[index].line + block.start + at
+        place = Place(line, block.lines[at].strip()[:200], "raised")
+        slip = Slip("syntax", (place,), fact=f"Python cannot read line {line}: {reason}.")
+        is_a_part = block.name and (question.examiner or block.name == question.name)
+        for name in [question.name] if is_a_part else [q.name for q in self.assignment.questions]:
+            self.unreadable.setdefault(name, (slip, code_lines(block.lines) - 1))
 
     def owner_of(self, function: str) -> Question:
         """The question that is named for it, or else the first that uses it, or else the first."""
         questions, code = self.assignment.questions, Code(described_anew(self.version))
         names = tuple(question.name for question in questions)
-        if function in names:
+        if function in names or function in self.bench.master.columns():
             return self.assignment.question(function)
         for question in questions:
             parts = code.reached_from(question.name, names)
-            if any(function in names_in(part) for _, part in parts):
+            if any(function in names_in(part.tree) for part in parts):
                 return question
-        return questions[0]
+        return self.assignment.question(self.bench.script.user_of(function) or questions[0].name)
 
     def best_of(
-        self, readings: list[list[str]], index: int, block: Block, question: Question
-    ) -> list[str]:
-        if len(readings) == 1 or not question.examiner:
+        self, readings: list[Reading], index: int, block: Block, question: Question
+    ) -> Reading:
+        if len(readings) == 1 or not (examiner := question.examiner):
             return readings[0]
-        cases = spread(list(question.examiner.cases()))
-        calls = [case.call._replace(steps=case.call.usual_steps) for case in cases]
-        with self.probing(described_anew(self.version), question.examiner) as probe:
+        versions = [
+            described_anew(with_block(self.version, index, block, reading[-1].lines))
+            for reading in readings
+        ]
+        return readings[self.bench.nearest(versions, examiner)]
 
-            def passes(lines: list[str]) -> int:
-                version = described_anew(with_block(self.version, index, block, lines))
-                outcomes = zip(cases, probe.traced(version, calls))
-                return sum(o.kind != "unfinished" and not c.fault_in(o) for c, o in outcomes)
-
-            return max(readings, key=passes)
-
-    def mistakes(self, question: str, worth: float, marking: Marking) -> list[Mistake]:
-        errors = self.errors.get(question, [])
-        if question not in self.unreadable:
-            return [weighed(error, "slip", worth, marking) for error in errors]
-        first = (errors or next(iter(self.errors.values())))[0]
+    def as_mistake(self, question: str, worth: float) -> Mistake:
+        slip, length = self.unreadable[question]
+        kept = FLOORS["begun" if length >= FEWEST_STATEMENTS else "none"]
         why = "No small edit makes it readable, so it could not be run."
-        return [first._replace(cost=worth, why=why)]
+        cost = round(worth * (1 - kept), 2)
+        return Mistake(
+            f"{question}: a syntax error", slip.fact, cost=cost, why=why, places=slip.places
+        )
 
 
 def with_block(version: Answer, index: int, block: Block, lines: list[str]) -> Answer:

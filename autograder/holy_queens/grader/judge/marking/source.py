@@ -1,6 +1,7 @@
 """A statement's text, addressed by the nodes of its syntax tree."""
 
 import ast
+import re
 from typing import Any, NamedTuple
 
 
@@ -15,11 +16,24 @@ class Edit(NamedTuple):
 
     kind: str
     changes: tuple[Change, ...]
+    habit: str = ""  # the same for edits that mend one fault, typed in several places
 
     def applied_to(self, source: str) -> str:
         for start, end, text in sorted(self.changes, reverse=True):
             source = source[:start] + text + source[end:]
         return source
+
+    def moved(self, old: str, new: str) -> "Edit | None":
+        """For another version of the source, if that still has the lines that it changes."""
+        changes = []
+        for start, end, text in self.changes:
+            first = old.rfind("\n", 0, start) + 1
+            lines = old[first:end] + old[end:].partition("\n")[0]
+            if not (places := [found.start() for found in re.finditer(re.escape(lines), new)]):
+                return None
+            by = min((place - first for place in places), key=abs)
+            changes.append(Change(start + by, end + by, text))
+        return self._replace(changes=tuple(changes))
 
 
 class Source:
@@ -40,23 +54,37 @@ class Source:
     def of(self, node: ast.AST) -> str:
         return self.text[slice(*self.span(node))]
 
-    def replace(self, kind: str, node: ast.AST, text: str) -> Edit:
-        return Edit(kind, (Change(*self.span(node), text),))
+    def replace(self, kind: str, node: ast.AST, text: str, habit: str = "") -> Edit:
+        return Edit(kind, (Change(*self.span(node), text),), habit or f"{self.of(node)}→{text}")
+
+    def wrap(self, kind: str, node: ast.AST, template: str) -> Edit:
+        """The node's text goes where the template has {}."""
+        return self.replace(kind, node, template.replace("{}", self.of(node)), template)
 
     def between(self, left: ast.AST, right: ast.AST) -> Change:
         start, end = self.span(left)[1], self.span(right)[0]
         return Change(start, end, self.text[start:end])
 
     def swap(self, kind: str, a: ast.AST, b: ast.AST) -> Edit:
-        return Edit(kind, (Change(*self.span(a), self.of(b)), Change(*self.span(b), self.of(a))))
+        changes = Change(*self.span(a), self.of(b)), Change(*self.span(b), self.of(a))
+        return Edit(kind, changes, f"{self.of(a)}↔{self.of(b)}")
 
-    def insert_before(self, kind: str, statement: ast.stmt, line: str) -> Edit:
-        start = self.span(statement)[0]
-        return Edit(kind, (Change(start, start, f"{line}\n{' ' * statement.col_offset}"),))
+    def insert_before(self, kind: str, statement: ast.stmt, lines: list[str]) -> Edit:
+        start, gap = self.span(statement)[0], self.line_break(statement)
+        return Edit(kind, (Change(start, start, "".join(line + gap for line in lines)),))
 
-    def insert_after(self, kind: str, statement: ast.stmt, line: str) -> Edit:
-        end = self.span(statement)[1]
-        return Edit(kind, (Change(end, end, f"\n{' ' * statement.col_offset}{line}"),))
+    def insert_after(self, kind: str, statement: ast.stmt, lines: list[str]) -> Edit:
+        last = statement.end_lineno or statement.lineno
+        end, gap = self.starts[last] - 1, self.line_break(statement)
+        return Edit(kind, (Change(end, end, "".join(gap + line for line in lines)),))
+
+    def line_break(self, statement: ast.stmt) -> str:
+        before = self.text[self.starts[statement.lineno - 1] : self.span(statement)[0]]
+        return "; " if before.strip() else f"\n{before}"
+
+    def without(self, statements: list[ast.stmt]) -> Change:
+        last = statements[-1].end_lineno or statements[-1].lineno
+        return Change(self.starts[statements[0].lineno - 1], self.starts[last], "")
 
     def shift(self, first: int, last: int, by: int) -> Edit:
         """Indent these lines, or with a negative number, dedent them."""

@@ -5,7 +5,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from .expression_edits import Scope
+from .code import Scope, is_docstring, names_in
 from .source import Change, Edit
 
 JUMPS = ("break", "continue", "return", "pass")
@@ -13,46 +13,61 @@ JUMPS = ("break", "continue", "return", "pass")
 
 def blocks_of(node: ast.AST) -> list[list[ast.stmt]]:
     blocks = [getattr(node, field, None) for field in ("body", "orelse")]
-    return [block for block in blocks if block and isinstance(block, list)]
+    lists = [block for block in blocks if isinstance(block, list)]
+    return list(filter(None, ([s for s in block if not is_docstring(s)] for block in lists)))
+
+
+def stray_raises(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    if isinstance(node, ast.Raise):
+        kind = "stub" if "NotImplementedError" in names_in(node) else "stray statement"
+        yield scope.source.replace(kind, node, "pass")
+
+
+def idle_comparisons(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    source = scope.source
+    match node:
+        case ast.Expr(ast.Compare(left, [ast.Eq()], [right])):
+            yield source.replace("assignment", node, f"{source.of(left)} = {source.of(right)}", "=")
+
+
+def assignments(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    source = scope.source
+    match node:
+        case ast.Assign(
+            [ast.Name() | ast.Attribute() as target], ast.Name() | ast.UnaryOp() as step
+        ):
+            text = f"{source.of(target)} += {source.of(step)}"
+            yield source.replace("assignment", node, text, "+=")
 
 
 def jumps(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     source = scope.source
-    if isinstance(node, ast.stmt) and source.of(node) in (*JUMPS, "return None"):
+    is_bare = isinstance(node, ast.Return) and source.of(node) in ("return", "return None")
+    if is_bare or isinstance(node, ast.Break | ast.Continue | ast.Pass):
         yield from (source.replace("jump", node, jump) for jump in JUMPS)
     if isinstance(node, ast.If | ast.While) and not node.orelse:
         old, new = ("if", "while") if isinstance(node, ast.If) else ("while", "if")
         if source.of(node).startswith(old):
             start = source.span(node)[0]
-            yield Edit("jump", (Change(start, start + len(old), new),))
+            yield Edit("jump", (Change(start, start + len(old), new),), f"{old}→{new}")
 
 
-def returns(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+def results(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     source = scope.source
     match node:
-        case ast.Expr(ast.Constant(str())):
-            pass  # a docstring
-        case ast.Expr(ast.Compare(left, [ast.Eq()], [right])):
-            yield source.replace("assignment", node, f"{source.of(left)} = {source.of(right)}")
         case ast.Expr(ast.Call(ast.Name("print"), [value])) | ast.Expr(value):
             yield source.replace("return", node, f"return {source.of(value)}")
-        case ast.Return(None | ast.Constant(True | False | None)):
-            for name in [*scope.variables, *(f"self.{name}" for name in scope.attributes)]:
+            if isinstance(value, ast.Call):
+                handed_on = f"if (_found := {source.of(value)}) is not None: return _found"
+                yield source.replace("return", node, handed_on)
+        case ast.Return():
+            owners = ["self", *scope.instances]
+            held = [f"{owner}.{name}" for owner in owners for name in scope.attributes]
+            for name in ["None", *scope.variables, *held]:
                 yield source.replace("result", node, f"return {name}")
-        case ast.Return(ast.expr() as value):
-            yield source.replace("result", node, "return None")
-            for name in scope.attributes if isinstance(value, ast.Name) else []:
-                yield source.replace("result", value, f"{source.of(value)}.{name}")
-            for name in scope.variables:
-                yield source.replace("result", value, name)
-
-
-def every_false(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """False for None throughout a function is one mistake, however often it is written."""
-    if isinstance(node, ast.FunctionDef):
-        found = [n for n in ast.walk(node) if isinstance(n, ast.Constant) and n.value is False]
-        if len(found) > 1:
-            yield Edit("value", tuple(Change(*scope.source.span(n), "None") for n in found))
+        case ast.If(ast.Compare(ast.Name(name), [ast.IsNot()]), [*_, last]):
+            if not isinstance(last, ast.Return):
+                yield source.insert_after("missing statement", last, [f"return {name}"])
 
 
 def stray_statements(node: ast.AST, scope: Scope) -> Iterator[Edit]:
@@ -60,29 +75,54 @@ def stray_statements(node: ast.AST, scope: Scope) -> Iterator[Edit]:
         yield scope.source.replace("stray statement", node, "pass")
 
 
-def missing_statements(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+def missing_calls(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """Of a method without arguments, on entering a function or on a new instance."""
+    source, actions = scope.source, scope.actions
+    match node:
+        case ast.FunctionDef(name) if blocks_of(node):
+            for action in (action for action in actions if action != name):
+                yield source.insert_before(
+                    "missing call", blocks_of(node)[0][0], [f"self.{action}()"]
+                )
+        case ast.Assign([target]) if source.of(target) in scope.instances:
+            for action in actions:
+                yield source.insert_after("missing call", node, [f"{source.of(target)}.{action}()"])
+
+
+def missing_steps(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """A loop that does not move on, or moves only one of two indices, or a step not undone."""
     source = scope.source
-    if isinstance(node, ast.FunctionDef):
-        first = next((s for s in node.body if not is_docstring(s)), node.body[0])
-        for action in (action for action in scope.actions if action != node.name):
-            yield source.insert_before("missing call", first, f"self.{action}()")
-    elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Call):
-        if source.of(node.value.func)[:1].isupper():  # a new instance
-            for action in scope.actions:
-                line = f"{source.of(node.targets[0])}.{action}()"
-                yield source.insert_after("missing call", node, line)
-    elif isinstance(node, ast.AugAssign):  # `r += dr` without its `c += dc`
+    if isinstance(node, ast.AugAssign):
         words = re.split(r"(\w+)", source.of(node))
-        options = [scope.partners.get(word, [word])[:3] for word in words]
-        for twin in itertools.islice(itertools.product(*options), 9):
-            yield source.insert_after("missing statement", node, "".join(twin))
+        options = [scope.partners.get(word, [word])[:2] for word in words]
+        for twin in itertools.product(*options):
+            yield source.insert_after("missing statement", node, ["".join(twin)])
+    for block in blocks_of(node):
+        for i, loop in enumerate(block):
+            if isinstance(loop, ast.While):
+                tested = names_in(loop.test)
+                inside = [step for step in steps_in(ast.walk(loop)) if step[0] in tested]
+                for name, value in inside:
+                    yield source.replace("step", value.left, name, "step")
+                lines = [
+                    f"{name} += {source.of(value.right)}"
+                    for name, value in steps_in(block[:i])
+                    if name in tested
+                ]
+                yield source.insert_after("missing statement", loop.body[-1], lines)
 
 
-def is_docstring(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+def steps_in(nodes: "Iterator[ast.AST] | list[ast.stmt]") -> Iterator[tuple[str, ast.BinOp]]:
+    """Each name that is given a sum, with that sum."""
+    for node in (node for node in nodes if isinstance(node, ast.Assign)):
+        targets, values = (getattr(side, "elts", [side]) for side in (node.targets[0], node.value))
+        for target, value in zip(targets, values):
+            match target, value:
+                case ast.Name(name), ast.BinOp(_, ast.Add()):
+                    yield name, value
 
 
-def indentation(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+def moves(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     """A statement that belongs one level further in or out, or on the other side of the next."""
     source = scope.source
     for block in blocks_of(node):
@@ -95,5 +135,16 @@ def indentation(node: ast.AST, scope: Scope) -> Iterator[Edit]:
                 by = inner[0].col_offset - statement.col_offset
                 for last in block[i : i + 3]:
                     yield source.shift(statement.lineno, last.end_lineno or 0, by)
-            if not is_docstring(before):
-                yield source.swap("order", before, statement)
+            yield source.swap("order", before, statement)
+            if isinstance(statement, ast.For):
+                yield from into_the_loop(block[:i], statement, scope)
+
+
+def into_the_loop(above: list[ast.stmt], loop: ast.For, scope: Scope) -> Iterator[Edit]:
+    """What is set once, and has to be set anew on each turn."""
+    source = scope.source
+    for moved in (above[-1:], above[-2:]):
+        if all(isinstance(statement, ast.Assign) for statement in moved):
+            for inner in (part for part in ast.walk(loop) if isinstance(part, ast.For)):
+                added = source.insert_before("", inner.body[0], list(map(source.of, moved)))
+                yield Edit("indentation", (source.without(moved), *added.changes))

@@ -23,7 +23,16 @@ REWRITES = [
     (r"\]", ")"),
     (r"(?<=[\w)\]]) (?=[\w(\[-])", ", "),
 ]
-MOST_ERRORS, MOST_READINGS, LONGEST_BLOCK = 2, 12, 300
+MOST_ERRORS, MOST_HABITS = 10, 3  # with more kinds of error, the code is unfinished
+MOST_READINGS, LONGEST_BLOCK = 12, 300
+
+
+class Repair(NamedTuple):
+    habit: str  # the same for repairs of one fault, typed in several places
+    lines: list[str]
+
+
+Reading = list[Repair]  # that lead, one after another, to lines that parse
 
 
 class Block(NamedTuple):
@@ -34,8 +43,8 @@ class Block(NamedTuple):
     lines: list[str]
     indent: str  # of the functions around it
 
-    def error_in(self, lines: list[str]) -> tuple[int, str] | None:
-        """The index of the line that Python rejects, and its reason."""
+    def error_in(self, lines: list[str]) -> tuple[int, int, str] | None:
+        """The index of the line that Python rejects, the column, and its reason."""
         above = ["class Around:", f"{self.indent}pass"] if self.indent and self.name else []
         below = [f"{self.indent}pass"] if self.indent and not self.name else []
         try:
@@ -45,33 +54,40 @@ class Block(NamedTuple):
         except UNPARSABLE as error:
             at = (getattr(error, "lineno", 0) or 1) - 1 - len(above)
             reason = re.sub(r" (\(detected at|on) line \d+\)?", "", getattr(error, "msg", ""))
-            return max(0, min(at, len(lines) - 1)), reason or "too deeply nested"
+            column = getattr(error, "offset", 0) or 0
+            return max(0, min(at, len(lines) - 1)), column, reason or "too deeply nested"
         return None
 
     def stub(self) -> list[str]:
         """As many lines, which only say that the function is not there."""
-        first = f"{self.indent}def {self.name}(*arguments): raise NotImplementedError"
+        first = f"{self.indent}def {self.name}(*arguments): raise SyntaxError"
         return [first if self.name else "", *[""] * (len(self.lines) - 1)]
 
-    def readings(self) -> list[list[str]]:
-        """The versions that parse after one small edit, or else after one for each error."""
-        if len(self.lines) > LONGEST_BLOCK:
-            return []
-        versions = [self.lines]
+    def readings(self) -> list[Reading]:
+        """The shortest runs of repairs after which it parses. Each must get Python further."""
+        paths: list[Reading] = [[]] if code_lines(self.lines) <= LONGEST_BLOCK else []
         for _ in range(MOST_ERRORS):
-            found, further = [], []
-            for lines in versions[:3]:
-                at = (self.error_in(lines) or (0,))[0]
-                for edited in edits_near(lines, at):
-                    error = self.error_in(edited)
-                    if not error and edited not in found:
-                        found.append(edited)
-                    elif error and error[0] > at + 1:
-                        further.append(edited)
+            found: dict[str, Reading] = {}
+            further: list[tuple[int, Reading]] = []
+            for path in paths:
+                lines = path[-1].lines if path else self.lines
+                at, column, _ = self.error_in(lines) or (0, 0, "")
+                for repair in repairs_near(lines, at):
+                    if len({habit for habit, _ in (*path, repair)}) > MOST_HABITS:
+                        continue
+                    if not (error := self.error_in(repair.lines)):
+                        found.setdefault("\n".join(repair.lines), [*path, repair])
+                    elif error[0] > at or (error[0] == at and error[1] > column + 2):
+                        further.append((error[0], [*path, repair]))
             if found:
-                return found[:MOST_READINGS]
-            versions = further
+                return list(found.values())[:MOST_READINGS]
+            paths = [path for _, path in sorted(further, key=lambda entry: -entry[0])[:3]]
         return []
+
+
+def code_lines(lines: list[str]) -> int:
+    text = re.sub(r"(?s)(\"{3}|\'{3}).*?\1", "", "\n".join(lines))
+    return sum(bool(line.partition("#")[0].strip()) for line in text.split("\n"))
 
 
 def blocks_in(source: str) -> list[Block]:
@@ -88,31 +104,33 @@ def blocks_in(source: str) -> list[Block]:
     return [Block(name, i, lines[i:end], indent) for (i, name), end in zip(starts.items(), ends)]
 
 
-def edits_near(lines: list[str], at: int) -> Iterator[list[str]]:
+def repairs_near(lines: list[str], at: int) -> Iterator[Repair]:
     """Python may name the line after the slip, so the line of code above it is tried too."""
-    above = [i for i in range(at) if lines[i].split("#")[0].strip()][-1:]
-    indents = list(dict.fromkeys(indent_of(line) for line in lines if line.strip()))
+    coded = [i for i, line in enumerate(lines) if line.partition("#")[0].strip()]
+    above = [i for i in coded if i < at][-1:]
+    indents = list(dict.fromkeys(indent_of(lines[i]) for i in coded))
     for i in (at, *above):
-        for line in edits_of(lines[i], indents):
-            yield [*lines[:i], line, *lines[i + 1 :]]
-    yield [line.expandtabs(4) for line in lines]
-    for end in range(at + 2, len(lines) + 1):  # a run of lines that all stand too far in or out
+        for habit, line in edits_of(lines[i], indents):
+            yield Repair(habit, [*lines[:i], line, *lines[i + 1 :]])
+    yield Repair("indent", [line.expandtabs(4) for line in lines])
+    for end in (i + 1 for i in coded if i > at):  # a run of lines that stand too far in or out
         run = lines[at:end]
-        yield [*lines[:at], *(f"    {line}" for line in run), *lines[end:]]
-        yield [*lines[:at], *(line.removeprefix("    ") for line in run), *lines[end:]]
+        for moved in ([f"    {line}" for line in run], [line.removeprefix("    ") for line in run]):
+            yield Repair("indent", [*lines[:at], *moved, *lines[end:]])
 
 
 def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
 
 
-def edits_of(line: str, indents: list[str]) -> Iterator[str]:
-    code = re.sub(r"""\s*(#[^'"]*)?$""", "", line[:200])
-    yield from (code + ending for ending in (":", ")", "]", "):", ",", '"', '")', '"""'))
+def edits_of(line: str, indents: list[str]) -> Iterator[tuple[str, str]]:
+    """Each with its habit."""
+    code = re.sub(r"""\s*(#[^'"]*)?$""", "", line[:1000])
+    yield from ((ending, code + ending) for ending in (":", ")", "]", "):", ",", '"', '")', '"""'))
     for indent in [*indents, indent_of(line) + "    "]:
-        yield indent + line.lstrip()
+        yield "indent", indent + line.lstrip()
     for pattern, replacement in REWRITES:
         for found in re.finditer(pattern, code):
-            yield code[: found.start()] + found.expand(replacement) + code[found.end() :]
+            yield pattern, code[: found.start()] + found.expand(replacement) + code[found.end() :]
     for found in re.finditer(r"(?<=[\w)\]])(?!\w)", code):
-        yield from (code[: found.end()] + bracket + code[found.end() :] for bracket in ")]")
+        yield from ((end, code[: found.end()] + end + code[found.end() :]) for end in ")]")

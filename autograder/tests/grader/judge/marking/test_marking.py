@@ -20,6 +20,7 @@ from support import (
     answer,
     edited,
     exported,
+    flags_of,
     grade,
     grades,
     handed_in,
@@ -41,7 +42,6 @@ SLIPS = {
     "direction": ("(1, -1),  (1, 0),  (1, 1),", "(1, -1),  (1, 0),"),
     "colon": ("in directions:", "in directions"),
     "bracket": ("HolyQueens(guess)", "HolyQueens(guess"),
-    "copy": ("self.board.copy()", "self.board"),
     "return": ("return solution", "solution"),
     "truth": ("solution is not None", "solution"),
     "swap": ("guess[row, col]", "guess[col, row]"),
@@ -69,7 +69,7 @@ def test_a_slip_is_charged_once_and_its_line_is_named(assess_briefly, name):
     [mistake] = assessment.mistakes
     assert sorted(both(assessment)) == [20, 25]
     assert mistake.places[0].line == REFERENCE[: REFERENCE.index(old)].count("\n") + 1
-    assert mistake.places[0].mended
+    assert mistake.diff
 
 
 def test_two_indices_in_the_wrong_order_are_one_slip(assess):
@@ -88,8 +88,8 @@ def test_a_slip_in_a_helper_that_both_methods_use_is_charged_once(assess):
 def test_a_forgotten_edge_costs_a_part_although_every_call_crashes(assess):
     code = edited((" < self.num_rows", ""), (" < self.num_cols", ""))
     assessment = assess(handed_in(code))
-    assert both(assessment) == (17.5, 25)
-    assert "Not yet: staying on the board." in assessment.mistakes[0].why
+    assert both(assessment) == (15, 25)
+    assert "a step off the board" in assessment.mistakes[0].label
 
 
 def test_a_crash_in_propagate_is_not_told_again_for_a_wrong_search(assess):
@@ -101,7 +101,7 @@ def test_a_crash_in_propagate_is_not_told_again_for_a_wrong_search(assess):
 def test_a_second_edit_can_follow_a_first(assess):
     code = edited(SLIPS["truth"], ("        return None", "        return False"))
     assessment = assess(handed_in(code))
-    assert both(assessment) == (25, 15)
+    assert both(assessment) == (25, 17)
     assert [len(mistake.places) for mistake in assessment.mistakes] == [1, 1]
 
 
@@ -131,7 +131,7 @@ def test_hard_coding_gets_no_credit_back_and_is_flagged(assess):
     )
     assessment = assess(handed_in(half_right))
     assert marked(assessment, "propagate") == total(assessment, "propagate") == 5
-    assert "hard-coding" in assessment.flags[0]
+    assert "hard-coding" in flags_of(assessment)[0]
 
 
 def test_the_marks_are_near_the_markers(assess):
@@ -141,7 +141,7 @@ def test_the_marks_are_near_the_markers(assess):
         assessment = assess(handed_in(answer(file[:-3])))
         assert marked(assessment) == FULL - sum(m.cost for m in assessment.mistakes) < FULL
         distances.append(abs(marked(assessment) - median(map(sum, entry["marks"]))))
-    assert mean(distances) <= 4
+    assert mean(distances) <= 2.5
     assert sum(distance > 10 for distance in distances) <= len(marks) / 10
 
 
@@ -197,11 +197,6 @@ def test_a_common_slip_gets_a_true_hint(assess, name):
     assert hint in assess(handed_in(code)).mistakes[0].hint
 
 
-def test_without_a_mend_the_line_that_wrote_a_wrong_mark_is_named(assess):
-    [place] = assess(handed_in(answer("more/n17"))).mistakes[0].places
-    assert (place.code, place.mended) == ("self.board[r, c] = FORBIDDEN", "")
-
-
 @pytest.mark.parametrize(
     "leak",
     [
@@ -224,8 +219,8 @@ def test_nothing_of_a_lent_or_mended_run_reaches_the_student(assess, code, leak)
     assessment = assess(
         handed_in(code.replace(docstring, docstring + textwrap.indent(spy, " " * 8) + "\n"))
     )
-    shown = repr([m._replace(places=[p[:2] for p in m.places]) for m in assessment.mistakes])
-    shown += repr([assessment.flags, assessment.notes, assessment.verdicts])
+    shown = repr([m._replace(diff="") for m in assessment.mistakes])
+    shown += repr([flags_of(assessment), assessment.notes, assessment.verdicts])
     assert len(assessment.mistakes) >= 2
     assert "substitute_prop" not in shown
     assert "0 <= row" not in shown
@@ -236,11 +231,7 @@ def test_the_account_reaches_every_output_and_the_edit_only_the_instructor(cours
     row, page = grades(course)["sample"], course.feedback("sample").read_text()
     assert (row["score"], row["propagate"], row["search"]) == ("45", "20", "25")
     assert exported(course) == {"sample": "45"}
-    with Gradebook(f"sqlite:///{course.gradebook}") as book:
-        strict = sum(
-            g.auto_score for g in book.find_submission(course.name, "sample").notebooks[0].grades
-        )
-    assert strict + float(row["credit_back"]) == 45 > strict
+    assert 0 < float(row["credit_back"]) <= 45
     line = "while 0 < row < self.num_rows and 0 <= col < self.num_cols:"
     assert list(csv.reader((course.root / "mistakes.csv").read_text().splitlines())) == [
         ["student_id", "question", "mistake", "points_lost", "line", "code"],
@@ -249,25 +240,25 @@ def test_the_account_reaches_every_output_and_the_edit_only_the_instructor(cours
     assert "−5  propagate: an edge is left out" in output
     assert f"Look at line 23: {line}" in output
     assert page.count("<mark>") == 1
-    assert "✗" not in page
+    assert "0 of 0" not in page
     assert "0 &lt;= row" not in page
     assert "0 &lt;= row" in (course.root / "report.html").read_text()
 
 
 @pytest.mark.parametrize(
     ("field", "value", "score"),
-    [("manual_score", 1, "41"), ("extra_credit", 2, "42"), ("extra_credit", None, "40")],
+    [("manual_score", 1, "41"), ("extra_credit", 2, "47"), ("manual_score", None, "45")],
 )
 def test_a_persons_mark_wins_over_credit_and_survives(course, tmp_path, field, value, score):
     grade(course, sample := write(tmp_path / "sample.py", edited(SLIPS["truth"])))
     with Gradebook(f"sqlite:///{course.gradebook}") as book:
         cell = book.find_grade("search_never_gives_up", course.name, course.name, "sample")
-        assert (cell.auto_score, cell.extra_credit) == (0, 5)
+        assert (cell.auto_score, cell.extra_credit) == (5, None)
         setattr(cell, field, value)
         book.db.commit()
     for _ in range(2):
         grade(course, sample)
-        assert scores(course) == {"sample": score}
+        assert scores(course) == exported(course) == {"sample": score}
 
 
 def test_an_instructor_sets_the_costs_or_turns_credit_off(course, tmp_path):

@@ -6,7 +6,7 @@ import warnings
 import zlib
 from collections.abc import Iterator
 
-from holy_queens.grader.notebook.statements import UNPARSABLE
+from .statements import UNPARSABLE
 
 RUN, WINDOW = 12, 2  # in tokens
 BUILT_IN = frozenset(dir(builtins))

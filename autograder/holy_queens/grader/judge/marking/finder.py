@@ -1,0 +1,188 @@
+"""Finding the faults in one question's answer: slips that edits mend, and patterns in the rest."""
+
+from typing import NamedTuple
+
+from holy_queens.grader.assignment import Diagnosed, Examiner, Pattern, Question
+from holy_queens.grader.notebook.answer import Answer
+from holy_queens.grader.results import Verdict
+from holy_queens.grader.sandbox.trial import Trial
+
+from .code import Code
+from .findings import Account, Finding, Remainder
+from .mending import Mender, Version
+from .pricing import NEXT_TO_NOTHING
+from .slips import slip_between, weight_of
+from .workbench import Workbench
+
+
+class Stage(NamedTuple):
+    """A version on the way from the answer to its mend, with all that still fails."""
+
+    version: Version
+    trials: list[Trial]
+    diagnosed: Diagnosed
+
+    @property
+    def patterns(self) -> dict[str, Pattern]:
+        return {pattern.label: pattern for pattern in self.diagnosed.patterns if pattern.weight}
+
+    @property
+    def is_explained(self) -> bool:
+        """Nonsense can fit a pattern too, but it keeps no rule."""
+        patterns, rules = self.diagnosed
+        is_whole = bool(patterns) and all(pattern.weight for pattern in patterns)
+        return self.version.is_right or (is_whole and rules.share >= NEXT_TO_NOTHING)
+
+
+class Found(NamedTuple):
+    accounts: list[Account]
+    mended: Answer  # with the edits that an explanation bears out
+    is_right: bool = False
+
+
+class Finder:
+    def __init__(
+        self, bench: Workbench, question: Question, examiner: Examiner, answer: Answer
+    ) -> None:
+        self.bench, self.question, self.examiner, self.answer = bench, question, examiner, answer
+        self.others = bench.master.assignment.others_than(question.name)
+        # Most steps go into what the question builds on, and its substitute takes none.
+        quick = bench.with_substitutes(answer, question.builds_on)
+        samples = (bench.sample(version, examiner) for version in (answer, quick))
+        is_same = not answer.has_substitute and next(samples) == next(samples)
+        self.start = quick if is_same else answer
+
+    def own(self, version: Version) -> Answer:
+        """Without a substitute that is there only to save time."""
+        if not version.step:
+            return self.answer
+        return version.answer if self.start is self.answer else version.answer.without_substitutes()
+
+    def find(self, failed: list[Trial]) -> Found:
+        """`failed` are the answer's trials that failed in the checks."""
+        answer, first = self.answer, self.stage_of(Version(self.start, failed=failed))
+        effort = Code(answer).effort_in(self.question.name, self.others)
+        probe = self.bench.probe(self.start, self.examiner)
+        if not probe.survey or all(trial.kind == "unstarted" for trial in first.trials):
+            return Found([self.estimated([first], effort)], answer)
+        nearest = Mender(
+            probe,
+            self.examiner,
+            self.question.name,
+            self.others,
+            first.trials,
+            first.is_explained,
+            self.first_failure,
+        ).nearest()
+        if effort != "attempt" and not nearest.is_right:
+            return Found([self.estimated([first], effort)], answer)
+        stages = [first, *map(self.stage_of, nearest.path()[1:])]
+        if not (explained := [i for i, stage in enumerate(stages) if stage.is_explained]):
+            accounts = [self.estimated(stages[: i + 1], effort) for i in range(len(stages))]
+            return Found(accounts, answer)
+        # After the first explanation, edits are trusted if they do away with a part of it. Any
+        # others count only if they make the account cheaper.
+        earliest = last = explained[0]
+        for i in explained:
+            if stages[i].patterns.keys() < stages[last].patterns.keys():
+                last = i
+        accounts = [self.explained(stages[: last + 1])]
+        accounts += self.as_one_fault(stages[: earliest + 1], stages[earliest : last + 1])
+        accounts += [self.explained(stages[: i + 1]) for i in explained if i > last]
+        return Found(accounts, self.own(stages[last].version), stages[last].version.is_right)
+
+    def first_failure(self, version: Version) -> Verdict | None:
+        verdicts = self.bench.rejudge(self.own(version), self.question).values()
+        return next((verdict for verdict in verdicts if verdict.message), None)
+
+    def stage_of(self, version: Version) -> Stage:
+        if version.is_right:
+            return Stage(version, [], Diagnosed())
+        probe = self.bench.probe(version.answer, self.examiner)
+        trials = probe.survey + version.failed
+        if not any(trial.fault for trial in trials):  # only the mender's sample shows the fault
+            trials += version.trials
+        return Stage(version, trials, self.examiner.diagnose(trials, probe))
+
+    def explained(self, stages: list[Stage]) -> Account:
+        last = stages[-1]
+        patterns = [
+            Finding(p.weight, (), p, self.own(last.version)) for p in last.patterns.values()
+        ]
+        return Account((*self.slips_in(stages), *patterns))
+
+    def as_one_fault(self, before: list[Stage], after: list[Stage]) -> list[Account]:
+        """Edits that only do away with one pattern may cost as that pattern, if that is less."""
+        first, last = after[0].patterns, after[-1].patterns
+        gone, slips = first.keys() - last.keys(), self.slips_in(after)
+        if len(gone) != 1:
+            return []
+        pattern = first[gone.pop()]
+        # What takes several edits to mend is more than a slip.
+        weight = "misconception" if pattern.weight == "slip" and slips[1:] else pattern.weight
+        edits = tuple(slip for finding in slips for slip in finding.slips)
+        findings = [
+            finding._replace(weight=weight, slips=edits) if finding.pattern is pattern else finding
+            for finding in self.explained(before).findings
+        ]
+        return [Account(tuple(findings))]
+
+    def estimated(self, stages: list[Stage], effort: str) -> Account:
+        last = stages[-1]
+        patterns, rules = last.diagnosed
+        stopped = sum(trial.kind in ("error", "limit") for trial in last.trials)
+        plainest = next((p for p in patterns if not p.weight), patterns[0] if patterns else None)
+        if plainest and not plainest.weight and plainest.label in last.patterns:
+            plainest = plainest._replace(label="more is wrong", hint="")
+        seldom_ends = stopped > len(last.trials) / 2
+        remainder = Remainder(rules, effort, seldom_ends, plainest, self.own(last.version))
+        if effort != "attempt" or (rules.share < NEXT_TO_NOTHING and len(stages) == 1):
+            return Account((), remainder)
+        findings = [f for f in self.explained(stages).findings if f.pattern is not plainest]
+        return Account(tuple(findings), remainder)
+
+    def slips_in(self, stages: list[Stage]) -> list[Finding]:
+        """One for each edit. Edits of one habit, or of one line, mend one fault."""
+        findings: list[Finding] = []
+        seen: dict[object, int] = {}
+        for before, after in zip(stages, stages[1:]):
+            assert after.version.step
+            _, statement, edit, _ = after.version.step
+            answer = before.version.answer
+            slip = slip_between(edit.kind, answer, after.version.answer, statement)
+            marks: list[object] = [place[:2] for place in slip.places if place.role == "faulty"]
+            marks += [(edit.kind, edit.habit)] if edit.habit else []
+            at = next((seen[mark] for mark in marks if mark in seen), len(findings))
+            seen |= dict.fromkeys(marks, at)
+            if not (stages[-1].version.is_right or is_borne_out(before, after)):
+                slip = slip._replace(places=(slip.places[0]._replace(role="near"),))
+            if at < len(findings):
+                findings[at] = findings[at]._replace(slips=(*findings[at].slips, slip))
+            else:
+                pattern = self.mended_between(before, after)
+                findings.append(
+                    Finding(weight_of(slip), (slip,), pattern, self.own(before.version))
+                )
+        return findings
+
+    def mended_between(self, before: Stage, after: Stage) -> Pattern | None:
+        """The pattern that an edit does away with, or else the smallest trial that it helps."""
+        distance = self.examiner.distance
+        later = {trial.case: distance(trial) for trial in after.trials}
+        failed = [trial for trial in before.trials if trial.fault]
+        helped = [trial for trial in failed if later.get(trial.case, 0) < distance(trial)]
+        labels = {pattern.label for pattern in after.diagnosed.patterns}
+        gone = [pattern for pattern in before.diagnosed.patterns if pattern.label not in labels]
+        if gone and (after.version.is_right or (len(gone) == 1 and gone[0].weight)):
+            return gone[0] if len(gone) == 1 else gone[0]._replace(weight="")
+        trial = min(helped or failed, key=lambda trial: trial.call.usual_steps, default=None)
+        return Pattern("", "", "", trial) if trial else None
+
+
+def is_borne_out(before: Stage, after: Stage) -> bool:
+    """An edit that only comes nearer shows where to look, and not that a line is wrong."""
+    raised, raises = (
+        {t.outcome.code for t in s.trials if t.kind == "error"} for s in (before, after)
+    )
+    is_certain = bool(after.version.step and after.version.step.is_certain)
+    return is_certain or raises < raised or after.patterns.keys() < before.patterns.keys()

@@ -1,0 +1,157 @@
+"""Small edits of names and calls. Each function gives those of one kind for one node."""
+
+import ast
+import difflib
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from .code import Scope, in_order, is_stored
+from .source import Change, Edit
+
+MODULES = {"collections", "copy", "functools", "itertools", "math", "numpy", "random"}
+TWINS = [{"min", "max"}, {"any", "all"}, {"append", "extend"}, {"copy", "deepcopy"}]
+
+
+def alike(name: str, options: list[str]) -> list[str]:
+    """The nearest in spelling, or if none is near, all that are not in capitals."""
+    by_spelling = {option.lower(): option for option in options}
+    near = difflib.get_close_matches(name.lower(), by_spelling, 2, 0.7)
+    return [by_spelling[key] for key in near] or [o for o in options if not o.isupper()]
+
+
+def unknown_names(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """Misspelt, not imported, or with `self.` left off or put on wrongly."""
+    source, members = scope.source, [*scope.attributes, *scope.methods]
+    match node:
+        case ast.Name(name) if name in members and scope.is_unknown(name):
+            yield source.wrap("self", node, "self.{}")
+        case ast.Name("deepcopy") if scope.is_unknown("deepcopy"):
+            yield source.wrap("import", node, "__import__('copy').{}")
+        case ast.Attribute(ast.Name(name) as module) if scope.is_unknown(name) and name in MODULES:
+            yield source.wrap("import", module, "__import__('{}')")
+        case ast.Name(name) if scope.is_unknown(name) and name not in MODULES:
+            options = [*scope.known, *scope.variables, *(f"self.{member}" for member in members)]
+            options += ["None", "True", "False", "range", "len", "self"]
+            options += [f"np.{name}"] if hasattr(np, name) else []
+            yield from (source.replace("name", node, other) for other in alike(name, options))
+        case ast.Attribute(ast.Name("self"), name) if name not in members:
+            if not scope.is_unknown(name):
+                yield source.replace("self", node, name, "no self")
+            for other in alike(name, members) if scope.is_unknown(name) else []:
+                yield source.replace("name", node, f"self.{other}")
+        case ast.FunctionDef(name, parameters) if name in scope.methods and node.col_offset:
+            if [parameter.arg for parameter in parameters.args[:1]] != ["self"]:
+                at = source.text.index("(", source.span(node)[0]) + 1
+                yield Edit("self", (Change(at, at, "self, "),), "self.{}")
+
+
+def calls(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """Brackets left off or put on, and an argument too few or too many."""
+    source = scope.source
+    match node:
+        case ast.Attribute(_, name) if node not in scope.called and not is_stored(node):
+            if name in (*scope.methods, "copy", "any", "all", "sum", "tolist"):
+                yield source.wrap("call", node, f"{{}}({', '.join(scope.methods.get(name, []))})")
+        case ast.Call(ast.Attribute(_, name) as called, given) if name in scope.methods:
+            wanted, texts = scope.methods[name], [source.of(argument) for argument in given]
+            options = []
+            is_unpacked = any(isinstance(argument, ast.Starred) for argument in given)
+            if len(texts) + len(node.keywords) < len(wanted) and not is_unpacked:
+                options = [[*texts, *wanted[len(texts) :]]]
+                options += [[*texts, variable] for variable in scope.variables]
+            elif len(texts) > len(wanted):
+                options = [list(kept) for kept in itertools.combinations(texts, len(wanted))]
+            for arguments in options:
+                yield source.replace(
+                    "argument", node, f"{source.of(called)}({', '.join(arguments)})"
+                )
+        case ast.Call(ast.Attribute(ast.Name("np"))):
+            pass
+        case ast.Call(ast.Attribute(_, name) as called, given) if name in (
+            *scope.attributes,
+            "shape",
+        ):
+            index = ", ".join(map(source.of, given))
+            text = source.of(called) + (f"[{index}]" if given else "")
+            yield source.replace("call", node, text, "no call")
+        case ast.For(_, ast.Attribute() | ast.Call(ast.Name("len")) as count):
+            yield source.wrap("call", count, "range({})")
+
+
+def instances(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """One instance for another, an instance for what it holds, or a count that is out of date."""
+    source = scope.source
+    match node:
+        case ast.Attribute(ast.Name(owner) as value, name):
+            if owner in ("self", *scope.instances):
+                for other in {"self", *scope.instances} - {owner} and ("self", *scope.instances):
+                    yield source.replace("instance", value, other)
+            if name in scope.initial and not is_stored(node):
+                text = f"({scope.initial[name].replace('{}', owner)})"
+                yield source.replace("stale value", node, text, name)
+            if name in scope.methods and owner not in scope.instances:
+                for variable in scope.variables if owner == "self" else [owner]:
+                    yield source.replace("instance", value, f"{scope.class_name}({variable})")
+        case ast.Call(ast.Name(scope.class_name), [given]):
+            yield from (source.replace("instance", given, name) for name in scope.variables)
+        case ast.Name(name) if name in scope.attributes:
+            yield source.wrap("self", node, "self.{}")
+        case ast.Subscript(ast.Name(owner) as value) | ast.Return(ast.Name(owner) as value):
+            for name in scope.attributes if owner in ("self", *scope.instances) else []:
+                yield source.wrap("instance", value, f"{{}}.{name}")
+
+
+def likely_names(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    source, others = scope.source, []
+    match node:
+        case ast.Name(name):
+            others = scope.constants if name in scope.constants else scope.partners.get(name, [])
+            others = others + twins_of(name)
+        case ast.Attribute(owner, name):
+            names = scope.attributes if name in scope.attributes else twins_of(name)
+            others = [f"{source.of(owner)}.{other}" for other in names]
+    yield from (source.replace("name", node, other) for other in others)
+
+
+def symbols(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """A character in place of the constant that it shows."""
+    if isinstance(node, ast.Constant) and isinstance(node.value, str) and len(node.value) == 1:
+        yield from (scope.source.replace("name", node, name) for name in scope.constants)
+
+
+def other_tests(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """All but one kind, where only another is meant."""
+    match node:
+        case ast.Compare(left, [ast.NotEq()], [ast.Name(name)]) if name in scope.constants:
+            for other in (other for other in scope.constants if other != name):
+                yield scope.source.replace("condition", node, f"{scope.source.of(left)} == {other}")
+
+
+def exchanged_names(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """Two attributes, each in the other's place, in one condition or in a whole function."""
+    if isinstance(node, ast.BoolOp | ast.FunctionDef):
+        used = [
+            n for n in in_order(node) if isinstance(n, ast.Attribute) and n.attr in scope.attributes
+        ]
+        for pair in itertools.combinations(sorted({attribute.attr for attribute in used}), 2):
+            other = dict([pair, pair[::-1]])
+            ends = [(scope.source.span(n)[1], n.attr) for n in used if n.attr in other]
+            yield Edit(
+                "name", tuple(Change(end - len(name), end, other[name]) for end, name in ends)
+            )
+
+
+def twins_of(name: str) -> list[str]:
+    return [other for twins in TWINS if name in twins for other in sorted(twins)]
+
+
+def any_names(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    others = []
+    match node:
+        case ast.Attribute(ast.Name("self"), name) if name in scope.attributes:
+            others = scope.variables
+        case ast.Name(name) if name in scope.variables:
+            others = scope.variables + [f"self.{attribute}" for attribute in scope.attributes]
+    yield from (scope.source.replace("name", node, other) for other in others)

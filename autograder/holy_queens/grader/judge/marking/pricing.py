@@ -1,0 +1,84 @@
+"""From an account of what is wrong, to what each part of it costs. Nothing here runs any code."""
+
+from typing import NamedTuple
+
+from holy_queens.grader.course.settings import Marking
+
+from .findings import Account, Remainder
+
+# The least share of a question's points that work keeps, however much is wrong with it. Markers
+# give an attempt that misses every central idea about 7 of 25, and a beginning 3 to 6.
+FLOORS = {"attempt": 0.28, "begun": 0.16, "none": 0.0}
+NEXT_TO_NOTHING = 0.1  # of the rules: so much can be kept by luck
+
+
+class Price(NamedTuple):
+    account: Account
+    costs: list[float]  # of each finding, and then of any remainder
+    is_weak: bool  # whether a person should look
+
+    @property
+    def total(self) -> float:
+        return round(sum(self.costs), 2)
+
+
+def cheapest(accounts: list[Account], points: float, marking: Marking) -> Price:
+    """Of equal ones, the first. A full explanation comes before any estimate."""
+    whole = [account for account in accounts if not account.remainder]
+    prices = [price(account, points, marking) for account in whole or accounts]
+    return min(prices, key=lambda found: found.total)
+
+
+def price(account: Account, points: float, marking: Marking) -> Price:
+    remainder = account.remainder
+    shares = [marking.share_of(finding.weight) for finding in account.findings]
+    floor = floor_of(remainder)
+    most = max([1 - floor, *shares])  # a course may charge more for one mistake
+    if remainder:
+        shares.append(1 - estimate(remainder, sum(shares), marking) - sum(shares))
+    step = 0.5 if points >= 10 else 0.01
+    asked = [max(step, round(share * points / step) * step) for share in shares]
+    costs = within(asked, round(most * points / step) * step)
+    return Price(account, costs, is_weak(remainder, sum(shares[:-1]), marking))
+
+
+def floor_of(remainder: Remainder | None) -> float:
+    if not remainder:
+        return FLOORS["attempt"]
+    shows_nothing = remainder.rules.share < NEXT_TO_NOTHING and not remainder.seldom_ends
+    if remainder.effort == "attempt" and shows_nothing:
+        return FLOORS["begun"]
+    return FLOORS[remainder.effort]
+
+
+def estimate(remainder: Remainder, explained: float, marking: Marking) -> float:
+    """The share that is earned. What we cannot explain costs a misconception or more."""
+    floor = floor_of(remainder)
+    if remainder.effort != "attempt" or remainder.rules.share < NEXT_TO_NOTHING:
+        return floor
+    ceiling = max(floor, 1 - explained - marking.share_of("misconception"))
+    return floor + (ceiling - floor) * remainder.rules.share
+
+
+def is_weak(remainder: Remainder | None, explained: float, marking: Marking) -> bool:
+    """An estimate is, unless the explained part leaves little for it to be wrong about."""
+    if not remainder or remainder.effort != "attempt":
+        return False
+    at_stake = 1 - explained - floor_of(remainder)
+    return remainder.seldom_ends or at_stake > marking.share_of("slip")
+
+
+def within(costs: list[float], most: float) -> list[float]:
+    """The first costs stand, and the later ones get what is left."""
+    kept = []
+    for cost in costs:
+        kept.append(round(min(cost, most), 2))
+        most -= kept[-1]
+    return kept
+
+
+def credit_for(losses: dict[str, float], cost: float) -> dict[str, float]:
+    """The cost stays on the first checks that failed. The others get their points back."""
+    stays = within(list(losses.values()), cost)
+    back = {check: round(lost - kept, 2) for (check, lost), kept in zip(losses.items(), stays)}
+    return {check: points for check, points in back.items() if points}

@@ -1,0 +1,139 @@
+"""Putting priced findings into words for the student."""
+
+from holy_queens.grader.assignment import Examiner, Pattern, Question
+from holy_queens.grader.notebook.answer import Answer
+from holy_queens.grader.results import Mistake
+
+from .findings import Finding, Remainder
+from .pricing import NEXT_TO_NOTHING, Price
+from .workbench import Workbench
+
+REASONS = {
+    "corner": "It shows only in a corner case, or in the form of the result.",
+    "slip": "It is one slip.",
+    "misconception": "It is one misunderstanding.",
+    "missed_idea": "It misses a central idea of the question.",
+}
+AT_THE_FLOOR = "It costs less here, because an attempt always keeps some points."
+# By kind of edit. None of them gives the edit away.
+HINTS = {
+    "comparison": "Try the comparison on this line by hand, for the values at its very edge.",
+    "condition": "When exactly should the condition on this line hold?",
+    "bound": "An index can leave its range at both ends. Do you check both?",
+    "sign": "Work out the arithmetic on this line by hand, for this example.",
+    "value": "Is each fixed value on this line the one that you mean?",
+    "off by one": "Which are the first and the last value that this line should cover?",
+    "name": "Is each name on this line the one that you mean?",
+    "swap": "Are the parts of this line in the right order?",
+    "item": "Count the items here. Is each that you need there, once?",
+    "jump": "After this line, where should your code go on?",
+    "result": "What exactly should this line hand back?",
+    "stray part": "Is each part of this line needed?",
+    "stray statement": "What is this line for, and what does it undo or cut short?",
+    "missing statement": "What else has to happen here?",
+    "order": "In which order do this step and its neighbour have to happen?",
+    "missing call": "Has everything been done that this part relies on?",
+}
+# These say more than the code's behaviour can, so they give the mistake its name and hint.
+TELLING = {
+    "syntax": ("a syntax error", ""),
+    "stub": ("the stub is still there", "Which line of the handout was your code to replace?"),
+    "self": ("`self` is missing or out of place", "Which of these names belong to the instance?"),
+    "import": ("an import is missing", "Where does this name come from?"),
+    "call": (
+        "a call is not written as one",
+        "Which names here are functions? Only brackets call one.",
+    ),
+    "argument": (
+        "a call has the wrong arguments",
+        "Compare this call with the `def` that it calls.",
+    ),
+    "instance": ("one object is taken for another", "Which object does this line work on?"),
+    "stale value": ("a value is out of date", "When was this value last worked out?"),
+    "step": ("a loop does not move on", "From where should each turn take its next step?"),
+    "return": (
+        "a result is not handed back",
+        "This line works something out. How does the caller get to know it?",
+    ),
+    "missing copy": (
+        "the original is changed, where a copy is needed",
+        "After this line, do you hold a second array, or a second name for the same one?",
+    ),
+    "stray copy": (
+        "a copy is changed, and not the original",
+        "Which array has to hold the result in the end?",
+    ),
+    "truth test": (
+        "a result is used as a condition",
+        "An array is neither true nor false. How else can you tell a result from no result?",
+    ),
+    "assignment": (
+        "an assignment does not do what it should",
+        "Which side of this line should change, and which side does?",
+    ),
+    "indentation": (
+        "a line is in the wrong block",
+        "How often should this line run, and under which loop or condition does it stand?",
+    ),
+}
+
+
+class Teller:
+    def __init__(self, bench: Workbench, question: Question, start: Answer) -> None:
+        """`start` is the version in which the search for faults began."""
+        self.bench, self.question, self.start = bench, question, start
+
+    def mistakes(self, price: Price, full_costs: dict[str, float]) -> list[Mistake]:
+        """`full_costs` gives what each weight costs where no floor is reached."""
+        findings, remainder = price.account
+        mistakes = []
+        for finding, cost in zip(findings, price.costs):
+            why = AT_THE_FLOOR if cost < full_costs[finding.weight] else REASONS[finding.weight]
+            mistakes.append(
+                self.of_finding(finding)._replace(weight=finding.weight, cost=cost, why=why)
+            )
+        if remainder:
+            mistakes.append(self.of_remainder(remainder)._replace(cost=price.costs[-1]))
+        return mistakes
+
+    def example(self, pattern: Pattern | None, version: Answer | None) -> Mistake:
+        examiner: Examiner | None = self.question.examiner
+        if not (pattern and version and examiner):
+            return Mistake(f"{self.question.name}: some checks fail", "")
+        mistake = examiner.explain(pattern, self.bench.probe(version, examiner))
+        if version.statements != self.start.statements:
+            return mistake._replace(fact=f"Once the slips above are put right: {mistake.fact}")
+        return mistake
+
+    def of_finding(self, finding: Finding) -> Mistake:
+        mistake, name = self.example(finding.pattern, finding.version), self.question.name
+        if not finding.slips:
+            return mistake
+        first = finding.slips[0]
+        places = tuple(dict.fromkeys(place for slip in finding.slips for place in slip.places))
+        diff = "\n".join(slip.diff for slip in finding.slips)
+        mistake = mistake._replace(places=places, diff=diff, fact=first.fact or mistake.fact)
+        if first.kind in TELLING:
+            label, hint = TELLING[first.kind]
+            return mistake._replace(label=f"{name}: {label}", hint=hint)
+        if (
+            finding.pattern
+            and finding.pattern.weight in (finding.weight, "corner")
+            and mistake.hint
+        ):
+            return mistake
+        return mistake._replace(label=f"{name}: a slip in one line", hint=HINTS[first.kind])
+
+    def of_remainder(self, remainder: Remainder) -> Mistake:
+        mistake, rules = self.example(remainder.pattern, remainder.version), remainder.rules
+        if remainder.effort == "none":
+            return mistake._replace(why="There is nothing to give credit for yet.")
+        if remainder.effort == "begun":
+            label = f"{self.question.name}: only begun"
+            hint = self.question.first_step or mistake.hint
+            return mistake._replace(label=label, hint=hint, why="You get a little for the start.")
+        why = "We found no small change that mends this, so its cost is an estimate."
+        if rules.kept and rules.share >= NEXT_TO_NOTHING:
+            why += f" You get credit for this: {'; '.join(rules.kept)}."
+            why += f" Not yet: {'; '.join(rules.broken)}." if rules.broken else ""
+        return mistake._replace(why=why)

@@ -1,0 +1,68 @@
+"""Running versions of one answer, for marking."""
+
+from collections.abc import Callable, Iterable, Sequence
+from statistics import fmean
+from typing import TypeVar
+
+from holy_queens.grader.assignment import Examiner, Question
+from holy_queens.grader.course.master import Master
+from holy_queens.grader.judge.cells import judge
+from holy_queens.grader.judge.probe import Probe
+from holy_queens.grader.judge.script import Script
+from holy_queens.grader.judge.session import Session
+from holy_queens.grader.notebook.answer import Answer
+from holy_queens.grader.notebook.statements import split_cell
+from holy_queens.grader.results import Verdict
+from holy_queens.grader.sandbox.trial import Trial
+
+STEP_LIMIT = 6_000_000  # for a call in an edited version: far more than right answers take
+LONGEST_CALL = 8000  # steps for a call in a sample, unless it is known to need more
+SAMPLE = 12  # cases
+T = TypeVar("T")
+
+
+def evenly(items: Sequence[T], count: int) -> list[T]:
+    places = {i * len(items) // count for i in range(count)} if items else set()
+    return [items[i] for i in sorted(places)]
+
+
+class Workbench:
+    def __init__(
+        self, master: Master, script: Script, open_session: Callable[[Answer, int], Session]
+    ) -> None:
+        self.master, self.script, self.open_session = master, script, open_session
+        self.probes: dict[object, Probe] = {}
+
+    def probe(self, version: Answer, examiner: Examiner) -> Probe:
+        """The same one for the same version, so that each is surveyed once."""
+        key = (examiner, *(statement.source for statement in version.statements))
+        if key not in self.probes:
+            self.probes[key] = Probe(self.open_session(version, 0), examiner.cases())
+        return self.probes[key]
+
+    def sample(self, version: Answer, examiner: Examiner) -> list[Trial]:
+        """Trials of a few small cases, with only what the calls gave."""
+        cases = sorted(examiner.cases(), key=lambda case: case.call.usual_steps)
+        cases = evenly(cases[: len(cases) * 2 // 3], SAMPLE)
+        probe = self.probe(version, examiner)
+        [trials] = probe.traced_trials(version, [], cases, [LONGEST_CALL] * len(cases))
+        probe.session.stop()
+        return [t._replace(outcome=t.outcome._replace(steps_left=0, lines=())) for t in trials]
+
+    def nearest(self, versions: list[Answer], examiner: Examiner) -> int:
+        """The index of the one that does best on a sample. Of equal ones, the first."""
+        if len(versions) == 1:
+            return 0
+        distances = [fmean(map(examiner.distance, self.sample(v, examiner))) for v in versions]
+        return distances.index(min(distances))
+
+    def with_substitutes(self, version: Answer, questions: Iterable[str]) -> Answer:
+        sources = [self.master.assignment.question(name).substitute for name in questions]
+        added = [s._replace(origin="substitute") for text in sources for s in split_cell(text)]
+        if not added:
+            return version
+        own = version.as_handed_in or version
+        return version._replace(statements=version.statements + added, as_handed_in=own)
+
+    def rejudge(self, version: Answer, question: Question) -> dict[str, Verdict]:
+        return judge(self.script.of_question(question.name), self.open_session(version, STEP_LIMIT))

@@ -1,0 +1,38 @@
+class HolyQueens:
+
+    def __init__(self, board):
+        self.board = board
+        self.num_rows, self.num_cols = board.shape
+        self.num_queens = int(np.sum(board == QUEEN))
+
+    def show(self):
+        show_board(self.board)
+
+    def propagate(self):
+        ways = [(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)]
+        for row in range(self.num_rows):
+            for col in range(self.num_cols):
+                if self.board[row, col] == QUEEN:
+                    for dr, dc in ways:
+                        r = row + dr
+                        c = col + dc
+                        while True:
+                            if self.board[r, c] == WALL:
+                                break
+                            if self.board[r, c] == EMPTY:
+                                self.board[r, c] = FORBIDDEN
+                            r += dr
+                            c += dc
+
+    def search(self, total_num_queens):
+        self.propagate()
+        if np.sum(self.board == QUEEN) == total_num_queens:
+            return self.board
+        for p, q in np.argwhere(self.board == EMPTY):
+            saved = self.board.copy()
+            self.board[p, q] = QUEEN
+            found = self.search(self, total_num_queens)
+            if found is not None:
+                return found
+                self.board = saved
+        return None

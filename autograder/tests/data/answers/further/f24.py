@@ -1,0 +1,40 @@
+class HolyQueens:
+
+    def __init__(self, board):
+        self.board = board
+        self.num_rows, self.num_cols = board.shape
+        self.num_queens = int(np.sum(board == QUEEN))
+
+    def show(self):
+        show_board(self.board)
+
+    def propagate(self):
+        longest = max(self.num_rows, self.num_cols)
+        for i, j in np.argwhere(self.board == QUEEN):
+            for a in range(-1, 2):
+                for b in range(-1, 2):
+                    if (a, b) == (0, 0):
+                        continue
+                    for k in range(1, longest):
+                        u, v = i + a, j + b
+                        if u < 0 or v < 0 or u >= self.num_rows or v >= self.num_cols:
+                            break
+                        if self.board[u, v] == WALL:
+                            break
+                        if self.board[u, v] != QUEEN:
+                            self.board[u, v] = FORBIDDEN
+
+    def search(self, total_num_queens):
+        self.propagate()
+        if self.num_queens == total_num_queens:
+            return self.board.tolist()
+        for i in range(self.num_rows):
+            for j in range(self.num_cols):
+                if self.board[i, j] == EMPTY and i not in np.where(self.board == QUEEN)[0]:
+                    new_board = self.board.copy()
+                    new_board[i, j] = QUEEN
+                    child = HolyQueens(new_board)
+                    result = child.search(total_num_queens)
+                    if result is not None:
+                        return result
+        return None

@@ -1,0 +1,163 @@
+"""Answers with more than one fault, and the three laws of their scores."""
+
+import json
+import re
+from statistics import mean, median
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from support import (
+    DATA,
+    FULL,
+    REFERENCE,
+    REPOSITORY,
+    answer,
+    edited,
+    faulty_lines,
+    flags_of,
+    handed_in,
+    marked,
+)
+
+# Each changes another line of the model answer.
+FAULTS = {
+    "no walls": (
+        "                    if self.board[row, col] == WALL:\n                        break\n",
+        "",
+    ),
+    "edge": ("0 <= row", "0 < row"),
+    "== for =": (
+        "] = FORBIDDEN\n                    row",
+        "] == FORBIDDEN\n                    row",
+    ),
+    "direction": ("(1, -1),  (1, 0),", "(1, 0),"),
+    "stub": (
+        "+ col_step\n        ### END",
+        "+ col_step\n        raise NotImplementedError()\n        ### END",
+    ),
+    "no self": ("        self.propagate()", "        propagate()"),
+    "argument": (".search(total_num_queens)", ".search()"),
+    "truth": ("solution is not None", "solution"),
+    "no copy": ("self.board.copy()", "self.board"),
+}
+STUB_AT_THE_END = ("        return None\n", "        raise NotImplementedError()\n")
+
+
+def with_faults(*names):
+    return edited(*(FAULTS[name] for name in names))
+
+
+@settings(max_examples=8)
+@given(st.lists(st.sampled_from(list(FAULTS)), min_size=2, max_size=2, unique=True))
+def test_two_faults_add_up_and_neither_raises_the_score(assess, names):
+    both = marked(assess(handed_in(with_faults(*sorted(names)))))
+    alone = [marked(assess(handed_in(with_faults(name)))) for name in names]
+    assert both <= min(alone) < FULL
+    assert abs(both - (sum(alone) - FULL)) <= 3
+
+
+@settings(max_examples=3)
+@given(st.sampled_from(list(FAULTS)), st.integers(3, 6))
+def test_only_code_counts(assess, name, lines):
+    assume(name != "edge")
+    code = with_faults(name, "edge")
+    padding = "\n        # A thought on what comes next, at some length.\n" * lines
+    wordy = re.sub(r"\b(row|col|guess)\b", r"\1_with_a_much_longer_name", code).replace(
+        ":\n", ":" + padding
+    )
+    wordy = wordy.replace('"""Mark', '"""' + "A long story.\n" * 110 + "Mark")
+    assert marked(assess(handed_in(wordy))) == marked(assess(handed_in(code)))
+
+
+def test_a_slip_beside_a_misconception_is_named_too(assess):
+    assessment = assess(handed_in(with_faults("edge", "no walls")))
+    assert [mistake.weight for mistake in assessment.mistakes] == ["slip", "missed_idea"]
+    assert "beyond a wall" in assessment.mistakes[1].label
+
+
+ONE_FAULT = {
+    "self in two places": [
+        ("self.num_rows and", "num_rows and"),
+        ("< self.num_cols", "< num_cols"),
+    ],
+    "two colons in a row": [
+        (".tolist():\n            for", ".tolist()\n            for"),
+        ("in directions:", "in directions"),
+    ],
+    "the stub below": [FAULTS["stub"]],
+    "the stub for None": [STUB_AT_THE_END],
+    "a missing argument": [FAULTS["argument"]],
+    "named and not called": [("self.propagate()", "self.propagate")],
+}
+
+
+@pytest.mark.parametrize("name", ONE_FAULT)
+def test_one_fault_is_charged_once_and_all_its_lines_are_named(assess, name):
+    code = edited(*ONE_FAULT[name])
+    assessment = assess(handed_in(code))
+    changed = [n for n, line in enumerate(code.split("\n"), 1) if line not in REFERENCE.split("\n")]
+    assert (marked(assessment), faulty_lines(assessment), flags_of(assessment)) == (45, changed, [])
+    assert "not started" not in repr(assessment.mistakes)
+
+
+def test_the_wrong_form_on_top_of_a_slip(assess):
+    code = edited(("return self.board", "return self.board.tolist()"), FAULTS["no self"])
+    assert marked(assess(handed_in(code))) == 42
+
+
+def test_work_that_is_only_begun_gets_a_little_and_is_told_what_is_missing(assess):
+    assessment = assess(handed_in(REFERENCE[: REFERENCE.rindex("        for row, col")]))
+    assert marked(assessment, "search") == 4
+    assert "makes no guess" in assessment.mistakes[0].hint
+
+
+def test_textbook_n_queens_is_more_than_one_misunderstanding(assess):
+    assessment = assess(handed_in(answer("more/w10a")))
+    assert marked(assessment, "search") < 10 and len(assessment.mistakes) > 1
+
+
+def test_a_line_that_only_raised_is_not_called_faulty(assess):
+    assessment = assess(handed_in(answer("further/f19")))
+    [place] = assessment.mistakes[0].places
+    assert place.lead.startswith("The error was raised here")
+    assert place.line not in faulty_lines(assessment)
+
+
+RULES = (REPOSITORY.root / "autograder/holy_queens/puzzle/rules.py").read_text()
+PASTED = RULES[RULES.index("def squares_of") : RULES.index("def framed")].replace("rows", "grid")
+ASKS = (
+    "rows = [''.join('.Q*#'[int(v)] for v in row) for row in self.board]\n"
+    "        for square in np.argwhere(self.board == EMPTY).tolist():\n"
+    "            self.board[tuple(square)] = FORBIDDEN * bool(attackers(rows, tuple(square)))\n"
+    "        return\n        directions = ["
+)
+
+
+@pytest.mark.parametrize(
+    ("above", "words"),
+    [
+        (f"Rows = Square = tuple\n{PASTED}", "holds a copy of"),
+        ("from holy_queens_toolkit import attackers\n", "calls"),
+    ],
+    ids=["pasted", "imported"],
+)
+def test_the_handouts_checking_code_in_an_answer_is_flagged(assess, above, words):
+    assessment = assess(handed_in(above + edited(("directions = [", ASKS))))
+    assert f"the answer {words} the handout's own checking code" in flags_of(assessment)
+
+
+def test_the_marks_are_near_the_markers(assess):
+    distances, flagged, named = [], [], []
+    for file, entry in json.loads((DATA / "answers/several/marks.json").read_text()).items():
+        assessment = assess(handed_in(answer(f"several/{file[:-3]}")))
+        assert marked(assessment) == FULL - sum(mistake.cost for mistake in assessment.mistakes)
+        distances.append(abs(marked(assessment) - median(map(sum, entry["marks"]))))
+        flagged.append(bool(flags_of(assessment)))
+        faulty = {line for fault in entry["faults"] for line in fault["lines"]}
+        named += [line in faulty for line in faulty_lines(assessment)]
+    assert mean(distances) <= 3.5
+    assert all(has_flag for distance, has_flag in zip(distances, flagged) if distance > 8)
+    assert mean(flagged) <= 1 / 3
+    assert mean(named) >= 0.9
