@@ -50,7 +50,10 @@ def defined_by(tree: ast.stmt) -> set[str]:
 
 
 def is_docstring(node: ast.AST) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    match node:
+        case ast.Expr(ast.Constant(str())):
+            return True
+    return False
 
 
 def in_order(tree: ast.AST) -> list[ast.AST]:

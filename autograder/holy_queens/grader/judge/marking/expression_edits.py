@@ -182,7 +182,7 @@ def missing_items(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     absent: list[object] = []
     if len(pairs) == len(items) and len(used) <= 3:
         absent = [pair for pair in itertools.product(used, repeat=2) if pair not in pairs]
-    elif all(type(item) is int for item in items) and len(set(items)) == len(items):
+    elif all(type(item) is int for item in items) and len(items) <= 3:
         absent = [number for number in (-1, 0, 1) if number not in items]
     repeated = [element for element, item in zip(node.elts, items) if items.count(item) > 1]
     for item in absent:

@@ -1,7 +1,6 @@
 """Following small edits that bring an answer nearer to right, the most promising first."""
 
 import ast
-import heapq
 import itertools
 import math
 from collections.abc import Callable, Iterator
@@ -71,12 +70,22 @@ class Version:
     def path(self) -> "list[Version]":
         return [*self.step.parent.path(), self] if self.step else [self]
 
+    @property
+    def guesses(self) -> int:
+        return sum(not version.step.is_certain for version in self.path() if version.step)
+
     def source(self, statement: int) -> str:
         return self.answer.statements[statement].source
 
     def after(self, statement: int, edit: Edit, is_certain: bool = False) -> "Version":
         answer = self.answer.with_source(statement, edit.applied_to(self.source(statement)))
         return Version(answer, Step(self, statement, edit, is_certain))
+
+
+class Turn(NamedTuple):
+    rank: float
+    version: Version
+    round_number: int
 
 
 def sample_of(trials: list[Trial], distance: Callable[[Trial], float]) -> list[AnyCase]:
@@ -121,10 +130,14 @@ class Mender:
 
     def nearest(self) -> Version:
         """The version that passes every check with the fewest edits, or else the nearest."""
-        best, order = self.root, itertools.count()
-        queue = [(0.0, next(order), self.root, 0)]
-        while self.cases and queue and not self.is_spent():
-            _, _, version, round_number = heapq.heappop(queue)
+        best, waiting = self.root, [Turn(0, self.root, 0)]
+        half_way = (self.probe.steps_used + self.last_step) // 2
+        while self.cases and waiting and not self.is_spent():
+            # Edits that lead nowhere must not use up the steps for one that mends all.
+            unguessed = [turn for turn in waiting if not turn.version.guesses]
+            is_late = self.probe.steps_used > half_way and unguessed and not best.is_right
+            waiting.remove(turn := min(unguessed if is_late else waiting, key=lambda t: t.rank))
+            _, version, round_number = turn
             could_be_shorter = len(version.path()) + 1 < len(best.path())
             if best.is_right and not (could_be_shorter and round_number <= LIKELY_ROUNDS):
                 continue
@@ -139,9 +152,10 @@ class Mender:
             for found in (found for found in children if len(found.path()) <= MOST_EDITS):
                 best = best if best.is_right else min(best, found, key=self.rank)
                 number = round_number + 1 if found is version else 0
-                guesses = sum(not v.step.is_certain for v in found.path() if v.step)
-                wait = WAIT * (guesses + max(0, number - LIKELY_ROUNDS)) * self.rank(self.root)
-                heapq.heappush(queue, (self.rank(found) + wait, next(order), found, number))
+                wait = (
+                    WAIT * (found.guesses + max(0, number - LIKELY_ROUNDS)) * self.rank(self.root)
+                )
+                waiting.append(Turn(self.rank(found) + wait, found, number))
         return best
 
     def rank(self, version: Version) -> float:
