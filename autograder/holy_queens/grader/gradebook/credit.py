@@ -18,7 +18,7 @@ def move_old_credit(db: sqlite3.Connection, credit_back: bool) -> None:
         " JOIN grade_cells cell ON cell.id = cell_id JOIN submitted_notebook n"
         " ON n.id = grade.notebook_id WHERE auto_score IS NOT NULL AND n.notebook_id IN"
         " (SELECT s.notebook_id FROM submitted_notebook s JOIN grade g ON g.notebook_id = s.id"
-        f" JOIN {TABLE} USING (id))"
+        f" JOIN {TABLE} credit ON credit.id = g.id)"
     ).fetchall()
     for grade in grades:
         auto, manual, extra = grade["auto_score"], grade["manual_score"], grade["extra_credit"]
