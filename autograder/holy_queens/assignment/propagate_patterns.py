@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable
 from functools import lru_cache
+from statistics import fmean
 from typing import NamedTuple
 
 from holy_queens.grader.sandbox.outcome import Outcome
@@ -117,16 +118,25 @@ def wrapped(rows: Rows, past_the_end: bool, through_walls: bool = False) -> set[
 
 
 def share_of_walls_kept(trials: list[Trial]) -> float:
-    """Of the squares that only a wall shields from a queen, the share that stays empty."""
+    """Of the squares that only a wall shields from a queen, the share that stays empty.
+
+    Code that misses attacked squares anyway gets no credit for missing as many of these.
+    """
+    attacked = [
+        t.outcome.value[r][c] != "."
+        for t in trials
+        if t.outcome.value and "#" in "".join(t.call.given)
+        for r, c in changed(t.call.given, t.case.expected, ".", "*")
+    ]
     shielded = [
-        t.outcome.value[r][c] == "."
+        t.outcome.value[r][c] != "."
         for t in trials
         if t.outcome.value and "#" in "".join(t.call.given)
         for queens in [squares_of(t.call.given, "Q")]
         for r, c in squares_of(t.case.expected, ".")
         if any(in_line(queen, (r, c)) for queen in queens)
     ]
-    return sum(shielded) / max(1, len(shielded))
+    return 1 - fmean(shielded) / fmean(attacked) if shielded and any(attacked) else 0
 
 
 Covers = Callable[[Rows, Square], bool]
@@ -244,7 +254,7 @@ class PropagatePatterns:
         has_no_queen = any(not queens_on(rows) for rows, _ in extra)
         if has_no_queen:  # then some other piece is taken for one
             has_pieces = all("".join(rows).replace("Q", "").strip(".") for rows, _ in extra)
-            return {NO_QUEEN: lambda *_: True} if has_pieces else {}
+            return {NO_QUEEN if has_pieces else NO_ATTACK: lambda *_: True}
         weight = "missed_idea" if share_of_walls_kept(self.boards) < 0.2 else "misconception"
         walls = Diagnosis("marks beyond a wall", WALL_HINT, weight)
         astray = [(rows, square) for rows, square in extra if not is_behind_a_wall(rows, square)]
@@ -357,6 +367,11 @@ def excuses_for(
     }
 
 
+NO_ATTACK = Diagnosis(
+    "marks that no queen makes",
+    "You mark squares even on an empty board. Which queen would attack them?",
+    "missed_idea",
+)
 WHOLE_EDGE = Diagnosis(
     "an edge is left out",
     "You never mark one edge of the board. Do your bounds take in the first and the last row and "

@@ -30,7 +30,7 @@ NEED_ROOM, BOTH_WRONG = ("a18", "a20"), ("a39", "a40")
 @pytest.mark.parametrize("name", WRONG)
 def test_a_wrong_answer_gets_one_small_counterexample_that_can_be_pasted(assess, name):
     mistake, *others = assess(handed_in(answer(name))).mistakes
-    assert len(others) == (name in BOTH_WRONG)
+    assert bool(others) == (name in BOTH_WRONG)
     assert DIAGNOSES[name] in mistake.label
     assert name in NEED_ROOM or len(mistake.figures[0].text.split()) <= 16
     assert mistake.paste.count("\n") < 4

@@ -61,7 +61,7 @@ PROPAGATE_MUTANTS = {
     ),
     "marks a copy": (
         starting("propagate", "self = HolyQueens(self.board.copy())"),
-        "copy and its original",
+        "a copy is changed",
     ),
     "last row unseen": (
         edited((QUEENS, "np.argwhere(self.board[:-1] == QUEEN).tolist()")),
@@ -84,7 +84,7 @@ SEARCH_MUTANTS = {
         REFERENCE[: REFERENCE.rindex("self.propagate()")] + "return None",
         "never finds",
     ),
-    "no copy": (edited(("self.board.copy()", "self.board")), "copy and its original"),
+    "no copy": (edited(("self.board.copy()", "self.board")), "a copy is needed"),
     "first three guesses": (edited((GUESSES, GUESSES + "[:3]")), "dead end"),
     "skips the first": (edited((GUESSES, GUESSES + "[1:]")), "never tried"),
     "a list": (edited(("return self.board", "return self.board.tolist()")), "wrong kind"),

@@ -18,14 +18,14 @@ HINTS = {
     "a35": "index -1",
     "a39": "write its marks",
     "a40": "may change",
-    "more/n01": "on the edge",
-    "more/n10": "write its marks",
+    "more/n01": "one edge",
+    "more/n10": "hold the marks",
     "more/n17": "meets a wall",
     "more/w01a": "never run",
     "more/w02a": "more than 1 square",
     "more/w03a": "meets a wall",
     "more/w05a": "meets a wall",
-    "more/w09a": "take for queens",
+    "more/w09a": "Which queen",
     "more/w13a": "on the edge",
 }
 

@@ -54,6 +54,8 @@ def check_rows(result: Result, master: Master) -> list[CheckRow]:
     if not (assessment := result.assessment) or assessment.unreadable:
         return []
     causes = {c: n for n, mistake in enumerate(assessment.mistakes, 1) for c in mistake.checks}
+    # Such a mistake shares the failed checks of another, and no row can tell which tripped it.
+    shared = {mistake.question for mistake in assessment.mistakes if not mistake.checks}
 
     def row(check: Check) -> CheckRow:
         verdict = assessment.verdicts[check.name]
@@ -61,7 +63,10 @@ def check_rows(result: Result, master: Master) -> list[CheckRow]:
             return CheckRow(check, "set by your instructor")
         if check.by_hand:
             return CheckRow(check, "missing" if verdict.message else "to be marked")
-        if check.name in causes:
+        if (
+            check.name in causes
+            and assessment.mistakes[causes[check.name] - 1].question not in shared
+        ):
             return CheckRow(check, f"tripped by mistake {causes[check.name]}", causes[check.name])
         return CheckRow(check, "failed" if verdict.message else "✓ passed")
 

@@ -16,7 +16,6 @@ from support import (
     cell_named,
     code_cell,
     edited,
-    flags_of,
     handed_in,
     notebook_with,
     total,
@@ -191,11 +190,11 @@ def test_a_file_without_an_answer_is_unreadable(assess, content, cause):
 
 
 @pytest.mark.parametrize("old", ["directions:", "== total_num_queens:"])
-def test_a_syntax_error_in_the_answer_scores_nothing_and_names_its_line(assess, old):
+def test_a_syntax_error_in_the_answer_passes_no_check_and_names_its_line(assess, old):
     assessment = assess(handed_in(edited((old, old[:-1]))))
     line = REFERENCE[: REFERENCE.index(old)].count("\n") + 1
     assert total(assessment) == 0
-    assert f"line {line}:" in flags_of(assessment)[0]
+    assert f"line {line}:" in assessment.mistakes[0].fact
 
 
 def test_a_class_that_cannot_be_defined_is_not_called_unstarted(assess):

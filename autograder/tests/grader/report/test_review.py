@@ -26,12 +26,18 @@ def decided(course, text):
     return regrade(course)
 
 
+def fill_in(page, score, reason):
+    page.keyboard.type(score)
+    page.keyboard.press("Tab")
+    page.keyboard.type(reason)
+
+
 def test_decisions_made_by_keyboard_reach_every_output(graded, page):
     before = grades(graded)
     page.goto((graded.root / "report.html").as_uri())
     page.get_by_role("link", name="Open the review page").click()
     expect(page.locator("article:visible")).to_contain_text("hard-coding")
-    page.keyboard.type("0\t=Looked up, <b>not</b> worked out")
+    fill_in(page, "0", "=Looked up, <b>not</b> worked out")
     page.reload()
     expect(page.locator("article:visible").get_by_label("Score for propagate")).to_have_value("0")
     page.keyboard.press("Enter")
@@ -40,7 +46,7 @@ def test_decisions_made_by_keyboard_reach_every_output(graded, page):
     expect(page.locator("#progress")).to_have_text("0 of 2 still to decide")
     page.get_by_label("Look up").fill("c")
     page.keyboard.press("Enter")
-    page.keyboard.type("12.5\tA fair try\n")
+    fill_in(page, "12.5", "A fair try\n")
     with page.expect_download() as download:
         page.keyboard.press("Control+s")
     download.value.save_as(saved := graded.root / "adjustments/review.csv")

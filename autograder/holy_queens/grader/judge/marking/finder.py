@@ -160,9 +160,8 @@ class Finder:
                 findings[at] = findings[at]._replace(slips=(*findings[at].slips, slip))
             else:
                 pattern = self.mended_between(before, after)
-                findings.append(
-                    Finding(weight_of(slip), (slip,), pattern, self.own(before.version))
-                )
+                weight = "corner" if pattern and pattern.weight == "corner" else weight_of(slip)
+                findings.append(Finding(weight, (slip,), pattern, self.own(before.version)))
         return findings
 
     def mended_between(self, before: Stage, after: Stage) -> Pattern | None:

@@ -138,9 +138,8 @@ def exchanged_names(node: ast.AST, scope: Scope) -> Iterator[Edit]:
         for pair in itertools.combinations(sorted({attribute.attr for attribute in used}), 2):
             other = dict([pair, pair[::-1]])
             ends = [(scope.source.span(n)[1], n.attr) for n in used if n.attr in other]
-            yield Edit(
-                "name", tuple(Change(end - len(name), end, other[name]) for end, name in ends)
-            )
+            changes = tuple(Change(end - len(name), end, other[name]) for end, name in ends)
+            yield Edit("exchange" if isinstance(node, ast.FunctionDef) else "name", changes)
 
 
 def twins_of(name: str) -> list[str]:

@@ -15,6 +15,10 @@ from .workbench import Workbench
 MOST_BLOCKS = 6  # that do not parse and are worth an edit
 
 
+def cannot_read(line: int, reason: str) -> str:
+    return f"Python cannot read line {line}: {reason}" + ("" if reason.endswith("?") else ".")
+
+
 class Readable:
     def __init__(self, answer: Answer, bench: Workbench) -> None:
         self.version, self.bench, self.assignment = answer, bench, bench.master.assignment
@@ -51,7 +55,7 @@ class Readable:
             versions = (with_block(answer, index, block, text) for text in (before, lines))
             slip = slip_between("syntax", next(versions), next(versions), index)
             reason = (block.error_in(before) or (0, 0, ""))[2]
-            slip = slip._replace(fact=f"Python cannot read line {slip.places[0].line}: {reason}.")
+            slip = slip._replace(fact=cannot_read(slip.places[0].line, reason))
             if (question.name, habit) in habits:  # one fault, typed again
                 last = slips.pop()
                 slip = last._replace(
@@ -65,7 +69,7 @@ class Readable:
         at, _, reason = block.error_in(block.lines) or (0, 0, "")
         line = answer.statements[index].line + block.start + at
         place = Place(line, block.lines[at].strip()[:200], "raised")
-        slip = Slip("syntax", (place,), fact=f"Python cannot read line {line}: {reason}.")
+        slip = Slip("syntax", (place,), fact=cannot_read(line, reason))
         is_a_part = block.name and (question.examiner or block.name == question.name)
         for name in [question.name] if is_a_part else [q.name for q in self.assignment.questions]:
             self.unreadable.setdefault(name, (slip, code_lines(block.lines) - 1))

@@ -6,8 +6,8 @@ from holy_queens.grader.notebook.answer import Answer
 
 from .findings import Slip
 
-# These edits put in what is missing, so no line that is there is at fault.
-OMISSIONS = ("missing call", "missing statement", "stale value", "import")
+# These edits put in what is missing, or make up for a mix-up that may stand elsewhere.
+NO_LINE_AT_FAULT = ("missing call", "missing statement", "stale value", "import", "exchange")
 
 
 def weight_of(slip: Slip) -> str:
@@ -28,14 +28,16 @@ def slip_between(kind: str, before: Answer, after: Answer, index: int) -> Slip:
             diff += [f"-{line}" for line in old[start:end]] + [
                 f"+{line}" for line in new[first:last]
             ]
-    role = "faulty" if changed and kind not in OMISSIONS else "near"
+    role = "faulty" if changed and kind not in NO_LINE_AT_FAULT else "near"
     lines = dict.fromkeys(numbers[i] for i in changed or gaps)
     places = tuple(own.place_at(statement.cell, line)._replace(role=role) for line in lines)
     return Slip(kind, places, "\n".join(diff))
 
 
 def opcodes(old: list[str], new: list[str]) -> list[tuple[str, int, int, int, int]]:
-    if len(old) == len(new) and sorted(old) != sorted(new):  # no line has moved
+    before, after = ([line.strip() for line in lines] for lines in (old, new))
+    has_moved = before != after and sorted(before) == sorted(after)
+    if len(old) == len(new) and not has_moved:
         return [
             ("equal" if a == b else "replace", i, i + 1, i, i + 1)
             for i, (a, b) in enumerate(zip(old, new))

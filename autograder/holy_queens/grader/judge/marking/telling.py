@@ -24,6 +24,7 @@ HINTS = {
     "value": "Is each fixed value on this line the one that you mean?",
     "off by one": "Which are the first and the last value that this line should cover?",
     "name": "Is each name on this line the one that you mean?",
+    "exchange": "Two names are mixed up, here or where they get their values. Which two?",
     "swap": "Are the parts of this line in the right order?",
     "item": "Count the items here. Is each that you need there, once?",
     "jump": "After this line, where should your code go on?",
@@ -92,7 +93,7 @@ class Teller:
             mistakes.append(
                 self.of_finding(finding)._replace(weight=finding.weight, cost=cost, why=why)
             )
-        if remainder:
+        if remainder and (price.costs[-1] or not findings):
             mistakes.append(self.of_remainder(remainder)._replace(cost=price.costs[-1]))
         return mistakes
 
@@ -116,13 +117,11 @@ class Teller:
         if first.kind in TELLING:
             label, hint = TELLING[first.kind]
             return mistake._replace(label=f"{name}: {label}", hint=hint)
-        if (
-            finding.pattern
-            and finding.pattern.weight in (finding.weight, "corner")
-            and mistake.hint
-        ):
+        if not (finding.pattern and finding.pattern.weight):
+            mistake = mistake._replace(label=f"{name}: a slip in one line")
+        elif finding.pattern.weight == finding.weight and mistake.hint:
             return mistake
-        return mistake._replace(label=f"{name}: a slip in one line", hint=HINTS[first.kind])
+        return mistake._replace(hint=HINTS[first.kind])
 
     def of_remainder(self, remainder: Remainder) -> Mistake:
         mistake, rules = self.example(remainder.pattern, remainder.version), remainder.rules

@@ -35,7 +35,7 @@ from support import (
 EDGE = edited(("0 <= row", "0 < row"))
 SLIPS = {
     "comparison": ("0 <= row", "0 < row"),
-    "sign": ("queen_col + col_step", "queen_col - col_step"),
+    "sign": ("(1, 1),", "(1, -1),"),
     "name": ("col < self.num_cols", "col < self.num_rows"),
     "misspelling": ("== WALL", "== WAL"),
     "break": ("break", "continue"),
@@ -101,7 +101,7 @@ def test_a_crash_in_propagate_is_not_told_again_for_a_wrong_search(assess):
 def test_a_second_edit_can_follow_a_first(assess):
     code = edited(SLIPS["truth"], ("        return None", "        return False"))
     assessment = assess(handed_in(code))
-    assert both(assessment) == (25, 17)
+    assert both(assessment) == (25, 15)
     assert [len(mistake.places) for mistake in assessment.mistakes] == [1, 1]
 
 
@@ -173,7 +173,7 @@ COMMON = {
     "no return": (edited(SLIPS["return"]), "How does the caller get to know it?"),
     "no use of the result": (
         edited(("solution = Holy", "solution = None; Holy")),
-        "When a deeper call finds a board",
+        "How does the caller get to know it",
     ),
     "undo": (starting("search", BACKWARDS.strip()), "Which side of this line should change"),
     "guess first": (

@@ -10,7 +10,7 @@ from holy_queens.grader.judge.marking.findings import Account, Finding, Remainde
 from holy_queens.grader.judge.marking.pricing import cheapest, credit_for, price
 
 WEIGHTS = st.sampled_from(["corner", "slip", "misconception", "missed_idea"])
-ESTIMATES = st.builds(Remainder, st.builds(RulesKept, st.floats(0, 1)), st.just("attempt"))
+ESTIMATES = st.floats(0, 1).map(lambda share: Remainder(RulesKept(share), "attempt"))
 
 
 def account(*weights, remainder=None):

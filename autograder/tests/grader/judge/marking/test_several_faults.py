@@ -73,8 +73,10 @@ def test_only_code_counts(assess, name, lines):
 
 def test_a_slip_beside_a_misconception_is_named_too(assess):
     assessment = assess(handed_in(with_faults("edge", "no walls")))
-    assert [mistake.weight for mistake in assessment.mistakes] == ["slip", "missed_idea"]
-    assert "beyond a wall" in assessment.mistakes[1].label
+    assert {mistake.label: mistake.weight for mistake in assessment.mistakes} == {
+        "propagate: an edge is left out": "slip",
+        "propagate: marks beyond a wall": "missed_idea",
+    }
 
 
 ONE_FAULT = {
