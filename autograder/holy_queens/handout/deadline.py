@@ -3,11 +3,14 @@
 import _thread
 import contextlib
 import signal
+import sys
 import threading
+import time
 from collections.abc import Iterator
+from types import FrameType
 from typing import Any
 
-from holy_queens.grader.sandbox.steps import LAST_STRETCH, StepBudget, trace_running
+from holy_queens.grader.sandbox.steps import LAST_STRETCH, StepBudget, is_students, trace_running
 
 
 class Deadline(StepBudget):
@@ -17,8 +20,25 @@ class Deadline(StepBudget):
         super().__init__(2 * LAST_STRETCH)
         self.seconds = seconds
 
+    def tracing(self, on_call: Any, on_line: Any) -> "contextlib.AbstractContextManager[None]":
+        # Only the main thread gets signals, and Python in a browser has no second one to send them.
+        is_main = threading.current_thread() is threading.main_thread()
+        if is_main and sys.platform not in ("emscripten", "wasi"):
+            return self.after_an_alarm(on_call, on_line)
+        end = time.monotonic() + self.seconds
+
+        def look_at_the_clock(frame: FrameType, event: str, arg: Any) -> Any:
+            if not is_students(frame.f_globals):
+                return None
+            if time.monotonic() < end:
+                return look_at_the_clock
+            trace_running(frame, on_call, on_line)
+            return on_line
+
+        return super().tracing(look_at_the_clock, on_line)
+
     @contextlib.contextmanager
-    def tracing(self, on_call: Any, on_line: Any) -> Iterator[None]:
+    def after_an_alarm(self, on_call: Any, on_line: Any) -> Iterator[None]:
         is_done = threading.Event()
 
         def ring() -> None:
@@ -28,9 +48,6 @@ class Deadline(StepBudget):
                 _thread.interrupt_main(signal.SIGABRT)
                 is_done.wait(0.1)
 
-        if threading.current_thread() is not threading.main_thread():  # which alone gets signals
-            yield
-            return
         # No real signal is sent. Every platform has this one, and Jupyter does not use it.
         before = signal.signal(
             signal.SIGABRT, lambda _, frame: trace_running(frame, on_call, on_line)

@@ -1,9 +1,13 @@
 """What a student reads before the deadline."""
 
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from holy_queens.grader.sandbox.steps import OutOfSteps
+from holy_queens.handout.deadline import Deadline
 from support import REFERENCE, answer, edited, starting, students_kernel
 
 # Each sample with a wrong propagate that shows on 6 x 6, and words of a hint that is true of it.
@@ -84,3 +88,15 @@ def test_every_helper_takes_either_form_of_a_board(capsys, board):
     exec("check_search(HolyQueens, b, 1, b)\nshow_board(b)\nshow_board(read_board(b))", names)
     assert capsys.readouterr().out.endswith("on this board.\nQ.\nQ.\n")
     assert eval("edit_board(HolyQueens, b) and replay_search(HolyQueens, b, 1)", names)
+
+
+@pytest.mark.parametrize("where", ["another thread", "emscripten"])
+def test_a_long_loop_is_stopped_where_no_alarm_can_ring(monkeypatch, where):
+    names = {"__name__": "__main__"}
+    exec("def spin():\n    for _ in range(10**8):\n        pass", names)
+    monkeypatch.setattr(sys, "platform", where if where == "emscripten" else sys.platform)
+    with ThreadPoolExecutor() as pool, pytest.raises(OutOfSteps):
+        if where == "emscripten":
+            monkeypatch.delattr(threading.Thread, "start")
+            Deadline(0.05).run(names["spin"])
+        pool.submit(Deadline(0.05).run, names["spin"]).result()
