@@ -115,7 +115,8 @@ def main(descriptor: int) -> None:
     def reply(value: object) -> None:
         control.sendall(json.dumps(value).encode() + b"\n")
 
-    with tempfile.TemporaryDirectory(prefix="holy-queens-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="holy-queens-") as folder:
+        scratch = os.path.realpath(folder)  # on macOS, the path leads through a link
         os.environ.update(HOME=scratch, TMPDIR=scratch, MPLCONFIGDIR=scratch)
         tempfile.tempdir = scratch
         for module in WARM:
