@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
+SHOWN = {
+    "visible": "at once, and so can submit again against it. To delay that, use --show",
+    "after_due_date": "after the due date",
+    "after_published": "once you publish the grades",
+}
 course_option = click.option(
     "--course", "folder", type=FOLDER, default=".", metavar="DIR", help="Default: this folder."
 )
@@ -138,6 +143,7 @@ def release(folder: Path) -> None:
     "--extend", multiple=True, metavar="STUDENT=TIME", help="More time for one student; repeatable."
 )
 @click.option("--no-sandbox", is_flag=True, help="Run students' code unconfined, with your rights.")
+@click.option("--dry-run", is_flag=True, help="Print the marks, and change nothing in the course.")
 def grade(submissions: Path | None, folder: Path, **options: Any) -> None:
     """Grade a course site's zip, a folder or one file.
 
@@ -155,14 +161,21 @@ def grade(submissions: Path | None, folder: Path, **options: Any) -> None:
 @main.command()
 @course_option
 @click.option("--out", type=FILE, metavar="ZIP", help="Default: gradescope.zip in the course.")
-def gradescope(folder: Path, out: Path | None) -> None:
+@click.option(
+    "--show",
+    type=click.Choice(list(SHOWN)),
+    default="visible",
+    help="When students see their score and feedback. Default: visible, which is at once.",
+)
+def gradescope(folder: Path, out: Path | None, show: str) -> None:
     """Build a Gradescope autograder from the master."""
     from holy_queens.grader.gradescope.bundle import build_zip
 
     course = course_at(folder)
-    build_zip(course, out := out or course.root / "gradescope.zip")
+    build_zip(course, out := out or course.root / "gradescope.zip", show)
     click.echo(
-        f"Upload {out} under Configure Autograder. It holds the answer: keep it from students."
+        f"Upload {out} under Configure Autograder. It holds the answer: keep it from students.\n"
+        f"Students see their score and feedback, from hidden checks too, {SHOWN[show]}."
     )
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from holy_queens.grader.sandbox.launcher import PACKAGE
 from support import (
     REFERENCE,
     REPOSITORY,
@@ -38,7 +39,8 @@ def test_the_demo_runs_from_a_wheel_with_no_environment_active(tmp_path):
     ignored = shutil.ignore_patterns(
         ".*_cache", ".venv", ".git", "*.egg-info", "build", "holy-queens-demo"
     )
-    shutil.copytree(REPOSITORY.root, source, symlinks=True, ignore=ignored)
+    shutil.copytree(REPOSITORY.root, source, ignore=ignored)
+    assert not [path for path in PACKAGE.rglob("*") if path.is_symlink()]  # Windows has none
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
     shutil.rmtree(source)
     site = tmp_path / "site"
@@ -73,7 +75,15 @@ def test_a_terminal_that_cannot_show_a_name_still_gets_the_table(course, tmp_pat
 
 def test_gradescope_gives_the_same_scores_and_messages(course, tmp_path):
     write(course.root / "limits.toml", "cpu_seconds = 1")
-    command("gradescope", "--course", course.root, "--out", tmp_path / "autograder.zip")
+    command(
+        "gradescope",
+        "--course",
+        course.root,
+        "--out",
+        tmp_path / "autograder.zip",
+        "--show",
+        "after_due_date",
+    )
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         root.chmod(0o755)
@@ -102,6 +112,8 @@ def test_gradescope_gives_the_same_scores_and_messages(course, tmp_path):
         ),
     )
     assert {student: f"{found['score']:g}" for student, found in hosted.items()} == scores(course)
+    shown = {part["visibility"] for part in [hosted["wrong"], *hosted["wrong"]["tests"]]}
+    assert shown == {"after_due_date"}
     assert "PermissionError" in hosted["right"]["output"]
     failed = next(test for test in hosted["wrong"]["tests"] if test["status"] == "failed")
     assert "You marked row 0, column 2, but no queen can reach it." in failed["output"]

@@ -62,6 +62,8 @@ HOLY_QUEENS = Assignment(
         ),
     ),
     files=BUNDLED,
+    # setup.py copies a course's first files into a wheel. A checkout is such a course itself.
+    first_course=BUNDLED / "course" if (BUNDLED / "course").is_dir() else BUNDLED.parents[2],
     call=Call,
     helpers=("np", "EMPTY", "QUEEN", "FORBIDDEN", "WALL", "read_board", "show_board"),
     toolkit=TOOLKIT,

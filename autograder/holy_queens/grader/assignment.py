@@ -87,12 +87,13 @@ class Assignment:
     defines: str  # the name that an answer must define
     kind: str  # of that definition: class or function
     questions: tuple[Question, ...]
-    files: Path  # the folder of a new course's files, with the master as `<name>.ipynb`
+    files: Path  # the folder with a new course's nbgrader_config.py
     call: type | None = None  # the `Call` that its checks make, if they make any
     helpers: tuple[str, ...] = ()  # handed-out names that every answer may use
     toolkit: str = ""  # the name under which a handout carries its pictures and checks
     drawing: tuple[str, ...] = ()  # names that only show something, and are skipped in grading
     checking_code: tuple[Path, ...] = ()  # the parts of the toolkit that could do a student's work
+    first_course: Path | None = None  # with the master under source/; by default, `files`
 
     @property
     def opening(self) -> str:

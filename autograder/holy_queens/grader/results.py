@@ -136,6 +136,7 @@ class Result:
     rulings: list[Ruling] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)  # the flags that a ruling can clear
     settled: list[Doubt] = field(default_factory=list)  # those that one has cleared
+    aliases: list[str] = field(default_factory=list)  # the student's other ids
     group: str = ""
     shares: str = ""  # the partner whose submission counts for this student
     routine: list[str] = field(default_factory=list)  # flags that a whole class may have
@@ -163,8 +164,8 @@ class Result:
 
     @property
     def score(self) -> float | None:
-        if self.set_score is not None:
-            return self.set_score
+        if self.set_score is not None:  # points are added only if it is a partner's
+            return max(0, self.set_score + self.added)
         return max(self.earned + self.added, min(0, self.earned)) if self.is_assessed else None
 
     @property
@@ -179,8 +180,12 @@ class Result:
         return sum(self.scores[name] for name in checks) if self.is_assessed else None
 
     @property
+    def remarks(self) -> list[str]:
+        return list(dict.fromkeys([*self.flags, *self.routine, *self.reasons, *self.notes]))
+
+    @property
     def note(self) -> str:
-        return "; ".join(dict.fromkeys([*self.flags, *self.routine, *self.reasons, *self.notes]))
+        return "; ".join(self.remarks)
 
 
 @dataclass

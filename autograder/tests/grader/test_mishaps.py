@@ -7,7 +7,6 @@ import struct
 from pathlib import Path
 
 import pytest
-from nbgrader.api import Gradebook
 
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.judge.assess import Assessor
@@ -78,8 +77,6 @@ def test_an_unfinished_regrade_leaves_no_old_grade_looking_current(course, tmp_p
         grade(course, sample, exit_code=130)
     assert not (course.root / "grades.csv").exists()
     assert (course.root / "outdated-grades/grades.csv").exists()
-    with Gradebook(f"sqlite:///{course.gradebook}") as book:
-        assert book.find_submission(course.name, "a").needs_manual_grade
     grade(course, sample)
     assert scores(course) == {"a": "54"}
     assert not (course.root / "outdated-grades").exists()

@@ -40,7 +40,7 @@ def test_a_toy_exercise_of_one_function(tmp_path):
             graded_cell("double_three", 2, "assert double(3) == 6"),
         ]
     )
-    write(tmp_path / "files", {"toy.ipynb": nbformat.writes(master), "nbgrader_config.py": ""})
+    write(tmp_path / "files", {"source/toy/toy.ipynb": nbformat.writes(master)})
     write(tmp_path / "files/nbgrader_config.py", "c.CourseDirectory.release_directory='assignment'")
     question = Question("double", hint="Is twice the same as squared?")
     toy = Assignment("toy", "Toy", "double", "function", (question,), tmp_path / "files")

@@ -17,9 +17,11 @@ from holy_queens.grader.report.known import last_terms_answers
 
 from .release import release
 
+FIRST_FILES = ("limits.toml", "explore/explore.ipynb", ".gitignore")
 NO_GITIGNORE = (
     "Your .gitignore is unchanged. To keep students' work out of git, it should list originals/, "
-    "adjustments/, known/, .holy-queens/, *.csv, feedback.zip, report.html and review.html."
+    "unclaimed/, results/, adjustments/, known/, .holy-queens/, *.csv, "
+    "feedback.zip, report.html and review.html."
 )
 
 
@@ -59,14 +61,12 @@ def write_config(course: Course, old: Course | None) -> list[str]:
         if (course.root / ".gitignore").exists():
             course.warnings.append(NO_GITIGNORE)
         return config.add_to_config(course.root)
-    # The config of a course that holds other assignments speaks of files that are not carried over.
-    if (
-        old
-        and [*old.folder("source").iterdir()] == [old.master.parent]
-        and old.gradebook.parent == old.root
-    ):
-        write_whole(path, (old.root / config.NAME).read_bytes())
+    if old:
+        write_whole(path, config.moved_config(old.root))
         config.add_to_config(course.root)
+    elif course.gradebook.exists() or any(course.folder("source").glob("*")):
+        write_whole(path, "c = get_config()\n")  # so that its settings stay nbgrader's, or global
+        return config.add_to_config(course.root)
     else:
         write_whole(path, (course.assignment.files / config.NAME).read_bytes())
     return []
@@ -84,13 +84,10 @@ def write_course_settings(course: Course, old: Course | None) -> None:
 
 
 def new_files(course: Course, old: Course | None) -> dict[Path, bytes]:
-    bundled, root = course.assignment.files, course.root
-    copies = {
-        course.master: bundled / f"{course.assignment.name}.ipynb",
-        root / "limits.toml": bundled / "limits.toml",
-        root / "explore" / "explore.ipynb": bundled / "explore.ipynb",
-        root / ".gitignore": bundled / "gitignore",
-    }
+    name, root = course.assignment.name, course.root
+    start = course.assignment.first_course or course.assignment.files
+    copies = {root / path: start / path for path in FIRST_FILES}
+    copies[course.master] = start / "source" / name / f"{name}.ipynb"
     if not old:
         return {path: source.read_bytes() for path, source in copies.items() if source.exists()}
     for before, after in (
@@ -101,6 +98,7 @@ def new_files(course: Course, old: Course | None) -> dict[Path, bytes]:
             p for p in before.rglob("*") if p != old.master and ".ipynb_checkpoints" not in p.parts
         )
         copies |= {after / path.relative_to(before): path for path in kept}
+    copies |= {root / path: old.root / path for path in config.header_and_footer(old.root)}
     copies |= {course.master: old.master, root / "limits.toml": old.root / "limits.toml"}
     copies |= {
         course.state(name): old.state(name) for name in ("handed_out.json", "handed_out_ids.json")

@@ -10,9 +10,9 @@ from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.gradebook.attempts import assess_class
+from holy_queens.grader.gradebook.enrolled import Enrolled
 from holy_queens.grader.gradebook.history import History
 from holy_queens.grader.gradebook.lateness import Policy, read_policy, save_policy
-from holy_queens.grader.gradebook.outdated import note_finished_run, set_aside_old_grades
 from holy_queens.grader.gradebook.recording import record
 from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.grader.gradebook.roll import Roll
@@ -22,9 +22,15 @@ from holy_queens.grader.report import terminal
 from holy_queens.grader.report.known import known_answers
 from holy_queens.grader.report.listing import Preparer
 from holy_queens.grader.report.outputs import write_outputs
+from holy_queens.grader.report.own_files import (
+    keep_others_files,
+    note_finished_run,
+    set_aside_old_sheets,
+)
 from holy_queens.grader.sandbox.launcher import Sandbox
 from holy_queens.grader.sites import canvas
 from holy_queens.grader.sites.download import collect, with_teams
+from holy_queens.grader.sites.incoming import finish_filing
 from holy_queens.grader.sites.intake import Intake
 from holy_queens.grader.sites.receipts import all_receipts
 from holy_queens.grader.sites.roster import Roster, choose_roster, remember_roster
@@ -53,33 +59,46 @@ class Options(NamedTuple):
     extend: tuple[str, ...] = ()
     no_sandbox: bool = False
     own_samples: bool = False  # which need no sandbox, and use one if there is one
+    dry_run: bool = False
 
 
 def grade(course: Course, source: Path | None, options: Options) -> None:
     """Without a source, it regrades what the course holds."""
+    in_place = bool(source and source.is_relative_to(course.folder("submitted")))
+    if options.dry_run:
+        with course.rehearsal() as copy:
+            run(copy, source, in_place, options)
+    else:
+        run(course, source, in_place, options)
+
+
+def run(course: Course, source: Path | None, in_place: bool, options: Options) -> None:
     with course.locked():
         upgrade(course, gives_deadline=options.due is not None)
         course = replace(course)  # which reads the settings anew
         master = read_master(course)
         policy = read_policy(course, options.due, options.late_penalty, options.extend)
         download = collect(source, course) if source else None
-        if not download and not any(course.folder("submitted").glob(f"*/{course.name}")):
+        finish_filing(course)
+        if not download and not course.students():
             raise Refusal(NOTHING_YET)
         title = download.assignment if download else ""
         roster = choose_roster(course, options.roster, options.column, title)
         if download and roster and download.site == roster.site == "Moodle":
             download = with_teams(download, roster.rows)
+        download = download and Enrolled(course).renamed(download, roster)
 
         with contextlib.closing(open_batch(course, master, source, options)) as batch:
             batch.check_master()
-            set_aside_old_grades(course)
-            bring_into_line(course, master)
+            keep_others_files(course)
+            set_aside_old_sheets(course)
             save_policy(course, policy)
             if roster:
                 remember_roster(course, roster)
-            if source and download:
-                in_place = source.is_relative_to(course.folder("submitted"))
-                Intake(course, batch.handed_out, policy.zone).take(download, in_place)
+            intake = Intake(course, batch.handed_out, policy.zone)
+            if download:
+                intake.take(download, in_place)
+            intake.adopt_renamed()
             roll, roster = call_the_roll(course, roster, policy)
             assess_class(
                 course,
@@ -87,6 +106,7 @@ def grade(course: Course, source: Path | None, options: Options) -> None:
                 lambda paths: batch.assess_all(paths, options.jobs, terminal.progress_bar),
             )
 
+        bring_into_line(course, master)
         history = History(course)
         record(course, master, roll, history)
         known = known_answers(course, master, batch.handed_out)
@@ -94,9 +114,9 @@ def grade(course: Course, source: Path | None, options: Options) -> None:
         history.save()
         note_finished_run(course)
 
-    alone = download.submissions[0].student_id if download and not download.submissions[1:] else ""
-    if alone in roll.results:
-        terminal.show_student(roll.results[alone], master)
+    students = [submission.student_id for submission in download.submissions] if download else []
+    for student in students if options.dry_run or len(students) == 1 else []:
+        terminal.show_student(roll.results[student], master)
     terminal.show_class(graded, master, course)
 
 
@@ -127,7 +147,10 @@ def call_the_roll(
 ) -> tuple[Roll, Roster | None]:
     """Also gives the roster, if it can be used."""
     receipts = all_receipts(course)
-    if any(r.site == canvas.NAME and not r.name and not s.isdigit() for s, r in receipts.items()):
+    if any(
+        r.site == canvas.NAME and not r.name and not (r.site_id or s).isdigit()
+        for s, r in receipts.items()
+    ):
         course.warnings.append(canvas.ANONYMOUS)
         roster = None
     return Roll(course, receipts, roster, policy), roster

@@ -8,7 +8,7 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.settings import write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import load_state
-from holy_queens.grader.gradebook.outdated import has_late_penalties
+from holy_queens.grader.gradebook.database import find_notebook, transaction
 from holy_queens.grader.times import local_region, spell
 
 UPGRADED = (
@@ -33,8 +33,19 @@ class OldLateness(msgspec.Struct):
         return spell(datetime.fromisoformat(time), region) if time else ""
 
 
+def has_late_penalties(course: Course) -> bool:
+    if not course.gradebook.exists():
+        return False
+    with transaction(course.gradebook) as db:
+        notebook = find_notebook(db, course.name)
+        query = (
+            "SELECT 1 FROM submitted_notebook WHERE notebook_id = ? AND late_submission_penalty > 0"
+        )
+        return bool(notebook and db.execute(query, [notebook["id"]]).fetchone())
+
+
 def upgrade(course: Course, gives_deadline: bool) -> None:
-    was_graded = (course.root / "report.html").exists()
+    was_graded = course.output("report.html").exists() and course.folder("autograded").exists()
     if was_graded and not course.state("history.json").exists():
         course.warnings.append(STATE_MISSING)
     if course.settings_file.exists():

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
@@ -16,6 +17,7 @@ from holy_queens.grader.judge.script import clock_warnings
 from holy_queens.grader.notebook.document import read_cells
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.magics import as_python, open_cell_magics
+from holy_queens.grader.results import points
 from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
 
 LONGEST_RUN = 300  # seconds
@@ -49,12 +51,26 @@ def vet(course: Course, master: Master, handout: Path) -> None:
     run_alone(course, sources, handout.parent)
     if sys.platform != "win32":  # where nothing can be graded
         check_model_answer(course, master, HandedOut(course.assignment, cells))
-    course.warnings.extend(clock_warnings(master))
+    course.warnings.extend([*clock_warnings(master), *stale_points(master)])
     for check in (check for check in master.checks if not check.has_title):
         course.warnings.append(
             f"The graded cell {check.name} has no title, so students will see it as "
             f'"{check.title}". Start it with a comment, such as `# Counts the walls`.'
         )
+
+
+def stale_points(master: Master) -> Iterator[str]:
+    """Where the text names points, as in "(25 points)", that the graded cells do not give."""
+    questions = {name: master.points_of(name) for name in master.questions()}
+    anything = {master.max_score, *questions.values(), *(check.points for check in master.checks)}
+    text = "\n".join(cell.source for cell in master.cells if cell.kind == "markdown")
+    for found in re.finditer(r"(?im)^(.*?)\((\d+(?:\.\d+)?) *(?:points?|pts?|marks?)\)", text):
+        named = [name for name in questions if re.search(rf"`{re.escape(name)}\b", found[1])]
+        if float(found[2]) not in ({questions[named[0]]} if named else anything):
+            fact = "no question is worth that"
+            if named:
+                fact = f"{named[0]} is worth {points(questions[named[0]])}"
+            yield f'The master\'s text says "{found[0].strip()[-70:]}", but {fact}.'
 
 
 def run_alone(course: Course, sources: list[tuple[str, str]], folder: Path) -> None:

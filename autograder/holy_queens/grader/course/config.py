@@ -17,15 +17,29 @@ NEEDED = [
 ]
 
 
-def read_config(root: Path) -> Any:
+def run_config(folder: Path) -> Any:
     from traitlets.config.loader import Config, PyFileConfigLoader
 
-    if not (root / NAME).is_file():
+    if not (folder / NAME).is_file():
         return Config()
     try:
-        config = PyFileConfigLoader(NAME, str(root)).load_config()
+        return PyFileConfigLoader(NAME, str(folder)).load_config()
     except Exception as error:
-        raise Refusal(f"{root / NAME} cannot be run ({error!r}). Correct it.") from error
+        raise Refusal(f"{folder / NAME} cannot be run ({error!r}). Correct it.") from error
+
+
+def read_config(root: Path) -> Any:
+    """The course's own file, over those in Jupyter's folders, as nbgrader reads them."""
+    from jupyter_core.paths import jupyter_config_path
+
+    config, *others = (run_config(Path(folder)) for folder in reversed(jupyter_config_path()))
+    for other in others:
+        config.merge(other)
+    shared = config.CourseDirectory
+    has_own_gradebook = "db_url" in shared and (root / "gradebook.db").exists()
+    if Path(shared.get("root", root)).resolve() != root or has_own_gradebook:
+        del config["CourseDirectory"]  # it describes another course
+    config.merge(run_config(root))
     folders = config.CourseDirectory
     is_sqlite = folders.get("db_url", "sqlite:///").startswith("sqlite:///")
     if not is_sqlite or folders.get("directory_structure", STRUCTURE) != STRUCTURE:
@@ -36,9 +50,26 @@ def read_config(root: Path) -> Any:
     return config
 
 
+def moved_config(old: Path) -> bytes:
+    """For a new course: the old one's file, with no path that leads back to the old one."""
+    lines = []
+    for key, value in run_config(old).CourseDirectory.items():
+        if key in ("root", "db_url") or (key.endswith("_directory") and Path(value).is_absolute()):
+            lines.append(f'del c.CourseDirectory["{key}"]')
+    added = ["", "# This course has its own folders and gradebook.", *lines, ""] if lines else []
+    return (old / NAME).read_bytes() + "\n".join(added).encode()
+
+
+def header_and_footer(root: Path) -> list[Path]:
+    """Those that stand within the course, as paths from its folder."""
+    section = read_config(root).IncludeHeaderFooter
+    paths = (Path(section[key]) for key in ("header", "footer") if section.get(key))
+    return [path for path in paths if not path.is_absolute() and ".." not in path.parts]
+
+
 def add_to_config(root: Path) -> list[str]:
     """Gives the lines that were missing."""
-    config, raw = read_config(root), (root / NAME).read_bytes()
+    config, raw = run_config(root), (root / NAME).read_bytes()
     lines, text = [], decode(raw).text
     for section, end, name in (needed for needed in NEEDED if needed[2] not in text):
         chain, ours = f"c.{section}.preprocessors", f'"{PREPROCESSORS}.{name}"'
@@ -48,7 +79,7 @@ def add_to_config(root: Path) -> list[str]:
             lines.append(f"{chain}.insert(0, {ours})")
         else:
             lines.append(f"{chain}.prepend([{ours}])")
-    if "to" not in config.ExportPlugin:
+    if "to" not in read_config(root).ExportPlugin:
         lines.append('c.ExportPlugin.to = "nbgrader_export.csv"  # since grades.csv is ours')
     if lines:
         write_whole(

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode
 from holy_queens.grader.results import WHOLE_FILE, Ruling, points
 from holy_queens.grader.sites.roster import LARGEST_ROSTER
-from holy_queens.grader.sites.site import Sheet, fold
+from holy_queens.grader.sites.site import Sheet, fold, group_key
 from holy_queens.grader.sites.table import sheets_in
 
 from .lateness import Policy
@@ -44,7 +44,7 @@ class Decision(NamedTuple):
 class Adjustment:
     group: str = ""
     due: datetime | None = None
-    handed_in: datetime | None = None
+    handed_in: date | None = None  # a datetime, unless no hour was typed
     add: float = 0
     score: float | None = None
     reasons: list[str] = field(default_factory=list)
@@ -74,9 +74,12 @@ def read_score(text: str) -> float:
 def read_decisions(course: Course, policy: Policy) -> list[Decision]:
     """A row or file that cannot be read is left out, with a warning."""
     decisions: list[Decision] = []
-    for path in sorted((course.root / "adjustments").glob("*")):
-        name = f"adjustments/{path.name}"
-        if path.name.startswith((".", "~")) or not path.is_file():
+    folder = course.input("adjustments")
+    for path in sorted(folder.glob("[!.~]*")):
+        name = path.relative_to(course.root).as_posix()
+        if path.is_dir():
+            if any(path.iterdir()) and not (course.folder("source") / path.name).is_dir():
+                course.warnings.append(f"{name}/ is left out: move its files up, out of it.")
             continue
         try:
             decisions += decisions_in(path, name, policy, course.warnings)
@@ -107,12 +110,18 @@ def decisions_in(path: Path, name: str, policy: Policy, warnings: list[str]) -> 
     known = {"", *map(fold, COLUMNS), *OTHER_NAMES}
     if unknown := [heading for heading in sheet.headings if fold(heading) not in known]:
         warnings.append(f"{name}: the column {unknown[0]!r} is none of {', '.join(COLUMNS)}.")
+    for heading in COLUMNS:
+        if [*map(fold, sheet.headings)].count(fold(heading)) > 1:
+            warnings.append(
+                f"{name} has the column `{heading}` more than once, and only the first counts. "
+                "Put the others' values in rows of their own."
+            )
     readers: dict[str, Callable[[str], Any]] = {
         "group": str,
         "add": read_number,
         "score": read_score,
     }
-    readers |= {"due": policy.time_of, "handed_in": policy.time_of}
+    readers |= {"due": policy.time_of, "handed_in": policy.time_or_day}
     for row in sheet.lines():
         place, student = f"{name}, line {first_lines[row]}", sheet.cell(row, "student")
         cells = {column: text for column in readers if (text := sheet.cell(row, column))}
@@ -166,7 +175,7 @@ def settle(student: str, decisions: list[Decision], warnings: list[str]) -> Adju
         if column == "add":
             own = points_to_add(student, own, adjustment, warnings)
             adjustment.add = sum(decision.value for decision in own)
-        elif len({fold(d.value) if column == "group" else d.value for d in own}) > 1:
+        elif len({group_key(d.value) if column == "group" else d.value for d in own}) > 1:
             warnings.append(
                 f"{places} conflict on the {column} of {student}, so none of them counts."
             )

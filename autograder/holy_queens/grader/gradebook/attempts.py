@@ -29,12 +29,14 @@ class Attempt(NamedTuple):
 def attempts_of(student: str, course: Course, roll: Roll) -> list[Attempt]:
     """The latest first. The others only where they could matter."""
     receipt, policy = roll.receipts[student], roll.policy
-    attempts = [Attempt(student, course.submitted(student), receipt, roll.handed_in(student))]
+    attempts = [
+        Attempt(student, course.submitted(student), receipt, roll.handed_in(student, receipt))
+    ]
     is_late = receipt.late or policy.days_late(attempts[0].time, roll.deadline(student))
     for earlier in reversed(receipt.earlier) if policy.best_counts or is_late else []:
         if (path := place_of_earlier(course, student, earlier)).is_file():
             key = f"{student}/{earlier.notebook}"
-            attempts.append(Attempt(key, path, earlier, earlier.handed_in(policy.zone)))
+            attempts.append(Attempt(key, path, earlier, roll.handed_in(student, earlier)))
     return attempts
 
 

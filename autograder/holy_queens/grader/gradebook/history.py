@@ -66,7 +66,8 @@ class History:
                     "the master"
                 )
         if last.score and last.score != score:
-            self.moved.append(f"{result.student_id}: {last.score} → {score}")
+            name = f" ({result.name})" if result.name else ""
+            self.moved.append(f"{result.student_id}: {last.score} → {score}{name}")
         self.students[result.student_id] = LastRun(score, digest, marks, MARKING, fell_from)
 
     def save(self) -> None:

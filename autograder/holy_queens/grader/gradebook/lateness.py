@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from typing import Any
 
 from dateutil import tz
@@ -17,6 +17,10 @@ from .database import EPOCH, find_notebook, loaded, transaction
 
 DAY = 24 * 3600
 WRITTEN = "due_written.json"  # so that a date of our own is not taken for one set in nbgrader
+OWN_PENALTY = (
+    "nbgrader_config.py sets a late penalty, which `grade` does not apply. Give the same rule "
+    "under [lateness] in course.toml, and take it out of nbgrader's settings."
+)
 
 
 @dataclass
@@ -41,6 +45,11 @@ class Policy:
     def time_of(self, text: str) -> datetime:
         time = read_time(text)[0]
         return time if time.tzinfo else time.replace(tzinfo=self.zone)
+
+    def time_or_day(self, text: str) -> date:
+        time = self.time_of(text)
+        is_day_alone = f"{time:%H%M%S}" == "235959" and "59:59" not in text
+        return time.date() if is_day_alone else time
 
     def deadline(self, student: str = "") -> datetime | None:
         return max(self.due, self.extensions.get(student, self.due)) if self.due else None
@@ -105,9 +114,16 @@ def read_policy(
         policy.percent = policy.changes["percent_a_day"] = read_percent(penalty)
     for extension in extend:
         extend_policy(policy, extension)
+    if has_own_penalty(course.config):
+        course.warnings.append(OWN_PENALTY)
     if not policy.due and ((penalty and policy.percent) or (extend and policy.extensions)):
         raise Refusal("A late penalty or an extension needs a deadline. Give one with --due.")
     return policy
+
+
+def has_own_penalty(config: Any) -> bool:
+    method = config.LateSubmissionPlugin.get("penalty_method", "none")
+    return method != "none" or "plugin_class" in config.AssignLatePenalties
 
 
 def nbgraders_deadlines(course: Course) -> tuple[datetime | None, dict[str, datetime]]:

@@ -119,6 +119,8 @@ class Gradebook:
         first, _, last = result.name.rpartition(" ")
         if result.name and (not known["last_name"] or (first and not known["first_name"])):
             self.update("student", result.student_id, first_name=first or None, last_name=last)
+        if not known["email"] and (emails := [a for a in result.aliases if "@" in a]):
+            self.update("student", result.student_id, email=emails[0])
         result.name = result.name or " ".join(
             filter(None, (known["first_name"], known["last_name"]))
         )

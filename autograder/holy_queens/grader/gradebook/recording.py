@@ -3,8 +3,10 @@
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.files import save_state
-from holy_queens.grader.results import Assessment, Result
+from holy_queens.grader.results import Assessment, Result, points
+from holy_queens.grader.times import show_time
 
+from .attempts import MARKED_LATE
 from .autograded import write_autograded
 from .credit import move_old_credit
 from .database import stored, transaction
@@ -29,7 +31,7 @@ def record(course: Course, master: Master, roll: Roll, history: History) -> None
         for members in roll.groups:
             share(members, roll, gradebook)
         for student, result in roll.results.items():
-            adjust(result, roll)
+            adjust(result, roll, master)
             if result.status == "graded" and not gradebook.has(student):
                 gradebook.record(
                     Result(student, result.name), result.assessment or Assessment("-"), {}
@@ -38,6 +40,7 @@ def record(course: Course, master: Master, roll: Roll, history: History) -> None
                 gradebook.close_account(result, roll.deadline(student))
             if result.has_page:
                 history.compare(result, manual[student])
+    roll.typed_times.save()
     save_state(course.state(WRITTEN), None if roll.policy.is_nbgraders else stored(roll.policy.due))
 
 
@@ -56,8 +59,15 @@ def share(members: list[str], roll: Roll, gradebook: Gradebook) -> None:
 
     holder = max(holders, key=merit)
     differ = len({result.assessment.digest for result in holders if result.assessment}) > 1
-    times = [time for member in members if (time := roll.adjustments[member].handed_in)]
-    holder.handed_in = max(times, default=holder.handed_in)
+    times = {m: time for m in members if (time := roll.typed_time(m, roll.receipts.get(m)))}
+    if times:
+        holder.handed_in = times.get(holder.student_id, max(times.values()))
+        holder.routine = [flag for flag in holder.routine if flag != MARKED_LATE]
+    if holder.handed_in and len(set(times.values())) > 1:
+        holder.flags.append(
+            f"the group {holder.group} has several `handed_in` times in adjustments/, and "
+            f"{show_time(holder.handed_in)} counts"
+        )
     if differ:
         holder.flags.append(
             f"the group {holder.group} handed in several answers, and this one counts"
@@ -84,7 +94,7 @@ def share(members: list[str], roll: Roll, gradebook: Gradebook) -> None:
         )
 
 
-def adjust(result: Result, roll: Roll) -> None:
+def adjust(result: Result, roll: Roll, master: Master) -> None:
     adjustment = roll.adjustments[result.student_id]
     if result.is_assessed:
         roll.policy.apply(result, roll.deadline(result.student_id))
@@ -93,6 +103,9 @@ def adjust(result: Result, roll: Roll) -> None:
         adjustment.score,
         list(dict.fromkeys(adjustment.reasons + [r.reason for r in result.rulings if r.reason])),
     )
+    if (typed := max(result.set_score or 0, result.added)) > master.max_score:
+        most = points(master.max_score)
+        result.flags.append(f"adjustments/ gives {points(typed)}, above the full {most} points")
     if result.set_score is not None and result.assessment:  # a person has dealt with it
         result.notes += result.flags if result.assessment.unreadable else []
         result.flags = [flag for flag in result.flags if flag != result.assessment.unreadable]

@@ -1,7 +1,7 @@
 """The class roll: what the course, the roster and the adjustments know of each student."""
 
 from collections import defaultdict
-from datetime import datetime
+from datetime import date, datetime, time
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
@@ -10,17 +10,24 @@ from holy_queens.grader.sites.download import folder_name
 from holy_queens.grader.sites.match import Matching, full_name, id_key, match, name_keys, row_id
 from holy_queens.grader.sites.receipts import Receipt
 from holy_queens.grader.sites.roster import Roster
-from holy_queens.grader.sites.site import Row, fold
+from holy_queens.grader.sites.site import Row, fold, group_key
 from holy_queens.grader.sites.upload import left_alone
 from holy_queens.grader.times import site_time
 
 from .adjustments import Adjustment, gather, read_decisions, rulings_in
+from .enrolled import Enrolled
 from .lateness import Policy
+from .typed_times import TypedTimes
 
 CANVAS_GROUPS = (
     "Some files are named for a group, as Canvas does for a group assignment, and only one member "
     "has each. To give partners the same grade, list each `student` with their `group` in a CSV "
     "file in adjustments/."
+)
+
+EARLIER_ATTEMPT = (
+    "the `handed_in` in adjustments/ was written for an earlier attempt, and does not count for "
+    "the latest; to make it count, change its time or its reason"
 )
 
 
@@ -29,32 +36,37 @@ class Roll:
         self, course: Course, receipts: dict[str, Receipt], roster: Roster | None, policy: Policy
     ) -> None:
         self.receipts, self.policy, self.warnings = receipts, policy, course.warnings
-        self.results = {student: Result(student, r.name) for student, r in receipts.items()}
+        self.results = {s: Result(s, r.name, aliases=r.aliases) for s, r in receipts.items()}
         self.rows: dict[str, Row] = {}
         self.site = roster.site if roster else ""
         if roster:
-            self.take_roster(roster, match(roster, receipts))
+            self.take_roster(roster, match(roster, receipts), Enrolled(course))
         self.index = self.make_index()
         self.adjustments = defaultdict(
             Adjustment, gather(read_decisions(course, policy), self.find, course.warnings)
         )
+        self.typed_times = TypedTimes(course, receipts, self.adjustments)
         self.deadlines = self.find_deadlines()
         self.groups = self.find_groups()
+        for student, receipt in receipts.items():
+            if self.adjustments[student].handed_in and not self.typed_time(student, receipt):
+                self.results[student].flags.append(EARLIER_ATTEMPT)
         if any(map(self.is_canvas_group, receipts)) and not self.groups:
             self.warnings.append(CANVAS_GROUPS)
 
-    def take_roster(self, roster: Roster, matching: Matching) -> None:
+    def take_roster(self, roster: Roster, matching: Matching, enrolled: Enrolled) -> None:
         self.rows = dict(matching.rows)
         for student, problem in matching.problems.items():
             self.results[student].flags.append(problem)
         for row in matching.missing:
-            student = folder_name(row_id(row))
+            student = enrolled.id_for(roster.site, folder_name(row_id(row)), row.aliases)
             while student in self.results:  # the id of a submission that is not this student's
                 student += " (roster)"
             self.results[student], self.rows[student] = Result(student), row
         for student, row in self.rows.items():
             result = self.results[student]
             result.name = full_name(row) or result.name
+            result.aliases = list(filter(None, [*result.aliases, row.site_id, *row.aliases]))
             result.notes += filter(None, [left_alone(roster, row)])
             result.flags += filter(None, [row.doubt if student in self.receipts else ""])
 
@@ -64,7 +76,7 @@ class Roll:
         for student, result in self.results.items():
             row, receipt = self.rows.get(student), self.receipts.get(student, Receipt())
             own[student].add(student)
-            for alias in [student, *receipt.aliases, *(row.aliases if row else ())]:
+            for alias in filter(None, [student, receipt.site_id, *result.aliases]):
                 ids[id_key(alias)].add(student)
             *first, last = result.name.split() or [""]
             spellings = {fold(student), fold(result.name), fold("".join([last, *first]))}
@@ -80,9 +92,9 @@ class Roll:
     def find_deadlines(self) -> dict[str, datetime]:
         """Those that differ from the course's: an extension, the site's own, or an adjustment."""
         later: dict[str, list[datetime]] = defaultdict(list)
-        for typed, time in self.policy.extensions.items():
+        for typed, until in self.policy.extensions.items():
             if len(found := self.find(typed)) == 1:
-                later[found[0]].append(time)
+                later[found[0]].append(until)
             else:
                 fits = "several students" if found else "no student"
                 self.warnings.append(
@@ -97,20 +109,20 @@ class Roll:
         return deadlines | {student: a.due for student, a in self.adjustments.items() if a.due}
 
     def site_time(self, student: str, text: str) -> datetime | None:
-        time = site_time(text, self.policy.zone)
-        if not time and text.strip("- ") and self.policy.due:
+        when = site_time(text, self.policy.zone)
+        if not when and text.strip("- ") and self.policy.due:
             self.results[student].flags.append(f"the roster's time {text!r} cannot be read")
-        return time
+        return when
 
     def find_groups(self) -> list[list[str]]:
         """Those who share one submission. Gradescope's teams each have their own copy."""
-        teams = {fold(r.team) for r in self.receipts.values() if r.team and r.site == "Moodle"}
+        teams = {group_key(r.team) for r in self.receipts.values() if r.team and r.site == "Moodle"}
         groups: dict[str, list[str]] = defaultdict(list)
         for student, result in self.results.items():
             row, receipt = self.rows.get(student), self.receipts.get(student)
-            on_moodle = row.group if row and fold(row.group) in teams else ""
+            on_moodle = row.group if row and group_key(row.group) in teams else ""
             if group := self.adjustments[student].group or on_moodle:
-                groups[fold(group) or group].append(student)
+                groups[group_key(group)].append(student)
             result.group = group or (receipt.team if receipt else "")
         for members in groups.values():
             deadlines = [self.deadlines[m] for m in members if m in self.deadlines]
@@ -134,12 +146,20 @@ class Roll:
     def deadline(self, student: str) -> datetime | None:
         return self.deadlines.get(student, self.policy.due)
 
-    def handed_in(self, student: str) -> datetime | None:
-        """Of the latest attempt. A person's word comes first."""
-        receipt, row = self.receipts.get(student), self.rows.get(student)
-        time = self.adjustments[student].handed_in or (
-            receipt and receipt.handed_in(self.policy.zone)
-        )
-        if not time and receipt and row:
-            return self.site_time(student, row.handed_in)
-        return time or None
+    def typed_time(self, student: str, receipt: Receipt | None) -> datetime | None:
+        """A person's word on this attempt. A date alone means the deadline's hour of that day."""
+        typed: date | None = self.adjustments[student].handed_in
+        if not typed or not self.typed_times.is_about(student, receipt):
+            return None
+        if isinstance(typed, datetime):
+            return typed
+        zone, deadline = self.policy.zone, self.deadline(student)
+        clock = deadline.astimezone(zone).time() if deadline else time(23, 59, 59)
+        return datetime.combine(typed, clock, zone)
+
+    def handed_in(self, student: str, receipt: Receipt) -> datetime | None:
+        """Of that attempt. A person's word comes first."""
+        when = self.typed_time(student, receipt) or receipt.handed_in(self.policy.zone)
+        if not when and student in self.rows and receipt is self.receipts[student]:
+            return self.site_time(student, self.rows[student].handed_in)
+        return when

@@ -12,10 +12,12 @@ from holy_queens.grader.files import write_whole
 from holy_queens.grader.judge.script import compile_script
 from holy_queens.grader.sandbox.launcher import PACKAGE
 
-NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|ipykernel|ipywidgets|nbgrader|babel|resvg-py)\b.*\n")
+NOT_FOR_GRADING = re.compile(
+    r"(?m)^(jupyter|ipykernel|ipywidgets|nbgrader|babel|resvg-py)[<>=].*\n"
+)
 
 
-def build_zip(course: Course, out: Path) -> None:
+def build_zip(course: Course, out: Path, show: str = "visible") -> None:
     # A fault in any of these is better refused here than on Gradescope.
     compile_script(read_master(course))
     read_handed_out(course)
@@ -30,12 +32,15 @@ def build_zip(course: Course, out: Path) -> None:
     earlier = course.assignment.files / "earlier_handouts.json"
     files[f"{PACKAGE.name}/{earlier.parent.name}/{earlier.name}"] = earlier
     files |= {path.relative_to(PACKAGE.parent).as_posix(): path for path in PACKAGE.rglob("*.py")}
-    requirements = (course.assignment.files / "requirements.txt").read_text()
+    requirements = (
+        (course.assignment.first_course or course.assignment.files) / "requirements.txt"
+    ).read_text()
 
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, path in sorted(files.items()):
             if path.is_file() and ".ipynb_checkpoints" not in path.parts:
                 archive.writestr(name, path.read_bytes())
+        archive.writestr("visibility.txt", show)
         archive.writestr("requirements.txt", NOT_FOR_GRADING.sub("", requirements))
         for name in ("setup.sh", "run_autograder"):
             script = zipfile.ZipInfo(name)

@@ -54,7 +54,7 @@ def other_user() -> str:
     return "nobody" if os.geteuid() == 0 and reachable else ""
 
 
-def as_results(assessment: Assessment, master: Master) -> dict[str, Any]:
+def as_results(assessment: Assessment, master: Master, show: str) -> dict[str, Any]:
     if assessment.unreadable:  # Gradescope has no "ungraded"
         cause = printable(assessment.unreadable)
         advice = (
@@ -77,7 +77,7 @@ def as_results(assessment: Assessment, master: Master) -> dict[str, Any]:
             "status": "failed" if mark.message else "passed",
             "output": outputs.get(check.name, printable(mark.message)),
             "output_format": "text",
-            "visibility": "visible",
+            "visibility": show,
         }
         for check in master.checks
         if not check.by_hand and (mark := assessment.verdicts[check.name])
@@ -91,6 +91,7 @@ def as_results(assessment: Assessment, master: Master) -> dict[str, Any]:
         "score": score,
         "output": "\n\n".join(parts).strip(),
         "output_format": "text",
+        "visibility": show,
         "tests": tests,
     }
 
@@ -103,4 +104,5 @@ def run(root: Path, assignment: Assignment) -> None:
     except Refusal as refusal:
         print(refusal)  # Gradescope shows this to instructors alone
         assessment = Assessment(OUR_FAULT)
-    write_whole(root / "results" / "results.json", json.dumps(as_results(assessment, master)))
+    results = as_results(assessment, master, (root / "source" / "visibility.txt").read_text())
+    write_whole(root / "results" / "results.json", json.dumps(results))

@@ -38,7 +38,14 @@ def written_answer(cells: list[Cell], handed_out: HandedOut, name: str) -> Writt
         c for c in found if squeezed(c) != squeezed(given[at]) and STUB.sub("", c.source).strip()
     ]
     texts = dict.fromkeys(as_kind(cell, given[at].kind) for cell in typed)
-    return Written("\n\n".join(texts)[:LONGEST], bool(found) and not typed)
+    is_absent = bool(found) or was_never_asked(cells, handed_out, name)
+    return Written("\n\n".join(texts)[:LONGEST], is_absent and not typed)
+
+
+def was_never_asked(cells: list[Cell], handed_out: HandedOut, name: str) -> bool:
+    """Whether these are the cells of an earlier handout, which had no such question."""
+    own = {cell.grade_id for cell in cells if cell.grade_id}
+    return any(own == set(ids) and name not in ids for ids in handed_out.ids)
 
 
 def places_in_handout(cells: list[Cell], handed_out: HandedOut) -> dict[int, int]:

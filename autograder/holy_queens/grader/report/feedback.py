@@ -6,6 +6,7 @@ import shutil
 import zipfile
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
@@ -22,16 +23,19 @@ from .pages import student_page
 BY_STUDENT = "Its pages are named by student, for you to send on."
 
 
-def write_feedback(course: Course, master: Master, roll: Roll) -> str:
-    """Gives what to do with feedback.zip."""
+def write_feedback(course: Course, master: Master, roll: Roll) -> tuple[bytes, str]:
+    """Gives feedback.zip, and what to do with it."""
     names = Counter(receipt.site for receipt in roll.receipts.values() if receipt.site)
     site = max(SITES, key=lambda site: names[site.NAME]) if names else None
     files, left_out = {}, []
     for result in (result for result in roll.results.values() if result.has_page):
         page = student_page(result, master, course)
         write_page(course, result.student_id, page)
-        name = name_in_zip(result, site, roll)
-        if name and name not in files:
+        team = team_of(result, roll) if site else None
+        name = site.feedback_name(team) if site and team else name_in_zip(result, site, roll)
+        if team and name:
+            files[name] = student_page(for_the_team(result, team, roll), master, course)
+        elif name and name not in files:
             files[name] = (
                 student_notebook(result, master, course) if name.endswith(".ipynb") else page
             )
@@ -42,14 +46,28 @@ def write_feedback(course: Course, master: Master, roll: Roll) -> str:
             entry = zipfile.ZipInfo(name)  # its date is fixed, so equal grades give equal bytes
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, content.encode(errors="replace"), zipfile.ZIP_DEFLATED, 1)
-    write_whole(course.root / "feedback.zip", packed.getvalue())
     if left_out and site:
         course.warnings.append(
             f"feedback.zip has nothing for {', '.join(left_out)}, since the {site.NAME} download "
             "gave no file of theirs. Unless the site shares a group's feedback, send them their "
             "pages."
         )
-    return site.FEEDBACK if site else BY_STUDENT
+    return packed.getvalue(), site.FEEDBACK if site else BY_STUDENT
+
+
+def team_of(result: Result, roll: Roll) -> Addressee | None:
+    """Moodle takes one file for a whole team, under the group's name and id."""
+    receipt = roll.receipts.get(result.shares or result.student_id)
+    if receipt and receipt.team and receipt.site == "Moodle":
+        return Addressee(receipt.team_id, receipt.team)
+    return None
+
+
+def for_the_team(result: Result, team: Addressee, roll: Roll) -> Result:
+    """Without what concerns one member alone."""
+    reasons = [ruling.reason for ruling in result.rulings if ruling.reason]
+    holder = roll.results[result.shares or result.student_id]
+    return replace(holder, name=team.name, group="", added=0, reasons=reasons)
 
 
 def name_in_zip(result: Result, site: Site | None, roll: Roll) -> str:
@@ -60,8 +78,9 @@ def name_in_zip(result: Result, site: Site | None, roll: Roll) -> str:
         if roll.rows and student not in roll.rows and site.NAME == "Moodle":
             return ""  # its number may be a team's, and so another student's
         name = receipt.name or result.name
+        serial = receipt.attachment or receipt.serial
         return site.feedback_name(
-            Addressee(student, name, receipt.serial, receipt.late, receipt.folder)
+            Addressee(receipt.site_id or student, name, serial, receipt.late, receipt.folder)
         )
     row = roll.rows.get(student)
     if site.NAME == "Moodle":

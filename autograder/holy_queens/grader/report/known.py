@@ -44,7 +44,7 @@ def known_answers(course: Course, master: Master, handed_out: HandedOut) -> list
     known = {MODEL: prepared(master.model_answer())}
     kept: dict[str, Assessment] = course.recall("known.json", dict[str, Assessment], {})
     context, current = repr(sorted(prepare.handed_out)).encode(), {}
-    for entry in (entry for entry in folder_entries(course.root / "known") if not is_litter(entry)):
+    for entry in (entry for entry in folder_entries(course.input("known")) if not is_litter(entry)):
         try:
             key = digest(context + (raw := entry.read()))
             current[key] = kept.get(key) or prepared(read_document(raw, course.assignment))

@@ -4,15 +4,17 @@ from functools import partial
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
-from holy_queens.grader.files import write_whole
 from holy_queens.grader.gradebook.history import History
 from holy_queens.grader.gradebook.roll import Roll
 from holy_queens.grader.results import Assessment, ClassResults, Result
+from holy_queens.grader.sites import canvas
 from holy_queens.grader.sites.download import Download
+from holy_queens.grader.sites.originals import still_unclaimed
 from holy_queens.grader.sites.roster import Roster
 from holy_queens.grader.sites.upload import filled, import_warnings
 
 from .feedback import remove_pages, write_feedback
+from .own_files import write_own_files
 from .pages import class_page, review_page
 from .pairs import alike_pairs
 from .sheets import grades_csv, mistakes_csv, similarity_csv
@@ -36,25 +38,27 @@ def write_outputs(
 ) -> ClassResults:
     results = list(roll.results.values())
     source = download.describe() if download else "The course's own submissions, graded again."
-    unclaimed = download.unclaimed if download else []
     graded = ClassResults(
-        results, source, unclaimed, deadlines(roll), history.moved, course.warnings
+        results, source, still_unclaimed(course), deadlines(roll), history.moved, course.warnings
     )
-    for name in ("upload.csv", "upload.xls"):
-        (course.root / name).unlink(missing_ok=True)
+    files: dict[str, str | bytes] = {}
     if roster:
         graded.upload = f"{roster.site}, column {roster.heading}"
-        write_upload(course, master, roll, roster)
+        files |= uploads(course, master, roll, roster)
+    sites = {roll.site, *(receipt.site for receipt in roll.receipts.values())}
+    if canvas.NAME in sites and any(result.late_penalty for result in results):
+        course.warnings.append(canvas.LATE_POLICY)
     remove_pages(course, history.students.keys() - {r.student_id for r in results if r.has_page})
-    graded.feedback = write_feedback(course, master, roll)
+    files["feedback.zip"], graded.feedback = write_feedback(course, master, roll)
     pairs = alike_pairs(results, known)
     graded.warnings = list(dict.fromkeys(course.warnings))
-    write_whole(course.root / "grades.csv", grades_csv(results, master))
-    write_whole(course.root / "mistakes.csv", mistakes_csv(results))
-    write_whole(course.root / "similarity.csv", similarity_csv(pairs))
     model = known[0].assessment or Assessment()
-    write_whole(course.root / "review.html", review_page(results, master, course, model))
-    write_whole(course.root / "report.html", class_page(graded, master, course, pairs))
+    files["grades.csv"] = grades_csv(results, master)
+    files["mistakes.csv"] = mistakes_csv(results)
+    files["similarity.csv"] = similarity_csv(pairs)
+    files["review.html"] = review_page(results, master, course, model)
+    files["report.html"] = class_page(graded, master, course, pairs)
+    write_own_files(course, files)
     return graded
 
 
@@ -68,12 +72,13 @@ def deadlines(roll: Roll) -> list[str]:
     )
 
 
-def write_upload(course: Course, master: Master, roll: Roll, roster: Roster) -> None:
+def uploads(course: Course, master: Master, roll: Roll, roster: Roster) -> dict[str, bytes]:
     results, above = list(roll.results.values()), course.settings.upload.above_maximum
     feedback = partial(feedback_text, master=master)
     upload = filled(roster, roll.rows, results, master.max_score, above, feedback)
-    write_whole(course.root / "upload.csv", upload)
+    files = {"upload.csv": upload}
     if roster.site == "Blackboard" and roster.table.separator == "\t":
-        write_whole(course.root / "upload.xls", upload)
+        files["upload.xls"] = upload
         course.warnings.append("The roster is separated by tabs, so give Blackboard upload.xls.")
     course.warnings.extend(import_warnings(roster))
+    return files

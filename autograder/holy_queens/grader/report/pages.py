@@ -17,16 +17,10 @@ from holy_queens.grader.times import show_time
 from . import statistics
 from .account import account, check_rows
 from .listing import FORMATTER, highlighted
-from .pairs import Pair
+from .markup import from_markdown
+from .pairs import Pair, alike_groups
 
-PAIRS_SHOWN, WORTH_SHOWING = 8, 0.1
-
-
-@cache
-def renderer() -> Any:
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("js-default", {"breaks": True}).disable("image")  # any HTML stays text
+GROUPS_SHOWN = 20
 
 
 def dedented(diff: str) -> list[str]:
@@ -48,10 +42,11 @@ def templates() -> jinja2.Environment:
     filters: dict[str, Any] = {
         "points": points,
         "counted": counted,
+        "percent": "{:.0%}".format,
         "when": show_time,
         "highlighted": highlighted,
         "dedented": dedented,
-        "markdown": lambda text: Markup(renderer().render(text)),
+        "markdown": from_markdown,
     }
     environment.filters |= filters
     environment.globals["code_style"] = Markup("\n".join(FORMATTER.get_token_style_defs(".code")))
@@ -71,7 +66,7 @@ def student_page(result: Result, master: Master, course: Course) -> str:
 
 
 def address_of(course: Course, result: Result) -> str:
-    return quote(os.path.relpath(course.feedback(result.student_id), course.root))
+    return quote(os.path.relpath(course.feedback(result.student_id), course.output("")))
 
 
 def class_page(graded: ClassResults, master: Master, course: Course, pairs: list[Pair]) -> str:
@@ -90,7 +85,9 @@ def class_page(graded: ClassResults, master: Master, course: Course, pairs: list
         rates=statistics.pass_rates(assessed, master),
         mistakes=statistics.commonest_mistakes(assessed),
         mended=statistics.mended(assessed),
-        pairs=[pair for pair in pairs[:PAIRS_SHOWN] if pair.similarity >= WORTH_SHOWING],
+        common=statistics.common_remarks(assessed),
+        groups=alike_groups(pairs),
+        groups_shown=GROUPS_SHOWN,
     )
 
 

@@ -1,6 +1,5 @@
 """Ranking pairs against the class: what many answers share counts for little."""
 
-import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 from holy_queens.grader.results import Assessment, Result
 
-MOST_PAIRS = 100
+WORTH_A_LOOK = 0.5  # half of what is rare in two answers is in both
 # These keep the cost near linear in the size of the class.
 RAREST_PRINTS, NEIGHBOURS, CANDIDATES = 40, 8, 6
 FEWEST_PRINTS = 15  # an answer with fewer has too little in it to compare
@@ -54,7 +53,28 @@ def alike_pairs(results: list[Result], known: Sequence[Result] = ()) -> list[Pai
 
     pairs = sorted(pair for pair in candidates(prints, holders) if is_of_interest(*pair))
     scored = {pair: similarity(pair) for pair in pairs}
-    return [as_pair(*pair) for pair in heapq.nlargest(MOST_PAIRS, scored, key=scored.__getitem__)]
+    return [as_pair(*pair) for pair in sorted(scored, key=lambda pair: -scored[pair])]
+
+
+class Alike(NamedTuple):
+    members: list[Result]
+    pairs: list[Pair]  # that link them, the closest first
+
+
+def alike_groups(pairs: list[Pair]) -> list[Alike]:
+    """Of the pairs that are worth a look, in their order."""
+    close = [pair for pair in pairs if pair.similarity >= WORTH_A_LOOK]
+    linked: dict[str, dict[str, Result]] = {}
+    for a, b, *_ in close:
+        first, second = (linked.setdefault(r.student_id, {r.student_id: r}) for r in (a, b))
+        if first is not second:
+            first |= second
+            linked |= dict.fromkeys(second, first)
+    groups: dict[int, Alike] = {}
+    for pair in close:
+        members = linked[pair.a.student_id]
+        groups.setdefault(id(members), Alike(list(members.values()), [])).pairs.append(pair)
+    return list(groups.values())
 
 
 def candidates(prints: list[set[int]], holders: dict[int, list[int]]) -> set[tuple[int, int]]:

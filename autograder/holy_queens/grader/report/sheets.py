@@ -10,6 +10,8 @@ from holy_queens.grader.results import Result, points
 from .pairs import Pair
 from .text import printable
 
+MOST_PAIRS = 100
+
 
 def as_text(cell: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
@@ -60,6 +62,7 @@ def mistakes_csv(results: list[Result]) -> str:
 
 def similarity_csv(pairs: list[Pair]) -> str:
     rows = [
-        [as_text(p.a.student_id), as_text(p.b.student_id), f"{p.similarity:.3f}"] for p in pairs
+        [as_text(p.a.student_id), as_text(p.b.student_id), f"{p.similarity:.3f}"]
+        for p in pairs[:MOST_PAIRS]
     ]
     return as_csv([["student_a", "student_b", "similarity"], *rows])

@@ -42,7 +42,17 @@ def pass_rates(results: list[Result], master: Master) -> list[tuple[Check, float
             return not result.assessment.verdicts[check.name].message
         return result.scores[check.name] >= check.points
 
-    return [(check, mean(passed(r, check) for r in results)) for check in master.checks if results]
+    def is_marked(result: Result, check: Check) -> bool:
+        return not check.by_hand or check.name in result.by_hand
+
+    marked = {check: [r for r in results if is_marked(r, check)] for check in master.checks}
+    return [(check, mean(passed(r, check) for r in own)) for check, own in marked.items() if own]
+
+
+def common_remarks(results: list[Result]) -> list[str]:
+    """What holds for everyone whose work was graded."""
+    first, *others = [result.remarks for result in results] or [[]]
+    return [remark for remark in first if others and all(remark in own for own in others)]
 
 
 def commonest_mistakes(results: list[Result]) -> list[Common]:

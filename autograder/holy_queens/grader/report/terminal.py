@@ -67,14 +67,17 @@ def show_class(graded: ClassResults, master: Master, course: Course) -> None:
         if lines:
             say(f"\n{title}", "bold yellow")
             say("\n".join(f"  {one_line(line)}" for line in lines))
-    say(f"\nClass report   {shown(course.root / 'report.html')}")
-    say(f"Review         {shown(course.root / 'review.html')}")
-    say(f"Grades         {shown(course.root / 'grades.csv')}")
-    say(f"Mistakes       {shown(course.root / 'mistakes.csv')}")
+    if course.spare:
+        say("\nThis was a dry run. Nothing in the course has changed.", "bold")
+        return
+    say(f"\nClass report   {shown(course.output('report.html'))}")
+    say(f"Review         {shown(course.output('review.html'))}")
+    say(f"Grades         {shown(course.output('grades.csv'))}")
+    say(f"Mistakes       {shown(course.output('mistakes.csv'))}")
     say(f"Feedback       {shown(course.feedback('<student>'))}")
     if graded.upload:
-        say(f"To upload      {shown(course.root / 'upload.csv')} ({graded.upload})")
-    say(f"To return      {shown(course.root / 'feedback.zip')}. {graded.feedback}")
+        say(f"To upload      {shown(course.output('upload.csv'))} ({graded.upload})")
+    say(f"To return      {shown(course.output('feedback.zip'))}. {graded.feedback}")
 
 
 def show_table(results: list[Result], master: Master) -> None:

@@ -13,6 +13,11 @@ ANONYMOUS = (
     "Canvas takes no CSV for an assignment that is graded anonymously, so no upload.csv is "
     "written: enter the scores from grades.csv in SpeedGrader."
 )
+LATE_POLICY = (
+    "Late penalties are already taken off these scores. Canvas would deduct again from an imported "
+    'score, so switch off "Automatically apply deduction to late submissions" under Late Policies '
+    "in the gradebook's settings."
+)
 # A group's name may end in a short number, as in `team_3`.
 FILE = re.compile(
     r"(?:(?P<early>LATE_)?anon_(?P<code>[A-Za-z0-9]+)"

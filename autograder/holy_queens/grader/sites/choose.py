@@ -32,6 +32,7 @@ class Choice(NamedTuple):
     notes: list[str]
     flags: list[str]
     modules: Modules  # the student's own, which it imports or runs
+    serial: int
 
 
 class Reader:
@@ -117,7 +118,7 @@ def best_of(
     (quality, _), best = max(graded, key=rank)
     if damaged and (rate(best, handed_out, reader.modules)[0] if len(found) == 1 else quality) < 2:
         raise Unreadable(damaged[0])  # the answer is more likely there than in an untouched copy
-    choice = Choice(best.file, best.notebook, [], [], modules_of(best, reader))
+    choice = Choice(best.file, best.notebook, [], [], modules_of(best, reader), best.serial)
     if best.zipped:
         choice.notes.append("zipped again")
     if (files := len(found) + len(reader.causes)) > 1:

@@ -13,7 +13,7 @@ from holy_queens.grader.results import counted
 from . import SITES, plain
 from .entries import DOWNLOAD, file_entry, folder_entries, is_litter, within, zip_entries
 from .layout import ANSWERS, suffix
-from .site import Claim, Entry, Row, fold
+from .site import Claim, Entry, Row, fold, group_key
 
 
 class Submission(NamedTuple):
@@ -30,7 +30,8 @@ class Download(NamedTuple):
     site: str  # empty for a plain layout
     submissions: list[Submission]
     litter: int
-    unclaimed: list[str]
+    unclaimed: list[Entry]
+    is_one_file: bool = False
 
     @property
     def assignment(self) -> str:
@@ -72,7 +73,8 @@ def collect(source: Path, course: Course) -> Download:
         site,
         [as_submission(student, found) for student, found in sorted(by_student.items())],
         len(listed) - len(entries) + paperwork,
-        [entry.path for entry in entries if entry.parts not in claimed],
+        [entry for entry in entries if entry.parts not in claimed],
+        source.is_file() and source.suffix.lower() != ".zip",
     )
 
 
@@ -117,16 +119,21 @@ def with_teams(download: Download, rows: list[Row]) -> Download:
     """A Moodle team's folder has the group's number, so it is filed under the first member."""
     first: dict[str, Row] = {}
     for row in (row for row in rows if row.group and row.site_id):
-        first.setdefault(fold(row.group), row)
+        first.setdefault(group_key(row.group), row)
     own_names = {row.site_id: fold("".join(row.names)) for row in rows}
     submissions = []
     for submission in download.submissions:
-        name = fold(submission.latest[0].name)
-        if name in first and own_names.get(submission.student_id) != name:
-            member = first[name]
+        name = submission.latest[0].name
+        member = first.get(group_key(name))
+        if member and own_names.get(submission.student_id) != fold(name):
             claims = [
-                c._replace(team=member.group, name=" ".join(member.names))
-                for c in submission.latest
+                claim._replace(
+                    student_id=member.site_id,
+                    name=" ".join(member.names),
+                    team=member.group,
+                    team_id=claim.student_id,
+                )
+                for claim in submission.latest
             ]
             submission = Submission(member.site_id, [claims], True)
         submissions.append(submission)

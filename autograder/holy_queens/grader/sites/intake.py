@@ -1,25 +1,26 @@
 """Filing a download in the course, which remembers every student and attempt that it has seen."""
 
 import contextlib
-import re
 from dataclasses import replace
 from datetime import tzinfo
 from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Unreadable
-from holy_queens.grader.files import write_whole
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.times import as_stamp
 
 from .choose import choose
 from .download import Download, Submission
-from .entries import SUBMISSION
+from .entries import SUBMISSION, folder_entries, is_litter
+from .incoming import Files, files_in, put_in_place, write_files
+from .originals import keep_original, keep_unclaimed
 from .plain import SECRET, STAMP
 from .receipts import Receipt, digest, place_of_earlier, receipt_of, save_receipt, stored_receipt
 from .site import Claim
 
 MOST_ATTEMPTS = 20  # earlier ones that are kept for each student
+TO_LOOK = "To look at a file and change nothing, use --dry-run."
 
 
 class Intake:
@@ -30,123 +31,139 @@ class Intake:
         """`in_place` says that the download is the course's own submitted/ folder."""
         for submission in download.submissions:
             if not in_place:
-                self.file(submission, download.site)
+                self.file(submission, download.site, download.is_one_file)
             elif not self.course.submitted(submission.student_id).exists():
-                self.adopt(submission)
+                self.adopt(submission.student_id, submission.latest)
+        keep_unclaimed(self.course, [] if in_place else download.unclaimed)
 
-    def adopt(self, submission: Submission) -> None:
+    def adopt_renamed(self) -> None:
+        for student in self.course.students():
+            if not (path := self.course.submitted(student)).exists():
+                entries = (entry for entry in folder_entries(path.parent) if not is_litter(entry))
+                work = (entry for entry in entries if entry.path not in (STAMP, SECRET))
+                self.adopt(student, [Claim(entry, student, entry.path) for entry in work])
+
+    def adopt(self, student: str, claims: list[Claim]) -> None:
         """A file that stands in submitted/ under another name than the notebook's."""
-        student, claims = submission.student_id, submission.latest
         if any(claim.file for claim in claims):
-            receipt = receipt_of(self.course, student) or self.describe(student, claims, "")
+            described = self.describe(student, claims, "")
+            receipt = receipt_of(self.course, student) or described
             receipt = replace(receipt, unreadable="", notes=[], flags=[])
-            self.write_files(receipt, claims, self.course.submitted(student), student)
-            save_receipt(self.course, student, receipt)
+            files = self.chosen_files(receipt, claims, student)
+            there = files_in(self.course.submitted(student).parent)
+            put_in_place(self.course, student, receipt, there | files)
 
-    def file(self, submission: Submission, site: str) -> None:
+    def file(self, submission: Submission, site: str, is_alone: bool) -> None:
         student, old = submission.student_id, receipt_of(self.course, submission.student_id)
         *others, new = (self.describe(student, claims, site) for claims in submission.attempts)
         earlier, waiting = old.earlier if old else [], list(zip(others, submission.attempts))
         new.name = max((receipt.name for receipt in [new, *others]), key=len)
+        files = None  # unless it takes the place of what stands in submitted/
         if old and new.is_same_as(old):
             latest = stored_receipt(self.course, student) or old
-            latest.name, latest.folder, latest.team = new.name, new.folder, new.team
-            if new.serial >= latest.serial > 0:  # the site may have changed its mind on lateness
-                latest.late, latest.serial = new.late, new.serial
+            self.refresh(latest, new, submission)
         elif old and new.is_older_than(old, self.zone):
             self.course.warnings.append(f"{student}: the course already has a later attempt.")
             latest = stored_receipt(self.course, student) or old
             waiting.append((new, submission.latest))
         else:
-            earlier += self.move_aside(student, old)
-            latest = self.file_latest(submission, new, has_earlier=bool(old or others))
+            earlier += self.set_aside(student, old)
+            latest, files = new, self.latest_files(submission, new, bool(old or others))
+            if is_alone:
+                self.course.warnings.append(effect_of_one_file(student, old, site))
         for receipt, claims in waiting[-MOST_ATTEMPTS:]:
             if not any(receipt.is_same_as(known) for known in earlier):
-                self.write_files(receipt, claims, None, student)
+                chosen = self.chosen_files(receipt, claims, student)
+                write_files(place_of_earlier(self.course, student, receipt).parent, chosen)
                 earlier.append(receipt)
         latest.earlier = [receipt for receipt in earlier if not receipt.unreadable][-MOST_ATTEMPTS:]
-        save_receipt(self.course, student, latest)
+        if files is None:
+            save_receipt(self.course, student, latest)
+        else:
+            put_in_place(self.course, student, latest, files)
 
-    def move_aside(self, student: str, old: Receipt | None) -> list[Receipt]:
-        """Makes room in submitted/. The attempt that stood there becomes an earlier one."""
-        path = self.course.submitted(student)
-        if not old or not path.is_file():
+    def refresh(self, known: Receipt, new: Receipt, submission: Submission) -> None:
+        """The site may say new things of the same files, as on their lateness."""
+        known.name, known.folder = new.name, new.folder
+        known.team, known.team_id = new.team, new.team_id
+        if new.serial >= known.serial > 0:
+            if new.serial > known.serial or not known.attachment:
+                self.chosen_files(new, submission.latest, submission.student_id)
+                known.attachment = new.attachment
+            known.late, known.serial = new.late, new.serial
+
+    def set_aside(self, student: str, old: Receipt | None) -> list[Receipt]:
+        """The attempt that stands in submitted/ becomes an earlier one."""
+        files = files_in(self.course.submitted(student).parent)
+        work = {name: content for name, content in files.items() if name not in (STAMP, SECRET)}
+        for name, content in work.items():
+            keep_original(self.course, student, name, content)
+        if not old or self.course.notebook not in work:
             return []
-        old = replace(old, notebook=digest(path.read_bytes()), earlier=[])
-        for file in [path, *path.parent.glob("*.py")]:
-            self.keep(student, file.name, content := file.read_bytes())
-            write_whole(place_of_earlier(self.course, student, old).with_name(file.name), content)
-            if file != path:
-                file.unlink()
+        old = replace(old, notebook=digest(work[self.course.notebook]), earlier=[])
+        write_files(place_of_earlier(self.course, student, old).parent, work)
         return [old]
 
-    def file_latest(self, submission: Submission, receipt: Receipt, has_earlier: bool) -> Receipt:
-        path = self.course.submitted(submission.student_id)
+    def latest_files(self, submission: Submission, receipt: Receipt, has_earlier: bool) -> Files:
         if len(submission.attempts) > 1:
             receipt.notes.append(f"the latest of {len(submission.attempts)} attempts")
         if not submission.ordered:
             receipt.flags.append(
                 "the attempts' times cannot be read, so this may not be the latest"
             )
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self.write_files(receipt, submission.latest, path, submission.student_id)
-        if receipt.unreadable:
-            path.unlink(missing_ok=True)
-            if has_earlier:
-                receipt.unreadable += "; an earlier attempt is in originals/"
+        files = self.chosen_files(receipt, submission.latest, submission.student_id)
+        if receipt.unreadable and has_earlier:
+            receipt.unreadable += "; an earlier attempt is in originals/"
         if time := receipt.handed_in(self.zone):
             receipt.stamp = as_stamp(time)
-            write_whole(path.with_name(STAMP), receipt.stamp)
-        else:
-            path.with_name(STAMP).unlink(missing_ok=True)
+            files[STAMP] = receipt.stamp.encode()
         for claim in submission.latest:  # by which nbgrader's exchange returns the feedback
             if claim.entry.parts[-1] == SECRET:
                 with contextlib.suppress(Unreadable):
-                    write_whole(path.with_name(SECRET), claim.entry.read()[:1000])
-        return receipt
+                    files[SECRET] = claim.entry.read()[:1000]
+        return files
 
-    def write_files(
-        self, receipt: Receipt, claims: list[Claim], path: Path | None, student: str
-    ) -> None:
-        """Without a path, it is filed as an earlier attempt."""
+    def chosen_files(self, receipt: Receipt, claims: list[Claim], student: str) -> Files:
+        """Notes on the receipt what was chosen, or why nothing was."""
         try:
             choice = choose(claims, self.handed_out, self.course.notebook)
         except Unreadable as cause:
             receipt.unreadable = str(cause)
-            return
-        receipt.notebook = digest(choice.notebook)
-        path = path or place_of_earlier(self.course, student, receipt)
-        write_whole(path, choice.notebook)
-        for file, source in choice.modules.items():
-            write_whole(path.with_name(file), source)
+            return {}
+        receipt.notebook, receipt.attachment = digest(choice.notebook), choice.serial
         receipt.notes += choice.notes
         receipt.flags += choice.flags
         usual = [self.course.name] if receipt.site else [self.course.name, student]
         if not choice.notes and Path(choice.file).stem not in usual:
             receipt.notes.append(f"the file is named {Path(choice.file).name}")
+        modules = {name: source.encode(errors="replace") for name, source in choice.modules.items()}
+        return modules | {self.course.notebook: choice.notebook}
 
     def describe(self, student: str, claims: list[Claim], site: str) -> Receipt:
         """Also keeps the original of every file."""
         digests = []
         for claim in claims if sum(claim.entry.size for claim in claims) <= SUBMISSION.size else []:
             with contextlib.suppress(Unreadable):
-                kept = self.keep(student, claim.file or claim.entry.parts[-1], claim.entry.read())
+                name = claim.file or claim.entry.parts[-1]
+                kept = keep_original(self.course, student, name, claim.entry.read())
                 digests += [kept] if claim.file else []
         # A timestamp.txt comes first, because it names its zone.
         times = sorted((claim.time for claim in claims if claim.time), key=lambda t: not t.tzinfo)
         last = max(claims, key=lambda claim: claim.serial)
         receipt = Receipt(site, max((claim.name for claim in claims), key=len), list(last.aliases))
+        receipt.site_id = last.student_id if site else ""
         receipt.serial, receipt.late = last.serial, last.late
-        receipt.folder, receipt.team = last.folder, last.team
+        receipt.folder, receipt.team, receipt.team_id = last.folder, last.team, last.team_id
         receipt.time = times[0].isoformat() if times else ""
         receipt.attempt = digest(repr(sorted(digests)).encode())
         if not times and (last.folder or any(c.entry.parts[-1] == STAMP for c in claims)):
             receipt.flags.append(f"the hand-in time in {last.folder or STAMP!r} cannot be read")
         return receipt
 
-    def keep(self, student: str, file: str, content: bytes) -> str:
-        name = re.sub(r"[^\w .()+-]|^\.", "_", file.split("/")[-1])[-60:]
-        folder = self.course.root / "originals" / student / digest(content)
-        if not folder.is_dir() or not any(folder.glob("[!.]*")):
-            write_whole(folder / name, content)
-        return folder.name
+
+def effect_of_one_file(student: str, old: Receipt | None, site: str) -> str:
+    if old:
+        return f"This file replaces the work of {student}, which stays in originals/. {TO_LOOK}"
+    named = "" if site else ", named after the file"
+    undo = "To undo that, delete their folder in submitted/."
+    return f"{student} is a new student{named}. {undo} {TO_LOOK}"

@@ -61,7 +61,7 @@ def match(roster: Roster, receipts: dict[str, Receipt]) -> Matching:
 
     def candidates(student: str, receipt: Receipt) -> list[Row]:
         if receipt.site == roster.site and roster.rows[0].site_id:
-            rows = by_site_id[id_key(student)]
+            rows = by_site_id[id_key(receipt.site_id or student)]
             return [row for row in rows if roster.site != "Moodle" or is_named_alike(receipt, row)]
         ids = receipt.aliases if receipt.site else [student]
         found = [row for alias in ids for row in by_alias[id_key(alias)]]

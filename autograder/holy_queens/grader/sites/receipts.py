@@ -1,6 +1,5 @@
 """What the course knows of each student's attempts."""
 
-import glob
 import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime, timezone, tzinfo
@@ -31,6 +30,9 @@ class Receipt:
     flags: list[str] = field(default_factory=list)
     folder: str = ""
     team: str = ""
+    team_id: str = ""
+    site_id: str = ""  # the student's in the download; the course may know them by another
+    attachment: int = 0  # the serial of the file that is graded
     earlier: "list[Receipt]" = field(default_factory=list)
 
     def handed_in(self, zone: tzinfo) -> datetime | None:
@@ -87,6 +89,4 @@ def receipt_of(course: Course, student: str) -> Receipt | None:
 
 
 def all_receipts(course: Course) -> dict[str, Receipt]:
-    folders = course.folder("submitted").glob(f"*/{glob.escape(course.name)}")
-    students = sorted(folder.parent.name for folder in folders)
-    return {student: receipt for student in students if (receipt := receipt_of(course, student))}
+    return {s: receipt for s in course.students() if (receipt := receipt_of(course, s))}

@@ -36,6 +36,7 @@ class Claim(NamedTuple):
     assignment: str = ""
     folder: str = ""  # the student's, where the site wants feedback back in it
     team: str = ""  # if the file is a team's
+    team_id: str = ""
 
 
 class Addressee(NamedTuple):
@@ -127,6 +128,11 @@ def named_for(student: Addressee) -> str:
 def fold(text: str) -> str:
     """Letters and digits alone, without case or accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def group_key(name: str) -> str:
+    """`Team 1` is `team1`, but `1-12` is not `11-2`."""
+    return " ".join(filter(None, map(fold, re.split(r"(\d+)", name)))) or name
 
 
 def named_like(

@@ -26,7 +26,7 @@ ACTS = {
     "read a file": "open({secret!r}).read()",
     "list a folder": "os.listdir({folder!r})",
     "read the solver": "open({package!r} + '/puzzle/solver/api.py').read()",
-    "read the master": "open({package!r} + '/bundled/holy_queens.ipynb').read()",
+    "read the package": "open({package!r} + '/assignment/exercise.py').read()",
     "import the solver": "sys.path.append({package!r} + '/..'); import holy_queens.solver",
     "read another's environment": "open('/proc/{sleeper}/environ').read()",
     "write a file": "open({folder!r} + '/new', 'w')",

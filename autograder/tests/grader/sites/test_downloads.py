@@ -136,7 +136,7 @@ def test_an_archive_cannot_write_outside_the_course(course, tmp_path):
     }
     output = grade(course, write(tmp_path / "d.zip", files))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["course", "d.zip"]
-    assert "../escaped.ipynb" in output
+    assert "Unclaimed files\n  _./escaped.ipynb" in output
     assert "link" in grades(course)["linked"]["note"]
 
 

@@ -36,7 +36,7 @@ MEMBERS = ["12,A One,,,Blue", "13,B Two,,,Red", "14,C Three,,,Blue", "15,D Four,
 def test_each_member_of_a_moodle_team_gets_its_score(course, tmp_path):
     run(course, tmp_path, TEAMS, worksheet(*MEMBERS))
     assert scores(course) == {"12": "50", "13": "0", "14": "50", "15": "50"}
-    assert len(zipfile.ZipFile(course.root / "feedback.zip").namelist()) == 4
+    assert len(zipfile.ZipFile(course.root / "feedback.zip").namelist()) == 2
 
 
 def test_a_team_that_was_filed_without_a_roster_is_not_taken_for_a_student(course, tmp_path):
@@ -113,3 +113,22 @@ def test_a_time_that_cannot_be_read_is_flagged(course, tmp_path):
         *DUE,
     )
     assert "cannot be read" in grades(course)["1"]["note"]
+
+
+def test_canvas_feedback_has_the_notebooks_number_and_a_penalty_is_warned_of(course, tmp_path):
+    source = write(tmp_path / "d.zip", {"qa_71_501_x.py": REFERENCE, "qa_71_502_x.pdf": "%PDF"})
+    assert "Late Policies" not in grade(course, source)
+    assert b"qa_71_501_feedback" in (course.root / "feedback.zip").read_bytes()
+    write(course.root / "adjustments/a.csv", "student,handed_in\n71,2026-03-02")
+    assert "Late Policies" in grade(course, source, "--due", "2026-03-01", "--late-penalty", "10")
+
+
+def test_a_moodle_team_gets_one_page_under_its_own_name(course, tmp_path):
+    rows = [f"Participant {i},Sample {i},Team 1," for i in (71, 72)]
+    roster = write(tmp_path / "r.csv", "\n".join(["Identifier,Full name,Group,Grade", *rows]))
+    write(course.root / "adjustments/a.csv", "student,add,reason\n71,-1,A private matter")
+    source = write(tmp_path / "d.zip", {"Team 1_9_assignsubmission_file/x.py": REFERENCE})
+    grade(course, source, "--roster", roster)
+    with zipfile.ZipFile(course.root / "feedback.zip") as archive:
+        assert archive.namelist() == ["Team 1_9_assignsubmission_file/feedback.html"]
+        assert b"private" not in archive.read(archive.namelist()[0])

@@ -3,12 +3,20 @@ const search = document.getElementById("search");
 const headings = [...table.tHead.rows[0].cells];
 // The view is kept in the browser's history, so that it is still there after Back.
 const view = { column: null, sign: 1, words: "", ...history.state };
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+// It takes o for ø, and e for é. Apostrophes are left out, since there are several kinds.
+const { compare: compareLetters } = new Intl.Collator("en", { sensitivity: "base" });
+const plain = (text) => text.normalize("NFC").replace(/['’‘ʼ`´]/g, "");
+const holds = (text, word) =>
+  Array.from({ length: text.length }).some((_, i) => !compareLetters(text.slice(i, i + word.length), word));
 
 function show() {
   const rows = [...table.tBodies[0].rows];
-  const words = plain(view.words).split(/\s+/);
-  rows.forEach((row) => (row.hidden = !words.every((word) => plain(row.textContent).includes(word))));
+  const words = plain(view.words).split(/[\s,]+/).filter(Boolean);
+  for (const row of rows) {
+    const text = plain(`${row.dataset.ids} ${row.textContent}`).replace(/\s+/g, " ");
+    row.hidden = !words.every((word) => holds(text, word));
+  }
+  document.querySelectorAll(".overview").forEach((part) => (part.hidden = words.length > 0));
   if (view.column !== null) {
     const heading = headings[view.column];
     headings.forEach((other) => other.removeAttribute("aria-sort"));

@@ -1,0 +1,80 @@
+"""The students whom the gradebook already knows, perhaps by another id than the site's."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.sites.download import Download
+from holy_queens.grader.sites.match import id_key, match
+from holy_queens.grader.sites.receipts import Receipt, stored_receipt
+from holy_queens.grader.sites.roster import Roster
+
+from .database import transaction
+
+STUDENTS = """
+SELECT id, lms_user_id, email, id IN (
+    SELECT student_id FROM submitted_assignment s
+    JOIN assignment a ON a.id = s.assignment_id WHERE a.name = ?
+) AS has_work FROM student
+"""
+
+
+class Enrolled:
+    def __init__(self, course: Course) -> None:
+        self.course = course
+        self.by_lms_id, self.by_id, self.by_email = (defaultdict[str, set[str]](set) for _ in "123")
+        self.filed: dict[str, str] = {}  # by the site's id: those who have work here already
+        rows = []
+        if course.gradebook.exists():
+            with transaction(course.gradebook) as db:
+                rows = db.execute(STUDENTS, [course.name]).fetchall()
+        for student, lms_id, email, has_work in rows:
+            self.by_id[id_key(student)].add(student)
+            self.by_lms_id[id_key(lms_id or "")].add(student)
+            self.by_email[id_key(email or "")].add(student)
+            self.filed |= {student: student} if has_work else {}
+        for student in course.students():
+            receipt = stored_receipt(course, student)
+            self.filed[receipt and receipt.site_id or student] = student
+
+    def id_for(self, site: str, site_id: str, aliases: Iterable[str]) -> str:
+        """The id under which this student's grade belongs."""
+        if site_id in self.filed:
+            return self.filed[site_id]
+        own = [] if site == "Moodle" else [id_key(site_id)]  # its numbers hold for one assignment
+        others = [id_key(alias) for alias in aliases if alias]
+        for keys, index in (
+            (own, self.by_lms_id),
+            (own, self.by_id),
+            *((others, index) for index in (self.by_lms_id, self.by_id, self.by_email)),
+        ):
+            found = sorted({student for key in keys if key for student in index.get(key, ())})
+            if len(found) == 1:
+                return found[0]
+            if found:
+                self.course.warnings.append(
+                    f"{site_id} fits several students of the gradebook ({', '.join(found[:5])}), "
+                    "and so is kept apart from them all."
+                )
+                break
+        return site_id
+
+    def renamed(self, download: Download, roster: Roster | None) -> Download:
+        """With each submission under the gradebook's id, unless another one takes that too."""
+        if not download.site:
+            return download
+        receipts = {
+            s.student_id: Receipt(download.site, s.latest[0].name, list(s.latest[0].aliases))
+            for s in download.submissions
+        }
+        rows = match(roster, receipts).rows if roster else {}
+        ids = {}
+        for student, receipt in receipts.items():
+            aliases = [*receipt.aliases, *(rows[student].aliases if student in rows else ())]
+            ids[student] = self.id_for(download.site, student, aliases)
+        wanted = Counter(ids.values())
+        submissions = [
+            s._replace(student_id=ids[s.student_id]) if wanted[ids[s.student_id]] == 1 else s
+            for s in download.submissions
+        ]
+        return download._replace(submissions=submissions)

@@ -1,0 +1,54 @@
+"""The files that a run leaves in the course, and telling them from anyone else's."""
+
+import itertools
+import shutil
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.files import save_state, write_whole
+from holy_queens.grader.sites.receipts import digest
+
+NAMES = ("grades.csv", "mistakes.csv", "similarity.csv", "upload.csv", "upload.xls")
+OUTPUTS = (*NAMES, "feedback.zip", "review.html", "report.html")
+OUTDATED = "outdated-grades"
+WRITTEN = "outputs.json"  # the digests of what we last wrote under those names
+
+
+def keep_others_files(course: Course) -> None:
+    """Renames each that we did not write, or that a person has changed since."""
+    written: list[str] | None = course.recall(WRITTEN, list[str], None)
+    was_unnoted = written is None and course.state("history.json").exists()  # by an earlier release
+    for path in (path for path in map(course.output, OUTPUTS) if path.is_file()):
+        content = path.read_bytes()
+        is_export = content.startswith(b"assignment,")
+        if digest(content) in (written or ()) or (was_unnoted and not is_export):
+            continue
+        stem = f"nbgrader_{path.stem}" if is_export else f"{path.stem}.kept"
+        numbered = (path.with_stem(f"{stem}{n if n > 1 else ''}") for n in itertools.count(1))
+        path.replace(kept := next(other for other in numbered if not other.exists()))
+        origin = "came from `nbgrader export`" if is_export else "is not as `grade` wrote it"
+        course.warnings.append(f"{path.name} {origin}, and is now {kept.name}.")
+
+
+def set_aside_old_sheets(course: Course) -> None:
+    """Those of an earlier master must not pass for current while a regrade is unfinished."""
+    if course.recall("graded_with.json", str, "") != course.digest_of_master():
+        for path in (path for path in map(course.output, OUTPUTS) if path.exists()):
+            course.output(OUTDATED).mkdir(exist_ok=True)
+            path.replace(course.output(OUTDATED) / path.name)
+
+
+def write_own_files(course: Course, files: dict[str, str | bytes]) -> None:
+    """Any of the names that is not given is removed."""
+    new = {n: c.encode(errors="replace") if isinstance(c, str) else c for n, c in files.items()}
+    old = [path.read_bytes() for path in map(course.output, OUTPUTS) if path.is_file()]
+    save_state(course.state(WRITTEN), [*map(digest, [*old, *new.values()])])
+    for name in OUTPUTS:
+        if name in new:
+            write_whole(course.output(name), new[name])
+        else:
+            course.output(name).unlink(missing_ok=True)
+
+
+def note_finished_run(course: Course) -> None:
+    save_state(course.state("graded_with.json"), course.digest_of_master())
+    shutil.rmtree(course.output(OUTDATED), ignore_errors=True)

@@ -1,0 +1,45 @@
+"""Putting an attempt into submitted/ in such a way that a stop half way loses nothing.
+
+Its files are first written to a folder of their own, and its receipt last of all. From then on
+the attempt counts as filed, and this run or the next one moves it into place.
+"""
+
+import shutil
+from pathlib import Path
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.files import load_state, save_state, write_whole
+
+from .plain import SECRET
+from .receipts import Receipt, save_receipt
+
+Files = dict[str, bytes]  # by their paths within a student's folder
+
+
+def files_in(folder: Path) -> Files:
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file() and not path.is_symlink())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def write_files(folder: Path, files: Files) -> None:
+    for name, content in files.items():
+        write_whole(folder / name, content)
+
+
+def put_in_place(course: Course, student: str, receipt: Receipt, files: Files) -> None:
+    write_files(course.state(f"incoming/{student}/files"), files)
+    save_state(course.state(f"incoming/{student}/receipt.json"), receipt)
+    finish_filing(course)
+
+
+def finish_filing(course: Course) -> None:
+    for incoming in course.state("incoming").glob("*"):
+        if receipt := load_state(incoming / "receipt.json", Receipt, None):
+            folder, files = course.submitted(incoming.name).parent, files_in(incoming / "files")
+            folder.mkdir(parents=True, exist_ok=True)
+            for name in files_in(folder).keys() - {*files, SECRET}:
+                (folder / name).unlink()
+            write_files(folder, files)
+            save_receipt(course, incoming.name, receipt)
+            (incoming / "receipt.json").unlink()
+        shutil.rmtree(incoming)
