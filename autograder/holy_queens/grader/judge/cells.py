@@ -13,12 +13,12 @@ import numpy as np
 
 from holy_queens.grader.course.master import Check
 from holy_queens.grader.results import Verdict
+from holy_queens.grader.sandbox import asserts
 from holy_queens.grader.sandbox.launcher import PACKAGE, GraderFault
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.process import StudentError
 from holy_queens.grader.sandbox.trial import CheckFailed
 
-from . import asserts
 from .script import Script, Step
 from .session import BatchFailed, Session
 from .stand_in import Namespace

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from holy_queens.grader.course.master import Check, Master, visible_part
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.notebook.statements import Statement, needed_by, split_cell
+from holy_queens.grader.sandbox.asserts import with_values_shown
 from holy_queens.grader.sandbox.counting import with_inner
-
-from .asserts import with_values_shown
 
 CLOCK = re.compile(
     r"\b(process_time|perf_counter|monotonic|time\.time|thread_time)(_ns)?\(|\btimeit\b"
