@@ -39,9 +39,9 @@ class Bench:
         theirs = psutil.Process(self.assessor.launcher.server.pid).cpu_times()
         return time.process_time() + sum(theirs[:4])
 
-    def timed_mark(self, run) -> None:
+    def timed_mark(self, run, *more) -> None:
         start = self.cpu_so_far()
-        self.mark(run)
+        self.mark(run, *more)
         self.seconds += [self.cpu_so_far() - start] if run.failures else []
 
     def assess(self, code: str):

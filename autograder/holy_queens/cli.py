@@ -24,6 +24,9 @@ SHOWN = {
 course_option = click.option(
     "--course", "folder", type=FOLDER, default=".", metavar="DIR", help="Default: this folder."
 )
+assignment_option = click.option(
+    "--assignment", "name", default="", metavar="NAME", help="Any in source/. Default: Holy Queens."
+)
 
 
 class Commands(click.Group):
@@ -52,11 +55,11 @@ def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def course_at(folder: Path) -> "Course":
+def course_at(folder: Path, name: str = "") -> "Course":
     from holy_queens.assignment.exercise import HOLY_QUEENS
     from holy_queens.grader.course.folder import Course
 
-    return Course.at(folder, HOLY_QUEENS)
+    return Course.at(folder, HOLY_QUEENS, name)
 
 
 def refuse_windows() -> None:
@@ -106,11 +109,12 @@ def init(folder: Path, name: str, old: Path | None) -> None:
 
 @main.command()
 @course_option
-def release(folder: Path) -> None:
+@assignment_option
+def release(folder: Path, name: str) -> None:
     """Remake the student's copy from the master."""
     from holy_queens.grader.commands import release
 
-    course = course_at(folder)
+    course = course_at(folder, name)
     with course.locked():
         release.release(course)
     click.echo("\n".join([f"Hand out  {course.students_copy}", *course.warnings]))
@@ -121,6 +125,7 @@ def release(folder: Path) -> None:
     "submissions", type=click.Path(exists=True, resolve_path=True, path_type=Path), required=False
 )
 @course_option
+@assignment_option
 @click.option(
     "--jobs", type=click.IntRange(1), default=all_cores, metavar="N", help="Default: all cores."
 )
@@ -144,7 +149,7 @@ def release(folder: Path) -> None:
 )
 @click.option("--no-sandbox", is_flag=True, help="Run students' code unconfined, with your rights.")
 @click.option("--dry-run", is_flag=True, help="Print the marks, and change nothing in the course.")
-def grade(submissions: Path | None, folder: Path, **options: Any) -> None:
+def grade(submissions: Path | None, folder: Path, name: str, **options: Any) -> None:
     """Grade a course site's zip, a folder or one file.
 
     Without SUBMISSIONS, it regrades what the course holds, with any new adjustments and manual
@@ -152,7 +157,7 @@ def grade(submissions: Path | None, folder: Path, **options: Any) -> None:
     """
     refuse_windows()
 
-    course = course_at(folder)
+    course = course_at(folder, name)
     from holy_queens.grader.commands import grade
 
     grade.grade(course, submissions, grade.Options(**options))
@@ -160,6 +165,7 @@ def grade(submissions: Path | None, folder: Path, **options: Any) -> None:
 
 @main.command()
 @course_option
+@assignment_option
 @click.option("--out", type=FILE, metavar="ZIP", help="Default: gradescope.zip in the course.")
 @click.option(
     "--show",
@@ -167,12 +173,14 @@ def grade(submissions: Path | None, folder: Path, **options: Any) -> None:
     default="visible",
     help="When students see their score and feedback. Default: visible, which is at once.",
 )
-def gradescope(folder: Path, out: Path | None, show: str) -> None:
+def gradescope(folder: Path, name: str, out: Path | None, show: str) -> None:
     """Build a Gradescope autograder from the master."""
+    from holy_queens.assignment.exercise import FIRST_COURSE
     from holy_queens.grader.gradescope.bundle import build_zip
 
-    course = course_at(folder)
-    build_zip(course, out := out or course.root / "gradescope.zip", show)
+    course = course_at(folder, name)
+    out = out or course.output("gradescope.zip")
+    build_zip(course, out, (FIRST_COURSE / "requirements.txt").read_text(), show)
     click.echo(
         f"Upload {out} under Configure Autograder. It holds the answer: keep it from students.\n"
         f"Students see their score and feedback, from hidden checks too, {SHOWN[show]}."
@@ -200,7 +208,10 @@ def run_on_gradescope(root: Path) -> None:
 )
 @click.option("--time-limit", type=click.FloatRange(0), metavar="SECONDS", help="Default: none.")
 def solve(file: BinaryIO, **question: Any) -> None:
-    """Solve a board typed with . Q * and #. With - for FILE, read standard input."""
+    """Solve a typed board, or count its solutions.
+
+    Its symbols are . Q * and #. With - for FILE, it is read from standard input.
+    """
     from holy_queens.explore.command import answer
 
     answer(file, **question)

@@ -148,7 +148,7 @@ def set_in_settings(course, **values):
 
 
 def grades(course):
-    with (course.root / "grades.csv").open(encoding="utf-8", newline="") as file:
+    with course.output("grades.csv").open(encoding="utf-8", newline="") as file:
         return {row["student_id"]: row for row in csv.DictReader(file)}
 
 
@@ -160,7 +160,8 @@ def nbgrader(course, *arguments):
     done = subprocess.run(
         [sys.executable, "-m", "nbgrader", *map(str, arguments)],
         cwd=course.root,
-        env={**ACTIVATED, "MPLBACKEND": "agg"},  # nobody looks at the pictures
+        # Nobody looks at our lesson's pictures.
+        env=ACTIVATED if course.assignment.is_plain else {**ACTIVATED, "MPLBACKEND": "agg"},
         capture_output=True,
         text=True,
     )

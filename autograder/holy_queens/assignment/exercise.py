@@ -15,6 +15,8 @@ from .propagate_cases import every_case
 from .rules_kept import propagate_distance, search_distance
 
 BUNDLED = Path(__file__).resolve().parents[1] / "bundled"
+# setup.py copies a course's first files into a wheel. A checkout is such a course itself.
+FIRST_COURSE = BUNDLED / "course" if (BUNDLED / "course").is_dir() else BUNDLED.parents[2]
 
 # It is not the model answer. It takes a board too, and returns it, as some students' versions do.
 # It gets globals of its own, so that its steps are not counted as the student's.
@@ -62,11 +64,11 @@ HOLY_QUEENS = Assignment(
         ),
     ),
     files=BUNDLED,
-    # setup.py copies a course's first files into a wheel. A checkout is such a course itself.
-    first_course=BUNDLED / "course" if (BUNDLED / "course").is_dir() else BUNDLED.parents[2],
+    first_course=FIRST_COURSE,
     call=Call,
     helpers=("np", "EMPTY", "QUEEN", "FORBIDDEN", "WALL", "read_board", "show_board"),
     toolkit=TOOLKIT,
+    checks=("check_propagate", "check_search", "hidden", "holy_queens"),
     checking_code=tuple(
         Path(str(module.__file__)) for module in (rules, propagate_patterns, search_patterns)
     ),

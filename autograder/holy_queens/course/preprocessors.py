@@ -9,9 +9,10 @@ from nbgrader.utils import is_grade, is_solution
 
 from holy_queens.assignment.exercise import HOLY_QUEENS
 from holy_queens.assignment.practice import practice_cases
-from holy_queens.grader.commands.release import release
+from holy_queens.grader.commands.release import drop_unused_pictures, release
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.master import HIDDEN, read_master, visible_part
+from holy_queens.grader.course.master import read_master
+from holy_queens.grader.course.rules import read_rules
 from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.handout.packing import inline
 
@@ -29,6 +30,7 @@ class InlineHelpers(NbGraderPreprocessor):  # type: ignore[misc]
         }
         code = [cell for cell in nb.cells if cell.cell_type == "code"]
         tests = [cell for cell in code if is_grade(cell) and not is_solution(cell)]
+        visible_part = read_rules(self.config, "").visible_part
         visible = {cell.metadata.nbgrader["grade_id"]: visible_part(cell.source) for cell in tests}
         checks = {name: source for name, source in visible.items() if has_code(source)}
         data = {"VISIBLE_CHECKS": checks, "PRACTICE": practice_cases()}
@@ -42,6 +44,8 @@ class KeepPictures(NbGraderPreprocessor):  # type: ignore[misc]
     """Puts back the outputs of the cells above the answer, which nbgrader has cleared."""
 
     def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
+        if cell.get("attachments") and our_course(resources["nbgrader"]):
+            drop_unused_pictures(cell)
         if cell.cell_type == "code" and our_course(resources["nbgrader"]):
             cell.outputs = resources.get("lesson_outputs", {}).get(cell.source, [])
         return cell, resources
@@ -72,9 +76,10 @@ class HideHiddenTests(NbGraderPreprocessor):  # type: ignore[misc]
     """Keeps hidden tests, and the tracebacks that quote them, out of nbgrader's feedback."""
 
     def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
-        is_hidden = not is_solution(cell) and HIDDEN.search(cell.source)
+        visible = read_rules(self.config, "").visible_part(cell.source)
+        is_hidden = not is_solution(cell) and visible != cell.source.strip()
         if is_hidden and our_course(resources["nbgrader"]):
-            cell.source = visible_part(cell.source)
+            cell.source = visible
             if cell.cell_type == "code":
                 cell.outputs = []
         return cell, resources

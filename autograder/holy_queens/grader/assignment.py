@@ -1,5 +1,6 @@
 """All that the grader is told about an exercise."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,11 @@ from .results import Mistake, Place
 from .sandbox.outcome import Outcome
 from .sandbox.trial import AnyCall, AnyCase, Trial
 from .sandbox.trial import Pattern as Pattern
+
+
+def is_made_up(cell_id: str) -> bool:
+    """By nbgrader or by Jupyter, and not by a person."""
+    return bool(re.fullmatch(r"cell-[0-9a-f-]+|(?=.*\d)[0-9a-f-]{8,}", cell_id))
 
 
 class Probe(Protocol):
@@ -84,28 +90,37 @@ class Question:
 class Assignment:
     name: str  # of its folders and notebook in a course
     title: str
-    defines: str  # the name that an answer must define
-    kind: str  # of that definition: class or function
-    questions: tuple[Question, ...]
-    files: Path  # the folder with a new course's nbgrader_config.py
+    # The rest is what an exercise adds to a plain nbgrader assignment.
+    defines: str = ""  # the name that an answer must define
+    kind: str = ""  # of that definition: class or function
+    questions: tuple[Question, ...] = ()
+    files: Path = Path(os.devnull)  # the folder with a new course's nbgrader_config.py
     call: type | None = None  # the `Call` that its checks make, if they make any
     helpers: tuple[str, ...] = ()  # handed-out names that every answer may use
     toolkit: str = ""  # the name under which a handout carries its pictures and checks
     drawing: tuple[str, ...] = ()  # names that only show something, and are skipped in grading
     checking_code: tuple[Path, ...] = ()  # the parts of the toolkit that could do a student's work
     first_course: Path | None = None  # with the master under source/; by default, `files`
+    checks: tuple[str, ...] = ()  # a graded cell that uses one of these names runs apart
+
+    @property
+    def is_plain(self) -> bool:
+        return not self.defines
 
     @property
     def opening(self) -> str:
         """The words with which an answer starts."""
-        return f"{'class' if self.kind == 'class' else 'def'} {self.defines}"
+        return self.defines and f"{'class' if self.kind == 'class' else 'def'} {self.defines}"
+
+    def is_opened_in(self, source: str) -> bool:
+        return bool(self.opening) and self.opening in source
 
     def question_of(self, check_name: str) -> str:
         """A cell that belongs to none of ours starts a question, named by its id up to a _."""
         for question in self.questions:
             if check_name.lower().startswith(question.name):
                 return question.name
-        if re.fullmatch("cell-[0-9a-f]+", check_name):  # an id that nbgrader made up
+        if is_made_up(check_name):
             return "other"
         return check_name.split("_")[0] or check_name
 

@@ -14,6 +14,9 @@ FORMAT = 1
 LARGEST_FILE = 100 * 2**20  # that a student may hand in
 
 
+Files = dict[str, bytes]  # by their paths within a folder
+
+
 class Decoded(NamedTuple):
     text: str
     encoding: str
@@ -50,6 +53,17 @@ def write_whole(path: Path, content: str | bytes) -> None:
     finally:
         with contextlib.suppress(OSError):
             draft.unlink(missing_ok=True)
+
+
+def files_in(folder: Path, with_links: bool = False) -> Files:
+    paths = [path for path in sorted(folder.rglob("*")) if path.is_file()]
+    paths = [path for path in paths if with_links or not path.is_symlink()]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def write_files(folder: Path, files: Files) -> None:
+    for name, content in files.items():
+        write_whole(folder / name, content)
 
 
 def save_state(path: Path, content: object) -> None:

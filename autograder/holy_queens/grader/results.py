@@ -14,6 +14,9 @@ class Verdict(NamedTuple):
     limit: str = ""  # the limit that was hit
     cause: str = ""  # for the instructor: it may quote a hidden test
     doubt: str = ""  # for a person, on a score that may not be what the cell's author meant
+    label: str = ""  # of the failure: the same for all who fail in the same way
+    place: "Place | None" = None
+    printed: str = ""
     # These serve the marking, and are not stored.
     outcome: Any = None  # of the student's call that failed
     trial: Any = None  # the `Trial` that failed
@@ -43,6 +46,13 @@ class Place(NamedTuple):
             "raised": "The error was raised here, at line {}",
             "stopped": "It was stopped here, at line {}",
         }[self.role].format(self.line)
+
+
+class Output(NamedTuple):
+    """Of a student's cell, or pasted into one. It is not to be trusted."""
+
+    kind: str  # a media type, or the name of a stream, or "error"
+    content: str  # in base64, for a picture
 
 
 class Doubt(NamedTuple):
@@ -83,6 +93,7 @@ class Assessment:
     doubts: list[Doubt] = field(default_factory=list)
     listing: list[tuple[int, str]] = field(default_factory=list)  # code, by its first line
     written: dict[str, str] = field(default_factory=dict)  # the other answer cells, by grade_id
+    shown: dict[str, list[Output]] = field(default_factory=dict)  # what those cells show, likewise
     markup: list[str] = field(default_factory=list)  # the listing's lines as HTML
     fingerprints: list[int] = field(default_factory=list)  # of the listing, to find alike answers
     digest: str = ""  # changes when the answer does
@@ -93,6 +104,18 @@ class Assessment:
     def score(self) -> float:
         """Before any person has marked it."""
         return sum(v.score or 0 for v in self.verdicts.values()) + sum(self.credit.values())
+
+    def add(self, other: "Assessment") -> None:
+        """That of a further notebook."""
+        for name, value in vars(other).items():
+            if isinstance(value, dict):
+                getattr(self, name).update(value)
+            elif isinstance(value, list):
+                getattr(self, name).extend(value)
+        self.notes = list(dict.fromkeys(self.notes))
+        self.digest += other.digest[:16]
+        self.seconds += other.seconds
+        self.is_certain &= other.is_certain
 
     @property
     def code(self) -> str:

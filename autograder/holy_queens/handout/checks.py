@@ -109,6 +109,11 @@ def check_search(cls: Any, given: Any, target: int, example: Any, dtype: type = 
     check_case(cls, Case(call, as_rows(example) if has_example else None))
 
 
+def count_steps(function: Any, *arguments: Any, limit: int = 5_000_000) -> int:
+    """The statements of your own code that `function(*arguments)` runs, as the grader counts."""
+    return runner_for(function).count_steps(arguments, limit)
+
+
 def check_all(notebook: dict[str, Any]) -> None:
     """Run every visible check again, and sum up."""
     if not VISIBLE_CHECKS:

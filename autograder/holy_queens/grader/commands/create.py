@@ -9,7 +9,7 @@ from pathlib import Path
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.course import config
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.settings import NAME, write_settings
+from holy_queens.grader.course.settings import NAME, has_our_settings, write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.gradebook.registry import knows_assignment
@@ -35,7 +35,13 @@ def create_course(
             f"--name takes letters, digits, spaces, _, - and ., like hw5, and not {name!r}."
         )
     course = Course(root, replace(assignment, name=name))
-    for path in (course.settings_file, course.master.parent, course.students_copy.parent):
+    if has_our_settings(course.settings_file):
+        raise Refusal(
+            f"{root} already has {assignment.title}, and init never overwrites. For a second copy, "
+            "name a new folder. The course's other assignments need no init: grade them with "
+            "--assignment NAME."
+        )
+    for path in (course.master.parent, course.students_copy.parent):
         if path.exists():
             raise Refusal(f"{path} already exists, and init never overwrites. Name a new folder.")
     if knows_assignment(course):
@@ -77,8 +83,9 @@ def write_course_settings(course: Course, old: Course | None) -> None:
     if old and old.settings_file.exists():
         write_whole(course.settings_file, old.settings_file.read_bytes())
         changes["lateness"] = {"due": "", "extensions": None}
+        changes |= {"assignments": None} if old.settings.assignments else {}
     elif old:
-        changes["marking"] = {"credit_back": False}
+        changes["marking"] = {"credit_back": False, "own_cells": "apart"}
         course.warnings.append("As last term, credit_back is off. Turn it on in course.toml.")
     write_settings(course.settings_file, changes)
 
@@ -98,7 +105,9 @@ def new_files(course: Course, old: Course | None) -> dict[Path, bytes]:
             p for p in before.rglob("*") if p != old.master and ".ipynb_checkpoints" not in p.parts
         )
         copies |= {after / path.relative_to(before): path for path in kept}
-    copies |= {root / path: old.root / path for path in config.header_and_footer(old.root)}
+    for path in config.header_and_footer(old.root, old.config).values():
+        if path.resolve().is_relative_to(old.root):
+            copies[root / path.resolve().relative_to(old.root)] = path
     copies |= {course.master: old.master, root / "limits.toml": old.root / "limits.toml"}
     copies |= {
         course.state(name): old.state(name) for name in ("handed_out.json", "handed_out_ids.json")
@@ -115,13 +124,15 @@ def new_files(course: Course, old: Course | None) -> dict[Path, bytes]:
 @contextlib.contextmanager
 def undone_on_failure(root: Path) -> Iterator[None]:
     before = {root, *root.rglob("*")} if root.exists() else set()
-    old_config = (root / config.NAME).read_bytes() if root / config.NAME in before else None
+    changed = {
+        path: path.read_bytes() for path in {root / config.NAME, root / "course.toml"} & before
+    }
     try:
         yield
     except BaseException:
         for path in sorted({root, *root.rglob("*")} - before, reverse=True):
             with contextlib.suppress(OSError):
                 (path.rmdir if path.is_dir() else path.unlink)()
-        if old_config is not None:
-            write_whole(root / config.NAME, old_config)
+        for path, content in changed.items():
+            write_whole(path, content)
         raise

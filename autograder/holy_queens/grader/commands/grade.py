@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.handouts import read_handed_out
+from holy_queens.grader.course.handouts import copies_of, read_handed_out
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.gradebook.attempts import assess_class
@@ -126,7 +126,7 @@ def open_batch(course: Course, master: Master, source: Path | None, options: Opt
     course.warnings.extend(clock_warnings(master))
     secrets = (course.root, source) if source else (course.root,)
     sandbox = Sandbox(course.limits, secrets, not options.no_sandbox, not options.own_samples)
-    if not course.students_copy.exists():
+    if not all(path.exists() for path in copies_of(course)):
         release(course, with_vetting=False)
     handed_out = read_handed_out(course)
     return Batch(course, master, handed_out, sandbox, Preparer(handed_out))

@@ -1,6 +1,7 @@
 """Making the student's copy, through nbgrader."""
 
 import glob
+import json
 import os
 import re
 import subprocess
@@ -8,6 +9,8 @@ import sys
 import sysconfig
 import tempfile
 from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import remember_copy
@@ -40,8 +43,28 @@ def release(course: Course, replace_copy: bool = True, with_vetting: bool = True
             remember_copy(course)
             for made in (path for path in (spare / course.name).rglob("*") if path.is_file()):
                 place = course.students_copy.parent / made.relative_to(spare / course.name)
-                write_whole(place, made.read_bytes())
+                is_notebook = made.suffix == ".ipynb"
+                write_whole(
+                    place, without_model_pictures(made) if is_notebook else made.read_bytes()
+                )
             remember_copy(course)
+
+
+def without_model_pictures(handout: Path) -> bytes:
+    """nbgrader takes a model answer's text out, and leaves the pictures that were pasted in it."""
+    notebook = json.loads(raw := handout.read_bytes())
+    if not [cell for cell in notebook.get("cells", []) if drop_unused_pictures(cell)]:
+        return raw
+    return (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def drop_unused_pictures(cell: dict[str, Any]) -> bool:
+    """Says whether there were any."""
+    text = unquote("".join(cell["source"]))
+    unused = [name for name in cell.get("attachments", {}) if f"attachment:{name}" not in text]
+    for name in unused:
+        del cell["attachments"][name]
+    return bool(unused)
 
 
 def generate_assignment(course: Course, spare: Path) -> None:
@@ -71,4 +94,7 @@ def generate_assignment(course: Course, spare: Path) -> None:
     if done.returncode or not (spare / course.name / course.notebook).exists():
         causes = re.findall(r"(?m)^\s*[\w.]+(?:Error|Exception|Refusal): (.*)", done.stderr)
         cause = causes[-1].strip() if causes else done.stderr[-1500:]
+        if "nbgrader update" in done.stderr:
+            folder = course.master.parent.relative_to(course.root)
+            cause = f"Its metadata is of an older nbgrader. Run `nbgrader update {folder}`."
         raise Refusal(f"nbgrader could not make the student's copy from {course.master}.\n{cause}")

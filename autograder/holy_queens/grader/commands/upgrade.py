@@ -5,7 +5,7 @@ from datetime import datetime
 import msgspec
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.settings import write_settings
+from holy_queens.grader.course.settings import has_our_settings, write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import load_state
 from holy_queens.grader.gradebook.database import find_notebook, transaction
@@ -37,7 +37,7 @@ def has_late_penalties(course: Course) -> bool:
     if not course.gradebook.exists():
         return False
     with transaction(course.gradebook) as db:
-        notebook = find_notebook(db, course.name)
+        notebook = find_notebook(db, course.name, course.name)
         query = (
             "SELECT 1 FROM submitted_notebook WHERE notebook_id = ? AND late_submission_penalty > 0"
         )
@@ -48,7 +48,7 @@ def upgrade(course: Course, gives_deadline: bool) -> None:
     was_graded = course.output("report.html").exists() and course.folder("autograded").exists()
     if was_graded and not course.state("history.json").exists():
         course.warnings.append(STATE_MISSING)
-    if course.settings_file.exists():
+    if course.assignment.is_plain or has_our_settings(course.settings_file):
         return
     old = load_state(course.state("lateness.json"), OldLateness, OldLateness())
     if was_graded and not (old.due or gives_deadline) and has_late_penalties(course):
@@ -60,7 +60,8 @@ def upgrade(course: Course, gives_deadline: bool) -> None:
     lateness: dict[str, object] = {"due": old.spelled(old.due), "percent_a_day": old.percent}
     if old.extensions:
         lateness["extensions"] = {s: old.spelled(t) for s, t in old.extensions.items()}
-    settings = {"name": course.name, "title": course.title, "marking": {"credit_back": False}}
+    marking = {"credit_back": False, "own_cells": "apart"}
+    settings = {"name": course.name, "title": course.title, "marking": marking}
     write_settings(course.settings_file, {**settings, "lateness": lateness})
     course.state("lateness.json").unlink(missing_ok=True)
     if course.state("graded_with.json").exists():  # so a later release has been at work here

@@ -36,7 +36,14 @@ sys.__stdout__.write("\\n" + json.dumps(errors))
 
 
 def vet(course: Course, master: Master, handout: Path) -> None:
-    cells = read_cells(handout)
+    if not course.assignment.is_plain:
+        vet_exercise(course, master, handout)
+    if sys.platform != "win32":  # where nothing can be graded
+        check_model_answer(course, master, handout)
+    course.warnings.extend([*clock_warnings(master), *stale_points(master)])
+
+
+def vet_exercise(course: Course, master: Master, handout: Path) -> None:
     answers = {cell.grade_id: cell.source for cell in master.answer_cells()}
     if not re.search(rf"(?m)^{course.assignment.opening}\b", "\n".join(answers.values())):
         raise Refusal(
@@ -45,14 +52,11 @@ def vet(course: Course, master: Master, handout: Path) -> None:
         )
     sources = [
         (cell.grade_id or f"number {number}", answers.get(cell.grade_id, cell.source))
-        for number, cell in enumerate(cells, 1)
+        for number, cell in enumerate(read_cells(handout), 1)
         if cell.kind == "code"
     ]
     run_alone(course, sources, handout.parent)
-    if sys.platform != "win32":  # where nothing can be graded
-        check_model_answer(course, master, HandedOut(course.assignment, cells))
-    course.warnings.extend([*clock_warnings(master), *stale_points(master)])
-    for check in (check for check in master.checks if not check.has_title):
+    for check in (check for check in master.checks_in(master.notebooks[0]) if not check.has_title):
         course.warnings.append(
             f"The graded cell {check.name} has no title, so students will see it as "
             f'"{check.title}". Start it with a comment, such as `# Counts the walls`.'
@@ -107,9 +111,12 @@ def run_alone(course: Course, sources: list[tuple[str, str]], folder: Path) -> N
         )
 
 
-def check_model_answer(course: Course, master: Master, handed_out: HandedOut) -> None:
+def check_model_answer(course: Course, master: Master, handout: Path) -> None:
     from holy_queens.grader.judge.assess import Assessor  # which Windows cannot import
+    from holy_queens.grader.judge.model_answer import check_master
 
+    handed_out = HandedOut(course.assignment, read_cells(handout))
     sandbox = Sandbox(course.limits, (course.root,), required=False)
     with Launcher(sandbox, course.assignment.call) as launcher:
-        Assessor(master, handed_out, launcher, course.settings.marking).check_master()
+        assessor = Assessor(master, handed_out, launcher, course.settings.marking)
+        course.warnings.extend(check_master(assessor))

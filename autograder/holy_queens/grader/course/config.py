@@ -60,11 +60,9 @@ def moved_config(old: Path) -> bytes:
     return (old / NAME).read_bytes() + "\n".join(added).encode()
 
 
-def header_and_footer(root: Path) -> list[Path]:
-    """Those that stand within the course, as paths from its folder."""
-    section = read_config(root).IncludeHeaderFooter
-    paths = (Path(section[key]) for key in ("header", "footer") if section.get(key))
-    return [path for path in paths if not path.is_absolute() and ".." not in path.parts]
+def header_and_footer(root: Path, config: Any) -> dict[str, Path]:
+    section = config.IncludeHeaderFooter
+    return {end: root / section[end] for end in ("header", "footer") if section.get(end)}
 
 
 def add_to_config(root: Path) -> list[str]:

@@ -4,6 +4,7 @@ import contextlib
 import glob
 import hashlib
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -16,11 +17,17 @@ import filelock
 
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import Damaged, load_state
-from holy_queens.grader.sandbox.limits import Limits
+from holy_queens.grader.files import Damaged, Files, load_state
+from holy_queens.grader.sandbox.limits import ROOMY, Limits
 
 from .config import read_config
-from .settings import Settings, read_limits, read_settings
+from .rules import Rules, fits, read_rules
+from .settings import Settings, has_our_settings, read_limits, read_settings, write_settings
+
+GRADED = re.compile(rb'"(grade|task)"\s*:\s*true')
+NOT_GRADED = (
+    'Only the first notebook is graded. For {} too, set own_cells = "beside" in course.toml.'
+)
 
 
 @dataclass(frozen=True)
@@ -31,15 +38,30 @@ class Course:
     spare: Path | None = None  # in a dry run, the folder that takes all that is written
 
     @classmethod
-    def at(cls, folder: Path, assignment: Assignment) -> "Course":
+    def at(cls, folder: Path, assignment: Assignment, name: str = "") -> "Course":
+        """`name` is that of any of the course's assignments. Without it, it is the one given."""
         course = cls(folder.resolve(), assignment)
-        if not course.master.is_file() or not (course.root / "nbgrader_config.py").is_file():
-            raise Refusal(
-                f"{course.root} is not a course: it needs nbgrader_config.py and "
-                f"{os.path.relpath(course.master, course.root)}. Make one with `holy-queens init "
-                "DIR`, or name yours with --course DIR."
+        is_ours = course.master.is_file() and (course.root / "nbgrader_config.py").is_file()
+        if is_ours and name in ("", course.name):
+            return course
+        names = sorted({path.parent.name for path in course.folder("source").glob("[!.]*/*.ipynb")})
+        if name in names:
+            other = cls(course.root, Assignment(name, name))
+            if not other.notebooks:
+                raise Refusal(f"No notebook of {name} has a graded cell.")
+            return other
+        if names:
+            lead = (
+                f"The course has no assignment {name!r}"
+                if name
+                else f"{assignment.title} is not set up"
             )
-        return course
+            raise Refusal(f"{lead}. Name one of these with --assignment: {', '.join(names)}.")
+        raise Refusal(
+            f"{course.root} is not a course: it needs nbgrader_config.py and "
+            f"{os.path.relpath(course.master, course.root)}. Make one with `holy-queens init "
+            "DIR`, or name yours with --course DIR."
+        )
 
     @property
     def home(self) -> Path:
@@ -51,11 +73,27 @@ class Course:
 
     @cached_property
     def settings(self) -> Settings:
-        return read_settings(self.settings_file)
+        settings = read_settings(self.settings_file)
+        return settings.of_other(self.assignment.name) if self.assignment.is_plain else settings
+
+    def change_settings(self, changes: dict[str, Any]) -> None:
+        own = {"assignments": {self.name: changes}} if self.assignment.is_plain else changes
+        write_settings(self.settings_file, own)
 
     @cached_property
     def limits(self) -> Limits:
-        return read_limits(self.root / "limits.toml")
+        given = read_limits(self.root / "limits.toml")
+        if not self.assignment.is_plain:
+            return Limits(**given)
+        timeout = max(ROOMY.cpu_seconds, self.rules.timeout)
+        roomy = ROOMY._replace(cpu_seconds=timeout, wait_seconds=timeout)
+        if has_our_settings(self.settings_file):  # then the file's tighter limits are for ours
+            given = {name: max(value, getattr(roomy, name)) for name, value in given.items()}
+        return roomy._replace(**given)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return read_rules(self.config, self.name)
 
     @cached_property
     def config(self) -> Any:
@@ -71,9 +109,32 @@ class Course:
     def title(self) -> str:
         return self.settings.title or self.assignment.title
 
+    @cached_property
+    def notebooks(self) -> list[str]:
+        """The names of those with graded cells. An exercise's own comes first."""
+        paths = sorted((self.folder("source") / self.name).glob("[!.]*.ipynb"))
+        graded = [path.stem for path in paths if GRADED.search(path.read_bytes())]
+        graded = [name for name in graded if not fits(f"{name}.ipynb", self.rules.ignored)]
+        if self.assignment.is_plain:
+            return graded
+        further = [name for name in graded if name != self.name]
+        if further and self.settings.marking.own_cells == "apart":
+            self.warnings.append(NOT_GRADED.format(", ".join(further)))
+            further = []
+        return [self.name, *further]
+
     @property
     def notebook(self) -> str:
-        return f"{self.name}.ipynb"
+        """The file of the first."""
+        return f"{self.notebooks[0] if self.assignment.is_plain else self.name}.ipynb"
+
+    def work_among(self, files: Files) -> bytes:
+        """The assignment's notebooks, joined. It is empty if there is none."""
+        return b"".join(files.get(f"{name}.ipynb", b"") for name in self.notebooks)
+
+    def work_in(self, folder: Path) -> bytes:
+        paths = (folder / f"{name}.ipynb" for name in self.notebooks)
+        return b"".join(path.read_bytes() for path in paths if path.is_file())
 
     @property
     def master(self) -> Path:
@@ -91,22 +152,23 @@ class Course:
 
     def folder(self, step: str) -> Path:
         """Of one of nbgrader's steps: source, release, submitted, autograded or feedback."""
-        if self.spare and step != "source":
+        if self.spare and not step.startswith("source"):
             return self.spare / step
         return self.root / str(self.config.CourseDirectory.get(f"{step}_directory", step))
 
     def state(self, name: str) -> Path:
-        return self.home / ".holy-queens" / name
+        own = f"assignments/{self.name}" if self.assignment.is_plain else ""
+        return self.home / ".holy-queens" / own / name
 
     def input(self, name: str) -> Path:
         """A folder that people fill: adjustments or known."""
-        return self.root / name
+        return self.root / name / (self.name if self.assignment.is_plain else "")
 
     def output(self, name: str) -> Path:
-        return self.home / name
+        return self.home / (f"results/{self.name}" if self.assignment.is_plain else "") / name
 
     def digest_of_master(self) -> str:
-        return hashlib.sha256(self.master.read_bytes()).hexdigest()
+        return hashlib.sha256(self.work_in(self.master.parent)).hexdigest()
 
     def students(self) -> list[str]:
         """Those with a folder for this assignment in submitted/."""
@@ -130,7 +192,7 @@ class Course:
         return self.folder("autograded") / student_id / self.name / self.notebook
 
     def feedback(self, student_id: str) -> Path:
-        return self.folder("feedback") / student_id / self.name / f"{self.name}.html"
+        return self.folder("feedback") / student_id / self.name / f"{self.notebook[:-6]}.html"
 
     @contextlib.contextmanager
     def rehearsal(self) -> "Iterator[Course]":
@@ -154,9 +216,9 @@ class Course:
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """One command at a time. The system frees the lock however the process ends."""
-        self.state("lock").parent.mkdir(parents=True, exist_ok=True)
+        self.state("").mkdir(parents=True, exist_ok=True)
         try:
-            lock = filelock.FileLock(self.state("lock")).acquire(blocking=False)
+            lock = filelock.FileLock(self.home / ".holy-queens/lock").acquire(blocking=False)
         except filelock.Timeout:
             raise Refusal(
                 "Another holy-queens command is at work in this course. Let it finish."

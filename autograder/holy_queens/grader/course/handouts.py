@@ -1,7 +1,9 @@
 """Every student's copy that the course has handed out."""
 
 import json
+from pathlib import Path
 
+from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import save_state
 from holy_queens.grader.notebook.document import read_cells
@@ -26,10 +28,17 @@ def remember_copy(course: Course) -> tuple[list[str], list[list[str]]]:
 
 def read_handed_out(course: Course) -> HandedOut:
     """The assignment's own earlier handouts count too, whichever course gave them out."""
-    if not course.students_copy.exists():
-        raise Refusal(f"{course.students_copy} is missing. Make it with `holy-queens release`.")
+    for path in (path for path in copies_of(course) if not path.exists()):
+        raise Refusal(f"{path} is missing. Make it with `holy-queens release`.")
     sources, ids = remember_copy(course)
     if (path := course.assignment.files / "earlier_handouts.json").exists():
         earlier = json.loads(path.read_bytes())
         sources, ids = sources + earlier["sources"], ids + earlier["ids"]
-    return HandedOut(course.assignment, read_cells(course.students_copy), sources, ids)
+    handed_out = HandedOut(course.assignment, read_cells(course.students_copy), sources, ids)
+    for name, path in zip(course.notebooks[1:], copies_of(course)[1:]):
+        handed_out.further[name] = HandedOut(Assignment(name, name), read_cells(path))
+    return handed_out
+
+
+def copies_of(course: Course) -> list[Path]:
+    return [course.students_copy.with_name(f"{name}.ipynb") for name in course.notebooks]

@@ -4,7 +4,7 @@ import datetime
 import math
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import tomlkit
@@ -22,6 +22,7 @@ Cost = Annotated[float, msgspec.Meta(gt=0, le=100)]  # a wrong answer never gets
 
 class Marking(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     credit_back: bool = False
+    own_cells: Literal["beside", "apart"] = "apart"  # as in the releases that had no such setting
     corner: Cost = 12
     slip: Cost = 20
     misconception: Cost = 40
@@ -48,12 +49,22 @@ class Upload(msgspec.Struct, forbid_unknown_fields=True):
     above_maximum: bool = False
 
 
+class OtherAssignment(msgspec.Struct, forbid_unknown_fields=True):
+    title: str = ""
+    lateness: Lateness = msgspec.field(default_factory=Lateness)
+
+
 class Settings(msgspec.Struct, forbid_unknown_fields=True):
     name: str = ""
     title: str = ""
     marking: Marking = msgspec.field(default_factory=Marking)
     lateness: Lateness = msgspec.field(default_factory=Lateness)
     upload: Upload = msgspec.field(default_factory=Upload)
+    assignments: dict[str, OtherAssignment] = {}
+
+    def of_other(self, name: str) -> "Settings":
+        own = self.assignments.get(name, OtherAssignment())
+        return Settings(name="", title=own.title, lateness=own.lateness, upload=self.upload)
 
     def __post_init__(self) -> None:
         if self.name and not re.fullmatch(NAME, self.name):
@@ -75,7 +86,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {
             key.lower(): {k: plain(v) for k, v in inner.items()}
-            if key == "extensions"
+            if key.lower() in ("extensions", "assignments") and isinstance(inner, dict)
             else plain(inner)
             for key, inner in value.items()
         }
@@ -91,7 +102,7 @@ def read_settings(path: Path) -> Settings:
         raise Refusal(f"{path}: {str(error).replace('$.', '')}. Correct that setting.") from error
 
 
-def read_limits(path: Path) -> Limits:
+def read_limits(path: Path) -> dict[str, float]:
     values = plain(read_toml(path).unwrap()) if path.exists() else {}
     for name, value in values.items():
         if name not in Limits._fields:
@@ -100,19 +111,28 @@ def read_limits(path: Path) -> Limits:
             )
         if type(value) not in (int, float) or not 0 < value < math.inf:
             raise Refusal(f"{path}: {name} must be a number above 0, not {value!r}.")
-    return Limits(**values)
+    return dict(values)
+
+
+def has_our_settings(path: Path) -> bool:
+    """A course that holds only other assignments may have a file for those alone."""
+    return path.exists() and set(plain(read_toml(path).unwrap())) != {"assignments"}
 
 
 def write_settings(path: Path, changes: dict[str, Any]) -> None:
-    """Changes values in place, and keeps all comments. A missing file starts as the template."""
-    document = read_toml(path if path.exists() else TEMPLATE)
+    """Changes values in place, and keeps all comments. Ours start as the template."""
+    document = read_toml(path) if path.exists() else tomlkit.document()
+    if "assignments" not in changes and not has_our_settings(path):
+        document = tomlkit.parse(
+            f"{TEMPLATE.read_text()}\n{tomlkit.dumps(document)}".strip() + "\n"
+        )
     change_table(document, changes)
     write_whole(path, tomlkit.dumps(document))
 
 
 def change_table(table: Any, changes: dict[str, Any]) -> None:
     for name, value in changes.items():
-        key = next((key for key in table if key.lower() == name.lower()), name)
+        key = name if name in table else next((k for k in table if k.lower() == name.lower()), name)
         if isinstance(value, dict):
             change_table(table.setdefault(key, tomlkit.table()), value)
         elif value is None:

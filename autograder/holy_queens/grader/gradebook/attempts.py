@@ -34,7 +34,7 @@ def attempts_of(student: str, course: Course, roll: Roll) -> list[Attempt]:
     ]
     is_late = receipt.late or policy.days_late(attempts[0].time, roll.deadline(student))
     for earlier in reversed(receipt.earlier) if policy.best_counts or is_late else []:
-        if (path := place_of_earlier(course, student, earlier)).is_file():
+        if (path := place_of_earlier(course, student, earlier)).parent.is_dir():
             key = f"{student}/{earlier.notebook}"
             attempts.append(Attempt(key, path, earlier, roll.handed_in(student, earlier)))
     return attempts

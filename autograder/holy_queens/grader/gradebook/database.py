@@ -58,11 +58,11 @@ def insert(db: sqlite3.Connection, table: str, **values: object) -> str:
     return str(values["id"])
 
 
-def find_notebook(db: sqlite3.Connection, name: str) -> sqlite3.Row | None:
+def find_notebook(db: sqlite3.Connection, assignment: str, name: str) -> sqlite3.Row | None:
     found: sqlite3.Row | None = db.execute(
         "SELECT n.* FROM notebook n JOIN assignment a ON a.id = n.assignment_id"
         " WHERE n.name = ? AND a.name = ?",
-        (name, name),
+        (name, assignment),
     ).fetchone()
     return found
 

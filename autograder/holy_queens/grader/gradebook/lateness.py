@@ -8,7 +8,6 @@ from typing import Any
 from dateutil import tz
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.settings import write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.results import Result, counted
 from holy_queens.grader.times import local_region, read_time, show_time, spell
@@ -19,7 +18,7 @@ DAY = 24 * 3600
 WRITTEN = "due_written.json"  # so that a date of our own is not taken for one set in nbgrader
 OWN_PENALTY = (
     "nbgrader_config.py sets a late penalty, which `grade` does not apply. Give the same rule "
-    "under [lateness] in course.toml, and take it out of nbgrader's settings."
+    "with --late-penalty, and take it out of nbgrader's settings."
 )
 
 
@@ -131,7 +130,7 @@ def nbgraders_deadlines(course: Course) -> tuple[datetime | None, dict[str, date
     if not course.gradebook.exists():
         return None, {}
     with transaction(course.gradebook) as db:
-        if not (notebook := find_notebook(db, course.name)):
+        if not (notebook := find_notebook(db, course.name, course.notebooks[0])):
             return None, {}
         key = [notebook["assignment_id"]]
         [due] = db.execute("SELECT duedate FROM assignment WHERE id = ?", key).fetchone()
@@ -164,7 +163,7 @@ def extend_policy(policy: Policy, extension: str) -> None:
 
 def save_policy(course: Course, policy: Policy) -> None:
     if policy.changes:
-        write_settings(course.settings_file, {"lateness": policy.changes})
+        course.change_settings({"lateness": policy.changes})
 
 
 def read_deadline(text: str) -> tuple[datetime | None, str]:

@@ -12,19 +12,28 @@ from .lateness import Policy
 from .scores import CellMarks, fill_in_scores
 
 Manual = dict[str, object]  # what a person entered, by a phrase that names it
+Rows = dict[str, sqlite3.Row]  # of one student's notebooks, by the id of the master's
+
+
+def keys_of(cell: sqlite3.Row, notebooks: Rows) -> dict[str, str]:
+    return {"notebook_id": notebooks[cell["notebook_id"]]["id"], "cell_id": cell["id"]}
 
 
 class Gradebook:
     def __init__(self, db: sqlite3.Connection, name: str, master: Master, policy: Policy) -> None:
         self.db, self.master, self.policy = db, master, policy
-        if not (notebook := find_notebook(db, name)):
-            raise Refusal("The gradebook does not know the assignment. Run `holy-queens release`.")
-        self.notebook, self.assignment = notebook["id"], notebook["assignment_id"]
-        cells = db.execute(
-            "SELECT * FROM base_cell WHERE notebook_id = ?", [self.notebook]
-        ).fetchall()
-        self.graded = {c["name"]: c["id"] for c in cells if c["type"] != "SolutionCell"}
-        self.commented = {c["name"]: c["id"] for c in cells if c["type"] != "GradeCell"}
+        self.notebooks: dict[str, str] = {}  # their ids, by name
+        self.graded, self.commented = dict[str, sqlite3.Row](), dict[str, sqlite3.Row]()
+        for notebook in master.notebooks:
+            if not (row := find_notebook(db, name, notebook.name)):
+                raise Refusal(
+                    "The gradebook does not know the assignment. Run `holy-queens release`."
+                )
+            self.notebooks[notebook.name], self.assignment = row["id"], row["assignment_id"]
+            for cell in db.execute("SELECT * FROM base_cell WHERE notebook_id = ?", [row["id"]]):
+                own = {notebook.name_of(cell["name"]): cell}
+                self.graded |= own if cell["type"] != "SolutionCell" else {}
+                self.commented |= own if cell["type"] != "GradeCell" else {}
         if not policy.is_nbgraders:
             self.update("assignment", self.assignment, duedate=stored(policy.deadline()))
 
@@ -54,17 +63,20 @@ class Gradebook:
             self.db.execute(
                 "SELECT 1 FROM grade JOIN submitted_notebook n ON n.id = grade.notebook_id"
                 " JOIN submitted_assignment a ON a.id = n.assignment_id"
-                " WHERE student_id = ? AND n.notebook_id = ? AND manual_score IS NOT NULL",
-                [student, self.notebook],
+                " WHERE student_id = ? AND a.assignment_id = ? AND manual_score IS NOT NULL",
+                [student, self.assignment],
             ).fetchone()
         )
 
-    def rows_of(self, result: Result) -> tuple[str, sqlite3.Row]:
-        """The id of the student's submission, and the row of its notebook."""
+    def rows_of(self, result: Result) -> tuple[str, Rows]:
+        """The id of the student's submission, and the rows of its notebooks."""
         keys = {"assignment_id": self.assignment, "student_id": self.add_student(result)}
         submission = self.find_or_add("submitted_assignment", keys)["id"]
-        keys = {"assignment_id": submission, "notebook_id": self.notebook}
-        return submission, self.find_or_add("submitted_notebook", keys, flagged=False)
+        rows = {}
+        for notebook in self.notebooks.values():
+            keys = {"assignment_id": submission, "notebook_id": notebook}
+            rows[notebook] = self.find_or_add("submitted_notebook", keys, flagged=False)
+        return submission, rows
 
     def record(self, result: Result, assessment: Assessment, last: Manual) -> Manual:
         """Stores the marks, and fills in the result's scores and comments.
@@ -72,47 +84,43 @@ class Gradebook:
         `last` is what people had entered by the last run, in case the gradebook has lost it.
         """
         is_lost = last and not self.has(result.student_id)
-        notebook = self.rows_of(result)[1]
+        notebooks = self.rows_of(result)[1]
         if is_lost:
-            self.restore(notebook["id"], last)
+            self.restore(notebooks, last)
             result.flags.append("the gradebook had lost the manual marks, which are restored")
-        if notebook["flagged"]:
+        if any(notebook["flagged"] for notebook in notebooks.values()):
             result.flags.append("flagged in formgrader")
-        manual = self.record_scores(notebook["id"], result, assessment)
-        return manual | self.read_comments(notebook["id"], result)
+        manual = self.record_scores(notebooks, result, assessment)
+        return manual | self.read_comments(notebooks, result)
 
     def close_account(self, result: Result, deadline: datetime | None) -> None:
         """nbgrader's export takes one penalty off the cells, so that carries adjustments too."""
-        submission, notebook = self.rows_of(result)
+        submission, notebooks = self.rows_of(result)
         [cells] = self.db.execute(
             "SELECT total(coalesce(manual_score, auto_score, 0) + coalesce(extra_credit, 0))"
-            " FROM grade WHERE notebook_id = ?",
-            [notebook["id"]],
+            " FROM grade JOIN submitted_notebook n ON n.id = grade.notebook_id"
+            " WHERE n.assignment_id = ?",
+            [submission],
         ).fetchone()
         penalty = 0 if result.score is None else round(cells - result.score, 6)
-        self.update("submitted_notebook", notebook["id"], late_submission_penalty=penalty or None)
+        for i, notebook in enumerate(notebooks.values()):
+            share = None if i else penalty or None
+            self.update("submitted_notebook", notebook["id"], late_submission_penalty=share)
         self.update("submitted_assignment", submission, timestamp=stored(result.handed_in))
         if not self.policy.is_nbgraders and (due := self.policy.due):
             extension = EPOCH + (deadline - due) if deadline and deadline > due else None
             self.update("submitted_assignment", submission, extension=stored(extension))
 
-    def restore(self, notebook: str, manual: Manual) -> None:
+    def restore(self, notebooks: Rows, manual: Manual) -> None:
         for name, cell in self.graded.items():
             if isinstance(marks := manual.get(f"score for {name}"), list):
                 values = {"manual_score": marks[0], "extra_credit": marks[1]}
                 insert(
-                    self.db,
-                    "grade",
-                    notebook_id=notebook,
-                    cell_id=cell,
-                    needs_manual_grade=False,
-                    **values,
+                    self.db, "grade", **keys_of(cell, notebooks), needs_manual_grade=False, **values
                 )
         for name, cell in self.commented.items():
             if comment := manual.get(f"comment on {name}"):
-                insert(
-                    self.db, "comment", notebook_id=notebook, cell_id=cell, manual_comment=comment
-                )
+                insert(self.db, "comment", **keys_of(cell, notebooks), manual_comment=comment)
 
     def add_student(self, result: Result) -> str:
         known = self.find_or_add("student", {"id": result.student_id})
@@ -126,10 +134,10 @@ class Gradebook:
         )
         return result.student_id
 
-    def record_scores(self, notebook: str, result: Result, assessment: Assessment) -> Manual:
+    def record_scores(self, notebooks: Rows, result: Result, assessment: Assessment) -> Manual:
         rows = {}
         for check in self.master.checks:
-            keys = {"notebook_id": notebook, "cell_id": self.graded[check.name]}
+            keys = keys_of(self.graded[check.name], notebooks)
             rows[check.name] = self.find_or_add("grade", keys, needs_manual_grade=False)
         marks = {
             name: CellMarks(row["manual_score"], row["extra_credit"] or None)
@@ -143,10 +151,10 @@ class Gradebook:
             )
         return {f"score for {name}": list(own) for name, own in marks.items() if own.is_entered}
 
-    def read_comments(self, notebook: str, result: Result) -> Manual:
+    def read_comments(self, notebooks: Rows, result: Result) -> Manual:
         result.comments = {}
         for name, cell in self.commented.items():
-            row = self.find_or_add("comment", {"notebook_id": notebook, "cell_id": cell})
+            row = self.find_or_add("comment", keys_of(cell, notebooks))
             if comment := (row["manual_comment"] or "").strip():
                 result.comments[name] = comment
                 result.notes.append(f"comment: {' '.join(comment.split())}")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.master import Master
+from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.files import load_state, save_state
 from holy_queens.grader.notebook.document import read_cells
 
@@ -40,27 +40,29 @@ def is_in_line(course: Course, master: Master) -> bool:
     if not course.gradebook.exists():
         return False
     with transaction(course.gradebook) as db:
-        if not (notebook := find_notebook(db, course.name)):
-            return False
-        rows = db.execute(
-            "SELECT name, coalesce(g.max_score, t.max_score) FROM base_cell LEFT JOIN grade_cells g"
-            " USING (id) LEFT JOIN task_cells t USING (id) WHERE notebook_id = ?",
-            [notebook["id"]],
-        )
-        solutions = {
-            (cell.grade_id, None) for cell in master.cells if cell.nbgrader.get("solution")
-        }
-        found = set(map(tuple, rows))
-        known = db.execute("SELECT name FROM source_cell WHERE notebook_id = ?", [notebook["id"]])
-        # The course's header and footer may add cells to the master's.
-        copy = read_cells(course.students_copy) if course.students_copy.exists() else []
-        names, ours = (
-            {"", *(row["name"] for row in known)},
-            {cell.grade_id for cell in master.cells},
-        )
-        if not ours <= names <= {"", *ours, *(cell.grade_id for cell in copy)}:
-            return False
-        return found == {(c.name, c.points) for c in master.checks} | solutions
+        return all(has_cells_of(db, course, master, notebook) for notebook in master.notebooks)
+
+
+def has_cells_of(
+    db: sqlite3.Connection, course: Course, master: Master, notebook: Notebook
+) -> bool:
+    if not (row := find_notebook(db, course.name, notebook.name)):
+        return False
+    known = db.execute("SELECT name FROM source_cell WHERE notebook_id = ?", [row["id"]])
+    names, ours = {"", *(name for (name,) in known)}, {cell.grade_id for cell in notebook.cells}
+    # The course's header and footer may add cells to the master's.
+    path = course.students_copy.with_name(notebook.file)
+    copy = {cell.grade_id for cell in read_cells(path)} if path.exists() else set()
+    found = db.execute(
+        "SELECT name, coalesce(g.max_score, t.max_score) FROM base_cell LEFT JOIN grade_cells g"
+        " USING (id) LEFT JOIN task_cells t USING (id) WHERE notebook_id = ?",
+        [row["id"]],
+    )
+    wanted: set[tuple[str, float | None]] = {(c.name, c.points) for c in master.checks_in(notebook)}
+    answers = (cell.grade_id for cell in notebook.cells if cell.nbgrader.get("solution"))
+    wanted |= {(notebook.name_of(name), None) for name in answers}
+    is_same = {(notebook.name_of(name), points) for name, points in found} == wanted
+    return is_same and ours <= names <= {"", *ours, *copy}
 
 
 def register(course: Course, model_path: Path) -> None:
@@ -71,41 +73,47 @@ def register(course: Course, model_path: Path) -> None:
     retired = retired_marks(course)
     with transaction(model_path) as model, transaction(course.gradebook) as db:
         move_old_credit(db, course.settings.marking.credit_back)
-        notebook = own_notebook(db, model, course.name)
-        db.execute("DELETE FROM source_cell WHERE notebook_id = ?", [notebook])
-        for row in model.execute("SELECT * FROM source_cell"):
-            insert(db, "source_cell", **{**row, "notebook_id": notebook})
-        rows = db.execute("SELECT * FROM base_cell WHERE notebook_id = ?", [notebook])
-        old = {(row["name"], row["type"]): row["id"] for row in rows}
-        new = {
-            (row["name"], row["type"]): row["id"]
-            for row in model.execute("SELECT * FROM base_cell")
-        }
-        for name, kind in old.keys() - new.keys():
-            retire_cell(db, old[name, kind], name, kind, retired)
-        save_state(course.state("retired.json"), retired)  # before the rows are gone for good
-        for (name, kind), model_id in new.items():
-            if not (cell := old.get((name, kind))):
-                cell = insert(db, "base_cell", name=name, notebook_id=notebook, type=kind)
-                add_marks(db, notebook, cell, name, kind, retired)
-            details = model.execute(
-                f"SELECT * FROM {TABLES[kind]} WHERE id = ?", [model_id]
-            ).fetchone()
-            db.execute(f"DELETE FROM {TABLES[kind]} WHERE id = ?", [cell])
-            insert(db, TABLES[kind], **{**details, "id": cell})
+        for made in model.execute("SELECT * FROM notebook").fetchall():
+            copy_cells(model, made["id"], db, own_notebook(db, model, made, course.name), retired)
+        # Until the gradebook is written, the marks that return to it are kept here too.
+        both = retired_marks(course)
+        for student, cells in retired.items():
+            for name, marks in cells.items():
+                both.setdefault(student, {}).setdefault(name, {}).update(marks)
+        save_state(course.state("retired.json"), both)
     save_state(course.state("retired.json"), retired)
 
 
-def own_notebook(db: sqlite3.Connection, model: sqlite3.Connection, name: str) -> str:
-    if notebook := find_notebook(db, name):
+def copy_cells(
+    model: sqlite3.Connection, made: str, db: sqlite3.Connection, notebook: str, retired: Any
+) -> None:
+    db.execute("DELETE FROM source_cell WHERE notebook_id = ?", [notebook])
+    for row in model.execute("SELECT * FROM source_cell WHERE notebook_id = ?", [made]):
+        insert(db, "source_cell", **{**row, "notebook_id": notebook})
+    query = "SELECT * FROM base_cell WHERE notebook_id = ?"
+    old = {(row["name"], row["type"]): row["id"] for row in db.execute(query, [notebook])}
+    new = {(row["name"], row["type"]): row["id"] for row in model.execute(query, [made])}
+    for name, kind in old.keys() - new.keys():
+        retire_cell(db, old[name, kind], name, kind, retired)
+    for (name, kind), model_id in new.items():
+        if not (cell := old.get((name, kind))):
+            cell = insert(db, "base_cell", name=name, notebook_id=notebook, type=kind)
+            add_marks(db, notebook, cell, name, kind, retired)
+        details = model.execute(f"SELECT * FROM {TABLES[kind]} WHERE id = ?", [model_id]).fetchone()
+        db.execute(f"DELETE FROM {TABLES[kind]} WHERE id = ?", [cell])
+        insert(db, TABLES[kind], **{**details, "id": cell})
+
+
+def own_notebook(
+    db: sqlite3.Connection, model: sqlite3.Connection, made: sqlite3.Row, name: str
+) -> str:
+    if notebook := find_notebook(db, name, made["name"]):
         return str(notebook["id"])
-    assignment, notebook = (
-        model.execute(f"SELECT * FROM {t}").fetchone() for t in ("assignment", "notebook")
-    )
+    assignment = model.execute("SELECT * FROM assignment").fetchone()
     db.execute("INSERT OR IGNORE INTO course (id) VALUES (?)", [assignment["course_id"]])
     known = db.execute("SELECT id FROM assignment WHERE name = ?", [name]).fetchone()
     parent = known["id"] if known else insert(db, "assignment", **assignment)
-    return insert(db, "notebook", **{**notebook, "assignment_id": parent})
+    return insert(db, "notebook", **{**made, "assignment_id": parent})
 
 
 def submissions(db: sqlite3.Connection, notebook: str) -> list[sqlite3.Row]:

@@ -13,6 +13,7 @@ from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.judge.assess import OUR_FAULT, Assessor
+from holy_queens.grader.judge.model_answer import check_master
 from holy_queens.grader.report.text import mistake_text, printable
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
@@ -35,14 +36,16 @@ def assess_submission(root: Path, course: Course, master: Master) -> Assessment:
         )
     except Unreadable as cause:
         return Assessment(str(cause))
-    limits, user = limits._replace(memory_mb=min(limits.memory_mb, MOST_MEMORY_MB)), other_user()
+    if not any(check.is_beside for check in master.checks):  # a shell reserves more than it uses
+        limits = limits._replace(memory_mb=min(limits.memory_mb, MOST_MEMORY_MB))
+    user = other_user()
     sandbox = Sandbox(limits, (root / "source",), required=not user, user=user)
     with Launcher(sandbox, course.assignment.call) as launcher:
         if sandbox.required:
             prove(launcher, root / "source")
         assessor = Assessor(master, handed_out, launcher, course.settings.marking)
-        assessor.check_master()
-        assessment = assessor.assess(choice.notebook, choice.modules)
+        check_master(assessor)
+        assessment = assessor.assess(choice.files.get(course.notebook), choice.files)
     assessment.notes += choice.notes + choice.flags
     return assessment
 
@@ -97,12 +100,13 @@ def as_results(assessment: Assessment, master: Master, show: str) -> dict[str, A
 
 
 def run(root: Path, assignment: Assignment) -> None:
-    course = Course(root / "source" / "course", assignment)
+    orders = json.loads((root / "source" / "orders.json").read_text())
+    course = Course.at(root / "source" / "course", assignment, orders["assignment"])
     master = read_master(course)
     try:
         assessment = assess_submission(root, course, master)
     except Refusal as refusal:
         print(refusal)  # Gradescope shows this to instructors alone
         assessment = Assessment(OUR_FAULT)
-    results = as_results(assessment, master, (root / "source" / "visibility.txt").read_text())
+    results = as_results(assessment, master, orders["show"])
     write_whole(root / "results" / "results.json", json.dumps(results))

@@ -1,29 +1,32 @@
-"""One file, from its bytes to its verdicts and mistakes."""
+"""One student's files, from their bytes to verdicts and mistakes."""
 
 import hashlib
 from typing import NamedTuple
 
 from holy_queens.grader.assignment import Question
-from holy_queens.grader.course.master import Master
+from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.course.settings import Marking
-from holy_queens.grader.errors import Refusal, Unreadable
+from holy_queens.grader.errors import Unreadable
+from holy_queens.grader.files import Files
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.bounds import bounded_reading
-from holy_queens.grader.notebook.document import Document, read_document
+from holy_queens.grader.notebook.document import read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
-from holy_queens.grader.notebook.modules import Modules
+from holy_queens.grader.notebook.modules import modules_among
+from holy_queens.grader.notebook.oddities import cell_notes
 from holy_queens.grader.notebook.reading import Reading, read_answer
-from holy_queens.grader.notebook.written import written_answer
 from holy_queens.grader.results import Assessment, Doubt, Verdict
-from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
+from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.outcome import Outcome
 
+from .answers import add_answers, answers_in
+from .beside import SET_UP, Beside
 from .borrowing import borrowing_in
 from .cells import judge
 from .doubts import doubts_on
 from .loading import Loader
 from .marking.marker import Marker, as_the_cells_say
-from .marking.workbench import Workbench
+from .marking.workbench import JudgeBeside, Workbench
 from .script import compile_script
 from .session import Session
 
@@ -54,36 +57,21 @@ class Assessor:
     ) -> None:
         self.master, self.handed_out, self.launcher = master, handed_out, launcher
         self.script = compile_script(master)
-        self.marking = marking
-
-    def check_master(self) -> None:
-        """A check that the model answer fails would fail every student."""
-        try:
-            answer = read_answer(self.master.model_answer(), self.handed_out).whole
-            verdicts = self.run(answer).verdicts
-        except (GraderFault, Unreadable) as fault:
-            faults = [str(fault)]
-        else:
-            points = {check.name: check.points for check in self.master.checks}
-            lost = {name: v for name, v in verdicts.items() if (v.score or 0) < points[name]}
-            faults = [f"{name}: {v.cause or v.message}" for name, v in lost.items()]
-        if faults:
-            raise Refusal(
-                "The master's own answer does not get full marks, so nobody can be graded. The "
-                "fault is in the master or limits.toml, and not with any student.\n"
-                + "\n".join(faults[:3])
-            )
+        self.marking, self.beside = marking, Beside(master, handed_out, launcher)
 
     def session_for(self, answer: Answer, step_limit: int = 0) -> Session:
-        return Session(Loader(self.launcher, answer, self.handed_out.toolkit), step_limit)
+        is_as_released = self.marking.own_cells == "apart"  # then those files stay out of reach
+        given = {} if is_as_released else self.beside.given
+        return Session(Loader(self.launcher, answer, self.handed_out.toolkit, given), step_limit)
 
-    def assess(self, raw: bytes, beside: Modules | None = None) -> Assessment:
+    def assess(self, raw: bytes | None, files: Files | None = None) -> Assessment:
+        """`raw` is the first notebook, if it was handed in. Any further ones are among `files`."""
+        first, *further = self.master.notebooks
         try:
-            with bounded_reading():
-                document = read_document(raw, self.master.assignment)
-                reading = read_answer(document, self.handed_out, beside)
-            assessment = self.assess_reading(reading)
-            self.describe(document, reading, assessment)
+            assessment = self.assess_notebook(first, raw, files or {})
+            for notebook in further:
+                own = (files or {}).get(notebook.file)
+                assessment.add(self.assess_notebook(notebook, own, files or {}))
         except Unreadable as cause:
             return Assessment(unreadable=str(cause))
         except Exception as fault:
@@ -91,23 +79,81 @@ class Assessor:
             return Assessment(unreadable=cause_text, is_certain=False)
         return assessment
 
-    def assess_reading(self, reading: Reading) -> Assessment:
+    def assess_notebook(self, notebook: Notebook, raw: bytes | None, files: Files) -> Assessment:
+        if raw is None:
+            return self.missing(notebook)
+        handed_out, checks = self.handed_out.of(notebook.name), self.master.checks_in(notebook)
+        with bounded_reading():
+            document = read_document(raw, handed_out.assignment)
+            cells, is_plain = document.cells, handed_out.assignment.is_plain
+            reading = None if is_plain else read_answer(document, handed_out, modules_among(files))
+            answers = answers_in(cells, notebook, self.master, handed_out)
+        shown = {i for answer in answers.values() for i in answer.cells}
+        judged = self.beside.judge(notebook, cells, files, shown)
+        if reading:
+
+            def judge_again(version: Answer) -> dict[str, Verdict]:
+                return self.beside.judge(notebook, version.put_into(cells), files).verdicts
+
+            assessment = self.assess_reading(reading, judged.verdicts, judge_again)
+        else:
+            assessment = self.as_the_cells_say(judged.verdicts)
+            assessment.notes = document.notes + cell_notes(cells, handed_out)
+            assessment.listing = handed_out.own_code(cells)
+        assessment.seconds += judged.seconds
+        assessment.doubts += judged.doubts
+        assessment.flags += [verdict.doubt for verdict in judged.verdicts.values() if verdict.doubt]
+        assessment.is_certain &= all(trouble.is_limit for trouble in judged.troubles)
+        by_hand = [check.name for check in checks if check.by_hand]
+        add_answers(assessment, answers, judged.outputs, by_hand)
+        listing = reading.whole.listing() if reading else assessment.listing
+        content = ["\n\n".join(source for _, source in listing)]
+        content += filter(None, map(assessment.written.get, by_hand))
+        content += [content for answer in answers.values() for _, content in answer.pictures]
+        assessment.digest = hashlib.sha256(repr(content).encode()).hexdigest()
+        return assessment
+
+    def missing(self, notebook: Notebook) -> Assessment:
+        checks, text = self.master.checks_in(notebook), f"{notebook.file} was not handed in"
+        verdict = Verdict(0, f"{text}.", label="the notebook is missing")
+        assessment = self.as_the_cells_say({c.name: verdict for c in checks if not c.by_hand})
+        assessment.verdicts |= {
+            check.name: Verdict(0, "Missing.") for check in checks if check.by_hand
+        }
+        assessment.flags.append(f"{text}, and scores 0")
+        return assessment
+
+    def as_the_cells_say(self, verdicts: dict[str, Verdict]) -> Assessment:
+        assessment = Assessment(verdicts=dict(verdicts))
+        for name, checks in self.master.columns().items():
+            own = {check: verdicts[check] for check in checks if check in verdicts}
+            assessment.mistakes += as_the_cells_say(self.master, Question(name), own, {})
+        return assessment
+
+    def assess_reading(
+        self, reading: Reading, beside: dict[str, Verdict], judge_beside: JudgeBeside
+    ) -> Assessment:
         """Each question gets the best that any version of the answer earns."""
         runs: dict[object, Run] = {}
         for answer in (reading.whole, *reading.earlier):
             run = self.run(answer)
-            if not run.failures:
+            is_passed = not run.failures
+            run.verdicts.update(beside)
+            run.assessment.verdicts |= beside
+            if is_passed:
                 runs = {None: run}
                 break
             runs.setdefault((*answer.listing(), *run.failures), run)
         for run in runs.values():
-            self.mark(run)
+            self.mark(run, judge_beside)
         assessment = self.best_of(list(runs.values()))
         if assessment.mistakes and reading.version_doubt:
             self.doubt(assessment, reading.version_doubt)
         if borrowing := borrowing_in(reading.whole, self.handed_out):
             text = f"the answer {borrowing} the handout's own checking code"
             assessment.doubts.append(Doubt(next(iter(self.master.questions())), text))
+        assessment.notes[:0], assessment.flags[:0] = reading.notes, reading.flags
+        assessment.listing = reading.whole.listing(self.handed_out.answer_names)
         return assessment
 
     def best_of(self, runs: list[Run]) -> Assessment:
@@ -160,21 +206,21 @@ class Assessor:
 
     def all_fail(self, message: str, outcome: Outcome | None = None) -> dict[str, Verdict]:
         verdict = Verdict(0, message, outcome=outcome)
-        return {check.name: verdict for check in self.master.checks if not check.by_hand}
+        return {step.check.name: verdict for step in self.script.steps if step.check}
 
     def doubt(self, assessment: Assessment, cause: str) -> None:
-        text = f"the lost points may be the fault of our set-up: {cause}"
+        text = SET_UP + cause
         failed = [name for name, verdict in assessment.verdicts.items() if verdict.message]
         questions = dict.fromkeys(self.master.check(name).question for name in failed)
         assessment.doubts += [Doubt(question, text) for question in questions]
         assessment.is_certain = False
 
-    def mark(self, run: Run) -> None:
+    def mark(self, run: Run, judge_beside: JudgeBeside) -> None:
         """The verdicts stand even if marking fails."""
         assessment, verdicts = run.assessment, run.verdicts
         if not run.failures:
             return
-        bench = Workbench(self.master, self.script, self.session_for)
+        bench = Workbench(self.master, self.script, self.session_for, judge_beside)
         try:
             marks = Marker(bench, self.marking, run.answer, verdicts).mark()
             assessment.mistakes, assessment.credit = marks.mistakes, marks.credit
@@ -185,23 +231,3 @@ class Assessor:
             assessment.mistakes = as_the_cells_say(self.master, Question(""), verdicts, {})
         finally:
             self.launcher.stop_running()
-
-    def describe(self, document: Document, reading: Reading, assessment: Assessment) -> None:
-        """Adds what can be said without running anything."""
-        assessment.notes = reading.notes + assessment.notes
-        assessment.flags = reading.flags + assessment.flags
-        main, answers = self.master.main_answer().grade_id, {}
-        for cell in self.master.cells:
-            if cell.nbgrader.get("solution") and cell.grade_id != main:
-                answers[cell.grade_id] = written_answer(
-                    document.cells, self.handed_out, cell.grade_id
-                )
-        by_hand = [check.name for check in self.master.checks if check.by_hand]
-        for name in by_hand:
-            is_untouched = name in answers and answers[name].is_untouched
-            assessment.verdicts[name] = Verdict(0, "Missing.") if is_untouched else Verdict(None)
-        assessment.written = {name: answer.text for name, answer in answers.items()}
-        assessment.listing = reading.whole.listing(self.handed_out.answer_names)
-        code = "\n\n".join(source for _, source in reading.whole.listing())
-        content = [code, *filter(None, map(assessment.written.get, by_hand))]
-        assessment.digest = hashlib.sha256(repr(content).encode()).hexdigest()

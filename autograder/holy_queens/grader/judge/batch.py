@@ -15,16 +15,18 @@ import msgspec
 import numpy as np
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.handouts import copies_of
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import LARGEST_FILE, save_state
+from holy_queens.grader.files import LARGEST_FILE, Files, files_in, save_state
 from holy_queens.grader.notebook.handed_out import HandedOut
-from holy_queens.grader.notebook.modules import modules_beside
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
 from holy_queens.grader.sandbox.proof import prove
+from holy_queens.grader.sites.plain import SECRET, STAMP
 
 from .assess import OUR_FAULT, Assessor
+from .model_answer import check_master
 
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
 in_worker: "Batch"
@@ -55,9 +57,17 @@ class Batch:
             for path in course.master.parent.rglob("*")
             if ".ipynb_checkpoints" not in path.parts
         )
-        files = sorted([*beside_master, course.students_copy, *PACKAGE.rglob("*.py")])
+        files = sorted([*beside_master, *copies_of(course), *PACKAGE.rglob("*.py")])
         settings = repr(
-            [sandbox.limits, sandbox.confine, course.settings.marking, sys.version, np.__version__]
+            [
+                sandbox.limits,
+                sandbox.confine,
+                course.settings.marking,
+                master.rules,
+                master.checks,
+                sys.version,
+                np.__version__,
+            ]
         ).encode()
         contents = [path.read_bytes() for path in files if path.is_file() and path.suffix != ".pyc"]
         self.context = hashlib.sha256(b"\0".join([settings, *contents])).digest()
@@ -80,22 +90,27 @@ class Batch:
         if self.sandbox.confine and self.sandbox.required:
             prove(self.open().launcher, self.course.state(""))
         if self.course.recall("master_checked.json", str, "") != self.context.hex():
-            self.open().check_master()
+            if warnings := check_master(self.open()):
+                self.course.warnings.extend(warnings)
+                return
             save_state(self.course.state("master_checked.json"), self.context.hex())
 
     def key_of(self, path: Path) -> str:
-        beside = repr(modules_beside(path)).encode(errors="replace")
-        return hashlib.sha256(self.context + path.read_bytes() + beside).hexdigest()
+        digest = hashlib.sha256(self.context)
+        for name, content in work_beside(path).items():
+            digest.update(repr((name, len(content))).encode() + content)
+        return digest.hexdigest()
 
     def recall(self, name: str, path: Path) -> Assessment | None:
-        if path.stat().st_size > LARGEST_FILE:
+        if any(file.lstat().st_size > LARGEST_FILE for file in path.parent.rglob("*")):
             return Assessment(f"it is larger than the limit of {LARGEST_FILE >> 20} MB")
         kept: Kept | None = self.course.recall(f"assessed/{name}.json", Kept, None)
         return kept.assessment if kept and kept.key == self.key_of(path) else None
 
     def assess(self, name: str, path: Path) -> Assessment:
+        files = work_beside(path)
         for _ in range(2):
-            assessment = self.open().assess(path.read_bytes(), modules_beside(path))
+            assessment = self.open().assess(files.get(path.name), files)
             if self.open().launcher.is_alive:
                 break
             self.close()  # whatever was seen meanwhile means nothing
@@ -143,6 +158,14 @@ class Batch:
                 for worker in multiprocessing.active_children():
                     worker.kill()
                 raise
+
+
+def work_beside(notebook: Path) -> Files:
+    """With the notebook itself, and without nbgrader's paperwork."""
+    files = files_in(notebook.parent)
+    if notebook.is_file():  # a person may have put a link there
+        files[notebook.name] = notebook.read_bytes()
+    return {name: content for name, content in files.items() if name not in (STAMP, SECRET)}
 
 
 def start_worker(batch: Batch) -> None:

@@ -23,6 +23,11 @@ from .script import Script, Step
 from .session import BatchFailed, Session
 from .stand_in import Namespace
 
+FULL_MARKS = (
+    "{} ends in {}, for which nbgrader gives full marks: in the master, end it in an assert, or "
+    "wrap its score in float()"
+)
+
 
 class Unwatched(io.StringIO):
     def write(self, text: str) -> int:
@@ -111,10 +116,7 @@ def judge_cell(step: Step, check: Check, names: Namespace) -> Verdict:
 def partial_credit(check: Check, value: object) -> Verdict:
     """nbgrader reads a cell's last value as its score, if that is a plain number from 0 up."""
     if isinstance(value, bool | np.bool_ | np.number) and not (value and value >= check.points):
-        doubt = (
-            f"{check.name} ends in {value!r}, for which nbgrader gives full marks: in the master, "
-            "end it in an assert, or wrap its score in float()"
-        )
+        doubt = FULL_MARKS.format(check.name, repr(value))
         is_true = isinstance(value, bool | np.bool_) and value
         return Verdict(check.points, doubt="" if is_true else doubt)
     if not isinstance(value, int | float) or type(value) not in (int, float):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from holy_queens.grader.files import Files
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import Statement
 from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
@@ -18,7 +19,9 @@ SKIPPED = past_limit("skipped", "was skipped, because the code before it took to
 
 
 class Loader:
-    def __init__(self, launcher: Launcher, answer: Answer, muted: list[str]) -> None:
+    def __init__(self, launcher: Launcher, answer: Answer, muted: list[str], given: Files) -> None:
+        """`given` are the files beside the master."""
+        self.given = given
         self.launcher, self.answer, self.muted = launcher, answer, muted
         self.full = Allowance(launcher.limits.cpu_seconds, launcher.limits.wait_seconds)
         self.waiting = {i: s for i, s in enumerate(answer.statements) if not s.error}
@@ -37,8 +40,9 @@ class Loader:
         process = StudentProcess(self.launcher)
         try:
             process.ask(self.full, "mute", self.muted)
-            if self.answer.modules:
+            if self.answer.modules or self.given:
                 process.ask(self.full, "save_modules", self.answer.modules)
+                process.give(self.given)
             for statement in self.answer.prelude:
                 process.ask(self.full, "run", statement.source, statement.line)
         except (StudentError, LimitHit) as error:

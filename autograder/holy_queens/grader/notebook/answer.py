@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from holy_queens.grader.results import Place
 
+from .document import Cell
 from .modules import Modules, used_by
 from .statements import Statement, needed_by
 
@@ -37,6 +38,20 @@ class Answer(NamedTuple):
 
     def without_substitutes(self) -> "Answer":
         return self.with_statements([s for s in self.statements if not s.is_substitute])
+
+    def put_into(self, cells: list[Cell]) -> list[Cell]:
+        """The student's cells with this version's edits, and its substitutes after the answer."""
+        own = [s for s in (self.as_handed_in or self).statements if s.origin == "own"]
+        mine = [s for s in self.statements if s.origin == "own" and not s.error]
+        home = max((s.cell for s in mine if self.name in s.binds), default=-1)
+        cells = list(cells)
+        for index in {s.cell for s in mine if s not in own}:
+            source = "\n".join(s.source for s in mine if s.cell == index)
+            cells[index] = cells[index]._replace(source=source)
+        added = "\n".join(s.source for s in self.statements if s.is_substitute)
+        if added and home >= 0:
+            cells.insert(home + 1, Cell("code", added, {}))
+        return cells
 
     def lines_of(self, cell: int) -> dict[int, str]:
         own = (statement for statement in self.statements if statement.cell == cell)

@@ -27,6 +27,7 @@ class Cell(NamedTuple):
     kind: str  # code, markdown or raw
     source: str
     nbgrader: dict[str, Any]
+    attachments: tuple[tuple[str, str], ...] = ()  # pasted pictures: each a media type, and base64
 
     @property
     def grade_id(self) -> str:
@@ -38,6 +39,7 @@ class Document(NamedTuple):
     is_notebook: bool
     notes: list[str]
     python: str = ""  # the version that last ran it, if the notebook says
+    language: str = ""  # likewise
 
 
 def read_cells(path: Path) -> list[Cell]:
@@ -59,6 +61,8 @@ def read_document(raw: bytes, assignment: Assignment) -> Document:
         raise Unreadable("it is a web page, not a notebook")
     if re.search(r'(?m)^\{\s*"(cells|metadata|nbformat)":', text[:500]):
         raise Unreadable("it is a notebook with other text above its opening {")
+    if assignment.is_plain:
+        raise Unreadable("it is not a notebook")
     if assignment.defines not in text:
         wanted = f"the {assignment.kind} {assignment.defines}"
         raise Unreadable(f"it is neither a notebook nor a script with {wanted}")
@@ -99,6 +103,11 @@ def read_notebook(text: str) -> Document:
             part(cell, "cell_type", str) or "code",
             as_source(cell.get("source", cell.get("input"))),
             part(part(cell, "metadata", dict), "nbgrader", dict),
+            tuple(
+                (kind, as_source(content))
+                for forms in part(cell, "attachments", dict).values()
+                for kind, content in (forms.items() if isinstance(forms, dict) else ())
+            ),
         )
         for cell in listed
         if isinstance(cell, dict)
@@ -116,7 +125,10 @@ def read_notebook(text: str) -> Document:
         f"{len(text) // 2**20} MB with its outputs": len(text) > 2 * 2**20,
     }
     python = part(part(metadata, "language_info", dict), "version", str)
-    return Document(cells, True, [note for note, found in oddities.items() if found], python)
+    language = part(part(metadata, "kernelspec", dict), "language", str)
+    language = language or part(part(metadata, "language_info", dict), "name", str)
+    notes = [note for note, found in oddities.items() if found]
+    return Document(cells, True, notes, python, language)
 
 
 def part(holder: Any, key: str, kind: type) -> Any:

@@ -20,6 +20,7 @@ class HandedOut:
         earlier_ids: Iterable[list[str]] = (),
     ) -> None:
         self.assignment, self.cells = assignment, cells
+        self.further: dict[str, HandedOut] = {}  # the assignment's other notebooks, by name
         self.ids = [[cell.grade_id for cell in cells if cell.grade_id], *earlier_ids]
         sources = {*earlier, *(cell.source for cell in cells if cell.kind == "code")}
         self.split = {source: split_cell(source) for source in sources}
@@ -44,14 +45,37 @@ class HandedOut:
         stubs = [s for cell in answers for s in self.split[cell.source] if not s.is_import]
         return {name for statement in stubs for name in statement.binds}
 
+    def of(self, notebook: str) -> "HandedOut":
+        return self.further.get(notebook, self)
+
     def is_toolkit(self, statement: Statement) -> bool:
         return self.assignment.toolkit in statement.binds | statement.uses
 
     def holds(self, statement: Statement) -> bool:
         return statement.key in self.keys or self.is_toolkit(statement)
 
+    def likeness(self, cells: list[Cell]) -> float:
+        """The share of the handed-out ids and texts that these cells have."""
+
+        def marks(of: list[Cell]) -> set[str]:
+            return {mark for cell in of for mark in (cell.grade_id, *cell.source.split("\n"))}
+
+        given = {mark for mark in marks(self.cells) if len(mark) > 1}
+        return len(given & marks(cells)) / max(1, len(given))
+
+    def own_code(self, cells: list[Cell]) -> list[tuple[int, str]]:
+        """The cells that the student wrote or changed, as a listing."""
+        locked = {c.grade_id for c in self.cells if c.grade_id and not c.nbgrader.get("solution")}
+        code = [c.source for c in cells if c.kind == "code" and c.grade_id not in locked]
+        return [
+            (1, source.rstrip()) for source in code if source.strip() and source not in self.split
+        ]
+
     def code(self) -> str:
         """The helpers, and the stub of the answer."""
+        if self.assignment.is_plain:
+            cells = [cell for copy in (self, *self.further.values()) for cell in copy.cells]
+            return "\n".join(cell.source for cell in cells if cell.kind == "code")
         return "\n".join(s.source for s in self.prelude([self.assignment.defines], True))
 
     def prelude(self, used: Iterable[str], with_stub: bool) -> list[Statement]:

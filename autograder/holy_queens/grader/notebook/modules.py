@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
-from holy_queens.grader.files import decode
+from holy_queens.grader.files import Files, decode
 
 from .document import Cell, as_source
 from .statements import Statement, split_cell
@@ -24,10 +23,8 @@ def as_modules(files: Iterable[tuple[str, bytes]]) -> Modules:
     return {name: as_source(decode(raw).text) for name, raw in small}
 
 
-def modules_beside(notebook: Path) -> Modules:
-    paths = sorted(path for path in notebook.parent.glob("*.py") if not path.is_symlink())
-    small = [path for path in paths if path.is_file() and path.stat().st_size < LARGEST]
-    return as_modules((path.name, path.read_bytes()) for path in small[:MOST_MODULES])
+def modules_among(files: Files) -> Modules:
+    return dict(sorted(as_modules(files.items()).items())[:MOST_MODULES])
 
 
 def written_by(cells: list[Cell], handed_in: Modules) -> Modules:

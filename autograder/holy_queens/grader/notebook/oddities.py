@@ -41,12 +41,14 @@ def cell_notes(cells: list[Cell], handed_out: HandedOut) -> list[str]:
         and (handed_out.assignment.toolkit or "\0") not in c.source
     ]
     assignment, new = handed_out.assignment, [c.source for c in own if not c.grade_id]
+    kinds = {cell.grade_id: cell.kind for cell in handed_out.cells if cell.grade_id}
     oddities = {
         "cells duplicated": len(found) > len(distinct),
         "cells missing or stripped of metadata": len(distinct) < len(expected),
         "cells reordered": distinct != [name for name in expected if name in distinct],
         "locked cells edited": any(c.grade_id and not c.nbgrader.get("solution") for c in own),
-        f"the {assignment.kind} is in a new cell": any(assignment.opening in code for code in new),
-        "code in new cells": any(assignment.opening not in code for code in new),
+        f"the {assignment.kind} is in a new cell": any(map(assignment.is_opened_in, new)),
+        "cells of another type": any(kinds.get(c.grade_id, c.kind) != c.kind for c in cells),
+        "code in new cells": not all(map(assignment.is_opened_in, new)),
     }
     return [note for note, applies in oddities.items() if applies]

@@ -8,11 +8,14 @@ from .handed_out import HandedOut
 
 STUB = re.compile(r"(?m)^\s*(YOUR ANSWER HERE|# YOUR CODE HERE|raise NotImplementedError\(\))\s*$")
 LONGEST = 50_000
+INLINE = re.compile(r"data:(image/[\w+]+);base64,([\w+/=]+)")  # as Colab pastes a picture
 
 
 class Written(NamedTuple):
     text: str  # empty if the answer is missing
     is_untouched: bool = False  # if its cell stands there as it was handed out
+    cells: tuple[int, ...] = ()  # the indices of those that hold it
+    pictures: tuple[tuple[str, str], ...] = ()
 
 
 def squeezed(cell: Cell) -> str:
@@ -32,14 +35,23 @@ def written_answer(cells: list[Cell], handed_out: HandedOut, name: str) -> Writt
     else:
         above = [i for i, place in places.items() if place < at]
         start = max(above, key=lambda i: (places[i], i), default=-1)
+        if given[at].nbgrader.get("task"):
+            start = next((i for i, place in places.items() if place == at), start)
     end = min((i for i in places if i > start and i not in own), default=len(cells))
-    found = [cells[i] for i in sorted({*range(start + 1, end), *own})] if places else []
-    typed = [
-        c for c in found if squeezed(c) != squeezed(given[at]) and STUB.sub("", c.source).strip()
+    if is_task := bool(given[at].nbgrader.get("task")):  # its answer is what stands below it
+        start, own = own[-1] if own else start, []
+    found = sorted({*range(start + 1, end), *own}) if places else []
+    indices = [
+        i
+        for i in found
+        if squeezed(cells[i]) != squeezed(given[at]) and STUB.sub("", cells[i].source).strip()
     ]
-    texts = dict.fromkeys(as_kind(cell, given[at].kind) for cell in typed)
-    is_absent = bool(found) or was_never_asked(cells, handed_out, name)
-    return Written("\n\n".join(texts)[:LONGEST], is_absent and not typed)
+    typed = [cells[i] for i in indices]
+    pictures = [p for cell in typed for p in (*cell.attachments, *INLINE.findall(cell.source))]
+    texts = dict.fromkeys(INLINE.sub("below", as_kind(cell, given[at].kind)) for cell in typed)
+    is_absent = (bool(found) and not is_task) or was_never_asked(cells, handed_out, name)
+    text = "\n\n".join(texts)[:LONGEST]
+    return Written(text, is_absent and not typed, tuple(indices), tuple(pictures))
 
 
 def was_never_asked(cells: list[Cell], handed_out: HandedOut, name: str) -> bool:
@@ -50,19 +62,19 @@ def was_never_asked(cells: list[Cell], handed_out: HandedOut, name: str) -> bool
 
 def places_in_handout(cells: list[Cell], handed_out: HandedOut) -> dict[int, int]:
     """For each of the student's cells that we can recognise, its index in the student's copy."""
-    given, opening = handed_out.cells, handed_out.assignment.opening
+    given, opens = handed_out.cells, handed_out.assignment.is_opened_in
     by_id = {cell.grade_id: i for i, cell in enumerate(given) if cell.grade_id}
     by_text = {
         squeezed(cell): i for i, cell in enumerate(given) if not cell.nbgrader.get("solution")
     }
-    main = next((i for i, c in enumerate(given) if c.kind == "code" and opening in c.source), 0)
+    main = next((i for i, c in enumerate(given) if c.kind == "code" and opens(c.source)), 0)
     places = {}
     for i, cell in enumerate(cells):
         if cell.grade_id in by_id:
             places[i] = by_id[cell.grade_id]
         elif cell.source.strip() and squeezed(cell) in by_text:
             places[i] = by_text[squeezed(cell)]
-        elif cell.kind == "code" and opening in cell.source and main not in places.values():
+        elif cell.kind == "code" and opens(cell.source) and main not in places.values():
             places[i] = main
     return places
 

@@ -95,7 +95,8 @@ def name_in_zip(result: Result, site: Site | None, roll: Roll) -> str:
 def write_page(course: Course, student: str, page: str) -> None:
     """`nbgrader release_feedback` needs the submission's time and secret beside the page."""
     path = course.feedback(student)
-    write_whole(path, page)
+    for notebook in course.notebooks:  # nbgrader returns a page for each
+        write_whole(path.with_name(f"{notebook}.html"), page)
     for name, fallback in ((STAMP, ""), (SECRET, secrets.token_hex(32))):
         if (own := course.submitted(student).with_name(name)).is_file():
             write_whole(path.with_name(name), own.read_bytes())

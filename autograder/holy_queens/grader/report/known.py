@@ -6,10 +6,10 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Unreadable
-from holy_queens.grader.files import save_state
+from holy_queens.grader.files import files_in, save_state
 from holy_queens.grader.notebook.document import Document, read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
-from holy_queens.grader.notebook.modules import modules_beside
+from holy_queens.grader.notebook.modules import modules_among
 from holy_queens.grader.notebook.reading import read_answer
 from holy_queens.grader.results import Assessment, Result
 from holy_queens.grader.sites.entries import folder_entries, is_litter
@@ -27,7 +27,9 @@ def last_terms_answers(old: Course) -> Iterator[tuple[str, str]]:
         path = old.submitted(folder.name)
         try:
             document = read_document(path.read_bytes(), old.assignment)
-            listing = read_answer(document, handed_out, modules_beside(path)).whole.listing()
+            listing = read_answer(
+                document, handed_out, modules_among(files_in(path.parent))
+            ).whole.listing()
         except (OSError, Unreadable):
             continue
         if listing:
@@ -38,13 +40,22 @@ def known_answers(course: Course, master: Master, handed_out: HandedOut) -> list
     prepare = Preparer(handed_out)
 
     def prepared(document: Document) -> Assessment:
-        prepare(assessment := Assessment(listing=read_answer(document, handed_out).whole.listing()))
+        if course.assignment.is_plain:
+            copies = [handed_out, *handed_out.further.values()]
+            listing = max(copies, key=lambda c: c.likeness(document.cells)).own_code(document.cells)
+        else:
+            listing = read_answer(document, handed_out).whole.listing()
+        prepare(assessment := Assessment(listing=listing))
         return assessment
 
-    known = {MODEL: prepared(master.model_answer())}
+    answers = [cell for notebook in master.notebooks for cell in notebook.answers()]
+    model = Document(answers, True, []) if course.assignment.is_plain else master.model_answer()
+    known = {MODEL: prepared(model)}
     kept: dict[str, Assessment] = course.recall("known.json", dict[str, Assessment], {})
     context, current = repr(sorted(prepare.handed_out)).encode(), {}
     for entry in (entry for entry in folder_entries(course.input("known")) if not is_litter(entry)):
+        if entry.parts[1:] and (course.folder("source") / entry.parts[0]).is_dir():
+            continue  # it is another assignment's
         try:
             key = digest(context + (raw := entry.read()))
             current[key] = kept.get(key) or prepared(read_document(raw, course.assignment))

@@ -76,6 +76,11 @@ def assessed_cells(result: Result, assessment: Assessment, master: Master) -> li
     for check in (check for check in master.checks if check.by_hand):
         answer = assessment.written.get(check.name, "See your code below.")
         cells.append([f"## {as_text(check.title)}", check.prompt, as_code(answer or "Missing.")])
+        for kind, content in assessment.shown.get(check.name, []):
+            is_picture = kind.startswith("image")
+            cells[-1].append(
+                f"![](data:{kind};base64,{content})" if is_picture else as_code(content)
+            )
         if comment := result.comments.get(check.name):
             cells[-1] += ["**From your instructor:**", as_markdown(comment)]
     rows = [[as_text(check.title), state] for check, state, _ in check_rows(result, master)]

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
+from holy_queens.grader.notebook.outputs import as_html
 from holy_queens.grader.results import WHOLE_FILE, Assessment, ClassResults, Result, counted, points
 from holy_queens.grader.times import show_time
 
@@ -46,6 +47,7 @@ def templates() -> jinja2.Environment:
         "when": show_time,
         "highlighted": highlighted,
         "dedented": dedented,
+        "outputs": as_html,
         "markdown": from_markdown,
     }
     environment.filters |= filters
@@ -116,7 +118,7 @@ def review_page(results: list[Result], master: Master, course: Course, model: As
     return page.render(
         results=[result for result in results if result.is_assessed and not result.shares],
         reasons=sorted({ruling.reason for result in results for ruling in result.rulings}),
-        adjustments="adjustments",
+        adjustments=course.input("adjustments").relative_to(course.root).as_posix(),
         course=course,
         master=master,
         model=model,

@@ -27,10 +27,15 @@ def as_csv(rows: Iterable[list[str]]) -> str:
 def grades_csv(results: list[Result], master: Master) -> str:
     questions = master.columns()
     # Later columns come after the nine of the first release, which programs rely on.
-    first, further = list(questions)[:2], list(questions)[2:]
-    columns = ["student_id", "name", "status", "score", "max_score", *first]
-    columns += ["late_penalty", "note", "credit_back", "adjustment"]
-    columns += [as_text(f"{name} question" if name in columns else name) for name in further]
+    count = len(questions) if master.assignment.is_plain else 2
+    first, further = list(questions)[:count], list(questions)[count:]
+    start = ["student_id", "name", "status", "score", "max_score"]
+    middle = ["late_penalty", "note", "credit_back", "adjustment"]
+
+    def heading(name: str) -> str:
+        return as_text(f"{name} question" if name in start + middle else name)
+
+    columns = [*start, *map(heading, first), *middle, *map(heading, further)]
 
     def row(result: Result) -> list[str]:
         def if_graded(value: float) -> str:

@@ -18,7 +18,7 @@ from holy_queens.grader.results import ClassResults, Result, counted, points
 from .statistics import routine, summary, trouble
 from .text import feedback_text, one_line, printable
 
-LONGEST_TABLE = 60
+LONGEST_TABLE, MOST_QUESTIONS = 60, 3  # that fit a terminal
 
 
 def say(text: str = "", style: str = "") -> None:
@@ -83,20 +83,20 @@ def show_class(graded: ClassResults, master: Master, course: Course) -> None:
 def show_table(results: list[Result], master: Master) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column("student", overflow="fold", no_wrap=True, max_width=32)
-    for heading in ("score", *master.columns()):
+    columns = master.columns() if len(master.columns()) <= MOST_QUESTIONS else {}
+    for heading in ("score", *columns):
         table.add_column(heading, justify="right", no_wrap=True)
     gives_credit = any(result.credit_back for result in results)
     if gives_credit:
         table.add_column("given back", justify="right", width=5)
     table.add_column("first mistake")
-    questions = master.columns().values()
     for result in results:
         who = f"{result.student_id} {result.name}".strip()
         mistakes = result.assessment.mistakes if result.assessment else []
         cells = [
             who,
             points(result.score) or result.status,
-            *(points(result.score_for(q)) for q in questions),
+            *(points(result.score_for(q)) for q in columns.values()),
         ]
         if gives_credit:
             cells.append(points(result.credit_back or None))

@@ -1,20 +1,41 @@
 """Making a plain `assert` in a visible cell say which values it compared."""
 
 import ast
+import numbers
 
 LONGEST_VALUE = 200
 MESSAGE = "__compared__"
 
 
-def compared(test: str, values: list[object]) -> str:
-    shown = " and ".join(f"{value!r:.{LONGEST_VALUE}}" for value in values)
-    return f"`{test}` does not hold. It compared {shown}." if shown else f"`{test}` does not hold."
+class Comparison(str):
+    """An assert's message. Its `cause` is the same for all who make the same mistake."""
+
+    cause = ""
+
+
+def compared(test: str, values: list[object]) -> Comparison:
+    if test.startswith("isinstance(") and values:
+        cause = f"{type(values[0]).__name__} where {test[:-1].rpartition(', ')[2]} is tested"
+        shown = f" It was given {values[0]!r:.{LONGEST_VALUE}}."
+    else:
+        kinds = [type(value).__name__ for value in values]
+        are_numbers = all(isinstance(value, numbers.Number) for value in values)
+        differ = len(set(kinds)) > 1 and not are_numbers and " == " in test
+        cause = f"{kinds[0]} where {kinds[1]} is tested" if differ else f"`{test}` does not hold"
+        both = " and ".join(f"{value!r:.{LONGEST_VALUE}}" for value in values)
+        shown = f" It compared {both}." if both else ""
+    message = Comparison(f"`{test}` does not hold.{shown}")
+    message.cause = cause.replace("NoneType", "None")
+    return message
 
 
 class ShowValues(ast.NodeTransformer):
-    def visit_Assert(self, node: ast.Assert) -> ast.AST:
+    def visit_Assert(self, node: ast.Assert) -> ast.AST | list[ast.stmt]:
         if node.msg:
             return node
+        if isinstance(node.test, ast.BoolOp) and isinstance(node.test.op, ast.And):
+            parts = [ast.copy_location(ast.Assert(part, None), node) for part in node.test.values]
+            return with_values_shown(ast.Module(list(parts), [])).body
         text, names = ast.unparse(node.test), ["__left__", "__right__"]
 
         def named(i: int, value: ast.expr) -> ast.expr:
@@ -23,11 +44,15 @@ class ShowValues(ast.NodeTransformer):
         match inner := innermost(node.test):
             case ast.Compare(left, [_], [right]):
                 inner.left, inner.comparators = named(0, left), [named(1, right)]
-            case ast.Call(ast.Attribute(_, "array_equal" | "allclose"), [left, right]):
+            case ast.Call(ast.Name("isinstance"), [value, kind]):
+                inner.args, names = [named(0, value), kind], names[:1]
+            case ast.Call(ast.Attribute(_, "array_equal" | "allclose" | "isclose"), [left, right]):
                 inner.args = [named(0, left), named(1, right)]
             case _:
                 names = []
         node.msg = ast.parse(f"{MESSAGE}({text!r}, [{', '.join(names)}])", mode="eval").body
+        for part in ast.walk(node.msg):
+            ast.copy_location(part, node)
         return node
 
 

@@ -13,9 +13,10 @@ TICK_NS = 250_000  # what a clock gains at each reading: about one step of a rec
 START_NS = 1_700_000_000 * 10**9
 
 
-def make_repeatable() -> None:
+def make_repeatable(has_real_clocks: bool = False) -> None:
     seed_everything()
-    replace_clocks()
+    if not has_real_clocks:
+        replace_clocks()
     replace(os, cpu_count=lambda: 2, process_cpu_count=lambda: 2)  # which size a thread pool
 
 

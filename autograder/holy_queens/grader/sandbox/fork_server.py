@@ -37,6 +37,11 @@ class ForkServer:
         self.guards: list[Callable[[], None]] = []
         self.lacking: list[str] = []
         self.child = 0
+        self.shell = None
+        if orders["warm"] is not None:
+            from .shell import Shell
+
+            self.shell = Shell(orders["warm"])
         self.libc = ctypes.CDLL(None)
         if self.user:
             os.chown(scratch, self.user.pw_uid, self.user.pw_gid)
@@ -61,7 +66,7 @@ class ForkServer:
             control.close()
             self.enter(channel)
             channel.sendall(b"ready\n")
-            inside.serve(channel, self.limits, self.call_type)
+            inside.serve(channel, self.limits, self.call_type, self.shell)
         finally:
             os._exit(1)
 
@@ -117,11 +122,13 @@ def main(descriptor: int) -> None:
 
     with tempfile.TemporaryDirectory(prefix="holy-queens-") as folder:
         scratch = os.path.realpath(folder)  # on macOS, the path leads through a link
-        os.environ.update(HOME=scratch, TMPDIR=scratch, MPLCONFIGDIR=scratch)
+        os.environ.update(HOME=scratch, TMPDIR=scratch, XDG_CACHE_HOME=orders["cache"])
         tempfile.tempdir = scratch
         for module in WARM:
             importlib.import_module(module)
         server = ForkServer(orders, Path(scratch))
+        os.environ.update(XDG_CACHE_HOME=scratch, MPLCONFIGDIR=scratch)
+        server.stop()  # which empties the scratch folder
         for module in [name for name in sys.modules if name.startswith("holy_queens")]:
             del sys.modules[module]
         sys.path.pop()  # where this package came from

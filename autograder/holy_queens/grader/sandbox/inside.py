@@ -177,11 +177,13 @@ class Notebook:
             return pack(OPERATIONS[operation](*operands), self.refer), output.text
 
 
-def serve(channel: socket.socket, limits: Limits, call_type: Any) -> None:
-    notebook = Notebook(limits, call_type)
-    sys.stdout = sys.stderr = KeptOutput(0)
+def serve(channel: socket.socket, limits: Limits, call_type: Any, shell: object) -> None:
+    """Requests go to the shell, if the fork server has one."""
     encode, clock, pid = json.JSONEncoder().encode, time.process_time, os.getpid()
-    make_repeatable()
+    notebook = shell or Notebook(limits, call_type)
+    if not shell:
+        sys.stdout = sys.stderr = KeptOutput(0)
+        make_repeatable()
     for line in channel.makefile("rb"):
         number, request, arguments = json.loads(line)
         start = clock()

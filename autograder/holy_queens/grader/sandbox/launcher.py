@@ -44,7 +44,12 @@ class GraderFault(Exception):
 
 
 class Launcher:
-    def __init__(self, sandbox: Sandbox, call_type: type | None = None) -> None:
+    def __init__(
+        self, sandbox: Sandbox, call_type: type | None = None, warm: list[str] | None = None
+    ) -> None:
+        """With `warm`, its processes are IPython shells that have imported those modules."""
+        self.sandbox, self.has_shells = sandbox, warm is not None
+        self.shells: Launcher | None = None
         self.limits, self.scratch = sandbox.limits, ""
         self.stop_running: Callable[[], object] = lambda: None
         self.control, far_end = socket.socketpair()
@@ -63,7 +68,9 @@ class Launcher:
             )
         secrets = [str(path) for path in (*sandbox.secrets, PACKAGE, Path.home())]
         call = f"{call_type.__module__}:{call_type.__name__}" if call_type else ""
-        orders = {**sandbox._asdict(), "secrets": secrets, "call": call}
+        orders = {**sandbox._asdict(), "secrets": secrets, "call": call, "warm": warm}
+        # Without its list of fonts from there, matplotlib takes seconds to start.
+        orders["cache"] = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
         self.control.sendall(json.dumps(orders).encode() + b"\n")
         self.scratch, self.lacking = self._reply()
         if self.lacking and sandbox.required:
@@ -73,6 +80,11 @@ class Launcher:
                 "takes Linux 5.13 or later with Landlock, and libseccomp, or macOS. Grade there, "
                 "or add --no-sandbox to run the code with all of your own rights."
             )
+
+    def of_shells(self, warm: list[str]) -> "Launcher":
+        """A second fork server, which is started when it is first needed, and ends with this."""
+        self.shells = self.shells or Launcher(self.sandbox, warm=warm)
+        return self.shells
 
     def start(self) -> tuple[int, socket.socket]:
         """A new, confined process: its id, and the channel to it."""
@@ -95,6 +107,8 @@ class Launcher:
         raise GraderFault("the process that starts students' code has died")
 
     def close(self) -> None:
+        if self.shells:
+            self.shells.close()
         self.replies.close()
         self.control.close()
         self.server.wait()
@@ -107,7 +121,7 @@ class Launcher:
             self.stop()
         except (GraderFault, OSError):
             return False
-        return True
+        return not self.shells or self.shells.is_alive
 
     def __enter__(self) -> "Launcher":
         return self

@@ -15,6 +15,10 @@ class Limits(NamedTuple):
     returned_kb: float = 1024
 
 
+# For an assignment that was written with only nbgrader in mind.
+ROOMY = Limits(30, 30, memory_mb=4096, processes=64, scratch_mb=256)
+
+
 class LimitHit(BaseException):
     """The process was stopped, or died. The words complete "your code ...".
 

@@ -1,8 +1,11 @@
 """The judge's end of the channel to one student's process. Nothing that arrives is trusted."""
 
+import contextlib
 import json
+import os
 import select
 import signal
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -12,6 +15,8 @@ from .limits import LimitHit
 from .outcome import OUTCOME_KINDS, Outcome
 from .trial import AnyCall
 from .watchdog import TICK, Allowance, Watchdog
+
+AFTER_AN_INTERRUPT = Allowance(1, 1)
 
 
 class StudentError(Exception):
@@ -31,13 +36,37 @@ class StudentProcess:
         self.watchdog = Watchdog(pid, launcher.scratch, launcher.limits)
         self.alive = True
         self.requests = 0
+        self.interrupted: LimitHit | None = None  # in the last request
         self.seconds = 0.0  # of CPU, as the process reports it: for benchmarks, never for limits
+
+    def give(self, files: dict[str, bytes]) -> None:
+        """Puts files in its working folder, before any of the student's code has run."""
+        scratch = Path(self.launcher.scratch)
+        for name, content in files.items():
+            with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
+                (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+                (scratch / name).write_bytes(content)
+        for path in scratch.rglob("*"):
+            os.chown(path, scratch.stat().st_uid, -1)
+            self.watchdog.given_bytes += path.stat().st_size
+            self.watchdog.given_files += 1
+
+    def look(self, idle: bool) -> None:
+        """A shell that runs out of time is first interrupted, as a kernel is, and so lives on."""
+        try:
+            self.watchdog.look(idle)
+        except LimitHit as hit:
+            if not (hit.is_timeout and self.launcher.has_shells) or self.interrupted:
+                raise (self.interrupted or hit) from None
+            self.interrupted = hit
+            self.watchdog.allow("call", AFTER_AN_INTERRUPT)
+            self.watchdog.process.send_signal(signal.SIGINT)
 
     def ask(self, allowance: Allowance, request: str, *arguments: object) -> Any:
         """Raises StudentError, or LimitHit, after which the process is gone."""
         if not self.alive:
             raise LimitHit("stopped", "had already been stopped")
-        self.requests += 1
+        self.requests, self.interrupted = self.requests + 1, None
         self.watchdog.allow("call", allowance)
         try:
             reply = self._exchange(json.dumps([self.requests, request, arguments]).encode() + b"\n")
@@ -82,7 +111,7 @@ class StudentProcess:
                 if writable:
                     message = message[channel.send(message) :]
                 else:
-                    self.watchdog.look(idle=True)
+                    self.look(idle=True)
             while not reply.endswith(b"\n"):
                 readable = select.select([channel], [], [], TICK)[0]
                 if readable:
@@ -92,7 +121,7 @@ class StudentProcess:
                 if len(reply) > limit * 1024:
                     raise LimitHit("size", f"returned a value past the size limit of {limit:g} KB")
                 # A reply that trickles in counts as waiting, or it could go on for ever.
-                self.watchdog.look(idle=not reply.endswith(b"\n"))
+                self.look(idle=not reply.endswith(b"\n"))
         except ConnectionError:
             raise LimitHit("death", describe_death(self.stop())) from None
         return bytes(reply)

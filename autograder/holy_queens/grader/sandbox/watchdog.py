@@ -40,6 +40,7 @@ class Watchdog:
         self.looks, self.untouched = 0, os.stat(scratch).st_ctime_ns
         self.marks: dict[str, tuple[float, float, Allowance]] = {}
         self.fresh: set[str] = set()
+        self.given_bytes = self.given_files = 0  # in the scratch folder, and not held against it
 
     def allow(self, span: str, allowance: Allowance) -> None:
         """Start a span of work, such as a call or a check. It is measured from the next look."""
@@ -90,7 +91,8 @@ class Watchdog:
         return os.stat(self.scratch).st_ctime_ns != self.untouched or self.looks % 4 == 0
 
     def _scratch_fits(self) -> bool:
-        size, count, folders = self._deleted_but_held(), 0, [self.scratch]
+        size, count = self._deleted_but_held() - self.given_bytes, -self.given_files
+        folders = [self.scratch]
         while folders:
             try:
                 with os.scandir(folders.pop()) as entries:

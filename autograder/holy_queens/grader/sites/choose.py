@@ -1,11 +1,13 @@
 """Choosing, among the files of one attempt, the one that holds the answer."""
 
+import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Unreadable
+from holy_queens.grader.files import Files
 from holy_queens.grader.notebook.bounds import bounded_reading
 from holy_queens.grader.notebook.document import Document, as_notebook, read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
@@ -13,9 +15,12 @@ from holy_queens.grader.notebook.modules import Modules, as_modules, used_by
 from holy_queens.grader.notebook.reading import read_answer
 
 from .entries import SUBMISSION, Bounds, is_litter, within, zip_entries
+from .plain import SECRET, STAMP
 from .site import Claim, Entry
 
 DEEPEST_ZIP = 3
+# Of a handout's lines and ids: the share that makes a notebook a copy of it, and surely one.
+LIKELY, SURE = 0.15, 0.4
 
 
 class Candidate(NamedTuple):
@@ -27,11 +32,10 @@ class Candidate(NamedTuple):
 
 
 class Choice(NamedTuple):
-    file: str
-    notebook: bytes
+    file: str  # as the student named the first notebook
+    files: Files  # the notebooks under the course's names, and the student's other files
     notes: list[str]
     flags: list[str]
-    modules: Modules  # the student's own, which it imports or runs
     serial: int
 
 
@@ -43,6 +47,7 @@ class Reader:
         self.files = self.size = 0
         self.causes: dict[str, str] = {}
         self.modules: Modules = {}
+        self.contents: Files = {}
 
     def candidates(
         self, entry: Entry, file: str, serial: int, depth: int = 0
@@ -50,6 +55,7 @@ class Reader:
         try:
             raw = entry.read()
             is_zip = file.lower().endswith(".zip") or (raw[:2] == b"PK" and ".ipynb" in file)
+            self.contents[file] = raw
             if not is_zip:
                 self.modules |= as_modules([(PurePosixPath(file).name, raw)])
                 document = read_document(raw, self.assignment)
@@ -78,6 +84,7 @@ class Reader:
 
 
 def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choice:
+    """`usual_name` is the file of the assignment's first notebook."""
     reader, claims = Reader(handed_out.assignment), sorted(claims, key=lambda claim: claim.serial)
     files = within(SUBMISSION, (claim.entry for claim in claims if claim.file))
     reader.files, reader.size = len(files), sum(file.size for file in files)
@@ -88,7 +95,57 @@ def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choic
             if claim.file
             for candidate in reader.candidates(claim.entry, claim.file, claim.serial)
         ]
-        return best_of(found, reader, handed_out, usual_name)
+        copies = {usual_name: handed_out}
+        copies |= {f"{name}.ipynb": copy for name, copy in handed_out.further.items()}
+        sorted_out = {name: [c for c in found if copy_in(c, copies) == name] for name in copies}
+        for candidate in (c for c in found if not copy_in(c, copies)):
+            reader.causes[candidate.file] = "it is no notebook of this assignment"
+        if not (present := [name for name in copies if sorted_out[name]]):
+            raise Unreadable(why_none(reader))
+        first, *further = (best_of(sorted_out[n], reader, copies[n], n) for n in present)
+    for choice in further:
+        first.files.update(choice.files)
+        first.flags.extend(flag for flag in choice.flags if flag not in first.flags)
+        first.notes.extend(note for note in choice.notes if note not in first.notes)
+    return first._replace(files=own_files(reader, first.file, found) | first.files)
+
+
+def copy_in(candidate: Candidate, copies: dict[str, HandedOut]) -> str:
+    """The notebook of which it is a copy, by its content first: sites and students rename files."""
+    (first, handed_out), cells = next(iter(copies.items())), candidate.document.cells
+    if any(handed_out.assignment.is_opened_in(cell.source) for cell in cells):
+        return first
+    own_name = PurePosixPath(candidate.file).name
+    likeness, _, name = max((c.likeness(cells), n == own_name, n) for n, c in copies.items())
+    if likeness >= LIKELY:
+        return name
+    return own_name if own_name in copies else "" if handed_out.assignment.is_plain else first
+
+
+def own_files(reader: Reader, notebook: str, found: list[Candidate]) -> Files:
+    """By their paths from the notebook's folder. No such path leads out of it."""
+    folder, files = PurePosixPath(notebook).parent, {}
+    notebooks = {notebook, *(c.file for c in found if c.document.is_notebook)}
+    for file, content in reader.contents.items():
+        path = PurePosixPath(file)
+        parts = path.relative_to(folder).parts if path.is_relative_to(folder) else path.parts[-1:]
+        is_safe = all(re.fullmatch(r"[^\0]{1,60}", part) and part != ".." for part in parts)
+        is_unpacked = any(other.startswith(f"{file}/") for other in notebooks)
+        is_notebook = file in notebooks or path.suffix == ".ipynb"
+        if is_safe and 0 < len(parts) < 10 and not (is_unpacked or is_notebook):
+            files["/".join(parts)] = content
+    return {
+        name: content
+        for name, content in files.items()
+        if name.casefold().split("/")[0] not in (STAMP, SECRET)
+        and not any(str(up) in files or up.suffix == ".ipynb" for up in PurePosixPath(name).parents)
+    }
+
+
+def why_none(reader: Reader) -> str:
+    causes = [f"{file}: {why}" for file, why in reader.causes.items()]
+    damaged = [cause for cause in causes if ".ipynb: " in cause]
+    return "; ".join((damaged or causes)[:3]) or "no file was handed in"
 
 
 def modules_of(candidate: Candidate, reader: Reader) -> Modules:
@@ -108,20 +165,29 @@ def best_of(
     ]
     damaged = [f"{file}: {why}" for file, why in reader.causes.items() if file.endswith(".ipynb")]
     if not found:
-        causes = damaged or [f"{file}: {why}" for file, why in reader.causes.items()]
-        raise Unreadable("; ".join(causes[:3]) or "no file was handed in")
+        raise Unreadable(why_none(reader))
 
     def rank(rated: tuple[tuple[int, str], Candidate]) -> tuple[int, int, bool, bool]:
         (quality, _), c = rated
         return quality, c.serial, c.file.split("/")[-1] == usual_name, c.document.is_notebook
 
     (quality, _), best = max(graded, key=rank)
-    if damaged and (rate(best, handed_out, reader.modules)[0] if len(found) == 1 else quality) < 2:
+    is_only_one = not handed_out.assignment.is_plain and not handed_out.further
+    if (
+        damaged
+        and is_only_one
+        and (rate(best, handed_out, reader.modules)[0] if len(found) == 1 else quality) < 2
+    ):
         raise Unreadable(damaged[0])  # the answer is more likely there than in an untouched copy
-    choice = Choice(best.file, best.notebook, [], [], modules_of(best, reader), best.serial)
+    modules = {name: reader.modules[name].encode() for name in modules_of(best, reader)}
+    choice = Choice(best.file, modules | {usual_name: best.notebook}, [], [], best.serial)
+    if handed_out.assignment.is_plain and handed_out.likeness(best.document.cells) < SURE:
+        choice.flags.append(f"{best.file} is graded as {usual_name}, but has little of it")
     if best.zipped:
         choice.notes.append("zipped again")
-    if (files := len(found) + len(reader.causes)) > 1:
+    if (
+        files := len(found) + len(damaged if handed_out.assignment.is_plain else reader.causes)
+    ) > 1:
         choice.notes.append(f"graded {best.file}, of {files} files")
     if len({code for (quality, code), _ in graded if quality > 1}) > 1:
         choice.flags.append(f"several different answers were handed in, and {best.file} is graded")
@@ -132,6 +198,10 @@ def best_of(
 
 def rate(candidate: Candidate, handed_out: HandedOut, modules: Modules) -> tuple[int, str]:
     """From 0 for no class, over the untouched stub and a syntax error, to 3. And the answer."""
+    if handed_out.assignment.is_plain:
+        given = {cell.source for cell in handed_out.cells}
+        code = "".join(c.source.strip() for c in candidate.document.cells if c.source not in given)
+        return (3 if code else 1), code
     try:
         answer = read_answer(candidate.document, handed_out, modules).whole
     except Unreadable:

@@ -5,25 +5,12 @@ the attempt counts as filed, and this run or the next one moves it into place.
 """
 
 import shutil
-from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.files import load_state, save_state, write_whole
+from holy_queens.grader.files import Files, files_in, load_state, save_state, write_files
 
 from .plain import SECRET
 from .receipts import Receipt, save_receipt
-
-Files = dict[str, bytes]  # by their paths within a student's folder
-
-
-def files_in(folder: Path) -> Files:
-    paths = (path for path in sorted(folder.rglob("*")) if path.is_file() and not path.is_symlink())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-
-
-def write_files(folder: Path, files: Files) -> None:
-    for name, content in files.items():
-        write_whole(folder / name, content)
 
 
 def put_in_place(course: Course, student: str, receipt: Receipt, files: Files) -> None:

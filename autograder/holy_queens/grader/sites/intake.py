@@ -7,13 +7,14 @@ from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Unreadable
+from holy_queens.grader.files import Files, files_in, write_files
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.times import as_stamp
 
 from .choose import choose
 from .download import Download, Submission
 from .entries import SUBMISSION, folder_entries, is_litter
-from .incoming import Files, files_in, put_in_place, write_files
+from .incoming import put_in_place
 from .originals import keep_original, keep_unclaimed
 from .plain import SECRET, STAMP
 from .receipts import Receipt, digest, place_of_earlier, receipt_of, save_receipt, stored_receipt
@@ -32,14 +33,17 @@ class Intake:
         for submission in download.submissions:
             if not in_place:
                 self.file(submission, download.site, download.is_one_file)
-            elif not self.course.submitted(submission.student_id).exists():
+            elif not self.course.submitted(submission.student_id).parent.exists():
                 self.adopt(submission.student_id, submission.latest)
         keep_unclaimed(self.course, [] if in_place else download.unclaimed)
 
     def adopt_renamed(self) -> None:
         for student in self.course.students():
-            if not (path := self.course.submitted(student)).exists():
-                entries = (entry for entry in folder_entries(path.parent) if not is_litter(entry))
+            folder = self.course.submitted(student).parent
+            there = {path.stem for path in folder.glob("*.ipynb")}
+            wanted = set(self.course.notebooks)
+            if wanted - there and (there - wanted or not there):
+                entries = (entry for entry in folder_entries(folder) if not is_litter(entry))
                 work = (entry for entry in entries if entry.path not in (STAMP, SECRET))
                 self.adopt(student, [Claim(entry, student, entry.path) for entry in work])
 
@@ -98,9 +102,9 @@ class Intake:
         work = {name: content for name, content in files.items() if name not in (STAMP, SECRET)}
         for name, content in work.items():
             keep_original(self.course, student, name, content)
-        if not old or self.course.notebook not in work:
+        if not old or not (notebooks := self.course.work_among(work)):
             return []
-        old = replace(old, notebook=digest(work[self.course.notebook]), earlier=[])
+        old = replace(old, notebook=digest(notebooks), earlier=[])
         write_files(place_of_earlier(self.course, student, old).parent, work)
         return [old]
 
@@ -130,14 +134,14 @@ class Intake:
         except Unreadable as cause:
             receipt.unreadable = str(cause)
             return {}
-        receipt.notebook, receipt.attachment = digest(choice.notebook), choice.serial
+        receipt.notebook = digest(self.course.work_among(choice.files))
+        receipt.attachment = choice.serial
         receipt.notes += choice.notes
         receipt.flags += choice.flags
-        usual = [self.course.name] if receipt.site else [self.course.name, student]
+        usual = self.course.notebooks if receipt.site else [*self.course.notebooks, student]
         if not choice.notes and Path(choice.file).stem not in usual:
             receipt.notes.append(f"the file is named {Path(choice.file).name}")
-        modules = {name: source.encode(errors="replace") for name, source in choice.modules.items()}
-        return modules | {self.course.notebook: choice.notebook}
+        return choice.files
 
     def describe(self, student: str, claims: list[Claim], site: str) -> Receipt:
         """Also keeps the original of every file."""

@@ -24,7 +24,7 @@ def stem(name: str) -> str:
 
 def holds(entry: Entry, text: str) -> bool:
     try:
-        return text.encode() in entry.read()
+        return bool(text) and text.encode() in entry.read()
     except Unreadable:
         return False
 
@@ -33,6 +33,8 @@ def find_answers(entries: list[Entry], course: Course) -> list[Parts]:
     """The files that hold an answer, or look so. A script beside the notebook is its helper."""
     likely = [entry for entry in entries if suffix(entry) in ANSWERS]
     sure = [e for e in likely if suffix(e) == ".zip" or holds(e, course.assignment.defines)]
+    if course.assignment.is_plain:
+        sure = [entry for entry in likely if suffix(entry) != ".py"]
     main = {entry.parts[:-1] for entry in sure if entry.parts[-1] == course.notebook}
     sure = [entry for entry in sure if suffix(entry) != ".py" or entry.parts[:-1] not in main]
     answers = [entry.parts for entry in sure or likely or entries]
@@ -67,9 +69,11 @@ def folders_around(entries: list[Entry], course: Course, source_name: str) -> Pa
     inside = [path[len(around) :] for path in answers]
     files = {stem(path[0]) for path in inside if len(path) == 1}
     folders = {path[0] for path in inside if len(path) > 1}
-    if course.name in folders or (len(files) == 1 and not folders):
+    if course.name in folders or (
+        not folders and (len(files) == 1 or files <= {*course.notebooks})
+    ):
         return around_one_student(around, inside, course, source_name)
-    if course.name in files and len(folders) < 2:
+    if course.notebooks[0] in files and len(folders) < 2:
         raise ambiguous(answers, "one student's files, or a file for each student")
     crowded = [f for f, paths in by_folder(inside).items() if is_crowded(paths, course)]
     if len(crowded) > len(folders) / 2:
@@ -80,7 +84,7 @@ def folders_around(entries: list[Entry], course: Course, source_name: str) -> Pa
 def around_one_student(
     around: Parts, inside: list[Parts], course: Course, source_name: str
 ) -> Parts | None:
-    is_named_for_student = len(inside[0]) == 1 and stem(inside[0][0]) != course.name
+    is_named_for_student = len(inside[0]) == 1 and stem(inside[0][0]) not in course.notebooks
     if is_named_for_student and around in ((), (source_name,)):
         return around
     while around and around[-1] == course.name:
@@ -98,7 +102,7 @@ def by_folder(paths: list[Parts]) -> dict[str, list[Parts]]:
 def is_crowded(paths: list[Parts], course: Course) -> bool:
     """Whether a folder holds several answers, none of them in the usual place."""
     names = {stem(path[0]) for path in paths if len(path) > 1 or not path[0].endswith(".py")}
-    return len(names) > 1 and course.name not in names
+    return len(names) > len(course.notebooks) and not names & {course.name, *course.notebooks}
 
 
 def ambiguous(answers: list[Parts], readings: str) -> Refusal:

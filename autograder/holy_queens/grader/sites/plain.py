@@ -30,12 +30,16 @@ def claim(entries: list[Entry], source_name: str, course: Course) -> Iterator[Cl
         paths = [(entry, entry.parts[len(around) :]) for entry in inside]
     nbgrader = any(parts[1:2] == (name,) for _, parts in paths)
     loose = [(entry, parts[0]) for entry, parts in paths if len(parts) == 1]
-    loose = [(entry, file) for entry, file in loose if file != course.notebook]  # the handout
+    loose = [
+        (entry, file)
+        for entry, file in loose
+        if file.removesuffix(".ipynb") not in course.notebooks
+    ]  # handouts
     one_file_each = len(loose) == len(paths) or any(suffix(entry) in ANSWERS for entry, _ in loose)
     for entry, file in loose:
         is_work = one_file_each and (suffix(entry) not in PAPERWORK or len(entries) == 1)
         if is_work or holds(entry, opening):
-            yield as_attempt(Claim(entry, COPY.sub("", PurePosixPath(file).stem) or file, file))
+            yield as_attempt(Claim(entry, owner_of(file, course), file))
     for entry, (first, *rest) in paths:
         if rest in ([STAMP], [name, STAMP]) or (not nbgrader and rest[1:] == [STAMP]):
             yield as_attempt(Claim(entry, first, time=read_stamp(entry)))
@@ -45,6 +49,14 @@ def claim(entries: list[Entry], source_name: str, course: Course) -> Iterator[Cl
             yield as_attempt(Claim(entry, first, "/".join(rest)))
         elif len(rest) > 1 and (course.folder("source") / rest[0]).is_dir():
             yield Claim(entry)  # it belongs to another assignment of the course
+
+
+def owner_of(file: str, course: Course) -> str:
+    """With several notebooks, ada_part1.ipynb and ada_part2.ipynb are both ada's."""
+    student = COPY.sub("", PurePosixPath(file).stem) or file
+    for name in map(re.escape, course.notebooks) if course.notebooks[1:] else []:
+        student = re.sub(rf"[ _-]+{name}$|^{name}[ _-]+", "", student) or student
+    return student
 
 
 def as_attempt(claim: Claim) -> Claim:

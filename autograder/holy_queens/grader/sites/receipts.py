@@ -75,9 +75,9 @@ def receipt_of(course: Course, student: str) -> Receipt | None:
         return None
     stored = stored_receipt(course, student)
     receipt = stored or Receipt()
-    if not path.is_file():
+    if not (work := course.work_in(path.parent)) and not path.is_file():
         receipt.unreadable = receipt.unreadable or "there is no notebook in submitted/"
-    elif stored and digest(path.read_bytes()) != receipt.notebook:
+    elif stored and digest(work) != receipt.notebook:
         receipt.unreadable, receipt.flags, receipt.notes = "", [], ["replaced in submitted/"]
     stamp = path.with_name(STAMP)
     if stamp.is_file() and (text := decode(stamp.read_bytes()).text.strip()) != receipt.stamp:

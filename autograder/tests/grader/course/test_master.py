@@ -25,6 +25,7 @@ from support import (
     handed_in,
     nbgrader,
     scores,
+    set_in_settings,
     total,
     without_lesson,
     write,
@@ -131,7 +132,9 @@ def test_nbgraders_own_feedback_leaks_no_hidden_test(course, tmp_path):
     ],
     ids=["in place", "function", "isinstance", "raises", "partial credit", "output"],
 )
-def test_what_a_graded_cell_may_do(course, source, right, stub):
+@pytest.mark.parametrize("way", ['"beside"', '"apart"'])
+def test_what_a_graded_cell_may_do(course, source, right, stub, way):
+    set_in_settings(course, own_cells=way)
     cells = [code_cell("tiny = read_board(['..'])"), graded_cell("extra", 2, source)]
     edit_master(course, lambda notebook: notebook["cells"].extend(cells))
     with assessor_for(course) as assessor:
@@ -151,6 +154,7 @@ def test_what_a_graded_cell_may_do(course, source, right, stub):
     ],
 )
 def test_a_fault_in_the_master_grades_nobody(course, tmp_path, source, cause):
+    set_in_settings(course, own_cells='"apart"')
     edit_master(course, lambda notebook: cell_named(notebook, "search_six").update(source=source))
     output = grade(course, write(tmp_path / "sample.py", REFERENCE), exit_code=1)
     assert cause.replace("extra", "search_six") in output

@@ -36,6 +36,9 @@ class Marker:
         self.readable = Readable(answer, bench)
         self.version = self.readable.version  # it takes on each mend
         self.unmended: set[str] = set()  # the questions that it still gets wrong
+        self.attempted: set[str] = (
+            set()
+        )  # those of them with real work, which right code may replace
         self.marks = Marks([], {}, [])
 
     def mark(self) -> Marks:
@@ -103,14 +106,19 @@ class Marker:
             if not (trials and question.examiner):
                 price = cheapest([Account(syntax)], worth, self.marking)
                 told = self.told(question, price, version, worth)
-                return told + as_the_cells_say(self.master, question, own, verdicts)
+                failed = as_the_cells_say(self.master, question, own, verdicts)
+                for other in sorted(self.attempted) if failed else []:
+                    is_used = other in self.bench.script.names_of.get(name, ())
+                    if is_used and not self.assignment.question(other).substitute:
+                        self.doubt(name, f"a mistake in {other} may have cost points in {name} too")
+                return told + failed
             tried.append((version, trials))
         assert question.examiner
         return self.examine(question, question.examiner, tried, syntax, own, worth)
 
     def versions_for(self, question: Question) -> list[Answer]:
         """With right code for what it builds on, and as it was, since it may rely on a fault."""
-        needed = question.builds_on if question.examiner else sorted(self.unmended)
+        needed = question.builds_on if question.examiner else sorted(self.attempted)
         best = self.bench.with_substitutes(self.version, self.unmended.intersection(needed))
         return [best] if best is self.readable.version else [best, self.readable.version]
 
@@ -138,6 +146,8 @@ class Marker:
             self.unmended.remove(name)
         else:
             self.doubts_on(question, price, version, failed)
+            is_real = Code(version).effort_in(name, self.assignment.others_than(name)) == "attempt"
+            self.attempted |= {name} if is_real else set()
         return self.told(question, price, version, worth)
 
     def relies_on_a_fault(
@@ -199,7 +209,16 @@ def as_the_cells_say(
         tried = [own[check.name], again.get(check.name, own[check.name])]
         if all(verdict.message for verdict in tried):
             message, score = tried[0].message, max(verdict.score or 0 for verdict in tried)
-            new = Mistake(check.title, message, question.hint, why=BY_THE_CHECKS)
+            label = tried[0].label and f"{check.question}: {tried[0].label}"
+            new = Mistake(
+                label or check.title,
+                message,
+                question.hint,
+                printed=tried[0].printed,
+                question=check.question,
+                why=BY_THE_CHECKS,
+                places=(tried[0].place,) if tried[0].place else (),
+            )
             first = mistakes.get(message, new)
             cost = first.cost + check.points - score
             mistakes[message] = first._replace(checks=(*first.checks, check.name), cost=cost)

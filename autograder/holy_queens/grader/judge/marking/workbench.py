@@ -19,6 +19,7 @@ STEP_LIMIT = 6_000_000  # for a call in an edited version: far more than right a
 LONGEST_CALL = 8000  # steps for a call in a sample, unless it is known to need more
 SAMPLE = 12  # cases
 T = TypeVar("T")
+JudgeBeside = Callable[[Answer], dict[str, Verdict]]
 
 
 def evenly(items: Sequence[T], count: int) -> list[T]:
@@ -28,8 +29,13 @@ def evenly(items: Sequence[T], count: int) -> list[T]:
 
 class Workbench:
     def __init__(
-        self, master: Master, script: Script, open_session: Callable[[Answer, int], Session]
+        self,
+        master: Master,
+        script: Script,
+        open_session: Callable[[Answer, int], Session],
+        judge_beside: JudgeBeside,
     ) -> None:
+        self.judge_beside = judge_beside
         self.master, self.script, self.open_session = master, script, open_session
         self.probes: dict[object, Probe] = {}
 
@@ -65,4 +71,12 @@ class Workbench:
         return version._replace(statements=version.statements + added, as_handed_in=own)
 
     def rejudge(self, version: Answer, question: Question) -> dict[str, Verdict]:
-        return judge(self.script.of_question(question.name), self.open_session(version, STEP_LIMIT))
+        script, checks = (
+            self.script.of_question(question.name),
+            self.master.questions()[question.name],
+        )
+        verdicts = judge(script, self.open_session(version, STEP_LIMIT))
+        beside = [check.name for check in checks if check.is_beside and not check.by_hand]
+        if beside and not any(verdict.trial for verdict in verdicts.values()):
+            verdicts |= {n: v for n, v in self.judge_beside(version).items() if n in beside}
+        return verdicts
