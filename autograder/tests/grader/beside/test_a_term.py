@@ -13,6 +13,7 @@ from support import (
     REFERENCE,
     STUB,
     answer,
+    cell_named,
     command,
     edit_master,
     grade,

@@ -58,7 +58,7 @@ CELLS = [
     ("open('o.txt', 'w').write('a')", "pass", "assert open('o.txt').read() == 'a'"),
     ("import pickle\nclass K: pass", "import pickle\nK = lambda: lambda: 0", "pickle.loads(pickle.dumps(K()))"),
     ("import time\ndef f(): pass", "import time\ndef f(): time.sleep(0.6)", "t = time.time(); f(); assert time.time() - t < 0.5"),
-    ("def f(): return 1", "def f(): return 2", "assert f()\n# SECRET START\nassert f() == 1\n# SECRET STOP"),
+    ("def f(): return 1", "def f(): return 2", "assert f()\n# SECRET START\nassert f() == 8 - 7\n# SECRET STOP"),
     ("import os", "import os\nos.environ.clear()", "assert os.environ['NBGRADER_EXECUTION'] == 'autograde'"),
 ]  # fmt: skip
 DELIMITERS = """
@@ -86,7 +86,7 @@ def test_varied_cells(tmp_path):
     assert cell_scores(course) == cell_scores(theirs)
     assert exported(course)["right"] == str(2 * len(CELLS))
     assert float(exported(course)["wrong"]) < 15
-    assert "f() == 1`" not in course.feedback("wrong").read_text()
+    assert "8 - 7" not in course.feedback("wrong").read_text()
 
 
 def test_the_rain_course(tmp_path):
