@@ -83,7 +83,8 @@ def main(size: int, peer: int, scale: bool) -> None:
             )  # each further one adds the same
             is_equal = cell_scores(graded).items() <= scores.items()
             print(
-                f"{course.name}: {seconds:.1f} s, nbgrader {theirs:.0f} s: {theirs / seconds:.1f}x; "
+                f"{course.name}: {seconds:.1f} s, nbgrader {theirs:.0f} s: "
+                f"{theirs / seconds:.1f}x; "
                 f"cell scores {'equal' if is_equal else 'DIFFER'}",
                 flush=True,
             )

@@ -2,6 +2,7 @@
 
 import os
 import textwrap
+from collections.abc import Iterable
 from functools import cache, partial
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -30,6 +31,12 @@ def dedented(diff: str) -> list[str]:
     return [f"{line[:1]} {text}" for line, text in zip(lines, code)]
 
 
+def without_comments(remarks: Iterable[str], result: Result) -> list[str]:
+    """With their number in their place: the student's page has them in full."""
+    others = [remark for remark in remarks if not remark.startswith("comment: ")]
+    return others + ([counted(len(result.comments), "comment")] if result.comments else [])
+
+
 @cache
 def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -47,6 +54,7 @@ def templates() -> jinja2.Environment:
         "when": show_time,
         "highlighted": highlighted,
         "dedented": dedented,
+        "without_comments": without_comments,
         "outputs": as_html,
         "markdown": from_markdown,
     }
