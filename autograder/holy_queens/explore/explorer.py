@@ -1,6 +1,9 @@
 """The board editor with the solver behind it."""
 
+import math
+import time
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -10,6 +13,15 @@ from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.oracle import propagated
 from holy_queens.puzzle.rules import Rows, added_queens, as_rows, count_queens, queens_on, rows_of
 from holy_queens.puzzle.solver import TimeLimitError, count_solutions, iter_solutions, solve_max
+
+
+def time_of_click() -> float | None:
+    """When the browser sent the message that the kernel is handling."""
+    from IPython.core.getipython import get_ipython
+
+    kernel = getattr(get_ipython(), "kernel", None)
+    sent = kernel and kernel.get_parent().get("header", {}).get("date")
+    return sent.timestamp() if isinstance(sent, datetime) else None
 
 
 class Explorer:
@@ -22,6 +34,8 @@ class Explorer:
         self.seconds = w.BoundedFloatText(
             time_limit or 0, max=1e6, description="Seconds (0: no limit)", **narrow
         )
+        self.seconds.observe(lambda _: setattr(self, "solutions", None), "value")
+        self.busy_until = -math.inf  # by the browser's clock
         self.editor = BoardEditor(rows, self.mark)
         actions = {"Most queens": self.most, "Count": self.count}
         actions |= {
@@ -49,6 +63,9 @@ class Explorer:
         self.fullest: Rows = ()
 
     def guarded(self, action: Callable[[], None]) -> None:
+        clicked, start = time_of_click(), time.monotonic()
+        if clicked is not None and clicked < self.busy_until:
+            return  # it was sent before the browser had heard that the buttons are off
         try:
             self.set_busy(True)
             self.editor.say("Working… To stop, press Jupyter's ■ button.")
@@ -59,6 +76,7 @@ class Explorer:
         except ValueError as error:
             self.editor.say(str(error))
         finally:
+            self.busy_until = (clicked or 0) + time.monotonic() - start
             self.set_busy(False)
 
     def set_busy(self, is_busy: bool) -> None:
@@ -102,7 +120,8 @@ class Explorer:
             if found := next(unseen, None):
                 self.seen.append(found)
         if not self.seen:
-            self.editor.say(f"There is no solution with {count_queens(queens)}.")
+            board = Panel("", propagated(self.editor.rows))
+            self.editor.show(board, f"There is no solution with {count_queens(queens)}.")
             return
         self.position = min(wanted, len(self.seen) - 1)
         last = " It is the last." if wanted > self.position else ""

@@ -9,7 +9,7 @@ import numpy as np
 
 from holy_queens.puzzle.board import EMPTY, QUEEN
 from holy_queens.puzzle.look import INK, PAPER, Panel, spaced
-from holy_queens.puzzle.picture import paint_panel
+from holy_queens.puzzle.picture import paint_panel, show_or_save
 from holy_queens.puzzle.rules import as_array, count_queens, first_clash, rows_of
 from holy_queens.puzzle.solver import TimeLimitError, count_solutions
 
@@ -35,7 +35,7 @@ def queen_counts(board: np.ndarray, k: int, time_limit: float | None = None) -> 
     return counts
 
 
-def draw_heat_map(board: Any, k: int, *, time_limit: float | None = None) -> None:
+def draw_heat_map(board: Any, k: int, *, time_limit: float | None = None, file: Any = None) -> None:
     """Show how many of the solutions with `k` queens have one on each square."""
     import matplotlib.pyplot as plt
 
@@ -43,7 +43,7 @@ def draw_heat_map(board: Any, k: int, *, time_limit: float | None = None) -> Non
     counts, rows = queen_counts(board, k, time_limit), rows_of(board)
     digits = len(f"{counts.max():.0f}")
     side, (height, width) = min(0.55, 7 / max(board.shape)), board.shape
-    _, axes = plt.subplots(figsize=(width * side + 1, height * side + 1), facecolor=PAPER)
+    figure, axes = plt.subplots(figsize=(width * side + 1, height * side + 1), facecolor=PAPER)
     paint_panel(axes, Panel("", rows), side)
     shades, hottest = np.ma.masked_where(board != EMPTY, counts), max(counts.max(), 1)
     axes.imshow(shades, "Blues", extent=(0, width, height, 0), vmin=0, vmax=hottest, zorder=2)
@@ -62,7 +62,7 @@ def draw_heat_map(board: Any, k: int, *, time_limit: float | None = None) -> Non
     solutions = round(counts.sum() / k) if k else count_solutions(board, k)
     title = f"Solutions with {count_queens(k)}: {solutions:,}"
     axes.set_title(title, color=INK, size=11, loc="left", pad=22)
-    plt.show()
+    show_or_save(figure, file)
 
 
 def search_effort(side: int) -> tuple[int, int]:
@@ -74,17 +74,17 @@ def search_effort(side: int) -> tuple[int, int]:
     return sum(factorial(j) * count for j, count in enumerate(ways)), sum(ways)
 
 
-def plot_search_effort(sides: Iterable[int]) -> None:
+def plot_search_effort(sides: Iterable[int], *, file: Any = None) -> None:
     """Plot naive against ordered search on open boards of these sizes."""
     import matplotlib.pyplot as plt
 
     sides = list(sides)
     naive, ordered = zip(*map(search_effort, sides))
-    _, axes = plt.subplots(figsize=(6.5, 4), facecolor=PAPER)
+    figure, axes = plt.subplots(figsize=(6.5, 4), facecolor=PAPER)
     axes.semilogy(sides, naive, "o-", label="naive: every empty square at every level")
     axes.semilogy(sides, ordered, "s--", label="ordered: each set of queens once")
     axes.set(xlabel="n", ylabel="boards visited", xticks=sides)
     axes.set_title("Showing that n + 1 queens do not fit on n × n", loc="left")
     axes.grid(alpha=0.3)
     axes.legend()
-    plt.show()
+    show_or_save(figure, file)

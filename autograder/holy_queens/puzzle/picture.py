@@ -30,9 +30,9 @@ def draw_board(board: Any, title: str = "", *, file: Any = None) -> None:
     draw_panels((Panel(title, as_rows(board)),), file)
 
 
-def draw_boards(boards: dict[str, Any]) -> None:
-    """Show several boards in a row, each under its title."""
-    draw_panels(tuple(Panel(title, as_rows(b)) for title, b in boards.items()))
+def draw_boards(boards: dict[str, Any], *, file: Any = None) -> None:
+    """Show several boards in a row, each under its title, or save them in `file`."""
+    draw_panels(tuple(Panel(title, as_rows(b)) for title, b in boards.items()), file)
 
 
 def draw_panels(panels: tuple[Panel, ...], file: Any = None) -> None:
@@ -72,6 +72,13 @@ def draw_panels(panels: tuple[Panel, ...], file: Any = None) -> None:
             color=INK,
             va="top",
         )
+    show_or_save(figure, file)
+
+
+def show_or_save(figure: Any, file: Any) -> None:
+    """The file's ending chooses the format, such as .png, .svg or .pdf."""
+    import matplotlib.pyplot as plt
+
     if file is None:
         plt.show()
     else:
