@@ -7,17 +7,40 @@ from typing import Any
 from holy_queens.assignment.calls import Call
 from holy_queens.grader.sandbox.runner import InProcess
 from holy_queens.puzzle.look import Panel
-from holy_queens.puzzle.rules import Rows, Square, as_rows, first_clash, name_square, with_symbol
+from holy_queens.puzzle.rules import (
+    Rows,
+    Square,
+    as_rows,
+    first_clash,
+    name_square,
+    squares_of,
+    with_symbol,
+)
 from holy_queens.puzzle.svg import MARGIN, board_svg
 
 from .checks import SECONDS_IF_SMALL, being_graded
 from .deadline import Deadline
-from .widgets import PIXELS, Still, as_code, draw_without_widgets, has_widgets, paragraph, trouble
+from .widgets import (
+    GO_ON,
+    PIXELS,
+    Still,
+    as_code,
+    draw_without_widgets,
+    has_widgets,
+    paragraph,
+    trouble,
+)
 
 LONGEST_SIDE = 16
+KEEP = "To keep the board, copy its text into this cell first."
+LEGEND = (
+    "“Given” holds only the pieces that you placed, and “As drawn” all that the picture shows. A "
+    "shaded cross is one that you placed."
+)
 EDITOR_STYLE = """<style>
 .holy-queens-square, .holy-queens-square:focus {
   background: transparent !important; min-width: 0; box-shadow: none !important; }
+.holy-queens-board svg { width: 100%; height: auto; }
 .holy-queens-square:hover, .holy-queens-board:focus-within .holy-queens-cursor {
   outline: 3px solid #1d5fd1 !important; outline-offset: -3px; }
 </style>"""
@@ -68,7 +91,7 @@ class BoardEditor:
 
         if max(len(rows), len(rows[0])) > LONGEST_SIDE:
             raise ValueError(f"The editor takes boards of up to {LONGEST_SIDE} squares a side.")
-        self.mark, self.still = mark, Still()
+        self.mark, self.still = mark, Still(f"{GO_ON} {KEEP}")
         # The sliders only choose how much of this is the board, so shrinking loses nothing.
         blank = ("",) * (LONGEST_SIDE - len(rows))
         self.canvas = tuple(row.ljust(LONGEST_SIDE, ".") for row in rows + blank)
@@ -99,12 +122,11 @@ class BoardEditor:
         """See-through buttons lie over one picture, so a click sends one picture back."""
         import ipywidgets as w
 
-        self.square = w.Layout(width=f"{PIXELS}px", height=f"{PIXELS}px", margin="0", padding="0")
+        self.square = w.Layout(width="100%", height="100%", margin="0", padding="0")
         self.plain = w.ButtonStyle()
         self.picture = w.HTML(layout={"grid_area": "1 / 1", "margin": "0"})
         self.keyboard = w.HTML(layout={"grid_area": "1 / 1", "width": "0", "height": "0"})
-        inset = f"{MARGIN * PIXELS}px 0 0 {MARGIN * PIXELS}px"
-        self.grid = w.GridBox(layout={"grid_area": "1 / 1", "padding": inset})
+        self.grid = w.GridBox(layout={"grid_area": "1 / 1"})
         self.text = w.HTML(layout={"margin": "16px"})
         board = w.GridBox([self.picture, self.keyboard, self.grid], layout={"flex": "none"})
         board.add_class("holy-queens-board")
@@ -128,8 +150,12 @@ class BoardEditor:
 
     def lay_out(self) -> None:
         height, width = self.size
-        self.grid.layout.grid_template_columns = f"repeat({width}, {PIXELS}px)"
-        self.grid.layout.grid_template_rows = f"repeat({height}, {PIXELS}px)"
+        side = f"clamp({PIXELS}px, min(30vw / {width}, 45vh / {height}), {3 * PIXELS}px)"
+        inset = f"calc({MARGIN} * {side})"
+        self.picture.layout.width = f"calc({width + MARGIN + 0.1} * {side})"
+        self.grid.layout.padding = f"{inset} 0 0 {inset}"
+        self.grid.layout.grid_template_columns = f"repeat({width}, {side})"
+        self.grid.layout.grid_template_rows = f"repeat({height}, {side})"
         self.grid.children = [self.button((r, c)) for r in range(height) for c in range(width)]
         self.keyboard.value = keyboard_for(width)
         self.refresh()
@@ -162,9 +188,11 @@ class BoardEditor:
             self.show(Panel("", marked), message)
 
     def show(self, panel: Panel, message: str) -> None:
+        panel = panel._replace(shaded=tuple(squares_of(self.rows, "*")))
         self.picture.value = board_svg(panel, PIXELS)
         boxes = text_box("Given", self.rows) + text_box("As drawn", panel.rows)
         self.text.value = f'<div style="display:flex;gap:1em">{boxes}</div>'
+        self.text.value += f'<p style="max-width:22em;line-height:1.3">{LEGEND}</p>'
         self.say(message)
         self.still.show(panel, self.rows)
 

@@ -21,7 +21,7 @@ MOST_MOVES, MOST_SIGHTINGS = 1000, 100_000
 class Sighting(NamedTuple):
     """A board that a function of the student's had, as it began or ended."""
 
-    event: str  # "call", "found" or "failed"
+    event: str  # "call", "found" or "failed"; or "resumed", in a caller after a failed call
     frame: FrameType
     rows: Rows
 
@@ -37,8 +37,12 @@ class Recording:
         self.boards = [given]  # each time that the queens change
         self.running: dict[FrameType, Sighting] = {}
         self.recursive: set[CodeType] = set()
+        self.resumed: FrameType | None = None  # which may now take its guess back
 
     def watch(self, frame: FrameType, event: str, result: Any) -> None:
+        if event == "line" and frame is self.resumed:
+            resumed = Sighting("resumed", frame, self.board_in(frame))
+            self.sightings += [resumed] if resumed.rows and resumed != self.sightings[-1] else []
         is_new = event == "call" and frame not in self.running  # a generator is called many times
         if not (is_new or event == "return") or not (rows := self.board_in(frame)):
             return
@@ -49,12 +53,19 @@ class Recording:
             self.sightings.append(Sighting("found" if is_found else "failed", frame, rows))
             if not (is_found and frame.f_code.co_flags & inspect.CO_GENERATOR):
                 self.running.pop(frame, None)
-        if squares_of(rows, "Q") == squares_of(self.boards[-1], "Q"):
-            self.boards[-1] = rows if self.boards[1:] else self.given
-        else:
-            self.boards.append(rows)
-        if len(self.boards) > MOST_MOVES or len(self.sightings) > MOST_SIGHTINGS:
+            if frame.f_code in self.recursive:
+                is_shown = len(self.boards) <= MOST_MOVES
+                self.resumed = frame.f_back if is_shown and not is_found else None
+        if len(self.boards) <= MOST_MOVES:
+            self.note_board(rows)
+        if len(self.sightings) > MOST_SIGHTINGS:
             raise OutOfSteps
+
+    def note_board(self, rows: Rows) -> None:
+        if squares_of(rows, "Q") != squares_of(self.boards[-1], "Q"):
+            self.boards.append(rows)
+        elif self.boards[1:]:
+            self.boards[-1] = rows
 
     def note_call(self, call: Sighting) -> None:
         code = call.frame.f_code
@@ -83,6 +94,11 @@ class Recording:
             and all(np.isscalar(square) for row in value for square in row)
         )
 
+    def why_no_story(self) -> str:
+        if self.recursive:
+            return "its calls do not each add one queen and hand the result straight back"
+        return "it does not call itself on a board with one more queen"
+
     def story(self, outcome: Outcome) -> "list[Panel] | None":
         """The guesses and backtracks. None unless they account for how the search ended."""
         moves = [Panel("Start.", self.given)]
@@ -94,7 +110,10 @@ class Recording:
             rows, own = moves[at].rows, set(squares_of(moves[at].rows, "Q"))
             if sighting.queens == own and at == len(moves) - 1:  # its crosses, once they are made
                 moves[at] = moves[at]._replace(rows=sighting.rows)
-            if sighting.event == "call" and sighting.frame.f_code in self.recursive:
+            if sighting.event == "resumed":  # the board as the code has it, not as it should be
+                if sighting.queens == own and moves[-1].title.startswith("Backtrack"):
+                    moves[-1] = moves[-1]._replace(rows=sighting.rows)
+            elif sighting.event == "call" and sighting.frame.f_code in self.recursive:
                 new = tuple(sighting.queens - own)
                 if len(new) > 1 or not own <= sighting.queens or (new and is_found):
                     return None
@@ -116,5 +135,5 @@ class Recording:
         if outcome.value:
             is_whole = last == squares_of(outcome.value, "Q")
         else:
-            is_whole = outcome.kind == "none" and not is_found
+            is_whole = outcome.kind in ("none", "unfinished") and not is_found
         return moves if is_whole and self.recursive else None

@@ -10,13 +10,12 @@ from holy_queens.puzzle.rules import Rows, added_queens, as_rows, count_queens, 
 from holy_queens.puzzle.svg import board_svg
 
 from .checks import being_graded
-from .recording import Recording
-from .widgets import PIXELS, Still, draw_without_widgets, has_widgets, paragraph, trouble
+from .recording import MOST_MOVES, Recording
+from .widgets import GO_ON, PIXELS, Still, draw_without_widgets, has_widgets, paragraph, trouble
 
-MOST_LINES = 2_000_000
-NO_COUNTS = (
-    "These are the boards that your functions were given. We cannot tell which were guesses."
-)
+MOST_LINES = 5_000_000
+NO_COUNTS = "We cannot mark guesses in your search, because {}. That does not make it wrong."
+CONTROLS = "▶ plays and pauses, ■ goes back to the start, and the arrows turn repeating on."
 
 
 def record_search(cls: Any, given: Rows, target: int) -> tuple[list[Panel], str]:
@@ -25,10 +24,16 @@ def record_search(cls: Any, given: Rows, target: int) -> tuple[list[Panel], str]
     outcome = InProcess(cls).attempt(call, StepBudget(MOST_LINES, recording.watch))
     if moves := recording.story(outcome):
         guesses = sum(move.title.startswith("Guess") for move in moves)
-        summary = f"Guesses: {guesses}. Backtracks: {len(moves) - 1 - guesses}."
+        so_far = " so far" if outcome.kind == "unfinished" else ""
+        summary = f"Guesses{so_far}: {guesses:,}. Backtracks: {len(moves) - 1 - guesses:,}."
     else:
         seen = [Panel("Your code had this board.", rows) for rows in recording.boards[1:]]
-        moves, summary = [Panel("Start.", given), *seen], NO_COUNTS if seen else ""
+        has_ended = outcome.kind in ("value", "none") and target > queens_on(given)
+        moves = [Panel("Start.", given), *seen]
+        summary = NO_COUNTS.format(recording.why_no_story()) if seen or has_ended else ""
+    if len(moves) > MOST_MOVES:
+        del moves[MOST_MOVES + 1 :]
+        summary += f" The replay stops after the first {MOST_MOVES:,} moves."
     if outcome.kind == "value":
         moves.append(Panel("Returned this board.", outcome.value))
         ending = f"It returned a board with {count_queens(queens_on(outcome.value))}."
@@ -50,7 +55,7 @@ def replay_search(cls: Any, given: Any, target: int) -> Any:
         return None
     import ipywidgets as w
 
-    last, still = len(moves) - 1, Still()
+    last, still = len(moves) - 1, Still(GO_ON)
     play, slider = w.Play(max=last, interval=400), w.IntSlider(max=last, description="Step")
     screen = w.HTML()
 
@@ -65,5 +70,12 @@ def replay_search(cls: Any, given: Any, target: int) -> Any:
     w.jslink((play, "value"), (slider, "value"))
     slider.observe(show_move, "value")
     show_move()
-    still.show(moves[-1], rows)
-    return w.VBox([w.HBox([play, slider]), screen, w.HTML(paragraph(summary) + still.hider)])
+    still.show(moves[-1], moves[-1].rows)
+    return w.VBox(
+        [
+            w.HTML(paragraph(CONTROLS)),
+            w.HBox([play, slider]),
+            screen,
+            w.HTML(paragraph(summary) + still.hider),
+        ]
+    )

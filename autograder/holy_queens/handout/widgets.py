@@ -14,13 +14,10 @@ from holy_queens.puzzle.picture import draw_panels
 from holy_queens.puzzle.svg import board_svg
 
 PIXELS = 32
-GO_ON = (
-    "This is the last board, as a picture. To go on, run the cells above and then this one. To "
-    "keep the board, copy its text into this cell first."
-)
+GO_ON = "This is the last board, as a picture. To go on, run the cells above and then this one."
 # Without a kernel, JupyterLab shows an error in place of a widget, or a dead one.
 STILL_STYLE = """<style>
-.jp-OutputArea:has(.holy-queens-still):not(:has(.holy-queens-live)) [data-mime-type*=widget-view],
+.jp-OutputArea:has(.holy-queens-still):not(:has(.holy-queens-live)) .jp-OutputArea-executeResult,
 .jp-OutputArea:has(.holy-queens-still) .jupyter-widgets-disconnected { display: none; }
 .jp-OutputArea:has(.jupyter-widgets-disconnected) .holy-queens-still { display: block !important; }
 </style>"""
@@ -58,7 +55,8 @@ def trouble(call: Call, outcome: Outcome) -> str:
 class Still:
     """A picture that is saved with the notebook. The widget hides it for as long as it lives."""
 
-    def __init__(self) -> None:
+    def __init__(self, advice: str) -> None:
+        self.advice = advice
         self.name = f"holy-queens-{uuid.uuid4().hex}"
         self.hider = f'<style class="holy-queens-live">.{self.name} {{ display: none; }}</style>'
         self.handle: Any = None
@@ -72,7 +70,7 @@ class Still:
             f'<div class="holy-queens-still {self.name}">{STILL_STYLE}'
             '<div style="display:flex;gap:1.5em;align-items:center">'
             f'<img alt="The last board" src="data:image/svg+xml;base64,{picture}">'
-            f"<pre>{as_code(rows)}</pre></div><p>{GO_ON}</p></div>"
+            f"<pre>{as_code(rows)}</pre></div><p>{self.advice}</p></div>"
         )
         if self.handle:
             self.handle.update({"text/html": content}, raw=True)

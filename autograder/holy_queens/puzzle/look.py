@@ -27,6 +27,7 @@ class Panel(NamedTuple):
     framed: tuple[Square, ...] = ()
     attack: "tuple[Square, Square] | None" = None
     placed: tuple[Square, ...] = ()  # the queens that were added to the given ones
+    shaded: tuple[Square, ...] = ()  # in an editor, the squares that a person forbade
 
 
 def spaced(rows: Rows) -> str:

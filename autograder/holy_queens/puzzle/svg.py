@@ -66,6 +66,7 @@ def board_svg(panel: Panel, pixels: int = 34) -> str:
         path(f"M-1 -1h{width + 2}v{height + 2}H-1z", PAPER),
         path(whole, TILES[0]),
         path(boxes([(r, c) for r, c in squares_of(rows, ".Q*?") if (r + c) % 2]), TILES[1]),
+        *([path(boxes(list(panel.shaded)), f"{GREY}55")] if panel.shaded else []),
         path(boxes(walls), BRICK),
         path("".join(strokes(MORTAR, r, c) for r, c in walls), stroke=TILES[1], pen=0.02),
         f'<path class="marks" d="{crosses}" stroke="{GREY}" stroke-width=".06"/>',

@@ -1,17 +1,19 @@
 """The explorer's editor and plots."""
 
 import json
+import re
 
 import numpy as np
 import pytest
 
 from browsing import expect, jupyter_lab, run_notebook
 from holy_queens import TimeLimitError
+from holy_queens.explore import draw_boards, draw_heat_map, plot_search_effort
 from holy_queens.explore.explorer import Explorer
 from holy_queens.explore.plots import queen_counts, search_effort
 from holy_queens.grader.notebook.document import notebook_text
 from holy_queens.puzzle.look import PLACED
-from support import DATA, code_cell, write
+from support import DATA, REPOSITORY, code_cell, write
 
 
 def press(explorer, button):
@@ -45,6 +47,49 @@ def test_the_plots_show_true_counts():
         queen_counts(np.zeros((16, 16)), 16, time_limit=0.05)
 
 
+def test_a_new_limit_counts_and_no_solution_shows_none():
+    explorer = Explorer(("....",) * 4, time_limit=10)
+    press(explorer, "Next solution")
+    explorer.seconds.value = 20
+    assert explorer.solutions is None
+    assert "Solution 2" in press(explorer, "Next solution")
+    explorer.target.value = 5
+    assert "no solution" in press(explorer, "Next solution")
+    assert 'class="queen"' not in explorer.editor.picture.value
+
+
+def test_pictures_for_slides(tmp_path):
+    draw_heat_map(np.zeros((4, 4)), 4, file=tmp_path / "a.svg")
+    draw_boards({"Two": ["Q#Q"]}, file=tmp_path / "b.pdf")
+    plot_search_effort([2, 3], file=tmp_path / "c.png")
+    assert "Solutions with 4 queens: 2" in (tmp_path / "a.svg").read_text()
+    assert [(tmp_path / name).read_bytes()[1:4] for name in ("b.pdf", "c.png")] == [b"PDF", b"PNG"]
+
+
+def test_reopening_editing_and_saving_again(tmp_path, page):
+    notebook = json.loads((REPOSITORY.root / "explore/explore.ipynb").read_bytes())
+    at = next(
+        i for i, c in enumerate(notebook["cells"]) if "explore_board(" in "".join(c["source"])
+    )
+    del notebook["cells"][at + 1 :]
+    work = write(tmp_path / "work.ipynb", json.dumps(notebook))
+    with jupyter_lab(tmp_path) as address:
+        for column in (0, 1):
+            run_notebook(page, address("lab/tree/work.ipynb"))
+            page.get_by_role("button", name="Forbidden").click()
+            page.locator(f'button[title="row 0, column {column}"]').click()
+            row = f'"{"." * column}*'
+            expect(page.locator(".holy-queens-still")).to_contain_text(row)
+            page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+            still = json.loads(work.read_bytes())["cells"][at]["outputs"][0]
+            assert f"read_board([\n    {row}" in "".join(still["data"]["text/html"])
+            page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+            page.reload()
+            expect(page.get_by_text("model not found")).to_be_attached()
+            expect(page.get_by_text("model not found")).to_be_hidden()
+            expect(page.get_by_alt_text("The last board")).to_be_visible()
+
+
 def test_stopping_the_kernel_on_a_small_screen(tmp_path, page):
     bench = json.loads((DATA / "boards/bench.json").read_text())
     [rows] = [case["board"] for case in bench if case["name"] == "walls10_16x16"]  # it takes 28
@@ -58,6 +103,10 @@ def test_stopping_the_kernel_on_a_small_screen(tmp_path, page):
             page.get_by_role("button", name="Next solution"),
         )
         page.get_by_label("Queens (0").fill("29")
+        page.get_by_role("button", name="Most queens").dblclick()  # which CP-SAT takes over
+        page.wait_for_timeout(3000)
+        page.evaluate("jupyterapp.commands.execute('notebook:interrupt-kernel')")
+        expect(answer).to_contain_text(re.compile("Stopped|The most that fit"))
         for _ in range(2):
             following.click()
             expect(answer).to_contain_text("Working")

@@ -88,3 +88,36 @@ def test_a_replay_ends_whatever_the_search_does(code, message):
     assert message in summary
     assert len(moves) < MOST_MOVES + 20
     assert sys.gettrace() is tracer
+
+
+AS_TAUGHT = edited(
+    ("            self.board[row, col] = FORBIDDEN\n        return", "        return")
+)
+LEAVES_CROSSES = """
+self.propagate()
+if (self.board == QUEEN).sum() == total_num_queens:
+    return self.board
+for r, c in np.argwhere(self.board == EMPTY):
+    self.board[r, c] = QUEEN
+    if self.search(total_num_queens) is not None:
+        return self.board
+    self.board[r, c] = EMPTY
+return None
+"""
+
+
+def test_a_long_search_is_cut_and_counted_in_full():
+    moves, summary = replay(AS_TAUGHT, ("......", "...##.", "...##.", "......", "......"), 6)
+    guesses, backtracks = (int(n.replace(",", "")) for n in re.findall(r": ([\d,]+)", summary))
+    assert guesses - backtracks == 6 and guesses + backtracks > MOST_MOVES
+    assert "stops after the first 1,000" in summary
+    assert all(move.title.startswith(("Guess", "Backtrack")) for move in moves[1:-1])
+
+
+def test_a_backtrack_shows_the_crosses_that_the_code_leaves():
+    moves = replay(starting("search", LEAVES_CROSSES.strip()))[0]
+    assert next(m.rows for m in moves if m.title.startswith("Backtrack")) == ("Q**", "*#.", "*#*")
+
+
+def test_a_right_search_that_cannot_be_marked_is_told_why():
+    assert "because it does not call itself" in replay(answer("a14"))[1]
