@@ -10,6 +10,10 @@ from .faults import LABELS, Diagnosis, of_kind, pattern_in, size_of
 from .propagate_patterns import PropagatePatterns
 from .search_patterns import SearchPatterns
 
+AS_A_CONDITION = Diagnosis(
+    "an array is used as a condition",
+    "An array is neither true nor false. How else can you tell a board from None?",
+)
 BY_CAUSE = {
     "endless": Diagnosis(
         "it never ends", "What changes on each turn of this loop, so that it can end?"
@@ -51,6 +55,8 @@ def plainest(failed: list[Trial]) -> Pattern:
 def as_it_shows(trial: Trial) -> Diagnosis:
     """One board can suggest why marks are wrong, but only a survey can tell."""
     cause = trial.outcome.cause
+    if cause == "ValueError" and "truth value" in trial.outcome.detail:  # numpy has no class for it
+        return AS_A_CONDITION
     is_about_search = cause == "IndexError" and trial.call.method == "search"
     if cause in BY_CAUSE and trial.kind != "unstarted" and not is_about_search:
         return BY_CAUSE[cause]

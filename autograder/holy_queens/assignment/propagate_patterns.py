@@ -151,6 +151,23 @@ def is_oblong(rows: Rows) -> bool:
     return len(rows) != len(rows[0])
 
 
+def is_mirrored(trials: list[Trial]) -> bool:
+    """Whether, on each square board with only a queen, the marks are among her mirror image's."""
+
+    def marks_the_mirror_image(trial: Trial) -> bool:
+        queen = {place for r, c in squares_of(trial.call.given, "Q") for place in ((r, c), (c, r))}
+        mirrored = {(c, r) for r, c in squares_of(trial.case.expected, "*")}
+        return set(squares_of(trial.outcome.value, "*")) - queen <= mirrored
+
+    simple = [
+        t for t in trials if "".join(t.call.given).strip(".") == "Q" and not is_oblong(t.call.given)
+    ]
+    strays = (
+        changed(t.case.expected, t.outcome.value, ".", "*") for t in simple if t.outcome.value
+    )
+    return any(strays) and all(map(marks_the_mirror_image, simple))
+
+
 class PropagatePatterns:
     """`left` holds the failures that no pattern explains."""
 
@@ -158,7 +175,11 @@ class PropagatePatterns:
         self.trials, self.patterns = trials, list[Pattern]()
         wrong = [trial.call.given for trial in trials if trial.fault]
         lone_queen_fails = any("".join(rows).strip(".") == "Q" for rows in wrong)
+        self.left: list[Trial]
         self.is_lopsided = lone_queen_fails and all(map(is_oblong, wrong))
+        if is_mirrored(trials):
+            self.patterns, self.left = [pattern_in(trials, MIRRORED, lambda t: bool(t.fault))], []
+            return
         self.read_what_is_returned()
         self.look_inside_a_frame(ask)
         self.left = [
@@ -367,6 +388,11 @@ def excuses_for(
     }
 
 
+MIRRORED = Diagnosis(
+    "row and column change places",
+    "Your marks are mirrored along the diagonal. In board[a, b], which of the two is the row?",
+    "slip",
+)
 NO_ATTACK = Diagnosis(
     "marks that no queen makes",
     "You mark squares even on an empty board. Which queen would attack them?",

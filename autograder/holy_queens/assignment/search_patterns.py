@@ -90,6 +90,10 @@ def is_short(trial: Trial) -> bool:
     return trial.kind == "count" and queens_on(trial.outcome.value) < trial.call.target
 
 
+def adds_half(trial: Trial) -> bool:
+    return bool(2 * len(new_queens(trial)) == trial.call.to_add)
+
+
 def is_missed(trial: Trial) -> bool:
     return trial.kind == "none" or (is_short(trial) and trial.case.expected is not None)
 
@@ -199,6 +203,10 @@ class SearchPatterns:
         if not any(map(is_short, wrong)):
             hint = "At what moment should your search stop adding queens?"
             self.take(Diagnosis("too many queens", hint, "misconception"), shows, lambda _: True)
+        elif len({t.call.to_add for t in wrong}) > 1 and all(map(adds_half, wrong)):
+            hint = "You add half as many queens as asked. Which target should the new puzzle get?"
+            halved = Diagnosis("the target shrinks with each guess", hint, "slip")
+            self.take(halved, lambda trial: shows(trial) or is_missed(trial))
         elif finds_boards and all(map(is_short, wrong)) and not all(map(is_missed, wrong)):
             diagnosis = Diagnosis("a board where there is none", NONE_HINT, "misconception")
             self.take(diagnosis, lambda trial: shows(trial) and not is_missed(trial))

@@ -33,6 +33,9 @@ class InlineHelpers(NbGraderPreprocessor):  # type: ignore[misc]
         visible_part = read_rules(self.config, "").visible_part
         visible = {cell.metadata.nbgrader["grade_id"]: visible_part(cell.source) for cell in tests}
         checks = {name: source for name, source in visible.items() if has_code(source)}
+        for cell in tests if our_course(resources["nbgrader"]) else []:
+            # JupyterLab's Run All goes on past a cell with this tag.
+            cell.metadata["tags"] = sorted({*cell.metadata.get("tags", []), "raises-exception"})
         data = {"VISIBLE_CHECKS": checks, "PRACTICE": practice_cases()}
         for cell in code:
             if cell not in tests:

@@ -2,13 +2,15 @@
 
 import contextlib
 import io
+import itertools
 import os
 import sys
 from typing import Any
 
-from holy_queens.assignment.calls import Call
+from holy_queens.assignment.calls import CLASS_NAME, Call
 from holy_queens.assignment.faults import Case, failure, panels_of
 from holy_queens.assignment.naming import as_it_shows, patterns_in
+from holy_queens.assignment.search_patterns import STATE
 from holy_queens.grader.sandbox.outcome import LIMITS, Outcome
 from holy_queens.grader.sandbox.runner import InProcess, runner_for
 from holy_queens.grader.sandbox.trial import Trial
@@ -22,6 +24,8 @@ from .deadline import Deadline
 VISIBLE_CHECKS: dict[str, str] = {}
 PRACTICE: list[tuple[Any, ...]] = []
 SECONDS, SECONDS_IF_SMALL, SMALL = 5, 2, 16  # for a call; a small board has up to 16 squares
+NEW_WIDTHS = itertools.cycle(range(1, 50))
+LINES_OF_A_FLOOD = 10  # shown of what an endless loop prints
 
 
 def being_graded() -> bool:
@@ -49,12 +53,26 @@ def practise(runner: InProcess, method: str) -> list[Trial]:
     return trials
 
 
+def remembers(case: Case, runner: InProcess) -> bool:
+    """Whether the same puzzle, in a frame that the code has not yet seen, is right only once."""
+    walls = "#" * next(NEW_WIDTHS)
+    given, expected = (
+        [row + walls for row in rows or ()] for rows in (case.call.given, case.expected)
+    )
+    case = Case(case.call._replace(given=tuple(given)), tuple(expected) or None)
+    first, second = (runner.attempt(case.call, Deadline(SECONDS_IF_SMALL / 4)) for _ in range(2))
+    is_wrong = second.kind != "unfinished" and case.fault_in(second)
+    return first.kind != "unfinished" and not case.fault_in(first) and bool(is_wrong)
+
+
 def hint_for(trial: Trial, runner: InProcess) -> str:
     def ask(call: Call) -> Outcome:
         return runner.attempt(call, Deadline(SECONDS_IF_SMALL))
 
     if trial.call.method == "search" and any(t.fault for t in practise(runner, "propagate")):
         return "Fix propagate first: it is not right yet, and search builds on it."
+    if trial.kind in ("none", "missed") and remembers(trial.case, runner):
+        return STATE.hint
     survey = [] if trial.kind in ("limit", "unstarted") else practise(runner, trial.call.method)
     for pattern in patterns_in([*survey, trial], ask)[0] if survey else []:
         if pattern.shows and pattern.shows(trial):
@@ -87,7 +105,9 @@ def check_case(cls: Any, case: Case) -> None:
         trial = case.tried(runner.attempt(case.call))
         hint = as_it_shows(trial).hint if trial.fault else ""
     if trial.outcome.printed:
-        print(trial.outcome.printed)
+        lines = trial.outcome.printed.splitlines()
+        is_flood = trial.kind == "limit" and lines[LINES_OF_A_FLOOD:]
+        print("\n".join([*lines[:LINES_OF_A_FLOOD], "[the rest is cut]"] if is_flood else lines))
     if trial.fault:
         show_panels(panels_of(trial))
         raise failure(trial, hint) from None
@@ -109,6 +129,21 @@ def check_search(cls: Any, given: Any, target: int, example: Any, dtype: type = 
     check_case(cls, Case(call, as_rows(example) if has_example else None))
 
 
+def check_propagates_first(cls: Any) -> None:
+    """A step of the ladder, and no rule: a search may be right without it."""
+    calls = []
+
+    class Watched(cls):  # type: ignore[misc]
+        def propagate(self) -> Any:
+            calls.append(self)
+            return super().propagate()
+
+    if not being_graded():
+        InProcess(Watched).attempt(Call("search", ("Q..", "..."), 1), Deadline(SECONDS_IF_SMALL))
+        advice = "Not yet: search(1) never called propagate. Steps 2 and 3 rely on its marks."
+        print("✓ search calls propagate." if calls else advice)
+
+
 def count_steps(function: Any, *arguments: Any, limit: int = 5_000_000) -> int:
     """The statements of your own code that `function(*arguments)` runs, as the grader counts."""
     return runner_for(function).count_steps(arguments, limit)
@@ -118,6 +153,11 @@ def check_all(notebook: dict[str, Any]) -> None:
     """Run every visible check again, and sum up."""
     if not VISIBLE_CHECKS:
         print("In the student's copy, this cell runs every visible check again.")
+        return
+    if CLASS_NAME not in notebook:
+        print(
+            f"Python does not know {CLASS_NAME} yet. Run the cell with your class, and then this."
+        )
         return
     passed, failed = 0, []
     for name, source in VISIBLE_CHECKS.items():

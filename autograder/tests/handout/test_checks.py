@@ -100,3 +100,30 @@ def test_a_long_loop_is_stopped_where_no_alarm_can_ring(monkeypatch, where):
             monkeypatch.delattr(threading.Thread, "start")
             Deadline(0.05).run(names["spin"])
         pool.submit(Deadline(0.05).run, names["spin"]).result()
+
+
+@pytest.mark.parametrize(
+    ("code", "method", "words"),
+    [
+        (edited((".search(total_num_queens)", ".search(total_num_queens - 1)")), "search", "half"),
+        (answer("a27"), "search", "default argument"),
+        (
+            edited(("[row, col] = FORBIDDEN\n      ", "[col, row] = FORBIDDEN\n      ")),
+            "propagate",
+            "mirrored",
+        ),
+        (edited(("solution is not None", "solution")), "search", "neither true nor false"),
+    ],
+    ids=["target - 1", "default argument", "board[j, i]", "if result"],
+)
+def test_a_classic_mistake_gets_its_own_hint_every_time(code, method, words):
+    messages = failures(code, method)
+    assert messages and all(words in message for message in messages)
+
+
+def test_the_summary_asks_for_the_class_and_the_ladder_for_propagate(capsys):
+    names = students_kernel(edited(("        self.propagate()\n", "")))
+    names["check_propagates_first"](names.pop("HolyQueens"))
+    names["check_all"](names)
+    first, second = capsys.readouterr().out.splitlines()
+    assert "never called propagate" in first and "Run the cell with your class" in second

@@ -3,7 +3,7 @@
 import json
 
 from browsing import expect, jupyter_lab, run_notebook
-from support import cell_named, notebook_with, write
+from support import answer, cell_named, notebook_with, write
 
 
 def test_clicks_keys_pasting_and_reopening(tmp_path, page):
@@ -53,4 +53,14 @@ def test_clicks_keys_pasting_and_reopening(tmp_path, page):
         page.reload()
         expect(still).to_be_visible()
         expect(page.locator(".holy-queens-still").first).to_contain_text('".....Q",')
-        expect(page.locator("[data-mime-type*=widget-view]").first).to_be_hidden()
+        expect(page.get_by_text("model not found").first).to_be_attached()
+        expect(page.get_by_text("model not found").first).to_be_hidden()
+
+
+def test_run_all_reaches_the_summary_past_a_failing_check(tmp_path, page):
+    notebook = notebook_with(answer("a07"))
+    notebook["cells"] = [cell for cell in notebook["cells"] if not cell.get("outputs")]
+    write(tmp_path / "work.ipynb", json.dumps(notebook))
+    with jupyter_lab(tmp_path) as address:
+        run_notebook(page, address("lab/tree/work.ipynb"))
+        expect(page.get_by_text("Fix propagate first: search builds on it.")).to_be_attached()
