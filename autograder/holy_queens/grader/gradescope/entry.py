@@ -88,8 +88,11 @@ def as_results(assessment: Assessment, master: Master, show: str) -> dict[str, A
     score = sum(assessment.verdicts[check.name].score or 0 for check in master.checks)
     score = round(score + sum(assessment.credit.values()), 2)
     parts = [mistake_text(mistake) for mistake in assessment.mistakes]
-    doubts = dict.fromkeys(doubt.text for doubt in assessment.doubts)
-    parts.append(printable("; ".join([*doubts, *assessment.flags, *assessment.notes])))
+    flags = [*dict.fromkeys(doubt.text for doubt in assessment.doubts), *assessment.flags]
+    if flags and any(check.is_beside for check in master.checks):  # they may quote a hidden test
+        print(printable("\n".join(flags)))
+        flags = ["Your instructor may need to look at this hand-in"]
+    parts.append(printable("; ".join([*flags, *assessment.notes])))
     return {
         "score": score,
         "output": "\n\n".join(parts).strip(),

@@ -15,6 +15,7 @@ from support import (
     answer,
     cell_named,
     command,
+    course_in,
     edit_master,
     grade,
     graded_cell,
@@ -135,3 +136,14 @@ def test_gradescope_for_a_plain_assignment(tmp_path):
     shutil.copytree(RAIN / "submitted/sample_one_part/rain", tmp_path / "submission")
     command("run-on-gradescope", tmp_path)
     assert json.loads((tmp_path / "results/results.json").read_text())["score"] == 5
+
+
+def test_a_dry_run_and_a_later_init_in_a_course_that_only_nbgrader_has_touched(tmp_path):
+    course = plain_course(shutil.copytree(RAIN, tmp_path / "course"), "rain")
+    before = sorted(course.root.rglob("*"))
+    assert "Mean 7.0" in regrade(course, "--assignment", "rain", "--dry-run")
+    assert sorted(course.root.rglob("*")) == before
+    regrade(course, "--assignment", "rain", "--due", "2026-03-01")
+    command("init", course.root)
+    assert course_in(course.root).settings.marking.credit_back
+    assert "Due 2026-03-01" in regrade(course, "--assignment", "rain")
