@@ -32,7 +32,7 @@ PARTS = ("right", "marks", "several", "further", "one-edit", "two-edits")
 class Bench:
     def __init__(self, assessor, verbose: bool) -> None:
         self.assessor, self.verbose, self.seconds = assessor, verbose, []
-        self.mark, assessor.mark = assessor.mark, self.timed_mark
+        self.mark, assessor.exercise.mark = assessor.exercise.mark, self.timed_mark
 
     def cpu_so_far(self) -> float:
         """Ours, and that of the students' processes that the fork server has reaped."""

@@ -12,7 +12,8 @@ from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import write_whole
-from holy_queens.grader.judge.assess import OUR_FAULT, Assessor
+from holy_queens.grader.judge.assess import Assessor
+from holy_queens.grader.judge.exercise import OUR_FAULT
 from holy_queens.grader.judge.model_answer import check_master
 from holy_queens.grader.report.text import mistake_text, printable
 from holy_queens.grader.results import Assessment

@@ -1,7 +1,6 @@
 """One student's files, from their bytes to verdicts and mistakes."""
 
 import hashlib
-from typing import NamedTuple
 
 from holy_queens.grader.assignment import Question
 from holy_queens.grader.course.master import Master, Notebook
@@ -14,41 +13,14 @@ from holy_queens.grader.notebook.document import read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import modules_among
 from holy_queens.grader.notebook.oddities import cell_notes
-from holy_queens.grader.notebook.reading import Reading, read_answer
-from holy_queens.grader.results import Assessment, Doubt, Verdict
+from holy_queens.grader.notebook.reading import read_answer
+from holy_queens.grader.results import Assessment, Verdict
 from holy_queens.grader.sandbox.launcher import Launcher
-from holy_queens.grader.sandbox.outcome import Outcome
 
 from .answers import add_answers, answers_in
-from .beside import SET_UP, Beside
-from .borrowing import borrowing_in
-from .cells import judge
-from .doubts import doubts_on
-from .loading import Loader
-from .marking.marker import Marker, as_the_cells_say
-from .marking.workbench import JudgeBeside, Workbench
-from .script import compile_script
-from .session import Session
-
-OUR_FAULT = "the grader failed, which is our fault and not the student's"
-
-
-class Run(NamedTuple):
-    """One version of an answer, judged."""
-
-    answer: Answer
-    verdicts: dict[str, Verdict]
-    assessment: Assessment
-
-    @property
-    def failures(self) -> list[tuple[str, str]]:
-        return [
-            (name, verdict.message) for name, verdict in self.verdicts.items() if verdict.message
-        ]
-
-    def score_for(self, checks: list[str]) -> float:
-        scores = [self.verdicts[name].score or 0 for name in checks if name in self.verdicts]
-        return sum(scores) + sum(self.assessment.credit.get(name, 0) for name in checks)
+from .beside import Beside
+from .exercise import OUR_FAULT, ExerciseJudge
+from .marking.marker import as_the_cells_say
 
 
 class Assessor:
@@ -56,13 +28,8 @@ class Assessor:
         self, master: Master, handed_out: HandedOut, launcher: Launcher, marking: Marking
     ) -> None:
         self.master, self.handed_out, self.launcher = master, handed_out, launcher
-        self.script = compile_script(master)
-        self.marking, self.beside = marking, Beside(master, handed_out, launcher)
-
-    def session_for(self, answer: Answer, step_limit: int = 0) -> Session:
-        is_as_released = self.marking.own_cells == "apart"  # then those files stay out of reach
-        given = {} if is_as_released else self.beside.given
-        return Session(Loader(self.launcher, answer, self.handed_out.toolkit, given), step_limit)
+        self.beside = Beside(master, handed_out, launcher)
+        self.exercise = ExerciseJudge(master, handed_out, launcher, marking, self.beside.given)
 
     def assess(self, raw: bytes | None, files: Files | None = None) -> Assessment:
         """`raw` is the first notebook, if it was handed in. Any further ones are among `files`."""
@@ -95,7 +62,7 @@ class Assessor:
             def judge_again(version: Answer) -> dict[str, Verdict]:
                 return self.beside.judge(notebook, version.put_into(cells), files).verdicts
 
-            assessment = self.assess_reading(reading, judged.verdicts, judge_again)
+            assessment = self.exercise.assess_reading(reading, judged.verdicts, judge_again)
         else:
             assessment = self.as_the_cells_say(judged.verdicts)
             assessment.notes = document.notes + cell_notes(cells, handed_out)
@@ -129,105 +96,3 @@ class Assessor:
             own = {check: verdicts[check] for check in checks if check in verdicts}
             assessment.mistakes += as_the_cells_say(self.master, Question(name), own, {})
         return assessment
-
-    def assess_reading(
-        self, reading: Reading, beside: dict[str, Verdict], judge_beside: JudgeBeside
-    ) -> Assessment:
-        """Each question gets the best that any version of the answer earns."""
-        runs: dict[object, Run] = {}
-        for answer in (reading.whole, *reading.earlier):
-            run = self.run(answer)
-            is_passed = not run.failures
-            run.verdicts.update(beside)
-            run.assessment.verdicts |= beside
-            if is_passed:
-                runs = {None: run}
-                break
-            runs.setdefault((*answer.listing(), *run.failures), run)
-        for run in runs.values():
-            self.mark(run, judge_beside)
-        assessment = self.best_of(list(runs.values()))
-        if assessment.mistakes and reading.version_doubt:
-            self.doubt(assessment, reading.version_doubt)
-        if borrowing := borrowing_in(reading.whole, self.handed_out):
-            text = f"the answer {borrowing} the handout's own checking code"
-            assessment.doubts.append(Doubt(next(iter(self.master.questions())), text))
-        assessment.notes[:0], assessment.flags[:0] = reading.notes, reading.flags
-        assessment.listing = reading.whole.listing(self.handed_out.answer_names)
-        return assessment
-
-    def best_of(self, runs: list[Run]) -> Assessment:
-        columns = self.master.columns()
-        everything = [name for checks in columns.values() for name in checks]
-        runs = sorted(runs, key=lambda run: -run.score_for(everything))
-        best = runs[0].assessment
-        for question, checks in columns.items():
-            other = max(runs, key=lambda run: run.score_for(checks)).assessment
-            if other is not best:
-                best.verdicts |= {n: v for n, v in other.verdicts.items() if n in checks}
-                best.credit = {n: back for n, back in best.credit.items() if n not in checks}
-                best.credit |= {n: back for n, back in other.credit.items() if n in checks}
-                best.doubts = [doubt for doubt in best.doubts if doubt.question != question]
-                best.doubts += [doubt for doubt in other.doubts if doubt.question == question]
-                best.mistakes = [m for m in best.mistakes if m.question != question]
-                best.mistakes += [m for m in other.mistakes if m.question == question]
-        return best
-
-    def run(self, answer: Answer) -> Run:
-        assessment, session = Assessment(), self.session_for(answer)
-        try:
-            verdicts = self.judge_in(session, assessment)
-        finally:
-            session.stop()
-        assessment.verdicts = {
-            n: v._replace(outcome=None, trial=None, calls=()) for n, v in verdicts.items()
-        }
-        assessment.seconds, assessment.notes = session.seconds, session.loader.notes()
-        # Marking judges a limit that a trial met, since it can try the call again.
-        limited = [name for name, v in verdicts.items() if v.limit and not v.trial]
-        for name in limited[:1]:
-            question = self.master.check(name).question
-            assessment.doubts.append(Doubt(question, f"{name} {verdicts[name].limit}"))
-        assessment.flags += [verdict.doubt for verdict in verdicts.values() if verdict.doubt]
-        for doubt in doubts_on(verdicts, session.loader):
-            self.doubt(assessment, doubt)
-        return Run(answer, verdicts, assessment)
-
-    def judge_in(self, session: Session, assessment: Assessment) -> dict[str, Verdict]:
-        answer = session.loader.answer
-        if answer.syntax_error:
-            return self.all_fail(f"Python cannot read your answer: {answer.syntax_error}")
-        session.start()
-        if error := session.loader.definition_error():
-            assessment.flags.append(f"defining the {self.master.assignment.kind} {error.described}")
-            message = f"No check could run, because defining {answer.name} {error.described}."
-            return self.all_fail(message, error)
-        return judge(self.script, session)
-
-    def all_fail(self, message: str, outcome: Outcome | None = None) -> dict[str, Verdict]:
-        verdict = Verdict(0, message, outcome=outcome)
-        return {step.check.name: verdict for step in self.script.steps if step.check}
-
-    def doubt(self, assessment: Assessment, cause: str) -> None:
-        text = SET_UP + cause
-        failed = [name for name, verdict in assessment.verdicts.items() if verdict.message]
-        questions = dict.fromkeys(self.master.check(name).question for name in failed)
-        assessment.doubts += [Doubt(question, text) for question in questions]
-        assessment.is_certain = False
-
-    def mark(self, run: Run, judge_beside: JudgeBeside) -> None:
-        """The verdicts stand even if marking fails."""
-        assessment, verdicts = run.assessment, run.verdicts
-        if not run.failures:
-            return
-        bench = Workbench(self.master, self.script, self.session_for, judge_beside)
-        try:
-            marks = Marker(bench, self.marking, run.answer, verdicts).mark()
-            assessment.mistakes, assessment.credit = marks.mistakes, marks.credit
-            assessment.doubts += marks.doubts
-        except Exception as fault:
-            assessment.flags.append(f"no credit is given back, because {OUR_FAULT} ({fault!r})")
-            assessment.is_certain = False
-            assessment.mistakes = as_the_cells_say(self.master, Question(""), verdicts, {})
-        finally:
-            self.launcher.stop_running()

@@ -25,7 +25,8 @@ from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
 from holy_queens.grader.sandbox.proof import prove
 from holy_queens.grader.sites.plain import SECRET, STAMP
 
-from .assess import OUR_FAULT, Assessor
+from .assess import Assessor
+from .exercise import OUR_FAULT
 from .model_answer import check_master
 
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]

@@ -40,7 +40,7 @@ def check_master(assessor: Assessor) -> list[str]:
             faults += [f"In {notebook.file}, {t}. {remedy(t)}" for t in judged.troubles[:1]]
         if not master.assignment.is_plain:
             answer = read_answer(master.model_answer(), assessor.handed_out).whole
-            verdicts |= assessor.run(answer).verdicts
+            verdicts |= assessor.exercise.run(answer).verdicts
     except (GraderFault, Unreadable) as fault:
         faults.append(str(fault))
     lost = [

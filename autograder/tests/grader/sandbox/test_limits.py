@@ -2,7 +2,7 @@
 
 import pytest
 
-from holy_queens.grader.judge import assess as assess_module
+from holy_queens.grader.judge import exercise
 from support import (
     FULL,
     REFERENCE,
@@ -101,5 +101,5 @@ def test_a_bad_limit_is_refused(course, tmp_path, line):
 
 
 def test_a_fault_of_ours_is_never_a_zero(assessor, monkeypatch):
-    monkeypatch.setattr(assess_module, "judge", lambda *_: 1 / 0)
+    monkeypatch.setattr(exercise, "judge", lambda *_: 1 / 0)
     assert "our fault" in assessor.assess(handed_in()).unreadable
