@@ -6,6 +6,7 @@ from typing import NamedTuple
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import Files
 from holy_queens.grader.notebook.bounds import bounded_reading
+from holy_queens.grader.notebook.document import Document
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import Modules, used_by
 from holy_queens.grader.notebook.reading import read_answer
@@ -89,28 +90,31 @@ def best_of(
         return quality, c.serial, c.file.split("/")[-1] == usual_name, c.document.is_notebook
 
     (quality, _), best = max(graded, key=rank)
-    is_only_one = not handed_out.assignment.is_plain and not handed_out.further
-    if (
-        damaged
-        and is_only_one
-        and (rate(best, handed_out, reader.modules)[0] if len(found) == 1 else quality) < 2
-    ):
-        raise Unreadable(damaged[0])  # the answer is more likely there than in an untouched copy
+    is_plain = handed_out.assignment.is_plain
+    if damaged and not (is_plain or handed_out.further):
+        quality = rate(best, handed_out, reader.modules)[0] if len(found) == 1 else quality
+        if quality < 2:  # the answer is more likely there than in an untouched copy
+            raise Unreadable(damaged[0])
     modules = {name: reader.modules[name].encode() for name in modules_of(best, reader)}
     choice = Choice(best.file, modules | {usual_name: best.notebook}, [], [], best.serial)
-    if handed_out.assignment.is_plain and handed_out.likeness(best.document.cells) < SURE:
+    if is_plain and may_be_another(best.document, handed_out):
         choice.flags.append(f"{best.file} is graded as {usual_name}, but has little of it")
     if best.zipped:
         choice.notes.append("zipped again")
-    if (
-        files := len(found) + len(damaged if handed_out.assignment.is_plain else reader.causes)
-    ) > 1:
+    if (files := len(found) + len(damaged if is_plain else reader.causes)) > 1:
         choice.notes.append(f"graded {best.file}, of {files} files")
     if len({code for (quality, code), _ in graded if quality > 1}) > 1:
         choice.flags.append(f"several different answers were handed in, and {best.file} is graded")
     if damaged:
         choice.flags.append(f"not graded, {damaged[0]}")
     return choice
+
+
+def may_be_another(document: Document, handed_out: HandedOut) -> bool:
+    """Another week's notebook can have much of the same text, but it has other ids."""
+    given = {name for ids in handed_out.ids for name in ids}
+    own = {cell.grade_id for cell in document.cells if cell.grade_id}
+    return handed_out.likeness(document.cells) < SURE or len(own - given) > len(own & given)
 
 
 def rate(candidate: Candidate, handed_out: HandedOut, modules: Modules) -> tuple[int, str]:

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
+from holy_queens.grader.files import files_in
 from holy_queens.grader.judge.model_answer import check_master
 from plain import filled_in, lab
 from support import (
+    REPOSITORY,
     assessor_for,
     cell_named,
     code_cell,
@@ -16,6 +18,7 @@ from support import (
     grade,
     regrade,
     write,
+    zipped,
 )
 
 pytestmark = pytest.mark.slow
@@ -133,6 +136,23 @@ def test_damage_is_noted_and_changes_no_score(assess, note):
     assessment = assess(DAMAGE[note], array="a = 0")
     assert failed(assessment) == {"array_test"}
     assert note in "; ".join(assessment.notes)
+
+
+def test_another_weeks_notebook_and_forged_paperwork(course, tmp_path):
+    other = filled_in(course)
+    for cell in other["cells"]:
+        cell["metadata"]["nbgrader"]["grade_id"] += "2"
+    own = {
+        "x/mine.ipynb": json.dumps(filled_in(course)),
+        "x/timestamp.txt": "2020-01-01",
+        "x/d/e.txt": "",
+    }
+    files = {"qb_71_501_x.ipynb": json.dumps(other), "qc_72_502_x.zip": zipped(own)}
+    files["qd_73_503_x.ipynb"] = REPOSITORY.students_copy.read_bytes()
+    output = grade(course, write(tmp_path / "d.zip", files), "--assignment", "lab")
+    assert "71: x.ipynb is graded as lab.ipynb, but has little of it" in output
+    assert "73: x.ipynb: it is no notebook of this assignment" in output
+    assert list(files_in(course.submitted("72").parent)) == ["d/e.txt", "lab.ipynb"]
 
 
 def test_outputs_run_no_script_and_are_bounded(course, tmp_path, page):
