@@ -13,6 +13,7 @@ from support import (
     ACTIVATED,
     REFERENCE,
     REPOSITORY,
+    STUB,
     answer,
     cell_named,
     command,
@@ -94,12 +95,13 @@ def test_a_new_term_keeps_the_master_and_nothing_of_the_class(tmp_path):
             "search_six",
             "import time\nassert time.process_time()",
             0,
-            "reads a clock.*\n.*has no title",
+            "has no title.*\n.*reads a clock",
         ),
     ],
     ids=["renamed", "subclass", "clock"],
 )
 def test_release_says_what_grade_could_not_do(course, cell, source, exit_code, words):
+    set_in_settings(course, own_cells='"apart"')
     edit_master(course, lambda notebook: cell_named(notebook, cell).update(source=source))
     assert re.search(words, command("release", "--course", course.root, exit_code=exit_code))
 
@@ -126,6 +128,7 @@ def test_the_manuals_recipes(course, tmp_path):
     for student, code, helper in (
         ("quick", REFERENCE, method),
         ("slow", answer("a38"), method.replace("WALL", "EMPTY")),
+        ("empty", STUB.replace("raise NotImplementedError()", "pass"), ""),
     ):
         notebook = json.loads(handed_in(code, course=course))
         cell_named(notebook, "helper")["source"] = helper
@@ -133,7 +136,7 @@ def test_the_manuals_recipes(course, tmp_path):
     theirs = course_in(shutil.copytree(course.root, tmp_path / "theirs"))
     grade(course, course.root / "submitted")
     nbgrader(theirs, "autograde", course.name)
-    assert exported(theirs) == scores(course) == {"quick": "57", "slow": "50"}
+    assert exported(theirs) == scores(course) == {"quick": "57", "slow": "50", "empty": "0"}
     assert list(grades(course)["quick"].items())[-3:] == [
         ("walls", "3"),
         ("why", "0"),

@@ -13,6 +13,7 @@ from support import (
     grade,
     grades,
     handed_in,
+    set_in_settings,
     starting,
     total,
     write,
@@ -78,6 +79,7 @@ def test_a_flood_of_prints_is_cut_and_costs_nothing(assess):
 
 
 def test_a_huge_returned_value_hits_its_limit(course, tmp_path):
+    set_in_settings(course, own_cells='"apart"')
     check = "assert HolyQueens(np.zeros((1, 1))).search(1).size"
     edit_master(course, lambda notebook: cell_named(notebook, "search_six").update(source=check))
     code = starting("search", "return np.zeros((900, 900))")
