@@ -58,6 +58,9 @@ def collect(source: Path, course: Course) -> Download:
     site, claims = site_claims(safe)
     if safe and not site:
         claims = list(plain.claim(safe, source.stem if source.is_file() else source.name, course))
+    if site == "Canvas" and len(course.notebooks) > 1:
+        # part-2.ipynb need not be a second attempt at part-1.ipynb. Their content will tell.
+        claims = [claim._replace(attempt="") for claim in claims]
     by_student: dict[str, list[Claim]] = {}
     for claim in claims:
         if claim.student_id:
