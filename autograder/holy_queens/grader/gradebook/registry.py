@@ -32,15 +32,25 @@ def knows_assignment(course: Course) -> bool:
     if not course.gradebook.exists():
         return False
     with transaction(course.gradebook) as db:
-        query = "SELECT 1 FROM notebook JOIN assignment a ON a.id = assignment_id WHERE a.name = ?"
-        return bool(db.execute(query, [course.name]).fetchone())
+        return bool(notebooks_of(db, course.name))
 
 
 def is_in_line(course: Course, master: Master) -> bool:
     if not course.gradebook.exists():
         return False
     with transaction(course.gradebook) as db:
-        return all(has_cells_of(db, course, master, notebook) for notebook in master.notebooks)
+        return len(notebooks_of(db, course.name)) == len(master.notebooks) and all(
+            has_cells_of(db, course, master, notebook) for notebook in master.notebooks
+        )
+
+
+def notebooks_of(db: sqlite3.Connection, assignment: str) -> dict[str, str]:
+    """Their ids, by name."""
+    query = (
+        "SELECT n.name, n.id FROM notebook n JOIN assignment a ON a.id = assignment_id"
+        " WHERE a.name = ?"
+    )
+    return dict(db.execute(query, [assignment]).fetchall())
 
 
 def has_cells_of(
@@ -73,6 +83,9 @@ def register(course: Course, model_path: Path) -> None:
     retired = retired_marks(course)
     with transaction(model_path) as model, transaction(course.gradebook) as db:
         move_old_credit(db, course.settings.marking.credit_back)
+        for name, notebook in notebooks_of(db, course.name).items():
+            if name not in notebooks_of(model, course.name):
+                retire_notebook(db, notebook, retired)
         for made in model.execute("SELECT * FROM notebook").fetchall():
             copy_cells(model, made["id"], db, own_notebook(db, model, made, course.name), retired)
         # Until the gradebook is written, the marks that return to it are kept here too.
@@ -113,7 +126,11 @@ def own_notebook(
     db.execute("INSERT OR IGNORE INTO course (id) VALUES (?)", [assignment["course_id"]])
     known = db.execute("SELECT id FROM assignment WHERE name = ?", [name]).fetchone()
     parent = known["id"] if known else insert(db, "assignment", **assignment)
-    return insert(db, "notebook", **{**made, "assignment_id": parent})
+    added = insert(db, "notebook", **{**made, "assignment_id": parent})
+    query = "SELECT id FROM submitted_assignment WHERE assignment_id = ?"
+    for (submission,) in db.execute(query, [parent]).fetchall():
+        insert(db, "submitted_notebook", assignment_id=submission, notebook_id=added, flagged=False)
+    return added
 
 
 def submissions(db: sqlite3.Connection, notebook: str) -> list[sqlite3.Row]:
@@ -122,6 +139,14 @@ def submissions(db: sqlite3.Connection, notebook: str) -> list[sqlite3.Row]:
         " JOIN submitted_assignment a ON a.id = n.assignment_id WHERE n.notebook_id = ?",
         [notebook],
     ).fetchall()
+
+
+def retire_notebook(db: sqlite3.Connection, notebook: str, retired: Any) -> None:
+    for cell in db.execute("SELECT * FROM base_cell WHERE notebook_id = ?", [notebook]).fetchall():
+        retire_cell(db, cell["id"], cell["name"], cell["type"], retired)
+    for table in ("source_cell", "submitted_notebook"):
+        db.execute(f"DELETE FROM {table} WHERE notebook_id = ?", [notebook])
+    db.execute("DELETE FROM notebook WHERE id = ?", [notebook])
 
 
 def retire_cell(db: sqlite3.Connection, cell: str, name: str, kind: str, retired: Any) -> None:

@@ -3,11 +3,12 @@
 import csv
 import json
 import shutil
+import sqlite3
 
 import pytest
 
 from browsing import expect, jupyter_lab
-from plain import filled_in, lab, plain_course
+from plain import cell_scores, filled_in, lab, plain_course
 from support import (
     DATA,
     REFERENCE,
@@ -17,6 +18,7 @@ from support import (
     command,
     course_in,
     edit_master,
+    exported,
     grade,
     graded_cell,
     grades,
@@ -128,6 +130,7 @@ def test_a_question_of_ones_own_is_charged_only_for_its_own_mistakes(
     assert (grades(course)["a"]["fits"], grades(course)["a"]["propagate"]) == (own, propagate)
 
 
+@pytest.mark.slow
 def test_gradescope_for_a_plain_assignment(tmp_path):
     course = plain_course(shutil.copytree(RAIN, tmp_path / "course"), "rain")
     for name in ("release", "gradescope"):
@@ -138,6 +141,7 @@ def test_gradescope_for_a_plain_assignment(tmp_path):
     assert json.loads((tmp_path / "results/results.json").read_text())["score"] == 5
 
 
+@pytest.mark.slow
 def test_a_dry_run_and_a_later_init_in_a_course_that_only_nbgrader_has_touched(tmp_path):
     course = plain_course(shutil.copytree(RAIN, tmp_path / "course"), "rain")
     before = sorted(course.root.rglob("*"))
@@ -147,3 +151,29 @@ def test_a_dry_run_and_a_later_init_in_a_course_that_only_nbgrader_has_touched(t
     command("init", course.root)
     assert course_in(course.root).settings.marking.credit_back
     assert "Due 2026-03-01" in regrade(course, "--assignment", "rain")
+
+
+@pytest.mark.slow
+def test_canvas_files_named_as_attempts_and_a_notebook_that_leaves_the_master(tmp_path):
+    course = plain_course(shutil.copytree(RAIN, tmp_path / "course"), "rain")
+    shutil.rmtree(course.folder("submitted"))
+    files = {
+        f"sample_41_50{i}_{path.name.replace('part', 'part-')}": path.read_bytes()
+        for i, path in enumerate(sorted(RAIN.glob("submitted/sample_right/rain/*")))
+    }
+    grade(course, write(tmp_path / "d.zip", files), "--assignment", "rain")
+    assert scores(course) == {"41": "8"}
+
+    with sqlite3.connect(course.gradebook) as db:
+        db.execute("UPDATE grade SET manual_score = 0.5 WHERE auto_score IS NULL")
+    regrade(course, "--assignment", "rain")
+    marked, both = scores(course), cell_scores(course)
+    away = shutil.move(course.master, tmp_path)
+    regrade(course, "--assignment", "rain")
+    assert {notebook for _, notebook, _ in cell_scores(course)} == {"part2"}
+    assert "no longer counts" in grades(course)["41"]["note"]
+    assert exported(course) == scores(course) != marked
+
+    shutil.move(away, course.master.with_name("part1.ipynb"))
+    regrade(course, "--assignment", "rain")
+    assert (scores(course), cell_scores(course)) == (marked, both)
