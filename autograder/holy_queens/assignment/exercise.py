@@ -6,7 +6,7 @@ from holy_queens.grader.assignment import Assignment, Examiner, Question
 from holy_queens.puzzle import rules
 from holy_queens.puzzle.rules import DIRECTIONS
 
-from . import propagate_patterns, search_patterns
+from . import missed_attacks, propagate_patterns, search_patterns
 from .calls import CLASS_NAME, TOOLKIT, Call
 from .disguises import disguises
 from .explain import diagnose, explain
@@ -70,7 +70,8 @@ HOLY_QUEENS = Assignment(
     toolkit=TOOLKIT,
     checks=("check_propagate", "check_search", "hidden", "holy_queens"),
     checking_code=tuple(
-        Path(str(module.__file__)) for module in (rules, propagate_patterns, search_patterns)
+        Path(str(module.__file__))
+        for module in (rules, missed_attacks, propagate_patterns, search_patterns)
     ),
     drawing=("draw_board", "draw_boards", "edit_board", "replay_search", "check_all"),
 )

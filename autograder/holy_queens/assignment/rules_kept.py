@@ -7,7 +7,8 @@ from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.rules import first_clash, queens_on, squares_of
 
 from .faults import as_meant, changed
-from .propagate_patterns import LARGEST_FRAMED, attacks_on, is_behind_a_wall, share_of_walls_kept
+from .missed_attacks import attacks_on
+from .propagate_patterns import LARGEST_FRAMED, is_behind_a_wall, share_of_walls_kept
 from .search_patterns import has_a_dead_end, new_queens
 
 ANY_FAULT = 0.1  # the distance of a trial that is all but right
