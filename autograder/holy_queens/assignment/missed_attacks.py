@@ -93,13 +93,15 @@ def excuses_for(
         f"Your attacks never run more than {far}. What alone should end an attack?",
         "slip" if reach > 3 else "missed_idea",
     )
-    return {
+    excuses: dict[Diagnosis, Excuse] = {
         direction: lambda attack: attack.direction not in seen,
         distance: lambda attack: attack.distance > reach,
         SWAPPED: lambda attack: is_lopsided and is_oblong(attack.rows),
         WHOLE_EDGE: lambda attack: bool(sides_of(attack.rows, attack.square) - sides),
         **EXCUSES,
     }
+    # A reason that fits every attack explains none, as with walls on boards that all have some.
+    return {d: excuse for d, excuse in excuses.items() if not (made and all(map(excuse, made)))}
 
 
 WHOLE_EDGE = Diagnosis(
