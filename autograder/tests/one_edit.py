@@ -61,8 +61,8 @@ EDITS = {
 BOARD_CELL = (REPOSITORY.root / "autograder/holy_queens/puzzle/board.py").read_text()
 
 
-def one_edit_answers(code):
-    """Each with the number of its edited line and the kind of edit. A kind gives up to 12."""
+def one_edit_answers(code, most=12):
+    """Each with the number of its edited line and the kind of edit. A kind gives up to `most`."""
     functions = [n for n in ast.walk(ast.parse(code)) if isinstance(n, ast.FunctionDef)]
     editable = {
         number
@@ -81,7 +81,7 @@ def one_edit_answers(code):
                     found.append(
                         ("\n".join([*lines[: number - 1], edited, *lines[number:]]), number, kind)
                     )
-        yield from dice.sample(found, min(12, len(found)))
+        yield from dice.sample(found, min(most, len(found)))
 
 
 def with_both(code, first, second):
