@@ -20,7 +20,10 @@ TRAPS = [
 SMALL_TRAPS = ["*.*. .Q.* *.#Q Q**#", "***Q Q*.* *.Q. .*..", "*##Q ##.* *.Q* ...# *Q#*"]
 SMALL_TRAPS += ["..Q# Q.## ##.Q #Q*."]
 STEPS_FOR_A_TRAP = 40_000
-WITH_DEAD_ENDS = Call("search", ("...", ".#.", ".#."), 3)
+# Too small for a right search to handle a large number, but not for a cap such as twice its size.
+WITH_DEAD_ENDS = Call("search", ("...##Q", ".#.###", ".#.###"), 4)
+# Seven wrong guesses come before the first right one: from the top, and from the bottom.
+LATE = ["*.*.## .....Q #Q#Q*#", "#*Q#Q# Q..... ##.*.*"]
 # These lie deep in the search from every corner.
 HARD = [
     "...#Q.. ..Q.#.. Q...#Q. ...Q... .Q#...Q .#..Q#. ..Q....",
@@ -43,7 +46,8 @@ def warm_up() -> list[Case]:
     """Small enough for every search to finish, and past most greedy ones."""
     dice = Dice("search effort")
     boards = tight(5, lambda: dice.board(dice.pick([(4, 4), (4, 5), (5, 4)]), 0.25, 0.1))
-    return smallest_first(at_the_edge([*boards, ("...",) * 3], 0, 1))
+    cases = smallest_first(at_the_edge([*boards, ("...",) * 3], 0, 1))
+    return [*cases, *map(puzzle_of, LATE)]
 
 
 def hard(longer: bool = False) -> list[Case]:

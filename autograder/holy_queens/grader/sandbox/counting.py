@@ -146,7 +146,8 @@ class CountedBudget(StepBudget):
 
 
 NOTE = "__note__"
-SMALLEST_CAP = 100  # a smaller one shows even in a short look
+SMALLEST_CAP = 20  # a smaller one shows even in a short look
+SEEDERS = ("seed", "Random", "RandomState", "default_rng")  # whose number is no cap
 VALUES = (ast.Name, ast.Attribute, ast.Subscript, ast.Constant, ast.BinOp, ast.Call)
 
 
@@ -154,7 +155,8 @@ class Noting(ast.NodeTransformer):
     """Passes every value that the code reads or computes through a function."""
 
     def visit(self, node: ast.AST) -> ast.AST:
-        if isinstance(node, ast.pattern | ast.JoinedStr):
+        is_seeding = isinstance(node, ast.Call) and ast.unparse(node.func).endswith(SEEDERS)
+        if is_seeding or isinstance(node, ast.pattern | ast.JoinedStr):
             return node
         self.generic_visit(node)
         if isinstance(node, VALUES) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load):

@@ -1,18 +1,23 @@
 """The two shortcuts that make grading quick change no verdict."""
 
 import linecache
+import random
 
 import numpy as np
 import pytest
 
+from giving_up import giving_up
 from holy_queens import hidden
 from holy_queens.assignment.calls import Call
+from holy_queens.assignment.hard_cases import WITH_DEAD_ENDS
 from holy_queens.grader.judge import cells, session, stand_in
 from holy_queens.grader.judge.session import share_after_timeouts
 from holy_queens.grader.sandbox.runner import InProcess
+from holy_queens.grader.sandbox.trial import CheckFailed
 from support import (
     FULL,
     REFERENCE,
+    RIGHT,
     answer,
     assessor_for,
     edit_master,
@@ -59,6 +64,29 @@ def test_a_long_search_is_stopped_by_its_steps(lines):
     cls = class_from("done = [0]\n" + starting("search", lines))
     assert counted_attempt(cls, SMALL).kind == "unfinished"
     assert 10_000 < cls.search.__globals__["done"][0] < 52_000
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_right_answer_shows_no_sign_of_a_cap(name):
+    assert not InProcess(class_from(answer(name))).may_give_up(WITH_DEAD_ENDS)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "after 10 restarts, slowly",
+        "after 50 restarts, slowly",
+        "after 5 * self.board.size restarts",
+        "after 10 * self.board.size calls, slowly",
+        "after total_num_queens ** 3 dead ends",
+        "after 6 guesses",
+        "after 6 guesses, backwards",
+    ],
+)
+def test_a_search_that_gives_up_is_caught_however_its_cap_is_made(name):
+    random.seed(0)
+    with pytest.raises(CheckFailed):
+        hidden.search_never_gives_up(class_from(dict(giving_up())[name]))
 
 
 def test_an_error_in_counted_code_names_its_own_line():
