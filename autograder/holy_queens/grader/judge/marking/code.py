@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from holy_queens.grader.notebook.answer import Answer
@@ -38,6 +39,13 @@ class Part(NamedTuple):
     tree: ast.stmt
 
 
+# Versions of an answer share most of their code. No tree is ever changed.
+@lru_cache(maxsize=100)
+def parsed(text: str) -> ast.Module:
+    return ast.parse(text)
+
+
+@lru_cache(maxsize=1000)
 def names_in(node: ast.AST) -> set[str]:
     found = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
     return found | {part.attr for part in ast.walk(node) if isinstance(part, ast.Attribute)}
@@ -56,6 +64,7 @@ def is_docstring(node: ast.AST) -> bool:
     return False
 
 
+@lru_cache(maxsize=1000)
 def in_order(tree: ast.AST) -> list[ast.AST]:
     """Its nodes by line, without docstrings and f-strings, which old Pythons cannot place."""
 
@@ -82,7 +91,7 @@ class Code:
         self.parts = [
             Part(i, tree)
             for i, source in self.sources.items()
-            for top in ast.parse(source.text).body
+            for top in parsed(source.text).body
             for tree in (top.body if isinstance(top, ast.ClassDef) else [top])
         ]
 
@@ -133,7 +142,7 @@ class Code:
         variables = [name for name in dict.fromkeys(variables) if name != "self"]
         known = sorted({name for s in (*answer.prelude, *answer.statements) for name in s.binds})
         members = [p for p in self.parts if p.tree.col_offset]
-        everything = [node for other in self.parts for node in ast.walk(other.tree)]
+        everything = [node for other in self.parts for node in in_order(other.tree)]
         attributes = {n.attr for n in everything if isinstance(n, ast.Attribute) and is_stored(n)}
         methods = {}
         for _, tree in members:
