@@ -127,9 +127,11 @@ class Shell:
         vars(builtins)[asserts.MESSAGE] = asserts.compared
 
     def run(self, key: int, source: str, is_shown: bool, shows_values: bool) -> CellRun:
-        """Pictures that nobody will see are not drawn."""
+        """No picture is made of a figure that nobody will see."""
         kernel, formatter = self.kernel, self.kernel.display_formatter
         formatter.active_types = formatter.format_types if is_shown else ["text/plain"]
+        # pyplot draws each open figure after a cell. One that is shown first is closed by then.
+        kernel.events.callbacks["post_execute"].sort(key=lambda c: shows_figures(c) != is_shown)
         self.keys[kernel.execution_count] = key
         kernel.ast_transformers += (added := [asserts.ShowValues()] if shows_values else [])
         try:
@@ -167,6 +169,10 @@ class Shell:
         if isinstance(error, SyntaxError) and not lines:
             return [(key, error.lineno or 1)]
         return lines[-20:]
+
+
+def shows_figures(callback: object) -> bool:
+    return getattr(callback, "__module__", "") == "matplotlib_inline.backend_inline"
 
 
 def as_outcome(error: BaseException) -> Outcome:
