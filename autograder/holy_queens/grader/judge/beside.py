@@ -58,6 +58,8 @@ def imports_of(master: Master) -> list[str]:
     code = [c.source for notebook in master.notebooks for c in notebook.cells if c.kind == "code"]
     local = {"", PACKAGE.name, *(path.stem for path in master.folder.iterdir())}
     imported = {"".join(names) for source in code for names in IMPORT.findall(source)}
+    if any("np.testing" in source for source in code):  # which numpy imports on its first use
+        imported.add("numpy.testing")
     return sorted(name for name in imported if name.split(".")[0] not in local)
 
 

@@ -85,6 +85,10 @@ class Kernel(InteractiveShell):
     def showsyntaxerror(self, *_: Any, **__: Any) -> None:
         self.showtraceback()
 
+    def _format_exception_for_storage(self, *_: Any, **__: Any) -> dict[str, Any]:
+        """IPython 9 colours each traceback for its history, which takes longer than most cells."""
+        return {}
+
     def system(self, cmd: str) -> None:
         """A command that cannot start does not end its cell, as one that fails would not."""
         try:
