@@ -58,6 +58,13 @@ def test_a_new_limit_counts_and_no_solution_shows_none():
     assert 'class="queen"' not in explorer.editor.picture.value
 
 
+def test_a_click_made_while_the_solver_works_is_dropped(monkeypatch):
+    explorer, clicks = Explorer(("....",) * 4, time_limit=10), iter([0, 0, 1000])
+    monkeypatch.setattr("holy_queens.explore.explorer.time_of_click", lambda: next(clicks))
+    shown = [press(explorer, "Next solution") for _ in range(3)]
+    assert ["Solution 1" in message for message in shown] == [True, True, False]
+
+
 def test_pictures_for_slides(tmp_path):
     draw_heat_map(np.zeros((4, 4)), 4, file=tmp_path / "a.svg")
     draw_boards({"Two": ["Q#Q"]}, file=tmp_path / "b.pdf")
