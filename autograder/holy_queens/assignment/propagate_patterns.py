@@ -67,6 +67,7 @@ PIECES = {
     "piece": (".", "Q#", "slip"),
 }
 LARGEST_FRAMED = 8  # squares a side
+MOST_REASONS = 3  # for missed squares; with more, a patchwork of them would fit any code
 LUCK = 1 / 4  # stray marks that land on attacked squares, for each such square that is missed
 
 
@@ -294,6 +295,8 @@ class PropagatePatterns:
             diagnosis = (whole or sure)[0]
             chosen[diagnosis] = excuse = excuses[diagnosis]
             left = [attack for attack in left if not excuse(attack)]
+        if len(chosen) > MOST_REASONS:
+            chosen, left = {}, missed_attacks
         for diagnosis, excuse in chosen.items():
             covers = covered_by(excuse)
             trials = [t for t, s in missed if any(map(excuse, attacks_on(t.call.given, s)))]

@@ -132,7 +132,9 @@ class Teller:
             hint = self.question.first_step or mistake.hint
             return mistake._replace(label=label, hint=hint, why="You get a little for the start.")
         why = "We found no small change that mends this, so its cost is an estimate."
-        if rules.kept and rules.share >= NEXT_TO_NOTHING:
+        if rules.share < NEXT_TO_NOTHING and not remainder.seldom_ends:
+            why = f"More than this is wrong, and little works yet. {why}"
+        elif rules.kept and rules.share >= NEXT_TO_NOTHING:
             why += f" You get credit for this: {'; '.join(rules.kept)}."
             why += f" Not yet: {'; '.join(rules.broken)}." if rules.broken else ""
         return mistake._replace(why=why)
