@@ -8,6 +8,7 @@ from holy_queens.grader.results import Verdict
 from holy_queens.grader.sandbox.trial import Trial
 
 from .code import Code
+from .edits import LIKELY_ROUNDS
 from .findings import Account, Finding, Remainder
 from .mending import Mender, Version
 from .pricing import NEXT_TO_NOTHING
@@ -38,6 +39,7 @@ class Found(NamedTuple):
     accounts: list[Account]
     mended: Answer  # with the edits that an explanation bears out
     is_right: bool = False
+    is_cut_short: bool = False  # whether the steps ran out before the likely edits were tried
 
 
 class Finder:
@@ -78,8 +80,8 @@ class Finder:
             return Found([self.estimated([first], effort)], answer)
         stages = [first, *map(self.stage_of, nearest.path()[1:])]
         if not (explained := [i for i, stage in enumerate(stages) if stage.is_explained]):
-            accounts = [self.estimated(stages[: i + 1], effort) for i in range(len(stages))]
-            return Found(accounts, answer)
+            paths = (stages[: i + 1] for i in range(len(stages)))
+            return Found([self.estimated(p, effort) for p in paths if is_progress(p)], answer)
         # After the first explanation, edits are trusted if they do away with a part of it. Any
         # others count only if they make the account cheaper.
         earliest = last = explained[0]
@@ -89,7 +91,9 @@ class Finder:
         accounts = [self.explained(stages[: last + 1])]
         accounts += self.as_one_fault(stages[: earliest + 1], stages[earliest : last + 1])
         accounts += [self.explained(stages[: i + 1]) for i in explained if i > last]
-        return Found(accounts, self.own(stages[last].version), stages[last].version.is_right)
+        is_cut_short = not nearest.is_right and nearest.rounds_done <= LIKELY_ROUNDS
+        version = stages[last].version
+        return Found(accounts, self.own(version), version.is_right, is_cut_short)
 
     def first_failure(self, version: Version) -> Verdict | None:
         verdicts = self.bench.rejudge(self.own(version), self.question).values()
@@ -145,6 +149,7 @@ class Finder:
         """One for each edit. Edits of one habit, or of one line, mend one fault."""
         findings: list[Finding] = []
         seen: dict[object, int] = {}
+        start = stages[0]  # before the last finding
         for before, after in zip(stages, stages[1:]):
             assert after.version.step
             _, statement, edit, _ = after.version.step
@@ -158,8 +163,11 @@ class Finder:
                 slip = slip._replace(places=(slip.places[0]._replace(role="near"),))
             if at < len(findings):
                 findings[at] = findings[at]._replace(slips=(*findings[at].slips, slip))
+                pattern = self.mended_between(start, after)
+                if at == len(findings) - 1 and pattern and pattern.weight:
+                    findings[at] = findings[at]._replace(pattern=pattern)
             else:
-                pattern = self.mended_between(before, after)
+                start, pattern = before, self.mended_between(before, after)
                 weight = "corner" if pattern and pattern.weight == "corner" else weight_of(slip)
                 findings.append(Finding(weight, (slip,), pattern, self.own(before.version)))
         return findings
@@ -176,6 +184,12 @@ class Finder:
             return gone[0] if len(gone) == 1 else gone[0]._replace(weight="")
         trial = min(helped or failed, key=lambda trial: trial.call.usual_steps, default=None)
         return Pattern("", "", "", trial) if trial else None
+
+
+def is_progress(stages: list[Stage]) -> bool:
+    """Edits that explain nothing count only if they are certain, or gain more than luck would."""
+    gain = stages[-1].diagnosed.rules.share - stages[0].diagnosed.rules.share
+    return not stages[-1].version.guesses or gain >= NEXT_TO_NOTHING
 
 
 def is_borne_out(before: Stage, after: Stage) -> bool:

@@ -13,7 +13,7 @@ from .code import Code, defined_by
 from .finder import Finder
 from .findings import Account, Finding
 from .hard_coding import is_hard_coded
-from .pricing import Price, cheapest, credit_for, within
+from .pricing import Price, cheapest, credit_for, may_be_slips, within
 from .readable import Readable
 from .telling import REASONS, Teller
 from .workbench import Workbench
@@ -138,8 +138,9 @@ class Marker:
             self.doubt(name, f"{name} passes only the visible examples, as hard-coding does")
             return [self.as_hard_coded(name, examiner, version, failed)._replace(cost=worth)]
         found = Finder(self.bench, question, examiner, version).find(failed)
-        accounts = [a._replace(findings=syntax + a.findings) for a in found.accounts]
-        price = cheapest(accounts, worth, self.marking)
+        price = cheapest([after_syntax(syntax, a) for a in found.accounts], worth, self.marking)
+        if found.is_cut_short and may_be_slips(price, worth, self.marking):
+            self.doubt(name, f"what {name} is charged for as a misunderstanding may be a slip")
         if found.mended is not version:
             self.version = found.mended.without_substitutes()
         if found.is_right:
@@ -198,6 +199,23 @@ class Marker:
         ]
         if len(reached) > 1 and (shared := set.intersection(*reached) - {"__init__"}):
             self.doubt(name, f"one mistake in {min(shared)} may have been charged to two questions")
+
+
+def after_syntax(syntax: tuple[Finding, ...], account: Account) -> Account:
+    """To move a line that Python could not read into its right block mends the same slip."""
+
+    def lines_of(finding: Finding) -> set[int]:
+        return {place.line for slip in finding.slips for place in slip.places}
+
+    joined, others = list(syntax), []
+    for finding in account.findings:
+        is_a_move = [slip.kind for slip in finding.slips] == ["indentation"]
+        same = [i for i, f in enumerate(joined) if is_a_move and lines_of(f) & lines_of(finding)]
+        if same:
+            joined[same[0]] = Finding("slip", joined[same[0]].slips + finding.slips)
+        else:
+            others.append(finding)
+    return account._replace(findings=(*joined, *others))
 
 
 def as_the_cells_say(

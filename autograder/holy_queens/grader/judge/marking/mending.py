@@ -66,6 +66,7 @@ class Version:
     trials: list[Trial] = field(default_factory=list)  # of the mender's sample
     failed: list[Trial] = field(default_factory=list)  # in the full checks, if they were run
     is_right: bool = False
+    rounds_done: int = 0  # of edits, each tried to its end
 
     def path(self) -> "list[Version]":
         return [*self.step.parent.path(), self] if self.step else [self]
@@ -142,6 +143,7 @@ class Mender:
             if best.is_right and not (could_be_shorter and round_number <= LIKELY_ROUNDS):
                 continue
             children = self.improve(version, round_number)
+            version.rounds_done += not self.is_spent()
             if children and children[0].is_right:
                 best = self.without_detours(children[0])
                 continue

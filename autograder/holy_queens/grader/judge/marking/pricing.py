@@ -68,6 +68,17 @@ def is_weak(remainder: Remainder | None, explained: float, marking: Marking) -> 
     return remainder.seldom_ends or at_stake > marking.share_of("slip")
 
 
+def may_be_slips(found: Price, points: float, marking: Marking) -> bool:
+    """Beside another fault, a slip can pass for a misunderstanding. Would that matter here?"""
+    findings = found.account.findings
+    lighter = tuple(
+        f._replace(weight="slip") if f.weight == "misconception" and not f.slips else f
+        for f in findings
+    )
+    at_stake = found.total - price(found.account._replace(findings=lighter), points, marking).total
+    return len(findings) > 1 and at_stake > marking.share_of("corner") * points
+
+
 def within(costs: list[float], most: float) -> list[float]:
     """The first costs stand, and the later ones get what is left."""
     kept = []

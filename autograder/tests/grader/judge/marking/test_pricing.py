@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from holy_queens.grader.assignment import RulesKept
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.judge.marking.findings import Account, Finding, Remainder
-from holy_queens.grader.judge.marking.pricing import cheapest, credit_for, price
+from holy_queens.grader.judge.marking.pricing import cheapest, credit_for, may_be_slips, price
 
 WEIGHTS = st.sampled_from(["corner", "slip", "misconception", "missed_idea"])
 ESTIMATES = st.floats(0, 1).map(lambda share: Remainder(RulesKept(share), "attempt"))
@@ -65,3 +65,16 @@ def test_a_course_may_charge_a_whole_question_for_one_mistake():
 
 def test_the_cost_stays_on_the_first_checks():
     assert credit_for({"a": 3, "b": 3, "c": 5}, 5) == {"b": 1, "c": 5}
+
+
+@pytest.mark.parametrize(
+    ("weights", "matters"),
+    [
+        (["slip", "misconception"], True),
+        (["misconception"], False),
+        (["slip", "missed_idea"], False),
+        (["missed_idea", "misconception"], False),  # the floor is reached either way
+    ],
+)
+def test_whether_it_matters_that_a_misconception_may_be_a_slip(weights, matters):
+    assert may_be_slips(price(account(*weights), 25, Marking()), 25, Marking()) == matters

@@ -8,6 +8,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from holy_queens.assignment.demo import sample_notebook
+from holy_queens.assignment.exercise import BUNDLED
 from support import (
     DATA,
     FULL,
@@ -102,6 +104,29 @@ def test_one_fault_is_charged_once_and_all_its_lines_are_named(assess, name):
     changed = [n for n, line in enumerate(code.split("\n"), 1) if line not in REFERENCE.split("\n")]
     assert (marked(assessment), faulty_lines(assessment), flags_of(assessment)) == (45, changed, [])
     assert "not started" not in repr(assessment.mistakes)
+
+
+def test_a_misplaced_line_that_python_cannot_read_is_one_slip(assess):
+    code = edited(("                while 0 <= row", "                    while 0 <= row"))
+    assert marked(assess(handed_in(code))) == 45
+
+
+def test_weak_work_is_not_explained_by_a_lucky_edit_and_a_patchwork_of_patterns(assess):
+    sample = (BUNDLED / "samples/sample_09_missing_colon.txt").read_text()
+    assessment = assess(sample_notebook(REPOSITORY, sample).encode())
+    assert not any("wall" in mistake.label for mistake in assessment.mistakes)
+    assert all(mistake.cost for mistake in assessment.mistakes)
+    assert marked(assessment) == 4 and flags_of(assessment)
+
+
+def test_slips_that_the_steps_do_not_suffice_to_mend_are_flagged(assess):
+    code = answer("a08").replace(
+        "range(r - 1, -1, -1), range(c - 1", "range(r, -1, -1), range(c - 1"
+    )
+    lines = code.split("\n")
+    lines[44] = lines[44].replace("break", "continue")
+    assessment = assess(handed_in("\n".join(lines)))
+    assert marked(assessment) == 40 or "may be a slip" in flags_of(assessment)[0]
 
 
 def test_the_wrong_form_on_top_of_a_slip(assess):
