@@ -27,6 +27,7 @@ benchmark: .venv/tools browser
 	$(BIN)/python autograder/benchmarks/grading.py
 	$(BIN)/python autograder/benchmarks/other_assignments.py --peer 10 --scale
 	$(BIN)/python autograder/benchmarks/marking.py
+	$(BIN)/python autograder/benchmarks/boards.py
 	$(BIN)/python autograder/benchmarks/solver.py
 	$(BIN)/python autograder/benchmarks/editor.py
 
