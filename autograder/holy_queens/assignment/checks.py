@@ -8,8 +8,6 @@ from holy_queens.grader.sandbox.runner import runner_for
 from . import hard_cases, propagate_cases, search_cases
 from .faults import Case, failure
 
-STEPS_FOR_A_CAP = 8_000_000  # enough to see a plain search give up after 10,000 calls
-
 
 def require(cls: Any, case: Case) -> Outcome:
     outcome = runner_for(cls).attempt(case.call)
@@ -77,11 +75,11 @@ def search_backtracks(cls: Any) -> None:
             return
 
 
-def search_never_gives_up(cls: Any, steps: int = 80_000) -> None:
+def search_never_gives_up(cls: Any, steps: int = 320_000) -> None:
     """Hard boards that share a budget of steps. A wrong result fails; running out does not."""
     require_all(cls, hard_cases.warm_up())
-    if longer := runner_for(cls).may_give_up(hard_cases.WITH_DEAD_ENDS):
-        steps = max(25 * steps, STEPS_FOR_A_CAP)
+    longer = runner_for(cls).may_give_up(hard_cases.WITH_DEAD_ENDS)
+    steps = steps * 25 if longer else max(1, steps // 4)
     for case in hard_cases.hard(longer):
         outcome = require(cls, case._replace(call=case.call._replace(steps=steps)))
         if outcome.kind == "unfinished" or outcome.steps_left <= 0:
