@@ -13,6 +13,7 @@ import numpy
 import psutil
 import pytest
 
+from holy_queens.assignment.exercise import BUNDLED
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.sandbox import launcher as launcher_module
 from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
@@ -150,7 +151,9 @@ def test_without_confinement_grade_needs_a_flag_and_the_demo_does_not(
     assert not (course.root / "submitted").exists()
     grade(course, sample, "--no-sandbox")
     assert scores(course) == {"sample": "50"}
-    assert "12 graded" in command("demo", tmp_path / "demo")
+    write(tmp_path / "samples/a.txt", min(BUNDLED.glob("samples/*.txt")).read_text())
+    monkeypatch.setattr("holy_queens.assignment.demo.BUNDLED", tmp_path)
+    assert "1 graded. Mean 50" in command("demo", tmp_path / "demo")
 
 
 def test_windows_is_pointed_to_wsl(monkeypatch):
