@@ -207,6 +207,7 @@ def busy(bench: Bench) -> None:
     finally:
         for process in others:
             process.kill()
+            process.wait()  # or its CPU time would count in a later run
     print(
         f"Busy core: {sum(idle[path] == shared[path] for path in idle)} of {len(idle)} files equal"
     )
