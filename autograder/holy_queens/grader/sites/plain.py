@@ -1,6 +1,7 @@
 """Layouts that come from no site: nbgrader's, a folder for each student, or loose files."""
 
 import contextlib
+import os
 import re
 from collections.abc import Iterator
 from datetime import datetime, timezone
@@ -47,7 +48,7 @@ def claim(entries: list[Entry], source_name: str, course: Course) -> Iterator[Cl
             yield as_attempt(Claim(entry, first))
         elif rest and (not nbgrader or rest[0] == name or len(rest) == 1 or holds(entry, opening)):
             yield as_attempt(Claim(entry, first, "/".join(rest)))
-        elif len(rest) > 1 and (course.folder("source") / rest[0]).is_dir():
+        elif len(rest) > 1 and os.path.isdir(course.folder("source") / rest[0]):
             yield Claim(entry)  # it belongs to another assignment of the course
 
 

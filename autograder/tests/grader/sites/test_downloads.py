@@ -222,3 +222,11 @@ def test_a_backslash_in_nbgraders_folder_is_part_of_the_id(course):
     write(course.submitted("CAMPUS\\ada"), handed_in())
     grade(course, course.root / "submitted")
     assert scores(course) == {"CAMPUS\\ada": "50"}
+
+
+def test_a_folder_name_too_long_for_the_disk_stops_nobodys_grade(course, tmp_path):
+    files = {f"submitted/{student}/holy_queens/{NB}": handed_in() for student in "ab"}
+    files[f"submitted/b/{'é' * 200}/notes.txt"] = "notes"
+    files[f"submitted/b/holy_queens/{'é' * 200}/{'é' * 200}.txt"] = "notes"
+    grade(course, write(tmp_path / "class.zip", files))
+    assert scores(course) == {"a": "50", "b": "50"}
