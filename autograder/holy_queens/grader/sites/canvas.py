@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from .layout import ANSWERS, suffix
 from .site import Addressee, Claim, Column, Entry, Export, Row, Sheet, fold, named_like
 
 NAME = "Canvas"
@@ -40,14 +41,16 @@ def claim(entries: list[Entry]) -> Iterator[Claim]:
     for entry, match, file in found:
         student, serial = match["id"] or match["code"], int(match["serial"] or 0)
         replaced = serial < latest[student, REPEAT.sub("", match["file"])]
+        is_data = suffix(entry) not in ANSWERS  # day-1.csv and day-2.csv may both be needed
         yield Claim(
             entry,
             student,
             REPEAT.sub("", file),
             match["name"] or "",
-            attempt=str(serial) if replaced else "",
+            attempt=str(serial) if replaced and not is_data else "",
             serial=serial,
             late=bool(match["late"] or match["early"]),
+            other_name=file if is_data and REPEAT.search(file) else "",
         )
 
 

@@ -1,5 +1,6 @@
 """Choosing, among the files of one attempt, those that hold the answer."""
 
+import contextlib
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -47,6 +48,9 @@ def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choic
         if not (present := [name for name in copies if sorted_out[name]]):
             raise Unreadable(why_none(reader))
         first, *further = (best_of(sorted_out[n], reader, copies[n], n) for n in present)
+    for claim in (claim for claim in claims if claim.other_name):
+        with contextlib.suppress(Unreadable):
+            reader.contents[claim.other_name] = claim.entry.read()
     for choice in further:
         first.files.update(choice.files)
         first.flags.extend(flag for flag in choice.flags if flag not in first.flags)

@@ -37,6 +37,7 @@ class Claim(NamedTuple):
     folder: str = ""  # the student's, where the site wants feedback back in it
     team: str = ""  # if the file is a team's
     team_id: str = ""
+    other_name: str = ""  # if the student may have named the file so instead
 
 
 class Addressee(NamedTuple):

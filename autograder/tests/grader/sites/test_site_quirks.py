@@ -132,3 +132,13 @@ def test_a_moodle_team_gets_one_page_under_its_own_name(course, tmp_path):
     with zipfile.ZipFile(course.root / "feedback.zip") as archive:
         assert archive.namelist() == ["Team 1_9_assignsubmission_file/feedback.html"]
         assert b"private" not in archive.read(archive.namelist()[0])
+
+
+def test_a_number_that_canvas_may_have_added_loses_no_data_file(course, tmp_path):
+    sent = {"x-1.py": REFERENCE, "day-1.csv": "first", "day-2.csv": "second", "towns-1.txt": "only"}
+    files = {f"qa_71_50{i}_{name}": text for i, (name, text) in enumerate(sent.items())}
+    grade(course, write(tmp_path / "d.zip", files))
+    filed = {path.name: path.read_text() for path in course.submitted("71").parent.glob("[dt]*")}
+    del sent["x-1.py"]
+    assert filed == sent | {"day.csv": "second", "towns.txt": "only"}
+    assert scores(course) == {"71": "50"} and "attempts" not in grades(course)["71"]["note"]
