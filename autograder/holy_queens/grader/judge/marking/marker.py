@@ -13,7 +13,7 @@ from .code import Code, defined_by
 from .finder import Finder
 from .findings import Account, Finding
 from .hard_coding import is_hard_coded
-from .pricing import Price, cheapest, credit_for, may_be_slips, within
+from .pricing import Price, cheapest, credit_for, may_be_a_slip, within
 from .readable import Readable
 from .telling import REASONS, Teller
 from .workbench import Workbench
@@ -36,9 +36,7 @@ class Marker:
         self.readable = Readable(answer, bench)
         self.version = self.readable.version  # it takes on each mend
         self.unmended: set[str] = set()  # the questions that it still gets wrong
-        self.attempted: set[str] = (
-            set()
-        )  # those of them with real work, which right code may replace
+        self.attempted: set[str] = set()  # those with real work, which right code may replace
         self.marks = Marks([], {}, [])
 
     def mark(self) -> Marks:
@@ -139,8 +137,8 @@ class Marker:
             return [self.as_hard_coded(name, examiner, version, failed)._replace(cost=worth)]
         found = Finder(self.bench, question, examiner, version).find(failed)
         price = cheapest([after_syntax(syntax, a) for a in found.accounts], worth, self.marking)
-        if found.is_cut_short and may_be_slips(price, worth, self.marking):
-            self.doubt(name, f"what {name} is charged for as a misunderstanding may be a slip")
+        if may_be_a_slip(price, found.is_cut_short, worth, self.marking):
+            self.doubt(name, f"some of what {name} is charged for may be a slip that was not found")
         if found.mended is not version:
             self.version = found.mended.without_substitutes()
         if found.is_right:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from holy_queens.grader.course.settings import Marking
 
-from .findings import Account, Remainder
+from .findings import Account, Finding, Remainder
 
 # The least share of a question's points that work keeps, however much is wrong with it. Markers
 # give an attempt that misses every central idea about 7 of 25, and a beginning 3 to 6.
@@ -68,15 +68,18 @@ def is_weak(remainder: Remainder | None, explained: float, marking: Marking) -> 
     return remainder.seldom_ends or at_stake > marking.share_of("slip")
 
 
-def may_be_slips(found: Price, points: float, marking: Marking) -> bool:
-    """Beside another fault, a slip can pass for a misunderstanding. Would that matter here?"""
+def may_be_a_slip(found: Price, is_cut_short: bool, points: float, marking: Marking) -> bool:
+    """Whether it matters if the patterns that no edit mended all come from one slip.
+
+    One slip can fit several patterns, and beside another fault it can be too far to reach.
+    """
     findings = found.account.findings
-    lighter = tuple(
-        f._replace(weight="slip") if f.weight == "misconception" and not f.slips else f
-        for f in findings
-    )
-    at_stake = found.total - price(found.account._replace(findings=lighter), points, marking).total
-    return len(findings) > 1 and at_stake > marking.share_of("corner") * points
+    sure = [f for f in findings if f.slips or f.weight not in ("slip", "misconception")]
+    unmended = len(findings) - len(sure)
+    lighter = price(found.account._replace(findings=(*sure, Finding("slip"))), points, marking)
+    costs_less = found.total - lighter.total > marking.share_of("corner") * points
+    matters = costs_less or (lighter.is_weak and not found.is_weak)
+    return matters and (unmended > 1 or (is_cut_short and bool(sure)))
 
 
 def within(costs: list[float], most: float) -> list[float]:

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from holy_queens.grader.assignment import RulesKept
 from holy_queens.grader.course.settings import Marking
-from holy_queens.grader.judge.marking.findings import Account, Finding, Remainder
-from holy_queens.grader.judge.marking.pricing import cheapest, credit_for, may_be_slips, price
+from holy_queens.grader.judge.marking.findings import Account, Finding, Remainder, Slip
+from holy_queens.grader.judge.marking.pricing import cheapest, credit_for, may_be_a_slip, price
 
 WEIGHTS = st.sampled_from(["corner", "slip", "misconception", "missed_idea"])
 ESTIMATES = st.floats(0, 1).map(lambda share: Remainder(RulesKept(share), "attempt"))
@@ -68,13 +68,26 @@ def test_the_cost_stays_on_the_first_checks():
 
 
 @pytest.mark.parametrize(
-    ("weights", "matters"),
+    ("mended", "unmended", "if_cut_short", "otherwise"),
     [
-        (["slip", "misconception"], True),
-        (["misconception"], False),
-        (["slip", "missed_idea"], False),
-        (["missed_idea", "misconception"], False),  # the floor is reached either way
+        (1, ["misconception"], True, False),
+        (0, ["misconception"], False, False),
+        (1, ["slip"], False, False),
+        (2, [], False, False),
+        (1, ["missed_idea"], False, False),
+        (0, ["missed_idea", "misconception"], False, False),  # the floor is reached either way
+        (0, ["slip", "slip"], True, True),
+        (1, ["misconception", "slip"], True, True),
     ],
 )
-def test_whether_it_matters_that_a_misconception_may_be_a_slip(weights, matters):
-    assert may_be_slips(price(account(*weights), 25, Marking()), 25, Marking()) == matters
+def test_whether_it_matters_that_patterns_may_be_a_slip(mended, unmended, if_cut_short, otherwise):
+    findings = [Finding("slip", (Slip("number"),))] * mended + list(map(Finding, unmended))
+    found = price(Account(tuple(findings)), 25, Marking())
+    assert may_be_a_slip(found, True, 25, Marking()) == if_cut_short
+    assert may_be_a_slip(found, False, 25, Marking()) == otherwise
+
+
+def test_unmended_patterns_do_not_make_an_estimate_safe():
+    remainder = Remainder(RulesKept(0.2), "attempt")
+    found = price(account("misconception", "slip", remainder=remainder), 25, Marking())
+    assert not found.is_weak and may_be_a_slip(found, False, 25, Marking())

@@ -119,12 +119,18 @@ def test_weak_work_is_not_explained_by_a_lucky_edit_and_a_patchwork_of_patterns(
     assert marked(assessment) == 4 and flags_of(assessment)
 
 
-def test_slips_that_the_steps_do_not_suffice_to_mend_are_flagged(assess):
-    code = answer("a08").replace(
-        "range(r - 1, -1, -1), range(c - 1", "range(r, -1, -1), range(c - 1"
-    )
-    lines = code.split("\n")
-    lines[44] = lines[44].replace("break", "continue")
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {45: ("break", "continue"), 47: ("r - 1", "r")},
+        {40: ("i, j", "j, i"), 44: ("c + 1", "c")},
+    ],
+    ids=["out of steps", "three patterns"],
+)
+def test_two_slips_that_pass_for_more_are_flagged(assess, edits):
+    lines = answer("a08").split("\n")
+    for number, edit in edits.items():
+        lines[number - 1] = edited(edit, code=lines[number - 1])
     assessment = assess(handed_in("\n".join(lines)))
     assert marked(assessment) == 40 or "may be a slip" in flags_of(assessment)[0]
 
