@@ -21,6 +21,7 @@ class Scope(NamedTuple):
     constants: list[str]  # those of them in capitals
     attributes: list[str]  # that are set on `self`
     methods: dict[str, list[str]]  # of the class, each with its parameters after `self`
+    optional: dict[str, int]  # how many of each one's parameters have a default
     actions: list[str]  # those of them that change something, and take no argument
     instances: list[str]  # variables that are given a new instance
     class_name: str
@@ -144,10 +145,11 @@ class Code:
         members = [p for p in self.parts if p.tree.col_offset]
         everything = [node for other in self.parts for node in in_order(other.tree)]
         attributes = {n.attr for n in everything if isinstance(n, ast.Attribute) and is_stored(n)}
-        methods = {}
+        methods, optional = {}, {}
         for _, tree in members:
             if isinstance(tree, ast.FunctionDef):
                 methods[tree.name] = [a.arg for a in tree.args.args if a.arg != "self"]
+                optional[tree.name] = len(tree.args.defaults)
             else:
                 attributes |= defined_by(tree)
         instances = [
@@ -163,6 +165,7 @@ class Code:
             [name for name in known if name.isupper()],
             sorted(attributes),
             methods,
+            optional,
             [name for name in methods if not methods[name] and self.effort_in(name, ()) != "none"],
             list(dict.fromkeys(instances)),
             answer.name,

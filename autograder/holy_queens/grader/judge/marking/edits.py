@@ -27,6 +27,7 @@ ROUNDS = [
         statements.results,
         statements.missing_calls,
         statements.missing_steps,
+        names.arguments,
         names.instances,
         names.exchanged_names,
     ],

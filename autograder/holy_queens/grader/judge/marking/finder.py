@@ -160,7 +160,8 @@ class Finder:
             at = next((seen[mark] for mark in marks if mark in seen), len(findings))
             seen |= dict.fromkeys(marks, at)
             if not (stages[-1].version.is_right or is_borne_out(before, after)):
-                slip = slip._replace(places=(slip.places[0]._replace(role="near"),))
+                near = slip.places[0]._replace(role="near")
+                slip = slip._replace(places=(near,), is_a_guess=True)
             if at < len(findings):
                 findings[at] = findings[at]._replace(slips=(*findings[at].slips, slip))
                 pattern = self.mended_between(start, after)

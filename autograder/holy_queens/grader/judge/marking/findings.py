@@ -14,6 +14,7 @@ class Slip(NamedTuple):
     places: tuple[Place, ...] = ()
     diff: str = ""
     fact: str = ""  # if it is known without running anything
+    is_a_guess: bool = False  # the edit only comes nearer, and may itself be wrong
 
 
 class Finding(NamedTuple):

@@ -54,19 +54,9 @@ def calls(node: ast.AST, scope: Scope) -> Iterator[Edit]:
         case ast.Attribute(_, name) if node not in scope.called and not is_stored(node):
             if name in (*scope.methods, "copy", "any", "all", "sum", "tolist"):
                 yield source.wrap("call", node, f"{{}}({', '.join(scope.methods.get(name, []))})")
-        case ast.Call(ast.Attribute(_, name) as called, given) if name in scope.methods:
-            wanted, texts = scope.methods[name], [source.of(argument) for argument in given]
-            options = []
-            is_unpacked = any(isinstance(argument, ast.Starred) for argument in given)
-            if len(texts) + len(node.keywords) < len(wanted) and not is_unpacked:
-                options = [[*texts, *wanted[len(texts) :]]]
-                options += [[*texts, variable] for variable in scope.variables]
-            elif len(texts) > len(wanted):
-                options = [list(kept) for kept in itertools.combinations(texts, len(wanted))]
-            for arguments in options:
-                yield source.replace(
-                    "argument", node, f"{source.of(called)}({', '.join(arguments)})"
-                )
+        case ast.Call(ast.Attribute(_, name)) if name in scope.methods:
+            if not 0 <= left_out(node, scope.methods[name]) <= scope.optional[name]:
+                yield from arguments(node, scope)
         case ast.Call(ast.Attribute(ast.Name("np"))):
             pass
         case ast.Call(ast.Attribute(_, name) as called, given) if name in (
@@ -78,6 +68,27 @@ def calls(node: ast.AST, scope: Scope) -> Iterator[Edit]:
             yield source.replace("call", node, text, "no call")
         case ast.For(_, ast.Attribute() | ast.Call(ast.Name("len")) as count):
             yield source.wrap("call", count, "range({})")
+
+
+def left_out(call: ast.Call, wanted: list[str]) -> int:
+    is_unpacked = any(isinstance(argument, ast.Starred) for argument in call.args)
+    return 0 if is_unpacked else len(wanted) - len(call.args) - len(call.keywords)
+
+
+def arguments(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """A call that gives each parameter an argument, though a default would do."""
+    source = scope.source
+    match node:
+        case ast.Call(ast.Attribute(_, name) as called, given) if name in scope.methods:
+            wanted, texts = scope.methods[name], [source.of(argument) for argument in given]
+            options = []
+            if left_out(node, wanted) > 0:
+                options = [[*texts, *wanted[len(texts) :]]]
+                options += [[*texts, variable] for variable in scope.variables]
+            elif len(texts) > len(wanted):
+                options = [list(kept) for kept in itertools.combinations(texts, len(wanted))]
+            for option in options:
+                yield source.replace("argument", node, f"{source.of(called)}({', '.join(option)})")
 
 
 def instances(node: ast.AST, scope: Scope) -> Iterator[Edit]:

@@ -69,17 +69,18 @@ def is_weak(remainder: Remainder | None, explained: float, marking: Marking) -> 
 
 
 def may_be_a_slip(found: Price, is_cut_short: bool, points: float, marking: Marking) -> bool:
-    """Whether it matters if the patterns that no edit mended all come from one slip.
+    """Whether it matters if the findings that no edit bears out all come from one slip.
 
     One slip can fit several patterns, and beside another fault it can be too far to reach.
     """
     findings = found.account.findings
     sure = [f for f in findings if f.slips or f.weight not in ("slip", "misconception")]
-    unmended = len(findings) - len(sure)
+    if any(slip.is_a_guess for f in findings for slip in f.slips):  # it may cause any pattern
+        sure = [f for f in findings if any(not slip.is_a_guess for slip in f.slips)]
     lighter = price(found.account._replace(findings=(*sure, Finding("slip"))), points, marking)
     costs_less = found.total - lighter.total > marking.share_of("corner") * points
     matters = costs_less or (lighter.is_weak and not found.is_weak)
-    return matters and (unmended > 1 or (is_cut_short and bool(sure)))
+    return matters and (len(findings) - len(sure) > 1 or (is_cut_short and bool(sure)))
 
 
 def within(costs: list[float], most: float) -> list[float]:

@@ -1,5 +1,7 @@
 """The version of an answer in which every function parses, and the syntax errors on the way."""
 
+import itertools
+
 from holy_queens.grader.assignment import Question
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import needed_by, split_cell
@@ -34,18 +36,26 @@ class Readable:
             for block in blocks_in(statement.source)
             if block.error_in(block.lines)
         ]
-        for index, block in broken:
-            self.version = with_block(self.version, index, block, block.stub())
+        readings = [block.readings() for _, block in broken[:MOST_BLOCKS]]
+        # Each is chosen while the others have their likeliest reading, since they call one another.
+        for (index, block), found in itertools.zip_longest(broken, readings):
+            lines = found[0][-1].lines if found else block.stub()
+            self.version = with_block(self.version, index, block, lines)
         habits: set[tuple[str, str]] = set()
-        for index, block in broken[:MOST_BLOCKS]:
-            self.restore(answer, index, block, habits)
+        for (index, block), found in zip(broken, readings):
+            self.restore(answer, index, block, found, habits)
         self.version = described_anew(self.version)
 
     def restore(
-        self, answer: Answer, index: int, block: Block, habits: set[tuple[str, str]]
+        self,
+        answer: Answer,
+        index: int,
+        block: Block,
+        readings: list[Reading],
+        habits: set[tuple[str, str]],
     ) -> None:
         question = self.owner_of(block.name)
-        if not (readings := block.readings()):
+        if not readings:
             self.set_aside(answer, index, block, question)
             return
         reading, before = self.best_of(readings, index, block, question), block.lines
@@ -95,7 +105,11 @@ class Readable:
             described_anew(with_block(self.version, index, block, reading[-1].lines))
             for reading in readings
         ]
-        return readings[self.bench.nearest(versions, examiner)]
+        distances = [self.bench.distance(version, examiner) for version in versions]
+        nearest = readings[distances.index(min(distances))]
+        # A move can come nearer only by cutting off another fault. The mender tries moves later.
+        is_a_move = all(repair.habit == "indent" for repair in nearest)
+        return readings[0] if is_a_move and min(distances) else nearest
 
     def as_mistake(self, question: str, worth: float) -> Mistake:
         slip, length = self.unreadable[question]

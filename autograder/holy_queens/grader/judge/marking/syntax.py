@@ -124,10 +124,11 @@ def indent_of(line: str) -> str:
 
 
 def edits_of(line: str, indents: list[str]) -> Iterator[tuple[str, str]]:
-    """Each with its habit."""
+    """Each with its habit. The smallest move comes first."""
     code = re.sub(r"""\s*(#[^'"]*)?$""", "", line[:1000])
     yield from ((ending, code + ending) for ending in (":", ")", "]", "):", ",", '"', '")', '"""'))
-    for indent in [*indents, indent_of(line) + "    "]:
+    own = indent_of(line)
+    for indent in sorted([*indents, own + "    "], key=lambda other: abs(len(other) - len(own))):
         yield "indent", indent + line.lstrip()
     for pattern, replacement in REWRITES:
         for found in re.finditer(pattern, code):

@@ -55,12 +55,8 @@ class Workbench:
         probe.session.stop()
         return [t._replace(outcome=t.outcome._replace(steps_left=0, lines=())) for t in trials]
 
-    def nearest(self, versions: list[Answer], examiner: Examiner) -> int:
-        """The index of the one that does best on a sample. Of equal ones, the first."""
-        if len(versions) == 1:
-            return 0
-        distances = [fmean(map(examiner.distance, self.sample(v, examiner))) for v in versions]
-        return distances.index(min(distances))
+    def distance(self, version: Answer, examiner: Examiner) -> float:
+        return fmean(map(examiner.distance, self.sample(version, examiner)))
 
     def with_substitutes(self, version: Answer, questions: Iterable[str]) -> Answer:
         sources = [self.master.assignment.question(name).substitute for name in questions]

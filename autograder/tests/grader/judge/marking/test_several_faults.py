@@ -119,19 +119,43 @@ def test_weak_work_is_not_explained_by_a_lucky_edit_and_a_patchwork_of_patterns(
     assert marked(assessment) == 4 and flags_of(assessment)
 
 
-@pytest.mark.parametrize(
-    "edits",
-    [
-        {45: ("break", "continue"), 47: ("r - 1", "r")},
-        {40: ("i, j", "j, i"), 44: ("c + 1", "c")},
-    ],
-    ids=["out of steps", "three patterns"],
-)
-def test_two_slips_that_pass_for_more_are_flagged(assess, edits):
-    lines = answer("a08").split("\n")
+def on_lines(name, edits):
+    lines = answer(name).split("\n")
     for number, edit in edits.items():
         lines[number - 1] = edited(edit, code=lines[number - 1])
-    assessment = assess(handed_in("\n".join(lines)))
+    return handed_in("\n".join(lines))
+
+
+TWO_SLIPS = {
+    "a helper and its caller do not parse": ("a05", {36: ("if", "    if"), 57: ("0)", "0")}),
+    "a move hides an endless loop": ("a23", {16: ("(1, 0)", "(0, 0)"), 18: ("while", "    while")}),
+    "a call uses a default": ("a23", {18: ("r + n", "r - n"), 29: ("num_cols", "num_rows")}),
+}
+
+
+@pytest.mark.parametrize("case", TWO_SLIPS)
+def test_a_wrong_edit_of_ours_is_not_charged(assess, case):
+    name, edits = TWO_SLIPS[case]
+    assessment = assess(on_lines(name, edits))
+    assert (marked(assessment), sorted(faulty_lines(assessment))) == (40, list(edits))
+
+
+def test_a_helpers_syntax_error_is_charged_to_the_method_that_uses_it(assess):
+    assessment = assess(on_lines(*TWO_SLIPS["a helper and its caller do not parse"]))
+    assert marked(assessment, "propagate") == 25
+
+
+@pytest.mark.parametrize(
+    ("name", "edits"),
+    [
+        ("a08", {45: ("break", "continue"), 47: ("r - 1", "r")}),
+        ("a08", {40: ("i, j", "j, i"), 44: ("c + 1", "c")}),
+        ("a33", {33: ("EMPTY", "FORBIDDEN"), 49: ("return ", "")}),
+    ],
+    ids=["out of steps", "three patterns", "after a guess"],
+)
+def test_two_slips_that_pass_for_more_are_flagged(assess, name, edits):
+    assessment = assess(on_lines(name, edits))
     assert marked(assessment) == 40 or "may be a slip" in flags_of(assessment)[0]
 
 
