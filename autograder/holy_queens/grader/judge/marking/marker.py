@@ -200,16 +200,15 @@ class Marker:
 
 
 def after_syntax(syntax: tuple[Finding, ...], account: Account) -> Account:
-    """To move a line that Python could not read into its right block mends the same slip."""
+    """To edit a line that Python could not read mends the same slip: we may have misread it."""
 
     def lines_of(finding: Finding) -> set[int]:
         return {place.line for slip in finding.slips for place in slip.places}
 
     joined, others = list(syntax), []
     for finding in account.findings:
-        is_a_move = [slip.kind for slip in finding.slips] == ["indentation"]
-        same = [i for i, f in enumerate(joined) if is_a_move and lines_of(f) & lines_of(finding)]
-        if same:
+        same = [i for i, f in enumerate(joined) if lines_of(f) & lines_of(finding)]
+        if same and finding.weight == "slip":
             joined[same[0]] = Finding("slip", joined[same[0]].slips + finding.slips)
         else:
             others.append(finding)

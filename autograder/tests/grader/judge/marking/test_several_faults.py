@@ -129,6 +129,7 @@ def on_lines(name, edits):
 TWO_SLIPS = {
     "a helper and its caller do not parse": ("a05", {36: ("if", "    if"), 57: ("0)", "0")}),
     "a move hides an endless loop": ("a23", {16: ("(1, 0)", "(0, 0)"), 18: ("while", "    while")}),
+    "a bracket is left open": ("a14", {15: ("dx == 0", "dx != 0"), 39: ("()", "(")}),
     "a call uses a default": ("a23", {18: ("r + n", "r - n"), 29: ("num_cols", "num_rows")}),
 }
 
