@@ -158,7 +158,7 @@ class Mender:
                     WAIT * (found.guesses + max(0, number - LIKELY_ROUNDS)) * self.rank(self.root)
                 )
                 waiting.append(Turn(self.rank(found) + wait, found, number))
-        return best if best.is_right else self.without_detours(best)
+        return best
 
     def rank(self, version: Version) -> float:
         rank, distance = self.measure(version).rank, self.examiner.distance
@@ -243,12 +243,12 @@ class Mender:
         version.is_right = not verdict
         return version.is_right
 
-    def without_detours(self, last: Version) -> Version:
-        """An edit that came nearer on the way may be needless in the end, or all that is wrong."""
-        for detour in last.path()[1:-1]:
-            if (shorter := replayed_without(last, detour)) and self.passes(shorter):
+    def without_detours(self, right: Version) -> Version:
+        """An edit that came nearer on the way may not be needed in the end."""
+        for detour in right.path()[1:-1]:
+            if (shorter := replayed_without(right, detour)) and self.passes(shorter):
                 return self.without_detours(shorter)
-        return last
+        return right
 
     def failing(self, version: Version) -> list[Trial]:
         self.measure(version)
