@@ -48,6 +48,7 @@ def claim(entries: list[Entry], source_name: str, course: Course) -> Iterator[Cl
             yield as_attempt(Claim(entry, first))
         elif rest and (not nbgrader or rest[0] == name or len(rest) == 1 or holds(entry, opening)):
             yield as_attempt(Claim(entry, first, "/".join(rest)))
+        # Path.is_dir would raise for a name that is too long.
         elif len(rest) > 1 and os.path.isdir(course.folder("source") / rest[0]):
             yield Claim(entry)  # it belongs to another assignment of the course
 

@@ -76,7 +76,7 @@ def left_out(call: ast.Call, wanted: list[str]) -> int:
 
 
 def arguments(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """A call that gives each parameter an argument, though a default would do."""
+    """An argument too few or too many, even where a default makes the call valid."""
     source = scope.source
     match node:
         case ast.Call(ast.Attribute(_, name) as called, given) if name in scope.methods:
