@@ -2,6 +2,7 @@
 
 import pytest
 
+from plain import plain_course
 from support import command, exported, grade, grades, regrade, released_course, scores, write
 
 pytestmark = pytest.mark.slow
@@ -53,3 +54,16 @@ def test_a_score_that_falls_when_it_is_marked_anew_is_flagged_until_a_person_dec
         )
     write(course.root / "adjustments/mine.csv", "student,question,reason\nslip,propagate,Fair\n")
     assert "falls from" not in regrade(course)
+
+
+@pytest.mark.parametrize("name", ["holy_queens", "rain"])
+def test_the_third_releases_scores_marks_and_decisions_stay(tmp_path, name):
+    course = released_course(tmp_path, "926d489")
+    course = course if name == course.name else plain_course(course.root, name)
+    before = scores(course)
+    output = regrade(course, "--assignment", name)
+    assert scores(course) == before
+    assert "moved" not in output
+    assert "has changed" not in output
+    student, comment = ("sample_right", "Seen in") if name == "rain" else ("marked", "A good start")
+    assert comment in course.feedback(student).read_text()
