@@ -6,7 +6,7 @@ from holy_queens.grader.assignment import Probe
 from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.oracle import propagated
 from holy_queens.puzzle.rules import Rows, first_clash, rows_of, squares_of, transposed, with_symbol
-from holy_queens.puzzle.solver import solve
+from holy_queens.solver import solve
 
 from .calls import Call
 from .faults import Case, of_kind

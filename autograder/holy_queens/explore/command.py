@@ -13,8 +13,8 @@ from holy_queens.puzzle.board import QUEEN, show_board
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.picture import draw_panels
 from holy_queens.puzzle.rules import added_queens, count_queens, queens_on, rows_of
-from holy_queens.puzzle.solver import TimeLimitError, count_solutions, solve, solve_max
-from holy_queens.puzzle.solver.typed import read_typed
+from holy_queens.solver import TimeLimitError, count_solutions, solve, solve_max
+from holy_queens.solver.typed import read_typed
 
 LARGEST_FILE = 4 * 2**20
 PICTURES, LARGEST_PICTURE = (".png", ".svg", ".pdf"), 10_000

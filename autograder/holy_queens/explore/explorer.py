@@ -12,7 +12,7 @@ from holy_queens.handout.editor import BoardEditor
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.oracle import propagated
 from holy_queens.puzzle.rules import Rows, added_queens, as_rows, count_queens, queens_on, rows_of
-from holy_queens.puzzle.solver import TimeLimitError, count_solutions, iter_solutions, solve_max
+from holy_queens.solver import TimeLimitError, count_solutions, iter_solutions, solve_max
 
 
 def time_of_click() -> float | None:

@@ -11,7 +11,7 @@ from holy_queens.puzzle.board import EMPTY, QUEEN
 from holy_queens.puzzle.look import INK, PAPER, Panel, spaced
 from holy_queens.puzzle.picture import paint_panel, show_or_save
 from holy_queens.puzzle.rules import as_array, count_queens, first_clash, rows_of
-from holy_queens.puzzle.solver import TimeLimitError, count_solutions
+from holy_queens.solver import TimeLimitError, count_solutions
 
 
 def queen_counts(board: np.ndarray, k: int, time_limit: float | None = None) -> np.ndarray:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from holy_queens.grader.sandbox.outcome import Outcome
+from holy_queens.grader.sandbox.trial import AnyCall, AnyCase, Trial
+from holy_queens.grader.sandbox.trial import Pattern as Pattern
+
 from .results import Mistake, Place
-from .sandbox.outcome import Outcome
-from .sandbox.trial import AnyCall, AnyCase, Trial
-from .sandbox.trial import Pattern as Pattern
 
 
 def is_made_up(cell_id: str) -> bool:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import holy_queens as hq
 from holy_queens.puzzle.oracle import placements, propagated
 from holy_queens.puzzle.rules import first_clash, rows_of, squares_of, with_symbol
-from holy_queens.puzzle.solver import cpsat
+from holy_queens.solver import cpsat
 from support import DATA, REFERENCE, command, students_kernel, write
 
 CASES, BENCH, PUBLISHED = (

@@ -7,6 +7,7 @@ from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import Files
+from holy_queens.grader.judge.marking.marker import as_the_cells_say
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.bounds import bounded_reading
 from holy_queens.grader.notebook.document import read_document
@@ -20,7 +21,6 @@ from holy_queens.grader.sandbox.launcher import Launcher
 from .answers import add_answers, answers_in
 from .beside import Beside
 from .exercise import OUR_FAULT, ExerciseJudge
-from .marking.marker import as_the_cells_say
 
 
 class Assessor:

@@ -6,6 +6,8 @@ from holy_queens.grader.assignment import Question
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.files import Files
+from holy_queens.grader.judge.marking.marker import Marker, as_the_cells_say
+from holy_queens.grader.judge.marking.workbench import JudgeBeside, Workbench
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.reading import Reading
@@ -18,8 +20,6 @@ from .borrowing import borrowing_in
 from .cells import judge
 from .doubts import doubts_on
 from .loading import Loader
-from .marking.marker import Marker, as_the_cells_say
-from .marking.workbench import JudgeBeside, Workbench
 from .script import compile_script
 from .session import Session
 

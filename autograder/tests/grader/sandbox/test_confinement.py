@@ -26,7 +26,7 @@ from support import REFERENCE, REPOSITORY, command, grade, scores, write
 ACTS = {
     "read a file": "open({secret!r}).read()",
     "list a folder": "os.listdir({folder!r})",
-    "read the solver": "open({package!r} + '/puzzle/solver/api.py').read()",
+    "read the solver": "open({package!r} + '/solver/api.py').read()",
     "read the package": "open({package!r} + '/assignment/exercise.py').read()",
     "import the solver": "sys.path.append({package!r} + '/..'); import holy_queens.solver",
     "read another's environment": "open('/proc/{sleeper}/environ').read()",
