@@ -5,8 +5,8 @@ import random
 import re
 
 from holy_queens.assignment.calls import Call
-from holy_queens.assignment.dice import Dice
 from holy_queens.assignment.faults import Case
+from holy_queens.assignment.random_boards import Dice
 from holy_queens.assignment.search_cases import at_the_edge
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.process import StudentError, StudentProcess

@@ -7,8 +7,8 @@ from holy_queens.puzzle import rules
 from holy_queens.puzzle.rules import DIRECTIONS
 
 from . import missed_attacks, propagate_patterns, search_patterns
+from .board_variants import disguises
 from .calls import CLASS_NAME, TOOLKIT, Call
-from .disguises import disguises
 from .explain import diagnose, explain
 from .hard_cases import every_search_case
 from .propagate_cases import every_case

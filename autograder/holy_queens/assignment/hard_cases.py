@@ -6,8 +6,8 @@ from holy_queens.puzzle.rules import queens_on
 
 from . import search_cases
 from .calls import Call
-from .dice import Dice
 from .faults import Case
+from .random_boards import Dice
 from .search_cases import at_the_edge, case_for, smallest_first, tight
 
 # Each is the only solution of its board. From no first queen does a greedy rule lead to these:

@@ -8,9 +8,9 @@ from typing import Any
 
 from holy_queens.puzzle.oracle import propagated
 
-from .dice import Dice, open_board
 from .hard_cases import SMALL_TRAPS, puzzle_of
 from .propagate_cases import in_each_direction, lone_queen
+from .random_boards import Dice, open_board
 from .search_cases import at_the_edge, tight
 
 

@@ -8,8 +8,8 @@ from holy_queens.puzzle.oracle import propagated
 from holy_queens.puzzle.rules import DIRECTIONS, Rows, with_symbol
 
 from .calls import Call
-from .dice import Dice, open_board
 from .faults import Case
+from .random_boards import Dice, open_board
 
 SHAPES = [(3, 3), (3, 5), (5, 3), (4, 4), (4, 7), (7, 4), (6, 6), (7, 8)]
 

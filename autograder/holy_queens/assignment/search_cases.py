@@ -11,8 +11,8 @@ from holy_queens.puzzle.oracle import placements, propagated
 from holy_queens.puzzle.rules import Rows, queens_on, squares_of, with_symbol
 
 from .calls import Call
-from .dice import Dice, open_board
 from .faults import Case
+from .random_boards import Dice, open_board
 
 # What the slowest right answers may be asked for: boards visited when every empty square is tried
 # at every level, and sets of squares when all combinations are tried.

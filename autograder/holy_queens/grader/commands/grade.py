@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from holy_queens.grader.checks.script import clock_warnings
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import copies_of, read_handed_out
 from holy_queens.grader.course.master import Master, read_master
@@ -17,7 +18,6 @@ from holy_queens.grader.gradebook.recording import record
 from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.grader.gradebook.roll import Roll
 from holy_queens.grader.judge.batch import Batch
-from holy_queens.grader.judge.script import clock_warnings
 from holy_queens.grader.report import terminal
 from holy_queens.grader.report.known import known_answers
 from holy_queens.grader.report.listing import Preparer

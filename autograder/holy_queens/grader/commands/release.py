@@ -20,7 +20,7 @@ from holy_queens.grader.files import write_whole
 from holy_queens.grader.gradebook.database import start_gradebook
 from holy_queens.grader.gradebook.registry import register
 
-from .vetting import vet
+from .release_checks import vet
 
 # jsonschema takes seconds to load this checker of web addresses, and notebooks need none.
 NBGRADER = (

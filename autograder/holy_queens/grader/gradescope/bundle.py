@@ -7,13 +7,13 @@ import zipfile
 from importlib import metadata
 from pathlib import Path
 
+from holy_queens.grader.checks.script import compile_script
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import copies_of, read_handed_out
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.course.rules import as_config
 from holy_queens.grader.files import write_whole
-from holy_queens.grader.judge.beside import imports_of
-from holy_queens.grader.judge.script import compile_script
+from holy_queens.grader.running.notebooks import imports_of
 from holy_queens.grader.sandbox.launcher import PACKAGE
 
 NOT_FOR_GRADING = re.compile(

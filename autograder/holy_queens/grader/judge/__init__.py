@@ -1,1 +1,1 @@
-"""Running the master's graded cells against a student's process."""
+"""From a student's files to an assessment, by running, checking and marking them."""

@@ -7,19 +7,19 @@ from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import Files
-from holy_queens.grader.judge.marking.marker import as_the_cells_say
+from holy_queens.grader.marking.marker import as_the_cells_say
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.bounds import bounded_reading
 from holy_queens.grader.notebook.document import read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import modules_among
-from holy_queens.grader.notebook.oddities import cell_notes
+from holy_queens.grader.notebook.notebook_notes import cell_notes
 from holy_queens.grader.notebook.reading import read_answer
 from holy_queens.grader.results import Assessment, Verdict
+from holy_queens.grader.running.notebooks import Beside
 from holy_queens.grader.sandbox.launcher import Launcher
 
 from .answers import add_answers, answers_in
-from .beside import Beside
 from .exercise import OUR_FAULT, ExerciseJudge
 
 

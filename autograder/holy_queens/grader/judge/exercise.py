@@ -3,25 +3,24 @@
 from typing import NamedTuple
 
 from holy_queens.grader.assignment import Question
+from holy_queens.grader.checks.loading import Loader
+from holy_queens.grader.checks.script import compile_script
+from holy_queens.grader.checks.session import Session
+from holy_queens.grader.checks.setup_faults import doubts_on
+from holy_queens.grader.checks.toolkit_use import borrowing_in
+from holy_queens.grader.checks.verdicts import judge
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.files import Files
-from holy_queens.grader.judge.marking.marker import Marker, as_the_cells_say
-from holy_queens.grader.judge.marking.workbench import JudgeBeside, Workbench
+from holy_queens.grader.marking.marker import Marker, as_the_cells_say
+from holy_queens.grader.marking.workbench import JudgeBeside, Workbench
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.reading import Reading
 from holy_queens.grader.results import Assessment, Doubt, Verdict
+from holy_queens.grader.running.notebooks import SET_UP
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.outcome import Outcome
-
-from .beside import SET_UP
-from .borrowing import borrowing_in
-from .cells import judge
-from .doubts import doubts_on
-from .loading import Loader
-from .script import compile_script
-from .session import Session
 
 OUR_FAULT = "the grader failed, which is our fault and not the student's"
 

@@ -3,10 +3,10 @@
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.notebook.reading import read_answer
 from holy_queens.grader.results import Verdict
+from holy_queens.grader.running.notebooks import Trouble
 from holy_queens.grader.sandbox.launcher import GraderFault
 
 from .assess import Assessor
-from .beside import Trouble
 
 SETTINGS = {
     "cpu": "cpu_seconds",

@@ -10,7 +10,7 @@ from .answer import Answer
 from .document import Cell, Document
 from .handed_out import HandedOut
 from .modules import Modules, used_by, with_runs_opened, written_by
-from .oddities import cell_notes, version_doubt
+from .notebook_notes import cell_notes, version_doubt
 from .statements import Statement, needed_by, split_cell
 
 MOST_CODE = 500_000  # characters, not counting cells as they were handed out

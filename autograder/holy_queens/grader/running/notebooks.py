@@ -7,6 +7,7 @@ test, or from a second run without those, so that no code can pass a hidden test
 import re
 from typing import NamedTuple
 
+from holy_queens.grader.checks.script import CLOCK
 from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.files import Files, files_in
 from holy_queens.grader.notebook.document import Cell
@@ -15,10 +16,9 @@ from holy_queens.grader.results import Doubt, Output, Verdict
 from holy_queens.grader.sandbox.cell_run import CellRun
 from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher
 
-from .cell_verdicts import explained, own_line, scored
+from .execution import ShellRun
 from .restoring import Planned, restored
-from .script import CLOCK
-from .shell_run import ShellRun
+from .scoring import explained, own_line, scored
 
 IMPORT = re.compile(r"(?m)^(?:from +([\w.]+) +import|import +([\w.]+)|%(matplotlib))")
 SET_UP = "the lost points may be the fault of our set-up: "

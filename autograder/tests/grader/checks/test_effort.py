@@ -10,8 +10,8 @@ from giving_up import giving_up
 from holy_queens import hidden
 from holy_queens.assignment.calls import Call
 from holy_queens.assignment.hard_cases import WITH_DEAD_ENDS
-from holy_queens.grader.judge import cells, session, stand_in
-from holy_queens.grader.judge.session import share_after_timeouts
+from holy_queens.grader.checks import remote, session, verdicts
+from holy_queens.grader.checks.session import share_after_timeouts
 from holy_queens.grader.sandbox.runner import InProcess
 from holy_queens.grader.sandbox.trial import CheckFailed
 from support import (
@@ -100,18 +100,18 @@ def test_calls_sent_together_give_the_marks_of_calls_sent_singly(
     assess, assessor, monkeypatch, name
 ):
     together = assess(handed_in(answer(name)))
-    monkeypatch.setattr(stand_in.Confined, "passes_as_a_batch", lambda *_: False)
+    monkeypatch.setattr(remote.Confined, "passes_as_a_batch", lambda *_: False)
     assert assessor.assess(handed_in(answer(name))).verdicts == together.verdicts
 
 
 def test_an_answer_too_slow_for_the_shortcut_gets_full_marks(assess, monkeypatch):
-    runs, run_script = [], cells.run_script
+    runs, run_script = [], verdicts.run_script
 
     def watched(script, session):
         runs.append("batched" if session.batched else "one by one")
         return run_script(script, session)
 
-    monkeypatch.setattr(cells, "run_script", watched)
+    monkeypatch.setattr(verdicts, "run_script", watched)
     monkeypatch.setattr(session, "OPTIONAL_SHARE", 0)
     slow = starting("propagate", "if self.board.shape == (24, 24): sum(range(10**7))")
     assert total(assess(handed_in(slow))) == FULL

@@ -9,7 +9,6 @@ from statistics import fmean
 from typing import NamedTuple
 
 from holy_queens.grader.assignment import Examiner
-from holy_queens.grader.judge.probe import Probe, Variant
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Verdict
 from holy_queens.grader.sandbox.steps import MOST_UNFINISHED
@@ -17,6 +16,7 @@ from holy_queens.grader.sandbox.trial import AnyCase, Trial
 
 from .code import Code, in_order
 from .edits import LIKELY_ROUNDS, ROUNDS, Candidate, candidates
+from .probe import Probe, Variant
 from .source import Edit
 from .workbench import LONGEST_CALL, SAMPLE, evenly
 

@@ -5,15 +5,16 @@ from statistics import fmean
 from typing import TypeVar
 
 from holy_queens.grader.assignment import Examiner, Question
+from holy_queens.grader.checks.script import Script
+from holy_queens.grader.checks.session import Session
+from holy_queens.grader.checks.verdicts import judge
 from holy_queens.grader.course.master import Master
-from holy_queens.grader.judge.cells import judge
-from holy_queens.grader.judge.probe import Probe
-from holy_queens.grader.judge.script import Script
-from holy_queens.grader.judge.session import Session
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.results import Verdict
 from holy_queens.grader.sandbox.trial import Trial
+
+from .probe import Probe
 
 STEP_LIMIT = 6_000_000  # for a call in an edited version: far more than right answers take
 LONGEST_CALL = 8000  # steps for a call in a sample, unless it is known to need more

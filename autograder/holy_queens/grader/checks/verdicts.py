@@ -19,9 +19,9 @@ from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.process import StudentError
 from holy_queens.grader.sandbox.trial import CheckFailed
 
+from .remote import Namespace
 from .script import Script, Step
 from .session import BatchFailed, Session
-from .stand_in import Namespace
 
 FULL_MARKS = (
     "{} ends in {}, for which nbgrader gives full marks: in the master, end it in an assert, or "

@@ -4,12 +4,12 @@ import builtins
 import contextlib
 import re
 
+from holy_queens.grader.checks.verdicts import FULL_MARKS, partial_credit
 from holy_queens.grader.course.master import Check
 from holy_queens.grader.course.rules import Rules
 from holy_queens.grader.results import Place, Verdict
 from holy_queens.grader.sandbox.cell_run import CellRun
 
-from .cells import FULL_MARKS, partial_credit
 from .restoring import Planned
 
 NOT_ANSWERED = "NotImplementedError"

@@ -1,9 +1,10 @@
 """Telling an answer that looks up the visible examples from one that works them out."""
 
 from holy_queens.grader.assignment import Examiner
-from holy_queens.grader.judge.probe import Probe
 from holy_queens.grader.results import Verdict
 from holy_queens.grader.sandbox.trial import AnyCase
+
+from .probe import Probe
 
 STEPS_TO_RECALL = 20_000  # code that works for longer on a case is not looking it up
 

@@ -13,9 +13,9 @@ from .code import Code, defined_by
 from .finder import Finder
 from .findings import Account, Finding
 from .hard_coding import is_hard_coded
+from .messages import REASONS, Teller
 from .pricing import Price, cheapest, credit_for, may_be_a_slip, within
 from .readable import Readable
-from .telling import REASONS, Teller
 from .workbench import Workbench
 
 BY_THE_CHECKS = "That is what the checks that it fails are worth."

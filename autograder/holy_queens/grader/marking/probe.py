@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from holy_queens.grader.checks.session import UNLIMITED, Session
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Place
 from holy_queens.grader.sandbox.counting import seconds_for
@@ -12,8 +13,6 @@ from holy_queens.grader.sandbox.outcome import Outcome, past_limit
 from holy_queens.grader.sandbox.process import StudentError
 from holy_queens.grader.sandbox.trial import AnyCall, AnyCase, Trial
 from holy_queens.grader.sandbox.watchdog import OPTIONAL_SHARE, Allowance
-
-from .session import UNLIMITED, Session
 
 STEPS_TO_LOOP = 30_000  # by which an endless call on a small case is in its loop
 STEPS_IF_SLOW = 1_000_000  # steps that tell slow code from code that never ends

@@ -10,10 +10,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from holy_queens.grader.checks.script import clock_warnings
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.judge.script import clock_warnings
 from holy_queens.grader.notebook.document import read_cells
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.magics import as_python, open_cell_magics

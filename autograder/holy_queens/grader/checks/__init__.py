@@ -1,0 +1,1 @@
+"""An exercise's own checks, whose verdicts are made outside the student's process."""
