@@ -8,9 +8,9 @@ from pathlib import Path
 from statistics import mean
 
 import click
+from holy_queens.grader.checks.remote import StandIn
 
 from holy_queens import hidden
-from holy_queens.grader.checks.remote import StandIn
 from holy_queens.grader.notebook.document import read_document
 from holy_queens.grader.notebook.reading import read_answer
 from holy_queens.grader.sandbox.limits import LimitHit

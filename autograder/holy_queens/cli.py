@@ -74,6 +74,8 @@ def refuse_windows() -> None:
 @click.version_option(package_name="holy-queens")
 def main() -> None:
     """N-queens with walls: a Jupyter assignment, its autograder and an exact solver."""
+    # jsonschema takes seconds to load this checker of web addresses, and notebooks need none.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name may not fit the terminal's encoding
 
@@ -113,9 +115,9 @@ def init(folder: Path, name: str, old: Path | None) -> None:
 def release(folder: Path, name: str) -> None:
     """Remake the student's copy from the master."""
     from holy_queens.grader.commands import release
+    from holy_queens.grader.commands.upgrade import opened
 
-    course = course_at(folder, name)
-    with course.locked():
+    with opened(course_at(folder, name)) as course:
         release.release(course)
     click.echo("\n".join([f"Hand out  {course.students_copy}", *course.warnings]))
 
@@ -176,11 +178,13 @@ def grade(submissions: Path | None, folder: Path, name: str, **options: Any) -> 
 def gradescope(folder: Path, name: str, out: Path | None, show: str) -> None:
     """Build a Gradescope autograder from the master."""
     from holy_queens.assignment.exercise import FIRST_COURSE
+    from holy_queens.grader.commands.upgrade import opened
     from holy_queens.grader.gradescope.bundle import build_zip
 
-    course = course_at(folder, name)
-    out = out or course.output("gradescope.zip")
-    build_zip(course, out, (FIRST_COURSE / "requirements.txt").read_text(), show)
+    with opened(course_at(folder, name)) as course:
+        out = out or course.output("gradescope.zip")
+        build_zip(course, out, (FIRST_COURSE / "requirements.txt").read_text(), show)
+    click.echo("".join(f"{warning}\n" for warning in course.warnings), nl=False)
     click.echo(
         f"Upload {out} under Configure Autograder. It holds the answer: keep it from students.\n"
         f"Students see their score and feedback, from hidden checks too, {SHOWN[show]}."
@@ -189,12 +193,13 @@ def gradescope(folder: Path, name: str, out: Path | None, show: str) -> None:
 
 @main.command(hidden=True)
 @click.argument("root", type=FOLDER)
-def run_on_gradescope(root: Path) -> None:
+@click.option("--prove", is_flag=True, help="Grade the model answer, and fail if it loses points.")
+def run_on_gradescope(root: Path, prove: bool) -> None:
     """Grade the one submission in Gradescope's /autograder folder."""
     from holy_queens.assignment.exercise import HOLY_QUEENS
-    from holy_queens.grader.gradescope.entry import run
+    from holy_queens.grader.gradescope.entry import prove_set_up, run
 
-    run(root, HOLY_QUEENS)
+    (prove_set_up if prove else run)(root, HOLY_QUEENS)
 
 
 @main.command()

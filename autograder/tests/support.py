@@ -22,7 +22,8 @@ from holy_queens.grader.course.master import read_master
 from holy_queens.grader.judge.assess import Assessor
 from holy_queens.grader.notebook.document import read_cells
 from holy_queens.grader.notebook.handed_out import HandedOut
-from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
+from holy_queens.grader.running.environment import sandbox_for
+from holy_queens.grader.sandbox.launcher import Launcher
 
 
 def course_in(folder):
@@ -112,9 +113,9 @@ def write(path, content):
 @contextlib.contextmanager
 def assessor_for(course, **limits):
     handed_out = HandedOut(course.assignment, read_cells(course.students_copy))
-    sandbox = Sandbox(course.limits._replace(**limits))
-    with Launcher(sandbox, course.assignment.call) as launcher:
-        yield Assessor(read_master(course), handed_out, launcher, course.settings.marking)
+    sandbox = sandbox_for(course, master := read_master(course))
+    with Launcher(sandbox._replace(limits=sandbox.limits._replace(**limits))) as launcher:
+        yield Assessor(master, handed_out, launcher, course.settings.marking)
 
 
 def released_course(folder, release="9e4ba19"):
@@ -157,11 +158,14 @@ def scores(course):
 
 
 def nbgrader(course, *arguments):
+    # Under pytest's variable, ipykernel would not capture what C code prints.
+    variables = {name: value for name, value in ACTIVATED.items() if name != "PYTEST_CURRENT_TEST"}
+    variables |= {name: value for name, value in os.environ.items() if name.startswith("JUPYTER")}
     done = subprocess.run(
         [sys.executable, "-m", "nbgrader", *map(str, arguments)],
         cwd=course.root,
         # Nobody looks at our lesson's pictures.
-        env=ACTIVATED if course.assignment.is_plain else {**ACTIVATED, "MPLBACKEND": "agg"},
+        env=variables if course.assignment.is_plain else {**variables, "MPLBACKEND": "agg"},
         capture_output=True,
         text=True,
     )

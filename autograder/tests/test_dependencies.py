@@ -3,7 +3,7 @@ import importlib.metadata
 import re
 import sys
 
-from holy_queens.grader.sandbox.launcher import PACKAGE
+from holy_queens.grader.sandbox.readable import PACKAGE
 from support import REPOSITORY
 
 

@@ -85,17 +85,3 @@ def search_never_gives_up(cls: Any, steps: int = 320_000) -> None:
         if outcome.kind == "unfinished" or outcome.steps_left <= 0:
             return  # a search cut off halfway may leave state behind, so nothing follows it
         steps = min(steps, outcome.steps_left)
-
-
-def count_steps(function: Any, *arguments: Any, limit: int = 5_000_000) -> int:
-    """The statements of the student's own code that `function(*arguments)` runs.
-
-    `function` is theirs, such as `HolyQueens(board).search`. A call that takes more than `limit`
-    steps is stopped, and counts as `limit + 1`.
-    """
-    steps = runner_for(function).count_steps(arguments, limit)
-    if steps <= 0 or function.__name__ == "<lambda>":
-        raise TypeError(
-            "count_steps takes the student's own function or method, then its arguments"
-        )
-    return steps

@@ -65,10 +65,17 @@ HOLY_QUEENS = Assignment(
     ),
     files=BUNDLED,
     first_course=FIRST_COURSE,
-    call=Call,
+    call=f"{Call.__module__}:{Call.__name__}",
+    # The last is there so that its timeouts keep the real clock.
+    warm=("numpy.random", "copy", "dataclasses", "heapq", "concurrent.futures.thread"),
     helpers=("np", "EMPTY", "QUEEN", "FORBIDDEN", "WALL", "read_board", "show_board"),
     toolkit=TOOLKIT,
-    checks=("check_propagate", "check_search", "hidden", "holy_queens"),
+    checks=(
+        ("check_propagate", "holy_queens.handout.checks:check_propagate"),
+        ("check_search", "holy_queens.handout.checks:check_search"),
+        ("hidden", "holy_queens.hidden"),
+    ),
+    lent=(("holy_queens.hidden.count_steps", "holy_queens.grader.sandbox.runner:count_steps"),),
     checking_code=tuple(
         Path(str(module.__file__))
         for module in (rules, missed_attacks, propagate_patterns, search_patterns)

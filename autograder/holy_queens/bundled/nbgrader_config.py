@@ -2,14 +2,17 @@ c = get_config()
 
 c.CourseDirectory.release_directory = "assignment"
 
-# The student's copy carries its helpers, copied from the holy_queens package.
-c.GenerateAssignment.preprocessors.prepend(["holy_queens.course.preprocessors.InlineHelpers"])
-
-# It shows the lesson's pictures before it is run, as they are saved in the master.
-c.GenerateAssignment.preprocessors.append("holy_queens.course.preprocessors.KeepPictures")
-
-# nbgrader's own feedback pages would show the hidden tests.
-c.GenerateFeedback.preprocessors.prepend(["holy_queens.course.preprocessors.HideHiddenTests"])
+if __import__("importlib.util").util.find_spec("holy_queens"):
+    # The student's copy carries its helpers, copied from the holy_queens package.
+    c.GenerateAssignment.preprocessors.prepend(["holy_queens.course.preprocessors.InlineHelpers"])
+    # It shows the lesson's pictures before it is run, as they are saved in the master.
+    c.GenerateAssignment.preprocessors.append("holy_queens.course.preprocessors.KeepPictures")
+    # nbgrader's own feedback pages would show the hidden tests.
+    c.GenerateFeedback.preprocessors.prepend(["holy_queens.course.preprocessors.HideHiddenTests"])
+else:
+    c.GenerateFeedback.preprocessors.prepend(["nbgrader.preprocessors.ClearOutput"])
+    c.GenerateFeedback.preprocessors.prepend(["nbgrader.preprocessors.ClearHiddenTests"])
+    c.GenerateFeedback.preprocessors.prepend(["nbgrader.preprocessors.ClearMarkScheme"])
 
 # nbgrader scores any output on stderr as 0, but a warning is no mistake.
 c.IgnorePattern.enabled = True

@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from nbgrader.preprocessors import NbGraderPreprocessor
-from nbgrader.utils import is_grade, is_solution
+from nbgrader.utils import is_grade, is_locked, is_solution
 
 from holy_queens.assignment.exercise import HOLY_QUEENS
 from holy_queens.assignment.practice import practice_cases
 from holy_queens.grader.commands.release import drop_unused_pictures, release
+from holy_queens.grader.commands.upgrade import opened
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import read_master
-from holy_queens.grader.course.rules import read_rules
+from holy_queens.grader.course.rules import Rules
 from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.handout.packing import inline
 
@@ -30,7 +31,7 @@ class InlineHelpers(NbGraderPreprocessor):  # type: ignore[misc]
         }
         code = [cell for cell in nb.cells if cell.cell_type == "code"]
         tests = [cell for cell in code if is_grade(cell) and not is_solution(cell)]
-        visible_part = read_rules(self.config, "").visible_part
+        visible_part = Rules(self.config, Path.cwd()).visible_part
         visible = {cell.metadata.nbgrader["grade_id"]: visible_part(cell.source) for cell in tests}
         checks = {name: source for name, source in visible.items() if has_code(source)}
         for cell in tests if our_course(resources["nbgrader"]) else []:
@@ -65,10 +66,11 @@ def our_course(job: dict[str, str]) -> Course | None:
 def make_room_in_gradebook(job: dict[str, str]) -> None:
     """Once work is graded, nbgrader refuses a changed list of cells, and deletes the handout."""
     course, gradebook = our_course(job), Path(job["db_url"].removeprefix("sqlite:///"))
-    if course and gradebook.resolve() == course.gradebook.resolve():
-        is_graded = course.state("history.json").exists()
-        if is_graded and not is_in_line(course, read_master(course)):
-            release(course, replace_copy=False)
+    is_real = course and gradebook.resolve() == course.gradebook.resolve()
+    if course and is_real and course.state("history.json").exists():
+        with opened(course) as course:
+            if not is_in_line(course, read_master(course)):
+                release(course, replace_copy=False)
 
 
 def has_code(source: str) -> bool:
@@ -79,9 +81,10 @@ class HideHiddenTests(NbGraderPreprocessor):  # type: ignore[misc]
     """Keeps hidden tests, and the tracebacks that quote them, out of nbgrader's feedback."""
 
     def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
-        visible = read_rules(self.config, "").visible_part(cell.source)
-        is_hidden = not is_solution(cell) and visible != cell.source.strip()
-        if is_hidden and our_course(resources["nbgrader"]):
+        if not is_locked(cell):
+            return cell, resources
+        visible = Rules(self.config, Path.cwd()).visible_part(cell.source)
+        if visible != cell.source.strip() and our_course(resources["nbgrader"]):
             cell.source = visible
             if cell.cell_type == "code":
                 cell.outputs = []

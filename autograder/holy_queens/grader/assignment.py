@@ -96,13 +96,18 @@ class Assignment:
     kind: str = ""  # of that definition: class or function
     questions: tuple[Question, ...] = ()
     files: Path = Path(os.devnull)  # the folder with a new course's nbgrader_config.py
-    call: type | None = None  # the `Call` that its checks make, if they make any
+    call: str = ""  # the type of the calls that its checks make, as module:name
+    warm: tuple[str, ...] = ()  # modules that most answers use
     helpers: tuple[str, ...] = ()  # handed-out names that every answer may use
     toolkit: str = ""  # the name under which a handout carries its pictures and checks
     drawing: tuple[str, ...] = ()  # names that only show something, and are skipped in grading
     checking_code: tuple[Path, ...] = ()  # the parts of the toolkit that could do a student's work
     first_course: Path | None = None  # with the master under source/; by default, `files`
-    checks: tuple[str, ...] = ()  # a graded cell that uses one of these names runs apart
+    # Each of these is a name as graded cells use it, with its home as module:name.
+    checks: tuple[
+        tuple[str, str], ...
+    ] = ()  # their verdicts are made outside the student's process
+    lent: tuple[tuple[str, str], ...] = ()  # all of this package that the kernel can import
 
     @property
     def is_plain(self) -> bool:

@@ -10,7 +10,7 @@ import msgspec
 
 from .errors import Refusal
 
-FORMAT = 1
+FORMAT = 2  # of a course. Each state file repeats it, so that an earlier release leaves it alone.
 LARGEST_FILE = 100 * 2**20  # that a student may hand in
 
 
@@ -78,10 +78,7 @@ def load_state(path: Path, shape: Any, default: Any) -> Any:
     if not path.exists():
         return default
     try:
-        stored = json.loads(path.read_bytes())
-        if stored["format"] > FORMAT:
-            raise Refusal(f"{path} comes from a newer holy-queens. Upgrade this one.")
-        return msgspec.convert(stored["content"], shape)
+        return msgspec.convert(json.loads(path.read_bytes())["content"], shape)
     except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
         raise Damaged(
             f"{path} is damaged ({error}), and cannot be rebuilt. Restore it from a backup, or "

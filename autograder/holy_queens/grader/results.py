@@ -101,9 +101,13 @@ class Assessment:
     is_certain: bool = True  # False if another run, or another machine, might give more
 
     @property
+    def scores(self) -> dict[str, float]:
+        """By check, before any person has marked it."""
+        return {n: (v.score or 0) + self.credit.get(n, 0) for n, v in self.verdicts.items()}
+
+    @property
     def score(self) -> float:
-        """Before any person has marked it."""
-        return sum(v.score or 0 for v in self.verdicts.values()) + sum(self.credit.values())
+        return sum(self.scores.values())
 
     def add(self, other: "Assessment") -> None:
         """That of a further notebook."""

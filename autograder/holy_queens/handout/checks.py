@@ -13,6 +13,7 @@ from holy_queens.assignment.naming import as_it_shows, patterns_in
 from holy_queens.assignment.search_patterns import STATE
 from holy_queens.grader.sandbox.outcome import LIMITS, Outcome
 from holy_queens.grader.sandbox.runner import InProcess, runner_for
+from holy_queens.grader.sandbox.runner import count_steps as count_steps
 from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.picture import draw_panels
@@ -104,6 +105,10 @@ def check_case(cls: Any, case: Case) -> None:
     else:
         trial = case.tried(runner.attempt(case.call))
         hint = as_it_shows(trial).hint if trial.fault else ""
+    if not isinstance(runner, InProcess):  # the grader shows nothing
+        if trial.fault:
+            raise failure(trial, hint) from None
+        return
     if trial.outcome.printed:
         lines = trial.outcome.printed.splitlines()
         is_flood = trial.kind == "limit" and lines[LINES_OF_A_FLOOD:]
@@ -142,11 +147,6 @@ def check_propagates_first(cls: Any) -> None:
         InProcess(Watched).attempt(Call("search", ("Q..", "..."), 1), Deadline(SECONDS_IF_SMALL))
         advice = "Not yet: search(1) never called propagate. Steps 2 and 3 rely on its marks."
         print("✓ search calls propagate." if calls else advice)
-
-
-def count_steps(function: Any, *arguments: Any, limit: int = 5_000_000) -> int:
-    """The statements of your own code that `function(*arguments)` runs, as the grader counts."""
-    return runner_for(function).count_steps(arguments, limit)
 
 
 def check_all(notebook: dict[str, Any]) -> None:

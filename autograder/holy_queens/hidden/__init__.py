@@ -4,7 +4,6 @@ Masters in instructors' courses call these by name, so the names stay.
 """
 
 from holy_queens.assignment.checks import (
-    count_steps,
     propagate_any_size,
     propagate_directions,
     propagate_many_queens,
@@ -19,6 +18,7 @@ from holy_queens.assignment.checks import (
     search_stars,
     search_walls,
 )
+from holy_queens.grader.sandbox.runner import count_steps
 
 __all__ = [
     "count_steps",

@@ -2,6 +2,7 @@
 
 import pytest
 
+from holy_queens.grader.files import files_in
 from plain import plain_course
 from support import command, exported, grade, grades, regrade, released_course, scores, write
 
@@ -67,3 +68,15 @@ def test_the_third_releases_scores_marks_and_decisions_stay(tmp_path, name):
     assert "has changed" not in output
     student, comment = ("sample_right", "Seen in") if name == "rain" else ("marked", "A good start")
     assert comment in course.feedback(student).read_text()
+
+
+@pytest.mark.parametrize("release", ["9e4ba19", "926d489"])
+def test_a_course_is_upgraded_once_and_a_dry_run_leaves_it_as_it_is(tmp_path, release):
+    course = released_course(tmp_path, release)
+    before = files_in(course.root)
+    regrade(course, "--dry-run")
+    assert files_in(course.root) == before
+    command("gradescope", "--course", course.root)
+    assert "own_cells" not in course.settings_file.read_text()
+    write(course.format_file, '{"format": 99}')
+    assert "newer holy-queens" in regrade(course, exit_code=1)

@@ -1,14 +1,15 @@
-"""Running a student's statements in a new process, going on past those that fail."""
+"""Running a student's statements in the shell of a new process, going on past those that fail."""
 
 from collections import Counter
 
-from holy_queens.grader.files import Files
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import Statement
 from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.outcome import Outcome, past_limit
 from holy_queens.grader.sandbox.process import StudentError, StudentProcess
+from holy_queens.grader.sandbox.protocol import START_ANSWER
+from holy_queens.grader.sandbox.scratch import Contents
 from holy_queens.grader.sandbox.watchdog import OPTIONAL_SHARE, Allowance
 
 # The share of a check's time that a statement gets. It is halved after each timeout of the same
@@ -19,9 +20,10 @@ SKIPPED = past_limit("skipped", "was skipped, because the code before it took to
 
 
 class Loader:
-    def __init__(self, launcher: Launcher, answer: Answer, muted: list[str], given: Files) -> None:
-        """`given` are the files beside the master."""
-        self.given = given
+    def __init__(
+        self, launcher: Launcher, answer: Answer, muted: list[str], folder: Contents
+    ) -> None:
+        self.folder = folder
         self.launcher, self.answer, self.muted = launcher, answer, muted
         self.full = Allowance(launcher.limits.cpu_seconds, launcher.limits.wait_seconds)
         self.waiting = {i: s for i, s in enumerate(answer.statements) if not s.error}
@@ -37,12 +39,11 @@ class Loader:
                 return process
 
     def with_helpers(self) -> StudentProcess:
-        process = StudentProcess(self.launcher)
+        self.launcher.fill(self.folder)
+        process = StudentProcess(self.launcher, START_ANSWER)
         try:
-            process.ask(self.full, "mute", self.muted)
-            if self.answer.modules or self.given:
-                process.ask(self.full, "save_modules", self.answer.modules)
-                process.give(self.given)
+            keep = int(self.launcher.limits.output_characters)
+            process.ask(self.full, "begin", self.muted, keep)
             for statement in self.answer.prelude:
                 process.ask(self.full, "run", statement.source, statement.line)
         except (StudentError, LimitHit) as error:

@@ -35,10 +35,9 @@ class Session:
     def __init__(self, loader: Loader, step_limit: int = 0) -> None:
         """With a `step_limit`, a call that takes more steps counts as endless."""
         self.step_limit = step_limit
-        self.loader, self.full = loader, loader.full
+        self.loader, self.full, self.name = loader, loader.full, loader.answer.name
         self.batched = True  # whether a check may send all of its calls in one request
         self.running: StudentProcess | None = None
-        self.names: dict[str, Any] = {}  # looked up in this process, as packed values
         self.history: list[AnyCall] = []  # of this process
         self.calls_of_check: list[AnyCall] = []
         self.for_check = self.for_call = self.full
@@ -55,7 +54,7 @@ class Session:
 
     def start(self) -> StudentProcess:
         self.stop()
-        self.running, self.names, self.history = self.loader.load(), {}, []
+        self.running, self.history = self.loader.load(), []
         self.running.watchdog.allow("check", self.for_check)
         return self.running
 
@@ -83,20 +82,8 @@ class Session:
                 self.timeouts += 1
             raise
 
-    def look_up(self, name: str) -> Any:
-        if not (self.is_running and name in self.names):
-            self.names[name] = self.ask("look_up", name)
-        return self.names[name]
-
-    def number_of(self, name: str) -> int:
-        """Where the student's process keeps the object of that name."""
-        match self.look_up(name):
-            case ["object", int(number)]:
-                return number
-        raise LimitHit("undefined", f"does not make {name} a class or a function")
-
-    def attempt(self, number: int, call: AnyCall) -> Outcome:
-        outcome = self.send(number, self.limited(call))
+    def attempt(self, call: AnyCall) -> Outcome:
+        outcome = self.send(self.limited(call))
         if outcome.kind == "unfinished" and not call.steps:
             return past_limit("endless")
         return self.fit_to_show(outcome)
@@ -108,11 +95,11 @@ class Session:
         answer = self.loader.answer
         return redacted(outcome, answer) if answer.as_handed_in else outcome
 
-    def send(self, number: int, call: AnyCall) -> Outcome:
+    def send(self, call: AnyCall) -> Outcome:
         process = self.process
         self.history.append(call)
         try:
-            sent = self.on_budget(number, call) if call.steps else self.ask("attempt", number, call)
+            sent = self.on_budget(call) if call.steps else self.ask("attempt", self.name, call)
             outcome = process.as_outcome(sent, call)
         except LimitHit as hit:
             if call.steps and hit.is_timeout:
@@ -126,11 +113,11 @@ class Session:
             process.stop()
         return outcome
 
-    def run_batch(self, number: int, cases: Sequence[AnyCase]) -> None:
+    def run_batch(self, cases: Sequence[AnyCase]) -> None:
         """The same calls in the same order as one by one, so a pass here is a pass there."""
         process, calls = self.process, [self.limited(case.call) for case in cases]
         try:
-            sent = process.ask(self.full.times(OPTIONAL_SHARE), "attempt_each", number, calls)
+            sent = process.ask(self.full.times(OPTIONAL_SHARE), "attempt_each", self.name, calls)
             for case, fields in zip(cases, sent, strict=True):
                 outcome = process.as_outcome(fields, case.call)
                 if outcome.kind == "unfinished" or case.fault_in(outcome):
@@ -139,11 +126,30 @@ class Session:
             raise BatchFailed from None
         self.history += calls
 
-    def on_budget(self, number: int, call: AnyCall) -> Any:
+    def on_budget(self, call: AnyCall) -> Any:
         """The call stops itself after its steps. The clock only catches code that cannot."""
         self.process.watchdog.allow("check", UNLIMITED)
         backstop = Allowance(2 * seconds_for(call.steps), self.for_call.wait)
-        return self.process.ask(backstop, "attempt", number, call)
+        return self.process.ask(backstop, "attempt", self.name, call)
+
+
+class Confined:
+    """The `Runner` for an answer in a confined process."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def attempt(self, call: AnyCall) -> Outcome:
+        self.session.calls_of_check.append(call)
+        return self.session.attempt(call)
+
+    def passes_as_a_batch(self, cases: Sequence[AnyCase]) -> bool:
+        if self.session.batched:
+            self.session.run_batch(cases)
+        return self.session.batched
+
+    def may_give_up(self, call: AnyCall) -> bool:
+        return self.session.ask("may_give_up", self.session.name, call) is True
 
 
 OWN_WORDS = {"", "False", "True", "[]", "()", *LIMITS.values()}

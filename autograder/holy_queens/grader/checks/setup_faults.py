@@ -1,12 +1,8 @@
 """The safety net: when lost points may be the fault of our set-up, a person is told."""
 
-import re
-
 from holy_queens.grader.results import Verdict
 
 from .loading import Loader
-
-SHOWS_OR_TIMES = re.compile(r"run_line_magic\('(time|matplotlib|config)'")
 
 
 def doubts_on(verdicts: dict[str, Verdict], loader: Loader) -> list[str]:
@@ -25,10 +21,4 @@ def doubts_on(verdicts: dict[str, Verdict], loader: Loader) -> list[str]:
             doubts.append(f"a statement {error.described}")
         elif matters and not answer.syntax_error and statement.error:
             doubts.append(f"we skipped code that does not parse ({statement.error})")
-        elif (
-            matters
-            and "get_ipython" in statement.uses
-            and not SHOWS_OR_TIMES.search(statement.source)
-        ):
-            doubts.append(f"we skipped a magic or shell line (line {statement.line})")
     return doubts[:1]

@@ -16,6 +16,7 @@ from holy_queens.grader.gradebook.registry import knows_assignment
 from holy_queens.grader.report.known import last_terms_answers
 
 from .release import release
+from .upgrade import upgrade
 
 FIRST_FILES = ("limits.toml", "explore/explore.ipynb", ".gitignore")
 NO_GITIGNORE = (
@@ -48,14 +49,17 @@ def create_course(
         raise Refusal(
             f"{course.gradebook} already has an assignment {name}. Choose another --name."
         )
-    with undone_on_failure(root):
+    with undone_on_failure(root), contextlib.ExitStack() as stack:
+        if old:  # a copy is brought up to date, and last term's course stays as it is
+            upgrade(old := stack.enter_context(old.rehearsal()))
         added = write_config(course, old)
         write_course_settings(course, old)
         course = Course(root, assignment, course.warnings)  # with its config and settings
         for path, content in new_files(course, old).items():
             if not path.exists():
                 write_whole(path, content)
-        release(course, with_vetting=bool(old or added))
+        upgrade(course)
+        release(course, with_checks=bool(old or added))
     if added:
         course.warnings.insert(0, "\n    ".join([f"Added to {config.NAME}:", *added]))
     return course
@@ -80,13 +84,12 @@ def write_config(course: Course, old: Course | None) -> list[str]:
 
 def write_course_settings(course: Course, old: Course | None) -> None:
     changes: dict[str, object] = {"name": course.name, "title": old.title if old else course.title}
-    if old and old.settings_file.exists():
+    if old:
         write_whole(course.settings_file, old.settings_file.read_bytes())
         changes["lateness"] = {"due": "", "extensions": None}
         changes |= {"assignments": None} if old.settings.assignments else {}
-    elif old:
-        changes["marking"] = {"credit_back": False, "own_cells": "apart"}
-        course.warnings.append("As last term, credit_back is off. Turn it on in course.toml.")
+        if not old.settings.marking.credit_back:
+            course.warnings.append("As last term, credit_back is off. Turn it on in course.toml.")
     write_settings(course.settings_file, changes)
 
 
@@ -105,7 +108,7 @@ def new_files(course: Course, old: Course | None) -> dict[Path, bytes]:
             p for p in before.rglob("*") if p != old.master and ".ipynb_checkpoints" not in p.parts
         )
         copies |= {after / path.relative_to(before): path for path in kept}
-    for path in config.header_and_footer(old.root, old.config).values():
+    for path in old.rules.frames.values():
         if path.resolve().is_relative_to(old.root):
             copies[root / path.resolve().relative_to(old.root)] = path
     copies |= {course.master: old.master, root / "limits.toml": old.root / "limits.toml"}

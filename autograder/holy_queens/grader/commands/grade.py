@@ -1,11 +1,9 @@
 """One run of `grade`. Everything that can be refused is refused before any grade changes."""
 
 import contextlib
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from holy_queens.grader.checks.script import clock_warnings
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import copies_of, read_handed_out
 from holy_queens.grader.course.master import Master, read_master
@@ -27,7 +25,7 @@ from holy_queens.grader.report.own_files import (
     note_finished_run,
     set_aside_old_sheets,
 )
-from holy_queens.grader.sandbox.launcher import Sandbox
+from holy_queens.grader.running.environment import sandbox_for
 from holy_queens.grader.sites import canvas
 from holy_queens.grader.sites.download import collect, with_teams
 from holy_queens.grader.sites.incoming import finish_filing
@@ -36,7 +34,8 @@ from holy_queens.grader.sites.receipts import all_receipts
 from holy_queens.grader.sites.roster import Roster, choose_roster, remember_roster
 
 from .release import release
-from .upgrade import upgrade
+from .release_checks import clock_warnings
+from .upgrade import opened
 
 NOT_RELEASED = (
     "The master's graded cells or points have changed, and the grades follow them. Run "
@@ -45,6 +44,10 @@ NOT_RELEASED = (
 GRADEBOOK_MISSING = (
     "gradebook.db was missing, and is made anew. Manual marks and comments are restored as of the "
     "last `grade`. Enter any later ones again."
+)
+OWN_STEPS = (
+    "The course's settings add or remove these steps of `nbgrader autograde`: {}. `grade` takes "
+    "nbgrader's usual steps, so compare a few scores with nbgrader's."
 )
 NO_SANDBOX = "Students' code ran without a sandbox, with all of your rights."
 NOTHING_YET = "The course holds no submissions yet. Give a download: `holy-queens grade FILE`."
@@ -73,9 +76,7 @@ def grade(course: Course, source: Path | None, options: Options) -> None:
 
 
 def run(course: Course, source: Path | None, in_place: bool, options: Options) -> None:
-    with course.locked():
-        upgrade(course, gives_deadline=options.due is not None)
-        course = replace(course)  # which reads the settings anew
+    with opened(course, gives_deadline=options.due is not None) as course:
         master = read_master(course)
         policy = read_policy(course, options.due, options.late_penalty, options.extend)
         download = collect(source, course) if source else None
@@ -102,6 +103,7 @@ def run(course: Course, source: Path | None, in_place: bool, options: Options) -
             roll, roster = call_the_roll(course, roster, policy)
             assess_class(
                 course,
+                master,
                 roll,
                 lambda paths: batch.assess_all(paths, options.jobs, terminal.progress_bar),
             )
@@ -124,10 +126,18 @@ def open_batch(course: Course, master: Master, source: Path | None, options: Opt
     if options.no_sandbox:
         course.warnings.append(NO_SANDBOX)
     course.warnings.extend(clock_warnings(master))
-    secrets = (course.root, source) if source else (course.root,)
-    sandbox = Sandbox(course.limits, secrets, not options.no_sandbox, not options.own_samples)
+    if steps := master.rules.steps_left_out():
+        course.warnings.append(OWN_STEPS.format(", ".join(steps)))
+    if excluded := master.rules.excluded_students:
+        course.warnings.append(f"As student_id_exclude says, {', '.join(excluded)} is not graded.")
+    sandbox = sandbox_for(course, master)
+    sandbox = sandbox._replace(
+        secrets=(*sandbox.secrets, *filter(None, [source])),
+        confine=not options.no_sandbox,
+        required=not options.own_samples,
+    )
     if not all(path.exists() for path in copies_of(course)):
-        release(course, with_vetting=False)
+        release(course, with_checks=False)
     handed_out = read_handed_out(course)
     return Batch(course, master, handed_out, sandbox, Preparer(handed_out))
 

@@ -1,17 +1,20 @@
 """Making the student's copy, through nbgrader."""
 
+import copy
 import glob
 import json
-import os
-import re
-import subprocess
+import logging
 import sys
-import sysconfig
 import tempfile
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.nbgraderformat import SchemaTooOldError
+
+from holy_queens.grader.course.config import importing_from
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import remember_copy
 from holy_queens.grader.course.master import read_master
@@ -20,24 +23,17 @@ from holy_queens.grader.files import write_whole
 from holy_queens.grader.gradebook.database import start_gradebook
 from holy_queens.grader.gradebook.registry import register
 
-from .release_checks import vet
-
-# jsonschema takes seconds to load this checker of web addresses, and notebooks need none.
-NBGRADER = (
-    "import sys; sys.modules['rfc3987_syntax'] = None;"
-    "from nbgrader.apps.generateassignmentapp import GenerateAssignmentApp as App;"
-    "App.launch_instance()"
-)
+from .release_checks import check_release
 
 
-def release(course: Course, replace_copy: bool = True, with_vetting: bool = True) -> None:
+def release(course: Course, replace_copy: bool = True, with_checks: bool = True) -> None:
     """nbgrader works in a spare folder and gradebook, so a failure leaves the course as it was."""
     master = read_master(course)
     with tempfile.TemporaryDirectory() as folder:
         spare = Path(folder)
         generate_assignment(course, spare)
-        if replace_copy and with_vetting:
-            vet(course, master, spare / course.name / course.notebook)
+        if replace_copy and with_checks:
+            check_release(course, master, spare / course.name / course.notebook)
         register(course, spare / "gradebook.db")
         if replace_copy:
             remember_copy(course)
@@ -67,9 +63,18 @@ def drop_unused_pictures(cell: dict[str, Any]) -> bool:
     return bool(unused)
 
 
+class Errors(logging.Handler):
+    """nbgrader logs what went wrong, and then raises an error that does not say."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.ERROR)
+        self.found: list[BaseException | str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.found.append(sys.exc_info()[1] or record.getMessage())
+
+
 def generate_assignment(course: Course, spare: Path) -> None:
-    # nbgrader looks for alembic on PATH, and no virtual environment need be active.
-    folders = [sysconfig.get_path("scripts"), sysconfig.get_path("scripts", f"{os.name}_user")]
     root = course.root
     if glob.has_magic(str(root)):  # nbgrader would read the path as a pattern
         (root := spare / "the course").symlink_to(course.root)
@@ -78,23 +83,22 @@ def generate_assignment(course: Course, spare: Path) -> None:
             "or ? in its name. To use them, rename it."
         )
     start_gradebook(spare / "gradebook.db")
-    done = subprocess.run(
-        [
-            *(sys.executable, "-c", NBGRADER, "--force"),
-            f"--CourseDirectory.assignment_id={course.name}",
-            f"--CourseDirectory.root={root}",
-            f"--CourseDirectory.release_directory={spare}",
-            f"--CourseDirectory.db_url=sqlite:///{spare / 'gradebook.db'}",
-        ],
-        cwd=course.root,
-        env={**os.environ, "PATH": os.pathsep.join([*folders, os.environ.get("PATH", "")])},
-        capture_output=True,
-        text=True,
+    config, log = copy.deepcopy(course.config), logging.Logger("nbgrader")
+    log.addHandler(errors := Errors())
+    config.CourseDirectory.update(assignment_id=course.name, root=str(root))
+    config.CourseDirectory.update(
+        release_directory=str(spare), db_url=f"sqlite:///{spare / 'gradebook.db'}"
     )
-    if done.returncode or not (spare / course.name / course.notebook).exists():
-        causes = re.findall(r"(?m)^\s*[\w.]+(?:Error|Exception|Refusal): (.*)", done.stderr)
-        cause = causes[-1].strip() if causes else done.stderr[-1500:]
-        if "nbgrader update" in done.stderr:
+    try:
+        with importing_from(course.root):
+            GenerateAssignment(
+                CourseDirectory(config=config), config=config, log=log, force=True
+            ).start()
+    except (NbGraderException, ImportError) as error:
+        cause = [*errors.found, error][0]
+        if isinstance(cause, SchemaTooOldError):
             folder = course.master.parent.relative_to(course.root)
             cause = f"Its metadata is of an older nbgrader. Run `nbgrader update {folder}`."
-        raise Refusal(f"nbgrader could not make the student's copy from {course.master}.\n{cause}")
+        raise Refusal(
+            f"nbgrader could not make the student's copy from {course.master}.\n{cause}"
+        ) from error

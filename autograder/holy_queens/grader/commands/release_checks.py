@@ -1,66 +1,63 @@
 """Before a handout goes out: it runs alone, and `grade` will be able to grade it."""
 
-import json
-import os
 import re
-import shutil
-import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from holy_queens.grader.checks.script import clock_warnings
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.notebook.document import read_cells
+from holy_queens.grader.notebook.document import Cell, read_cells
 from holy_queens.grader.notebook.handed_out import HandedOut
-from holy_queens.grader.notebook.magics import as_python, open_cell_magics
+from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.results import points
-from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
+from holy_queens.grader.sandbox.readable import PACKAGE
 
-LONGEST_RUN = 300  # seconds
-RUN_ALONE = f"""
-import json, sys, unittest.mock
-sys.modules["{PACKAGE.name}"] = None
-names = dict(__name__="__main__", get_ipython=unittest.mock.MagicMock(), display=print)
-errors = []
-for cell, source in json.load(sys.stdin):
-    try:
-        exec(source, names)
-    except BaseException as error:
-        errors.append([cell, f"{{type(error).__name__}}: {{error}}"[:300]])
-sys.__stdout__.write("\\n" + json.dumps(errors))
-"""
+CLOCK = re.compile(
+    r"\b(process_time|perf_counter|monotonic|time\.time|thread_time)(_ns)?\(|\btimeit\b"
+)
 
 
-def vet(course: Course, master: Master, handout: Path) -> None:
-    if not course.assignment.is_plain:
-        vet_exercise(course, master, handout)
+def check_release(course: Course, master: Master, handout: Path) -> None:
+    cells = read_cells(handout)
+    if master.main_notebook:
+        check_exercise(course, master, cells)
     if sys.platform != "win32":  # where nothing can be graded
-        check_model_answer(course, master, handout)
+        run_model_answer(course, master, cells)
     course.warnings.extend([*clock_warnings(master), *stale_points(master)])
 
 
-def vet_exercise(course: Course, master: Master, handout: Path) -> None:
-    answers = {cell.grade_id: cell.source for cell in master.answer_cells()}
-    if not re.search(rf"(?m)^{course.assignment.opening}\b", "\n".join(answers.values())):
+def check_exercise(course: Course, master: Master, handout: list[Cell]) -> None:
+    answers = "\n".join(cell.source for cell in master.answer_cells())
+    if not re.search(rf"(?m)^{course.assignment.opening}\b", answers):
         raise Refusal(
             f"The master's answer cell has to define `{course.assignment.opening}`, under that "
             "name: `grade` finds each student's answer by it."
         )
-    sources = [
-        (cell.grade_id or f"number {number}", answers.get(cell.grade_id, cell.source))
-        for number, cell in enumerate(read_cells(handout), 1)
-        if cell.kind == "code"
-    ]
-    run_alone(course, sources, handout.parent)
+    for number, cell in enumerate(handout, 1):
+        imports = [s for s in split_cell(cell.source) if s.is_import and cell.kind == "code"]
+        if any(re.search(rf"\b{PACKAGE.name}\b", statement.source) for statement in imports):
+            raise Refusal(
+                f"The student's copy would not run alone: its cell {cell.grade_id or number} needs "
+                f"the {PACKAGE.name} package. Import the hidden checks only between BEGIN and END "
+                "HIDDEN TESTS. If the cell is a set-up cell, nbgrader_config.py lacks the lines "
+                "that `init` adds."
+            )
     for check in (check for check in master.checks_in(master.notebooks[0]) if not check.has_title):
         course.warnings.append(
             f"The graded cell {check.name} has no title, so students will see it as "
             f'"{check.title}". Start it with a comment, such as `# Counts the walls`.'
         )
+
+
+def clock_warnings(master: Master) -> list[str]:
+    return [
+        f"The graded cell {check.name} reads a clock, so its score may differ from one machine to "
+        "the next."
+        for check in master.checks
+        if check.is_in_kernel and CLOCK.search(check.parts.rest)
+    ]
 
 
 def stale_points(master: Master) -> Iterator[str]:
@@ -77,46 +74,16 @@ def stale_points(master: Master) -> Iterator[str]:
             yield f'The master\'s text says "{found[0].strip()[-70:]}", but {fact}.'
 
 
-def run_alone(course: Course, sources: list[tuple[str, str]], folder: Path) -> None:
-    """With the model answer in place, and without this package."""
-    cells = [(name, as_python(open_cell_magics(source))) for name, source in sources]
-    quiet = {"MPLBACKEND": "agg", "NBGRADER_EXECUTION": "validate", "PYTHONDONTWRITEBYTECODE": "1"}
-    with tempfile.TemporaryDirectory() as spare:  # the cells may write files
-        try:
-            done = subprocess.run(
-                [sys.executable, "-c", RUN_ALONE],
-                input=json.dumps(cells),
-                cwd=shutil.copytree(folder, Path(spare, "handout")),
-                env={**os.environ, **quiet},
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=LONGEST_RUN,
-            )
-            errors = json.loads(done.stdout.rpartition("\n")[2])
-        except (subprocess.TimeoutExpired, ValueError):
-            raise Refusal(
-                "The student's copy does not run to its end. Correct the master."
-            ) from None
-    for cell, error in errors:
-        if PACKAGE.name in error:
-            raise Refusal(
-                f"The student's copy would not run alone: its cell {cell} needs the {PACKAGE.name} "
-                "package. Import the hidden checks only between BEGIN and END HIDDEN TESTS. If the "
-                "cell is a set-up cell, nbgrader_config.py lacks the lines that `init` adds."
-            )
-    for cell, error in errors[:1]:
-        course.warnings.append(
-            f"In the student's copy, even with the model answer, cell {cell} raises {error}"
-        )
+def run_model_answer(course: Course, master: Master, handout: list[Cell]) -> None:
+    # Windows cannot import these.
+    from holy_queens.grader.judge.assess import Assessor
+    from holy_queens.grader.judge.model_answer import check_master, errors_in_handout
+    from holy_queens.grader.running.environment import sandbox_for
+    from holy_queens.grader.sandbox.launcher import Launcher
 
-
-def check_model_answer(course: Course, master: Master, handout: Path) -> None:
-    from holy_queens.grader.judge.assess import Assessor  # which Windows cannot import
-    from holy_queens.grader.judge.model_answer import check_master
-
-    handed_out = HandedOut(course.assignment, read_cells(handout))
-    sandbox = Sandbox(course.limits, (course.root,), required=False)
-    with Launcher(sandbox, course.assignment.call) as launcher:
+    with Launcher(sandbox_for(course, master)._replace(required=False)) as launcher:
+        handed_out = HandedOut(course.assignment, handout)
         assessor = Assessor(master, handed_out, launcher, course.settings.marking)
         course.warnings.extend(check_master(assessor))
+        if master.main_notebook:
+            course.warnings.extend(errors_in_handout(assessor)[:1])

@@ -1,16 +1,28 @@
-"""Opening a course that the first release made, or that has lost its hidden state."""
+"""The one place that knows what earlier releases stored. It also opens a course that lost state.
 
+Each step can be repeated, so a course whose upgrade was stopped is upgraded again.
+"""
+
+import contextlib
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 import msgspec
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.settings import has_our_settings, write_settings
+from holy_queens.grader.course.settings import has_our_settings, plain, read_toml, write_settings
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import load_state
+from holy_queens.grader.files import FORMAT, Damaged, load_state, save_state
 from holy_queens.grader.gradebook.database import find_notebook, transaction
+from holy_queens.grader.report.own_files import OUTPUTS, WRITTEN, is_export
+from holy_queens.grader.sites.receipts import digest
 from holy_queens.grader.times import local_region, spell
 
+CREDIT = "holy_queens_credit"  # what each field held after the last run, and whether that was ours
 UPGRADED = (
     "The course's settings now stand in course.toml. Its scores are as before: to charge each "
     "mistake only once, set credit_back = true there."
@@ -44,14 +56,49 @@ def has_late_penalties(course: Course) -> bool:
         return bool(notebook and db.execute(query, [notebook["id"]]).fetchone())
 
 
-def upgrade(course: Course, gives_deadline: bool) -> None:
-    was_graded = course.output("report.html").exists() and course.folder("autograded").exists()
-    if was_graded and not course.state("history.json").exists():
+@contextlib.contextmanager
+def opened(course: Course, gives_deadline: bool = False) -> Iterator[Course]:
+    """Locked, up to date, and with its settings read anew."""
+    with course.locked():
+        upgrade(course, gives_deadline)
+        yield replace(course)
+
+
+def upgrade(course: Course, gives_deadline: bool = False) -> None:
+    """All of the course is upgraded, whichever of its assignments is named."""
+    if (stored := format_of(course)) > FORMAT:
+        raise Refusal(f"{course.root} comes from a newer holy-queens. Upgrade this one.")
+    if was_graded(course) and not course.state("history.json").exists():
         course.warnings.append(STATE_MISSING)
-    if course.assignment.is_plain or has_our_settings(course.settings_file):
-        return
+    main = replace(course, assignment=course.exercise or course.assignment)
+    is_due = stored < FORMAT or not course.exercise
+    if is_due and main.master.exists() and not has_our_settings(course.settings_file):
+        make_settings(main, gives_deadline)
+    if stored < FORMAT:
+        drop_own_cells(course)
+        if course.gradebook.exists():
+            with transaction(course.gradebook) as db:
+                move_old_credit(db, replace(main).settings.marking.credit_back)
+        note_own_files(main)
+        watch_for_falls(course)
+        save_state(course.format_file, None)
+
+
+def format_of(course: Course) -> int:
+    try:
+        return int(json.loads(course.format_file.read_bytes())["format"])
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return 1
+
+
+def was_graded(course: Course) -> bool:
+    return course.output("report.html").exists() and course.folder("autograded").exists()
+
+
+def make_settings(course: Course, gives_deadline: bool) -> None:
+    """Release 1.0 had no course.toml."""
     old = load_state(course.state("lateness.json"), OldLateness, OldLateness())
-    if was_graded and not (old.due or gives_deadline) and has_late_penalties(course):
+    if was_graded(course) and not (old.due or gives_deadline) and has_late_penalties(course):
         raise Refusal(
             "The gradebook holds late penalties, but the course has lost its deadline: it has "
             "neither course.toml nor .holy-queens/lateness.json. Restore one of them, or give "
@@ -60,7 +107,7 @@ def upgrade(course: Course, gives_deadline: bool) -> None:
     lateness: dict[str, object] = {"due": old.spelled(old.due), "percent_a_day": old.percent}
     if old.extensions:
         lateness["extensions"] = {s: old.spelled(t) for s, t in old.extensions.items()}
-    marking = {"credit_back": False, "own_cells": "apart"}
+    marking = {"credit_back": False}
     settings = {"name": course.name, "title": course.title, "marking": marking}
     write_settings(course.settings_file, {**settings, "lateness": lateness})
     course.state("lateness.json").unlink(missing_ok=True)
@@ -70,3 +117,54 @@ def upgrade(course: Course, gives_deadline: bool) -> None:
         )
     else:
         course.warnings.append(UPGRADED)
+
+
+def drop_own_cells(course: Course) -> None:
+    """Until release 1.2, a setting could keep an instructor's own cells out of the kernel."""
+    settings = (
+        plain(read_toml(course.settings_file).unwrap()) if course.settings_file.exists() else {}
+    )
+    if "own_cells" in settings.get("marking", {}):
+        write_settings(course.settings_file, {"marking": {"own_cells": None}})
+
+
+def note_own_files(course: Course) -> None:
+    """Before release 1.2, nothing told our sheets and pages from a person's."""
+    if course.state("history.json").exists() and not course.state(WRITTEN).exists():
+        contents = [path.read_bytes() for path in map(course.output, OUTPUTS) if path.is_file()]
+        save_state(course.state(WRITTEN), [digest(c) for c in contents if not is_export(c)])
+
+
+def watch_for_falls(course: Course) -> None:
+    """The next run of each assignment flags a score that is lower than the old release's."""
+    folder = course.format_file.parent
+    for path in [folder / "history.json", *folder.glob("assignments/*/history.json")]:
+        with contextlib.suppress(Damaged):
+            if students := load_state(path, dict[str, dict[str, Any]], {}):
+                for last in students.values():
+                    last["fell_from"] = last.get("fell_from") or last.get("score", "")
+                save_state(path, students)
+
+
+def move_old_credit(db: sqlite3.Connection, credit_back: bool) -> None:
+    """Release 1.1 kept credit back as nbgrader's "extra credit". Every score stays as it was."""
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [CREDIT]).fetchone():
+        return
+    grades = db.execute(
+        f"SELECT grade.*, value, ours, max_score FROM grade LEFT JOIN {CREDIT} USING (id)"
+        " JOIN grade_cells cell ON cell.id = cell_id JOIN submitted_notebook n"
+        " ON n.id = grade.notebook_id WHERE auto_score IS NOT NULL AND n.notebook_id IN"
+        " (SELECT s.notebook_id FROM submitted_notebook s JOIN grade g ON g.notebook_id = s.id"
+        f" JOIN {CREDIT} credit ON credit.id = g.id)"
+    ).fetchall()
+    for grade in grades:
+        auto, manual, extra = grade["auto_score"], grade["manual_score"], grade["extra_credit"]
+        if grade["ours"] and extra == grade["value"]:
+            auto, extra = auto + extra, None
+        elif (extra or grade["value"] is not None) and credit_back and auto < grade["max_score"]:
+            manual = auto if manual is None else manual  # a person's entry stood in for credit
+        db.execute(
+            "UPDATE grade SET auto_score = ?, manual_score = ?, extra_credit = ? WHERE id = ?",
+            [auto, manual, extra, grade["id"]],
+        )
+    db.execute(f"DROP TABLE {CREDIT}")

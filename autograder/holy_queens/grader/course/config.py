@@ -1,13 +1,22 @@
-"""A course's nbgrader_config.py: where it puts things, and the lines that we need in it."""
+"""A course's nbgrader settings, as nbgrader reads them, and the lines that we need in them."""
 
+import contextlib
+import logging
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+from jupyter_core.paths import jupyter_config_path
+from nbgrader.apps.baseapp import NbGrader
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.utils import chdir
+from traitlets.config import Application
 
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode, write_whole
 
 NAME = "nbgrader_config.py"
-STRUCTURE = "{nbgrader_step}/{student_id}/{assignment_id}"
 PREPROCESSORS = "holy_queens.course.preprocessors"
 # Each does nothing to any other assignment.
 NEEDED = [
@@ -15,34 +24,48 @@ NEEDED = [
     ("GenerateAssignment", "append", "KeepPictures"),
     ("GenerateFeedback", "prepend", "HideHiddenTests"),
 ]
+WITHOUT_US = ("ClearOutput", "ClearHiddenTests", "ClearMarkScheme")  # for the feedback pages
+IF_INSTALLED = 'if __import__("importlib.util").util.find_spec("holy_queens"):'
+QUIET = logging.Logger("nbgrader", logging.CRITICAL)
 
 
-def run_config(folder: Path) -> Any:
-    from traitlets.config.loader import Config, PyFileConfigLoader
-
-    if not (folder / NAME).is_file():
-        return Config()
+@contextlib.contextmanager
+def importing_from(folder: Path | str) -> Iterator[None]:
+    """nbgrader runs in the course's folder, so its settings can name modules that stand there."""
+    sys.path.insert(0, str(folder))
     try:
-        return PyFileConfigLoader(NAME, str(folder)).load_config()
-    except Exception as error:
-        raise Refusal(f"{folder / NAME} cannot be run ({error!r}). Correct it.") from error
+        with chdir(str(folder)):
+            yield
+    finally:
+        sys.path.remove(str(folder))
+
+
+def config_in(*folders: Path) -> Any:
+    """The first folder's settings win."""
+    app = NbGrader(raise_config_file_errors=True, log=QUIET)
+    if present := [str(folder) for folder in folders if folder.is_dir()]:
+        try:
+            with importing_from(present[0]):
+                Application.load_config_file(app, NAME, present)
+        except Exception as error:
+            where = " or ".join(present)
+            raise Refusal(
+                f"The nbgrader_config in {where} cannot be run ({error!r}). Correct it."
+            ) from error
+    return app.config
 
 
 def read_config(root: Path) -> Any:
-    """The course's own file, over those in Jupyter's folders, as nbgrader reads them."""
-    from jupyter_core.paths import jupyter_config_path
-
-    config, *others = (run_config(Path(folder)) for folder in reversed(jupyter_config_path()))
-    for other in others:
-        config.merge(other)
+    """The course's own files, over those in Jupyter's folders."""
+    config = config_in(*map(Path, jupyter_config_path()))
     shared = config.CourseDirectory
     has_own_gradebook = "db_url" in shared and (root / "gradebook.db").exists()
     if Path(shared.get("root", root)).resolve() != root or has_own_gradebook:
         del config["CourseDirectory"]  # it describes another course
-    config.merge(run_config(root))
-    folders = config.CourseDirectory
-    is_sqlite = folders.get("db_url", "sqlite:///").startswith("sqlite:///")
-    if not is_sqlite or folders.get("directory_structure", STRUCTURE) != STRUCTURE:
+    config.merge(config_in(root))
+    folders = CourseDirectory(config=config)
+    is_usual = folders.directory_structure == CourseDirectory().directory_structure
+    if not (is_usual and folders.db_url.startswith("sqlite:///")):
         raise Refusal(
             f"{root / NAME} sets a database other than SQLite, or its own directory_structure, and "
             "holy-queens works with neither. Make a separate course with `holy-queens init DIR`."
@@ -53,30 +76,35 @@ def read_config(root: Path) -> Any:
 def moved_config(old: Path) -> bytes:
     """For a new course: the old one's file, with no path that leads back to the old one."""
     lines = []
-    for key, value in run_config(old).CourseDirectory.items():
+    for key, value in config_in(old).CourseDirectory.items():
         if key in ("root", "db_url") or (key.endswith("_directory") and Path(value).is_absolute()):
             lines.append(f'del c.CourseDirectory["{key}"]')
     added = ["", "# This course has its own folders and gradebook.", *lines, ""] if lines else []
     return (old / NAME).read_bytes() + "\n".join(added).encode()
 
 
-def header_and_footer(root: Path, config: Any) -> dict[str, Path]:
-    section = config.IncludeHeaderFooter
-    return {end: root / section[end] for end in ("header", "footer") if section.get(end)}
+def line_for(config: Any, section: str, end: str, step: str) -> str:
+    chain = f"    c.{section}.preprocessors"
+    if end == "append":
+        return f'{chain}.append("{step}")'
+    if isinstance(config[section].get("preprocessors"), list):
+        return f'{chain}.insert(0, "{step}")'
+    return f'{chain}.prepend(["{step}"])'
 
 
 def add_to_config(root: Path) -> list[str]:
     """Gives the lines that were missing."""
-    config, raw = run_config(root), (root / NAME).read_bytes()
-    lines, text = [], decode(raw).text
-    for section, end, name in (needed for needed in NEEDED if needed[2] not in text):
-        chain, ours = f"c.{section}.preprocessors", f'"{PREPROCESSORS}.{name}"'
-        if end == "append":
-            lines.append(f"{chain}.append({ours})")
-        elif isinstance(config[section].get("preprocessors"), list):
-            lines.append(f"{chain}.insert(0, {ours})")
-        else:
-            lines.append(f"{chain}.prepend([{ours}])")
+    config, raw = config_in(root), (root / NAME).read_bytes()
+    text, lines = decode(raw).text, []
+    ours = [
+        line_for(config, chain, end, f"{PREPROCESSORS}.{name}")
+        for chain, end, name in NEEDED
+        if name not in text
+    ]
+    if ours:  # an nbgrader without this package still has to serve the other assignments
+        steps = [f"nbgrader.preprocessors.{name}" for name in WITHOUT_US]
+        others = [line_for(config, "GenerateFeedback", "prepend", step) for step in steps]
+        lines = [IF_INSTALLED, *ours, "else:", *others]
     if "to" not in read_config(root).ExportPlugin:
         lines.append('c.ExportPlugin.to = "nbgrader_export.csv"  # since grades.csv is ours')
     if lines:

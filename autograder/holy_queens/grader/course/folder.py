@@ -17,17 +17,21 @@ import filelock
 
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import Damaged, Files, load_state
+from holy_queens.grader.files import Damaged, Files, load_state, write_whole
 from holy_queens.grader.sandbox.limits import ROOMY, Limits
 
 from .config import read_config
-from .rules import Rules, fits, read_rules
-from .settings import Settings, has_our_settings, read_limits, read_settings, write_settings
+from .rules import Rules
+from .settings import (
+    Settings,
+    has_our_settings,
+    read_limits,
+    read_name,
+    read_settings,
+    write_settings,
+)
 
 GRADED = re.compile(rb'"(grade|task)"\s*:\s*true')
-NOT_GRADED = (
-    'Only the first notebook is graded. For {} too, set own_cells = "beside" in course.toml.'
-)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Course:
     assignment: Assignment
     warnings: list[str] = field(default_factory=list, compare=False)  # for the instructor
     spare: Path | None = None  # in a dry run, the folder that takes all that is written
+    exercise: Assignment | None = None  # the course's own, if this is another assignment
 
     @classmethod
     def at(cls, folder: Path, assignment: Assignment, name: str = "") -> "Course":
@@ -46,7 +51,7 @@ class Course:
             return course
         names = sorted({path.parent.name for path in course.folder("source").glob("[!.]*/*.ipynb")})
         if name in names:
-            other = cls(course.root, Assignment(name, name))
+            other = cls(course.root, Assignment(name, name), exercise=assignment)
             if not other.notebooks:
                 raise Refusal(f"No notebook of {name} has a graded cell.")
             return other
@@ -85,43 +90,50 @@ class Course:
         given = read_limits(self.root / "limits.toml")
         if not self.assignment.is_plain:
             return Limits(**given)
-        timeout = max(ROOMY.cpu_seconds, self.rules.timeout)
-        roomy = ROOMY._replace(cpu_seconds=timeout, wait_seconds=timeout)
         if has_our_settings(self.settings_file):  # then the file's tighter limits are for ours
-            given = {name: max(value, getattr(roomy, name)) for name, value in given.items()}
-        return roomy._replace(**given)
+            given = {n: v for n, v in given.items() if n == "read" or v > getattr(ROOMY, n)}
+        timeout = self.rules.timeout
+        return ROOMY._replace(cpu_seconds=timeout, wait_seconds=timeout)._replace(**given)
 
     @cached_property
     def rules(self) -> Rules:
-        return read_rules(self.config, self.name)
+        return Rules(self.config, self.root, self.name)
 
     @cached_property
     def config(self) -> Any:
         """nbgrader's."""
         return read_config(self.root)
 
-    @property
+    @cached_property
     def name(self) -> str:
         """nbgrader's name for the assignment and for its notebook."""
-        return self.settings.name or self.assignment.name
+        own = "" if self.assignment.is_plain else read_name(self.settings_file)
+        return own or self.assignment.name
 
     @property
     def title(self) -> str:
         return self.settings.title or self.assignment.title
 
     @cached_property
+    def all_notebooks(self) -> list[str]:
+        """The names of those that nbgrader hands out, in the order in which it runs them."""
+        files = self.rules.files_in(self.folder("source") / self.name)
+        return [name[:-6] for name in files if re.fullmatch(r"[^./][^/]*\.ipynb", name)]
+
+    @cached_property
     def notebooks(self) -> list[str]:
         """The names of those with graded cells. An exercise's own comes first."""
-        paths = sorted((self.folder("source") / self.name).glob("[!.]*.ipynb"))
-        graded = [path.stem for path in paths if GRADED.search(path.read_bytes())]
-        graded = [name for name in graded if not fits(f"{name}.ipynb", self.rules.ignored)]
-        if self.assignment.is_plain:
-            return graded
-        further = [name for name in graded if name != self.name]
-        if further and self.settings.marking.own_cells == "apart":
-            self.warnings.append(NOT_GRADED.format(", ".join(further)))
-            further = []
-        return [self.name, *further]
+        frames = [path for path in self.rules.frames.values() if path.exists()]
+        folder, own = (
+            self.folder("source") / self.name,
+            [] if self.assignment.is_plain else [self.name],
+        )
+        graded = [
+            name
+            for name in self.all_notebooks
+            if any(GRADED.search(p.read_bytes()) for p in (folder / f"{name}.ipynb", *frames))
+        ]
+        return list(dict.fromkeys([*own, *graded]))
 
     @property
     def notebook(self) -> str:
@@ -146,15 +158,18 @@ class Course:
 
     @property
     def gradebook(self) -> Path:
-        url = self.config.CourseDirectory.get("db_url") or "sqlite:///gradebook.db"
-        path = self.root / str(url).removeprefix("sqlite:///")
+        path = self.root / str(self.rules.folders.db_url).removeprefix("sqlite:///")
         return self.spare / path.name if self.spare else path
 
     def folder(self, step: str) -> Path:
         """Of one of nbgrader's steps: source, release, submitted, autograded or feedback."""
         if self.spare and not step.startswith("source"):
             return self.spare / step
-        return self.root / str(self.config.CourseDirectory.get(f"{step}_directory", step))
+        return self.root / str(getattr(self.rules.folders, f"{step}_directory"))
+
+    @property
+    def format_file(self) -> Path:
+        return self.home / ".holy-queens/format.json"
 
     def state(self, name: str) -> Path:
         own = f"assignments/{self.name}" if self.assignment.is_plain else ""
@@ -171,9 +186,10 @@ class Course:
         return hashlib.sha256(self.work_in(self.master.parent)).hexdigest()
 
     def students(self) -> list[str]:
-        """Those with a folder for this assignment in submitted/."""
+        """Those with a folder for this assignment in submitted/, unless they are excluded."""
         folders = self.folder("submitted").glob(f"*/{glob.escape(self.name)}")
-        return sorted(folder.parent.name for folder in folders if folder.is_dir())
+        names = {folder.parent.name for folder in folders if folder.is_dir()}
+        return sorted(names - {*self.rules.excluded_students})
 
     def recall(self, name: str, shape: Any, default: Any, loss: str = "") -> Any:
         """State that can be rebuilt. `loss` says what it costs if the file is damaged."""
@@ -200,17 +216,16 @@ class Course:
 
         def places(course: Course) -> list[Path]:
             work = [course.submitted(student).parent for student in self.students()]
-            return [course.state(""), course.gradebook, course.students_copy.parent, *work]
+            files = [course.format_file, course.gradebook, course.settings_file]
+            return [course.state(""), *files, course.students_copy.parent, *work]
 
         with tempfile.TemporaryDirectory() as spare:
             copy = replace(self, spare=Path(spare).resolve())
-            if self.settings_file.exists():
-                shutil.copy(self.settings_file, copy.settings_file)
             for real, made in zip(places(self), places(copy)):
                 if real.is_dir():
                     shutil.copytree(real, made, symlinks=True)
                 elif real.exists():
-                    shutil.copy(real, made)
+                    write_whole(made, real.read_bytes())
             yield copy
 
     @contextlib.contextmanager

@@ -35,10 +35,13 @@ def read_handed_out(course: Course) -> HandedOut:
         earlier = json.loads(path.read_bytes())
         sources, ids = sources + earlier["sources"], ids + earlier["ids"]
     handed_out = HandedOut(course.assignment, read_cells(course.students_copy), sources, ids)
-    for name, path in zip(course.notebooks[1:], copies_of(course)[1:]):
-        handed_out.further[name] = HandedOut(Assignment(name, name), read_cells(path))
+    for path in (path for path in copies_of(course) if path != course.students_copy):
+        copy = HandedOut(Assignment(path.stem, path.stem), read_cells(path))
+        (handed_out.further if path.stem in course.notebooks else handed_out.ungraded)[
+            path.stem
+        ] = copy
     return handed_out
 
 
 def copies_of(course: Course) -> list[Path]:
-    return [course.students_copy.with_name(f"{name}.ipynb") for name in course.notebooks]
+    return [course.students_copy.with_name(f"{name}.ipynb") for name in course.all_notebooks]

@@ -1,19 +1,21 @@
 """The master notebooks, which are the one source of checks and points."""
 
+import json
 import math
 import re
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+import nbformat
+
 from holy_queens.grader.assignment import Assignment, is_made_up
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import decode
 from holy_queens.grader.notebook.document import Cell, Document, read_notebook
-from holy_queens.grader.notebook.statements import split_cell
 
-from .config import header_and_footer
 from .folder import Course
+from .own_checks import Parts, parts_of
 from .questions import questions_of
 from .rules import Rules
 
@@ -31,12 +33,18 @@ class Check(NamedTuple):
     has_title: bool  # a comment, or for a cell marked by hand, an id that a person chose
     prompt: str = ""  # of a cell that is marked by hand: its task, or the text above it
     notebook: str = ""
-    is_beside: bool = False  # whether it runs in a shell with the student's cells, or apart
+    parts: Parts = Parts("", "")
+
+    @property
+    def is_in_kernel(self) -> bool:
+        return not self.by_hand and bool(self.parts.rest or not self.parts.calls)
 
 
 class Notebook(NamedTuple):
     name: str
-    cells: list[Cell]
+    cells: list[Cell]  # with the course's header and footer
+    text: str  # the same as a file
+    kernel: str
     taken: frozenset[str] = frozenset()  # the ids in the notebooks before it
 
     @property
@@ -58,6 +66,17 @@ class Master(NamedTuple):
     folder: Path
     assignment: Assignment
     rules: Rules
+    ungraded: list[Notebook]  # which run too, since they may make files for later ones
+    files: dict[str, Path]  # that stand beside the notebooks
+
+    @property
+    def main_notebook(self) -> str:
+        """The name of the one that holds an exercise's answer. A plain assignment has none."""
+        return "" if self.assignment.is_plain else self.notebooks[0].name
+
+    @property
+    def running_order(self) -> list[Notebook]:
+        return sorted([*self.notebooks, *self.ungraded], key=lambda notebook: notebook.file)
 
     @property
     def cells(self) -> list[Cell]:
@@ -73,6 +92,10 @@ class Master(NamedTuple):
 
     def checks_in(self, notebook: Notebook) -> list[Check]:
         return [check for check in self.checks if check.notebook == notebook.name]
+
+    def by_notebook(self, scores: dict[str, float]) -> list[float]:
+        """From the score of each check."""
+        return [sum(scores.get(c.name, 0) for c in self.checks_in(n)) for n in self.notebooks]
 
     def points_of(self, question: str) -> float:
         return sum(check.points for check in self.checks if check.question == question)
@@ -105,10 +128,15 @@ class Master(NamedTuple):
 def read_master(course: Course) -> Master:
     notebooks, checks, taken = list[Notebook](), list[Check](), set[str]()
     for name in course.notebooks:
-        notebooks.append(notebook := Notebook(name, cells_of(course, name), frozenset(taken)))
+        notebooks.append(notebook := notebook_named(name, course)._replace(taken=frozenset(taken)))
         taken |= {cell.grade_id for cell in notebook.cells if cell.grade_id}
         checks += checks_of(notebook, course, checks)
-    master = Master(notebooks, checks, course.master.parent, course.assignment, course.rules)
+    folder, rules = course.master.parent, course.rules
+    ungraded = [
+        notebook_named(n, course) for n in course.all_notebooks if n not in course.notebooks
+    ]
+    files = {n: path for n, path in rules.files_in(folder).items() if path.suffix != ".ipynb"}
+    master = Master(notebooks, checks, folder, course.assignment, rules, ungraded, files)
     if not (course.assignment.is_plain or master.answer_cells()):
         raise Refusal("The master has no answer cell. Mark the answer as an autograded answer.")
     return master
@@ -121,28 +149,27 @@ def read_own(path: Path) -> Document:
         raise Refusal(f"The master, {path}, cannot be read: {cause}.") from cause
 
 
-def cells_of(course: Course, notebook: str) -> list[Cell]:
-    document = read_own(path := course.master.with_name(f"{notebook}.ipynb"))
+def notebook_named(name: str, course: Course) -> Notebook:
+    document = read_own(path := course.master.with_name(f"{name}.ipynb"))
     if document.language.lower() not in ("", "python", "python3", "ipython"):
         raise Refusal(f"{path} is in {document.language}, and only Python is graded. Use nbgrader.")
-    cells = document.cells
-    if any(AUTOTEST.search(cell.source) for cell in cells if cell.kind == "code"):
+    if any(AUTOTEST.search(cell.source) for cell in document.cells if cell.kind == "code"):
         made = course.folder("source_with_tests") / course.name / path.name
         if not made.exists() or made.stat().st_mtime < path.stat().st_mtime:
             raise Refusal(
                 f"{path} has AUTOTEST cells. Have nbgrader write their tests first: `nbgrader "
                 f"generate_assignment {course.name} --source_with_tests --force`."
             )
-        cells = read_own(made).cells
-    for end, frame in header_and_footer(course.root, course.config).items():
-        added = read_own(frame).cells if frame.exists() else []
-        ids = {cell.grade_id for cell in cells}
-        if any(cell.nbgrader.get("grade") and cell.grade_id not in ids for cell in added):
-            cells = added + cells if end == "header" else cells + added
-    for name, count in Counter(cell.grade_id for cell in cells).items():
-        if name and count > 1:
-            raise Refusal(f"{count} cells of the master have the id {name}. Give each its own.")
-    return cells
+        text = decode(made.read_bytes()).text  # which has the header and the footer
+    else:
+        text = decode(path.read_bytes()).text
+        if course.rules.frames:
+            text = json.dumps(course.rules.with_frames(nbformat.from_dict(json.loads(text))))
+    cells = read_notebook(text).cells
+    for cell_id, count in Counter(cell.grade_id for cell in cells).items():
+        if cell_id and count > 1:
+            raise Refusal(f"{count} cells of the master have the id {cell_id}. Give each its own.")
+    return Notebook(name, cells, text, document.kernel or "python3")
 
 
 def checks_of(notebook: Notebook, course: Course, before: list[Check]) -> list[Check]:
@@ -169,25 +196,12 @@ def checks_of(notebook: Notebook, course: Course, before: list[Check]) -> list[C
         asking = cell if is_task else above
         is_text = asking and asking.kind == "markdown" and not asking.nbgrader.get("solution")
         prompt = visible(asking.source) if asking and is_text and by_hand else ""
-        may_be_beside = course.settings.marking.own_cells == "beside"
-        is_beside = is_plain or (may_be_beside and not calls_our_checks(cell, assignment))
+        parts = Parts("", cell.source) if is_plain or by_hand else parts_of(cell.source, assignment)
         name, points = notebook.name_of(cell.grade_id), points_of(cell)
         checks.append(
-            Check(
-                name, title, points, by_hand, question, has_title, prompt, notebook.name, is_beside
-            )
+            Check(name, title, points, by_hand, question, has_title, prompt, notebook.name, parts)
         )
     return checks
-
-
-def calls_our_checks(cell: Cell, assignment: Assignment) -> bool:
-    for statement in split_cell(cell.source) if cell.kind == "code" else []:
-        names = (
-            {*statement.source.replace(".", " ").split()} if statement.is_import else statement.uses
-        )
-        if names & {*assignment.checks}:
-            return True
-    return False
 
 
 def points_of(cell: Cell) -> float:

@@ -1,84 +1,169 @@
-"""What a course's nbgrader settings say about running and scoring its notebooks."""
+"""nbgrader's own code for files, cells, scores and lateness, set up by a course's settings."""
 
-import fnmatch
-import re
-from typing import Any, NamedTuple
+import copy
+import os
+from functools import cached_property
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
-from holy_queens.grader.files import Files
+from nbformat import NotebookNode
+from nbgrader import preprocessors, utils
+from nbgrader.converters import Autograde, GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.plugins import LateSubmissionPlugin
+from traitlets import TraitError
 
-IGNORED = (".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback")
+from holy_queens.grader.errors import Refusal
+
+from .config import QUIET, importing_from
+
+NO_TIMEOUT = 3600  # seconds, for a course that sets none
 
 
-class Rules(NamedTuple):
-    secrets: tuple[tuple[str, str], ...] = (
-        ("BEGIN HIDDEN TESTS", "END HIDDEN TESTS"),
-        ("BEGIN MARK SCHEME", "END MARK SCHEME"),
-    )
-    harmless_stderr: str = ""  # a pattern
-    ignored: tuple[str, ...] = IGNORED  # files that are never copied
-    students_own: tuple[str, ...] = ()  # files of the course that a student's copy replaces
-    timeout: float = 30
+class Rules:
+    def __init__(self, config: Any, root: Path, assignment: str = "") -> None:
+        self.root, self.assignment = root, assignment
+        self.folders = CourseDirectory(config=config, root=str(root))
+        self.config = copy.deepcopy(config)  # nbgrader's converters add to it
+        self.visible_parts: dict[str, str] = {}
+
+    @cached_property
+    def autograde(self) -> Any:
+        return Autograde(self.folders, config=self.config, log=QUIET)
+
+    @cached_property
+    def generate(self) -> Any:
+        return GenerateAssignment(self.folders, config=self.config, log=QUIET)
+
+    @cached_property
+    def hiders(self) -> list[Any]:
+        lenient = {"parent": self.generate, "enforce_metadata": False}
+        return [
+            preprocessors.ClearHiddenTests(**lenient),
+            preprocessors.ClearMarkScheme(**lenient, check_attachment_leakage=False),
+        ]
+
+    @cached_property
+    def tidiers(self) -> list[Any]:
+        """What nbgrader does to a cell's outputs before it scores them."""
+        kinds = (preprocessors.IgnorePattern, preprocessors.LimitOutput)
+        return [made for kind in kinds if (made := kind(parent=self.autograde)).enabled]
+
+    def executor(self) -> Any:
+        return preprocessors.Execute(parent=self.autograde, log=QUIET)
+
+    @property
+    def timeout(self) -> float:
+        seconds = self.executor().timeout
+        return float(seconds) if seconds and seconds > 0 else NO_TIMEOUT
+
+    @property
+    def students_own(self) -> list[str]:
+        """Files of the course, in whose place a student's own count."""
+        return list(self.autograde.exclude_overwriting.get(self.assignment, []))
+
+    @property
+    def excluded_students(self) -> list[str]:
+        return list(filter(None, self.folders.student_id_exclude.split(",")))
+
+    @cached_property
+    def frames(self) -> dict[str, Path]:
+        """The course's header and footer, where it has them."""
+        framer = preprocessors.IncludeHeaderFooter(parent=self.generate)
+        names = {"header": framer.header, "footer": framer.footer}
+        return {end: self.root / name for end, name in names.items() if name and framer.enabled}
+
+    def with_frames(self, notebook: NotebookNode) -> NotebookNode:
+        paths = {end: str(path) for end, path in self.frames.items()}
+        try:
+            framed: NotebookNode = preprocessors.IncludeHeaderFooter(**paths)(notebook, {})[0]
+        except Exception as error:  # nbgrader raises all sorts on a notebook that it cannot read
+            cause = f"{error}".partition("\n")[0]
+            raise Refusal(
+                f"nbgrader cannot add the course's {' or '.join(paths)} ({cause}). Correct that."
+            ) from error
+        return framed
 
     def visible_part(self, source: str) -> str:
-        for begin, end in self.secrets:
-            region = rf"(?ms)^[^\n]*{re.escape(begin)}.*?(?:{re.escape(end)}[^\n]*\n?|\Z)"
-            source = re.sub(region, "", source)
-        return source.strip()
+        if source not in self.visible_parts:
+            cell = NotebookNode(source=source, metadata={})
+            try:
+                for hider in self.hiders:
+                    hider.preprocess_cell(cell, {}, 0)
+            except RuntimeError as error:
+                start = source.strip()[:60]
+                raise Refusal(f"{error} in the cell that starts {start!r}. Correct it.") from error
+            self.visible_parts[source] = cell.source.strip()
+        return self.visible_parts[source]
 
-    def counts_as_failure(self, stderr: str) -> bool:
-        return bool(stderr) and not (
-            self.harmless_stderr and re.search(self.harmless_stderr, stderr)
-        )
+    def files_in(self, folder: Path) -> dict[str, Path]:
+        """Those that nbgrader does not ignore, and links to folders, by their paths from it."""
+        if not folder.is_dir():
+            return {}
+        with utils.chdir(str(folder)):  # nbgrader would read the folder's own path as a pattern
+            found = utils.find_all_files(".", self.folders.ignore)
+            inner = (os.path.join(at, name) for at, names, _ in os.walk(".") for name in names)
+            links = filter(os.path.islink, inner)
+            found += [link for link in links if not utils.is_ignored(link, self.folders.ignore)]
+        return {name: folder / name for name in sorted(map(os.path.normpath, found))}
 
-    def working_folder(self, students: Files, courses: Files) -> Files:
-        """The course's files come first and win, also over a file in the place of a folder."""
-        files = {name: raw for name, raw in courses.items() if not fits(name, self.students_own)}
-        files |= {name: raw for name, raw in students.items() if name not in files}
-        return {name: raw for name, raw in files.items() if not fits(name, self.ignored)}
+    def tidy(self, cell: NotebookNode) -> None:
+        for tidier in self.tidiers:
+            tidier.preprocess_cell(cell, {}, 0)
+
+    @cached_property
+    def penalizer(self) -> Any | None:
+        """None unless the course has a late penalty of nbgrader's kind."""
+        try:
+            with importing_from(self.root):
+                assigner = preprocessors.AssignLatePenalties(parent=self.autograde, log=QUIET)
+                assigner.init_plugin()
+        except (ImportError, TraitError) as error:
+            raise Refusal(f"nbgrader's late penalty cannot be set up: {error}") from error
+        plugin = assigner.plugin_inst
+        is_idle = type(plugin) is LateSubmissionPlugin and plugin.penalty_method == "none"
+        return None if is_idle else assigner
+
+    def late_penalty(self, student: str, score: float, seconds: float) -> float:
+        """For one notebook."""
+        assert self.penalizer
+        try:
+            penalty = self.penalizer.plugin_inst.late_submission_penalty(student, score, seconds)
+            return float(
+                self.penalizer._check_late_penalty(SimpleNamespace(score=score), penalty or 0)
+            )
+        except Exception as error:  # the plugin is the course's own code
+            raise Refusal(
+                f"The course's late-penalty plugin fails for {student} ({error!r}). Correct it."
+            ) from error
+
+    def steps_left_out(self) -> list[str]:
+        """Those that the course has added to `nbgrader autograde`, or taken from it."""
+        changed: set[str] = set()
+        for chain in ("sanitize_preprocessors", "autograde_preprocessors"):
+            own, usual = getattr(self.autograde, chain), self.autograde.trait_defaults(chain)
+            changed |= {*map(short_name, own)} ^ {*map(short_name, usual)}
+        return sorted(changed)
+
+    def as_config(self) -> dict[str, dict[str, Any]]:
+        """The settings that decide a cell's score, and no others."""
+        parts = [*self.hiders, *self.tidiers]
+        settings = {type(part).__name__: own_values(part) for part in parts}
+        executor = self.executor()
+        return settings | {
+            "CourseDirectory": {"ignore": self.folders.ignore},
+            "Autograde": {"exclude_overwriting": {self.assignment: self.students_own}},
+            "Execute": {
+                name: getattr(executor, name)
+                for name in ("timeout", "skip_cells_with_tag", "extra_arguments")
+            },
+        }
 
 
-def fits(path: str, patterns: tuple[str, ...]) -> bool:
-    return any(fnmatch.fnmatch(part, pattern) for part in path.split("/") for pattern in patterns)
+def short_name(step: Any) -> str:
+    return str(getattr(step, "__name__", step)).rpartition(".")[2]
 
 
-def read_rules(config: Any, assignment: str) -> Rules:
-    def value(section: str, key: str, default: Any) -> Any:
-        found = config[section].get(key, default)  # which may be additions to the default
-        return found.get_value(default) if hasattr(found, "get_value") else found
-
-    tests, scheme = Rules().secrets
-    timeout = value("Execute", "timeout", value("ExecutePreprocessor", "timeout", 30))
-    is_filtered = value("IgnorePattern", "enabled", False)
-    return Rules(
-        (
-            (
-                value("ClearHiddenTests", "begin_test_delimeter", tests[0]),
-                value("ClearHiddenTests", "end_test_delimeter", tests[1]),
-            ),
-            (
-                value("ClearMarkScheme", "begin_mark_scheme_delimeter", scheme[0]),
-                value("ClearMarkScheme", "end_mark_scheme_delimeter", scheme[1]),
-            ),
-        ),
-        value("IgnorePattern", "pattern", "") if is_filtered else "",
-        tuple(value("CourseDirectory", "ignore", list(IGNORED))),
-        tuple(value("Autograde", "exclude_overwriting", {}).get(assignment, ())),
-        timeout if timeout and timeout > 0 else 3600,
-    )
-
-
-def as_config(rules: Rules, assignment: str) -> str:
-    """An nbgrader_config.py that gives these rules, and says nothing else."""
-    (begin, end), (scheme_begin, scheme_end) = rules.secrets
-    values = {
-        "ClearHiddenTests.begin_test_delimeter": begin,
-        "ClearHiddenTests.end_test_delimeter": end,
-        "ClearMarkScheme.begin_mark_scheme_delimeter": scheme_begin,
-        "ClearMarkScheme.end_mark_scheme_delimeter": scheme_end,
-        "IgnorePattern.enabled": True,
-        "IgnorePattern.pattern": rules.harmless_stderr,
-        "CourseDirectory.ignore": list(rules.ignored),
-        "Autograde.exclude_overwriting": {assignment: list(rules.students_own)},
-        "Execute.timeout": rules.timeout,
-    }
-    return "".join(f"c.{key} = {value!r}\n" for key, value in values.items())
+def own_values(part: Any) -> dict[str, Any]:
+    return {name: getattr(part, name) for name in part.class_own_traits(config=True)}

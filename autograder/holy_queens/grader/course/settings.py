@@ -2,9 +2,10 @@
 
 import datetime
 import math
+import os
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 import tomlkit
@@ -22,7 +23,6 @@ Cost = Annotated[float, msgspec.Meta(gt=0, le=100)]  # a wrong answer never gets
 
 class Marking(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     credit_back: bool = False
-    own_cells: Literal["beside", "apart"] = "apart"  # as in the releases that had no such setting
     corner: Cost = 12
     slip: Cost = 20
     misconception: Cost = 40
@@ -66,10 +66,6 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
         own = self.assignments.get(name, OtherAssignment())
         return Settings(name="", title=own.title, lateness=own.lateness, upload=self.upload)
 
-    def __post_init__(self) -> None:
-        if self.name and not re.fullmatch(NAME, self.name):
-            raise ValueError("`name` names folders, so it takes only letters, digits and _ . -")
-
 
 def read_toml(path: Path) -> tomlkit.TOMLDocument:
     try:
@@ -102,16 +98,35 @@ def read_settings(path: Path) -> Settings:
         raise Refusal(f"{path}: {str(error).replace('$.', '')}. Correct that setting.") from error
 
 
-def read_limits(path: Path) -> dict[str, float]:
+def read_name(path: Path) -> str:
+    """It can be read before the other settings are brought up to date."""
+    settings = plain(read_toml(path).unwrap()) if path.exists() else {}
+    name = settings.get("name", "")
+    if not isinstance(name, str) or (name and not re.fullmatch(NAME, name)):
+        raise Refusal(f"{path}: `name` names folders, so it takes only letters, digits and _ . -")
+    return name
+
+
+def read_limits(path: Path) -> dict[str, Any]:
     values = plain(read_toml(path).unwrap()) if path.exists() else {}
     for name, value in values.items():
         if name not in Limits._fields:
             raise Refusal(
                 f"{path}: {name} is no limit. The limits are {', '.join(Limits._fields)}."
             )
-        if type(value) not in (int, float) or not 0 < value < math.inf:
+        if name == "read":
+            values[name] = readable_places(path, value if isinstance(value, list) else [value])
+        elif type(value) not in (int, float) or not 0 < value < math.inf:
             raise Refusal(f"{path}: {name} must be a number above 0, not {value!r}.")
     return dict(values)
+
+
+def readable_places(path: Path, typed: list[object]) -> tuple[str, ...]:
+    places = {entry: path.parent / os.path.expanduser(entry) for entry in map(str, typed)}
+    for entry, place in places.items():
+        if not (entry and place.exists()):
+            raise Refusal(f"{path}: `read` names {entry!r}, which is no file or folder.")
+    return tuple(map(str, places.values()))
 
 
 def has_our_settings(path: Path) -> bool:

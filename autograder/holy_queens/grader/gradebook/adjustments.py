@@ -1,7 +1,6 @@
 """Reading adjustments/*.csv, in which people record their decisions about single students."""
 
 import csv
-import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode
+from holy_queens.grader.numbers import read_number
 from holy_queens.grader.results import WHOLE_FILE, Ruling, points
 from holy_queens.grader.sites.roster import LARGEST_ROSTER
 from holy_queens.grader.sites.site import Sheet, fold, group_key
@@ -52,21 +52,12 @@ class Adjustment:
     on_questions: list[Decision] = field(default_factory=list)
 
 
-def read_number(text: str) -> float:
-    plain = re.sub(r"\s|^'", "", text).replace("\u2212", "-").replace("\u2013", "-")
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", plain):
-        raise Refusal(f"{text!r} can be read in two ways. Write it without the comma")
-    try:
-        number = float(plain.replace(",", "."))
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise Refusal(f"{text!r} is no number. Write points, like 2.5")
-    return number
+def read_points(text: str) -> float:
+    return read_number(text, "." if "." in text else ".,")
 
 
 def read_score(text: str) -> float:
-    if (score := read_number(text)) < 0:
+    if (score := read_points(text)) < 0:
         raise Refusal("a score cannot be below 0. To take points, use the column `add`")
     return score
 
@@ -118,7 +109,7 @@ def decisions_in(path: Path, name: str, policy: Policy, warnings: list[str]) -> 
             )
     readers: dict[str, Callable[[str], Any]] = {
         "group": str,
-        "add": read_number,
+        "add": read_points,
         "score": read_score,
     }
     readers |= {"due": policy.time_of, "handed_in": policy.time_or_day}

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.master import Master
 from holy_queens.grader.results import WHOLE_FILE, Assessment, Doubt, points
 from holy_queens.grader.sites.receipts import Receipt, place_of_earlier
 from holy_queens.grader.times import show_time
@@ -40,26 +41,26 @@ def attempts_of(student: str, course: Course, roll: Roll) -> list[Attempt]:
     return attempts
 
 
-def assess_class(course: Course, roll: Roll, assess: Assess) -> None:
+def assess_class(course: Course, master: Master, roll: Roll, assess: Assess) -> None:
     """Gives each student who handed in the assessment of the attempt that counts."""
     attempts = {student: attempts_of(student, course, roll) for student in roll.receipts}
     readable = [a for found in attempts.values() for a in found if not a.receipt.unreadable]
     assessed = assess({attempt.key: attempt.path for attempt in readable})
     for student, found in attempts.items():
         assessments = [assessed.get(a.key) or Assessment(a.receipt.unreadable) for a in found]
-        choose_attempt(student, found, assessments, roll)
+        choose_attempt(student, found, assessments, roll, master)
 
 
 def choose_attempt(
-    student: str, attempts: list[Attempt], assessments: list[Assessment], roll: Roll
+    student: str, attempts: list[Attempt], assessments: list[Assessment], roll: Roll, master: Master
 ) -> None:
     policy, result = roll.policy, roll.results[student]
 
     def worth(i: int) -> float:
         if assessments[i].unreadable:
             return -1
-        days = policy.days_late(attempts[i].time, roll.deadline(student))
-        return assessments[i].score - policy.penalty(assessments[i].score, days)
+        scores, deadline = master.by_notebook(assessments[i].scores), roll.deadline(student)
+        return sum(scores) - policy.penalty(student, scores, attempts[i].time, deadline)
 
     best = max(range(len(attempts)), key=worth)
     chosen = best if policy.best_counts else 0

@@ -1,11 +1,12 @@
 """The students whom the gradebook already knows, perhaps by another id than the site's."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.sites.directory import Directory
 from holy_queens.grader.sites.download import Download
-from holy_queens.grader.sites.match import id_key, match
+from holy_queens.grader.sites.match import match
 from holy_queens.grader.sites.receipts import Receipt, stored_receipt
 from holy_queens.grader.sites.roster import Roster
 
@@ -22,16 +23,14 @@ SELECT id, lms_user_id, email, id IN (
 class Enrolled:
     def __init__(self, course: Course) -> None:
         self.course = course
-        self.by_lms_id, self.by_id, self.by_email = (defaultdict[str, set[str]](set) for _ in "123")
+        self.directory = Directory[str]()
         self.filed: dict[str, str] = {}  # by the site's id: those who have work here already
         rows = []
         if course.gradebook.exists():
             with transaction(course.gradebook) as db:
                 rows = db.execute(STUDENTS, [course.name]).fetchall()
         for student, lms_id, email, has_work in rows:
-            self.by_id[id_key(student)].add(student)
-            self.by_lms_id[id_key(lms_id or "")].add(student)
-            self.by_email[id_key(email or "")].add(student)
+            self.directory.add(student, lms_id=[lms_id], id=[student], email=[email])
             self.filed |= {student: student} if has_work else {}
         for student in course.students():
             receipt = stored_receipt(course, student)
@@ -41,22 +40,16 @@ class Enrolled:
         """The id under which this student's grade belongs."""
         if site_id in self.filed:
             return self.filed[site_id]
-        own = [] if site == "Moodle" else [id_key(site_id)]  # its numbers hold for one assignment
-        others = [id_key(alias) for alias in aliases if alias]
-        for keys, index in (
-            (own, self.by_lms_id),
-            (own, self.by_id),
-            *((others, index) for index in (self.by_lms_id, self.by_id, self.by_email)),
-        ):
-            found = sorted({student for key in keys if key for student in index.get(key, ())})
-            if len(found) == 1:
-                return found[0]
-            if found:
-                self.course.warnings.append(
-                    f"{site_id} fits several students of the gradebook ({', '.join(found[:5])}), "
-                    "and so is kept apart from them all."
-                )
-                break
+        own = [] if site == "Moodle" else [site_id]  # its numbers hold for one assignment
+        find, others = self.directory.find, list(aliases)
+        found = sorted(find(lms_id=own, id=own) or find(lms_id=others, id=others, email=others))
+        if len(found) == 1:
+            return found[0]
+        if found:
+            self.course.warnings.append(
+                f"{site_id} fits several students of the gradebook ({', '.join(found[:5])}), and "
+                "so is kept apart from them all."
+            )
         return site_id
 
     def renamed(self, download: Download, roster: Roster | None) -> Download:

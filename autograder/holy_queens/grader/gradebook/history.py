@@ -11,15 +11,12 @@ from holy_queens.grader.results import WHOLE_FILE, Doubt, Result, points
 from .marks import Manual
 from .registry import retired_marks
 
-MARKING = 2
-
 
 class LastRun(msgspec.Struct):
     score: str
     answer: str  # its digest
     marks: dict[str, tuple[Any, str]]  # each manual mark, and the answer that it was given to
-    marking: int = 1  # the version of the marking that gave the score
-    fell_from: str = ""  # the score that an earlier version gave this answer, if that was higher
+    fell_from: str = ""  # the score that an earlier release gave this answer, if that was higher
 
 
 class History:
@@ -39,7 +36,7 @@ class History:
     def compare(self, result: Result, manual: Manual) -> None:
         """A mark that is new since the last run was given to the answer of that run."""
         digest = result.assessment.digest if result.assessment else ""
-        last = self.students.get(result.student_id) or LastRun("", digest, {}, MARKING)
+        last = self.students.get(result.student_id) or LastRun("", digest, {})
         marks = {}
         manual = manual | {ruling.name: [ruling.score, ruling.reason] for ruling in result.rulings}
         for what, value in manual.items():
@@ -68,14 +65,14 @@ class History:
         if last.score and last.score != score:
             name = f" ({result.name})" if result.name else ""
             self.moved.append(f"{result.student_id}: {last.score} → {score}{name}")
-        self.students[result.student_id] = LastRun(score, digest, marks, MARKING, fell_from)
+        self.students[result.student_id] = LastRun(score, digest, marks, fell_from)
 
     def save(self) -> None:
         save_state(self.path, self.students)
 
 
 def fall_of(result: Result, last: LastRun, digest: str) -> str:
-    before = last.score if last.marking < MARKING else last.fell_from
+    before = last.fell_from
     is_comparable = last.answer == digest and result.is_assessed and before[:1].isdigit()
     return before if is_comparable and round(result.score or 0, 2) < float(before) else ""
 

@@ -1,6 +1,7 @@
 """The deadline, its penalty and its extensions, which the course remembers."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta, tzinfo
 from typing import Any
@@ -8,7 +9,9 @@ from typing import Any
 from dateutil import tz
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.numbers import read_number
 from holy_queens.grader.results import Result, counted
 from holy_queens.grader.times import local_region, read_time, show_time, spell
 
@@ -16,9 +19,9 @@ from .database import EPOCH, find_notebook, loaded, transaction
 
 DAY = 24 * 3600
 WRITTEN = "due_written.json"  # so that a date of our own is not taken for one set in nbgrader
-OWN_PENALTY = (
-    "nbgrader_config.py sets a late penalty, which `grade` does not apply. Give the same rule "
-    "with --late-penalty, and take it out of nbgrader's settings."
+TWO_PENALTIES = (
+    "Both course.toml and nbgrader's settings have a late penalty. Only that of course.toml is "
+    "taken. To use nbgrader's, give --late-penalty 0."
 )
 
 
@@ -33,6 +36,7 @@ class Policy:
     most_percent: float = 100
     best_counts: bool = False  # and not the latest attempt
     is_nbgraders: bool = False  # whether the deadline comes from the gradebook
+    plugin: Callable[[str, float, float], float] | None = None  # nbgrader's, for each notebook
 
     @property
     def zone(self) -> tzinfo:
@@ -64,6 +68,8 @@ class Policy:
         if self.percent:
             cap = f", up to {self.most_percent:g}%" if self.most_percent < 100 else ""
             lines[0] += f" Late work loses {self.percent:g}% for each day begun{cap}."
+        if self.plugin:
+            lines[0] += " Late work loses what nbgrader's late-penalty plugin says."
         if self.grace:
             lines[0] += f" There are {self.grace.total_seconds() / 60:g} minutes of grace."
         for student, time in self.extensions.items():
@@ -76,14 +82,29 @@ class Policy:
         seconds = handed_in.timestamp() - deadline.timestamp()
         return math.ceil(seconds / DAY) if seconds > self.grace.total_seconds() else 0
 
-    def penalty(self, earned: float, days: int) -> float:
-        return round(max(0, earned) * min(self.most_percent, days * self.percent) / 100, 2)
+    def penalty(
+        self,
+        student: str,
+        scores: list[float],
+        handed_in: datetime | None,
+        deadline: datetime | None,
+    ) -> float:
+        """`scores` are those of each notebook."""
+        if not (handed_in and deadline and (days := self.days_late(handed_in, deadline))):
+            return 0
+        if self.plugin:
+            seconds = handed_in.timestamp() - deadline.timestamp()
+            return sum(self.plugin(student, score, seconds) for score in scores)
+        return round(max(0, sum(scores)) * min(self.most_percent, days * self.percent) / 100, 2)
 
-    def apply(self, result: Result, deadline: datetime | None) -> None:
+    def apply(self, result: Result, deadline: datetime | None, master: Master) -> None:
         """Sets the result's lateness, from the scores that it already has."""
         if days := self.days_late(result.handed_in, deadline):
+            scores = master.by_notebook(result.scores)
             result.days_late = days
-            result.late_penalty = self.penalty(sum(result.scores.values()), days)
+            result.late_penalty = self.penalty(
+                result.student_id, scores, result.handed_in, deadline
+            )
             result.notes.append(f"{counted(days, 'day')} late")
         elif deadline and not result.handed_in:
             result.notes.append("no hand-in time is known")
@@ -113,16 +134,13 @@ def read_policy(
         policy.percent = policy.changes["percent_a_day"] = read_percent(penalty)
     for extension in extend:
         extend_policy(policy, extension)
-    if has_own_penalty(course.config):
-        course.warnings.append(OWN_PENALTY)
+    if course.rules.penalizer and policy.percent:
+        course.warnings.append(TWO_PENALTIES)
+    elif course.rules.penalizer:
+        policy.plugin = course.rules.late_penalty
     if not policy.due and ((penalty and policy.percent) or (extend and policy.extensions)):
         raise Refusal("A late penalty or an extension needs a deadline. Give one with --due.")
     return policy
-
-
-def has_own_penalty(config: Any) -> bool:
-    method = config.LateSubmissionPlugin.get("penalty_method", "none")
-    return method != "none" or "plugin_class" in config.AssignLatePenalties
 
 
 def nbgraders_deadlines(course: Course) -> tuple[datetime | None, dict[str, datetime]]:
@@ -175,8 +193,8 @@ def read_deadline(text: str) -> tuple[datetime | None, str]:
 
 def read_percent(text: str) -> float:
     try:
-        percent = float(text.strip().removesuffix("%").replace(",", "."))
-    except ValueError:
+        percent = read_number(text.strip().removesuffix("%"))
+    except Refusal:
         percent = math.nan
     if not 0 <= percent <= 100:
         raise Refusal(f"--late-penalty is a percentage from 0 to 100, like 10, not {text!r}.")

@@ -8,7 +8,6 @@ from holy_queens.grader.times import show_time
 
 from .attempts import MARKED_LATE
 from .autograded import write_autograded
-from .credit import move_old_credit
 from .database import stored, transaction
 from .history import History
 from .lateness import WRITTEN
@@ -20,7 +19,6 @@ def record(course: Course, master: Master, roll: Roll, history: History) -> None
     manual: dict[str, Manual] = {}
     roll.take_rulings(master)
     with transaction(course.gradebook) as db:
-        move_old_credit(db, course.settings.marking.credit_back)
         gradebook = Gradebook(db, course.name, master, roll.policy)
         for student, result in roll.results.items():
             manual[student] = history.manual_marks(student)
@@ -52,8 +50,10 @@ def share(members: list[str], roll: Roll, gradebook: Gradebook) -> None:
 
     def merit(result: Result) -> tuple[object, ...]:
         time = result.handed_in.timestamp() if result.handed_in else 0
-        days = policy.days_late(result.handed_in, roll.deadline(result.student_id))
-        worth = result.earned - policy.penalty(result.earned, days)
+        scores, student = gradebook.master.by_notebook(result.scores), result.student_id
+        worth = sum(scores) - policy.penalty(
+            student, scores, result.handed_in, roll.deadline(student)
+        )
         order = (worth, time) if policy.best_counts else (time,)
         return result.is_assessed, *order, gradebook.is_marked_by_hand(result.student_id), worth
 
@@ -97,7 +97,7 @@ def share(members: list[str], roll: Roll, gradebook: Gradebook) -> None:
 def adjust(result: Result, roll: Roll, master: Master) -> None:
     adjustment = roll.adjustments[result.student_id]
     if result.is_assessed:
-        roll.policy.apply(result, roll.deadline(result.student_id))
+        roll.policy.apply(result, roll.deadline(result.student_id), master)
     result.added, result.set_score, result.reasons = (
         adjustment.add,
         adjustment.score,

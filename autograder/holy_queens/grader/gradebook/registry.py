@@ -8,9 +8,7 @@ from typing import Any
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.files import load_state, save_state
-from holy_queens.grader.notebook.document import read_cells
 
-from .credit import move_old_credit
 from .database import find_notebook, insert, transaction
 
 TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
@@ -39,8 +37,8 @@ def is_in_line(course: Course, master: Master) -> bool:
     if not course.gradebook.exists():
         return False
     with transaction(course.gradebook) as db:
-        return len(notebooks_of(db, course.name)) == len(master.notebooks) and all(
-            has_cells_of(db, course, master, notebook) for notebook in master.notebooks
+        return len(notebooks_of(db, course.name)) == len(master.running_order) and all(
+            has_cells_of(db, course, master, notebook) for notebook in master.running_order
         )
 
 
@@ -60,9 +58,6 @@ def has_cells_of(
         return False
     known = db.execute("SELECT name FROM source_cell WHERE notebook_id = ?", [row["id"]])
     names, ours = {"", *(name for (name,) in known)}, {cell.grade_id for cell in notebook.cells}
-    # The course's header and footer may add cells to the master's.
-    path = course.students_copy.with_name(notebook.file)
-    copy = {cell.grade_id for cell in read_cells(path)} if path.exists() else set()
     found = db.execute(
         "SELECT name, coalesce(g.max_score, t.max_score) FROM base_cell LEFT JOIN grade_cells g"
         " USING (id) LEFT JOIN task_cells t USING (id) WHERE notebook_id = ?",
@@ -72,7 +67,7 @@ def has_cells_of(
     answers = (cell.grade_id for cell in notebook.cells if cell.nbgrader.get("solution"))
     wanted |= {(notebook.name_of(name), None) for name in answers}
     is_same = {(notebook.name_of(name), points) for name, points in found} == wanted
-    return is_same and ours <= names <= {"", *ours, *copy}
+    return is_same and names == {"", *ours}
 
 
 def register(course: Course, model_path: Path) -> None:
@@ -82,7 +77,6 @@ def register(course: Course, model_path: Path) -> None:
         return
     retired = retired_marks(course)
     with transaction(model_path) as model, transaction(course.gradebook) as db:
-        move_old_credit(db, course.settings.marking.credit_back)
         for name, notebook in notebooks_of(db, course.name).items():
             if name not in notebooks_of(model, course.name):
                 retire_notebook(db, notebook, retired)

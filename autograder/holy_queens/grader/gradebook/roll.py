@@ -6,8 +6,9 @@ from datetime import date, datetime, time
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.results import Result
+from holy_queens.grader.sites.directory import Directory
 from holy_queens.grader.sites.download import folder_name
-from holy_queens.grader.sites.match import Matching, full_name, id_key, match, name_keys, row_id
+from holy_queens.grader.sites.match import Matching, full_name, match, name_keys, row_id
 from holy_queens.grader.sites.receipts import Receipt
 from holy_queens.grader.sites.roster import Roster
 from holy_queens.grader.sites.site import Row, fold, group_key
@@ -41,7 +42,7 @@ class Roll:
         self.site = roster.site if roster else ""
         if roster:
             self.take_roster(roster, match(roster, receipts), Enrolled(course))
-        self.index = self.make_index()
+        self.directory = self.make_directory()
         self.adjustments = defaultdict(
             Adjustment, gather(read_decisions(course, policy), self.find, course.warnings)
         )
@@ -70,24 +71,23 @@ class Roll:
             result.notes += filter(None, [left_alone(roster, row)])
             result.flags += filter(None, [row.doubt if student in self.receipts else ""])
 
-    def make_index(self) -> list[dict[str, set[str]]]:
-        """Students by their own id, by any other id, and by name. The first that fits counts."""
-        own, ids, names = (defaultdict[str, set[str]](set) for _ in range(3))
+    def make_directory(self) -> Directory[str]:
+        directory = Directory[str]()
         for student, result in self.results.items():
             row, receipt = self.rows.get(student), self.receipts.get(student, Receipt())
-            own[student].add(student)
-            for alias in filter(None, [student, receipt.site_id, *result.aliases]):
-                ids[id_key(alias)].add(student)
             *first, last = result.name.split() or [""]
-            spellings = {fold(student), fold(result.name), fold("".join([last, *first]))}
-            for key in spellings | (name_keys(row) if row else set()):
-                names[key].add(student)
-        return [own, ids, names]
+            names = [
+                student,
+                result.name,
+                "".join([last, *first]),
+                *(name_keys(row) if row else ()),
+            ]
+            ids = [student, receipt.site_id, *result.aliases]
+            directory.add(student, exact=[student], id=ids, name=names)
+        return directory
 
     def find(self, typed: str) -> list[str]:
-        keys = (typed, id_key(typed.lstrip("#'")), fold(typed))
-        found = (index.get(key) for index, key in zip(self.index, keys) if key)
-        return sorted(next(filter(None, found), ()))
+        return sorted(self.directory.find(exact=[typed], id=[typed], name=[typed]))
 
     def find_deadlines(self) -> dict[str, datetime]:
         """Those that differ from the course's: an extension, the site's own, or an adjustment."""

@@ -3,60 +3,68 @@
 import io
 import json
 import re
+import sys
 import zipfile
 from importlib import metadata
 from pathlib import Path
 
-from holy_queens.grader.checks.script import compile_script
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import copies_of, read_handed_out
 from holy_queens.grader.course.master import Master, read_master
-from holy_queens.grader.course.rules import as_config
 from holy_queens.grader.files import write_whole
-from holy_queens.grader.running.notebooks import imports_of
-from holy_queens.grader.sandbox.launcher import PACKAGE
+from holy_queens.grader.running.environment import imports_of, sandbox_for
+from holy_queens.grader.sandbox.launcher import Launcher
+from holy_queens.grader.sandbox.readable import PACKAGE
 
-NOT_FOR_GRADING = re.compile(
-    r"(?m)^(jupyter|ipykernel|ipywidgets|nbgrader|babel|resvg-py)[<>=].*\n"
-)
+NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|babel|resvg-py)[<>=].*\n")
 
 
-def packages_for(master: Master) -> list[str]:
-    """Those that the master imports, from the major versions that are installed here on."""
-    sources, modules = metadata.packages_distributions(), imports_of(master)
-    names = {name for module in modules for name in sources.get(module.split(".")[0], [])}
-    return sorted(f"{name}>={metadata.version(name).split('.')[0]}\n" for name in names)
+def packages_for(course: Course, master: Master) -> dict[str, str]:
+    """Those that the master imports, with the versions that its kernel has."""
+    with Launcher(sandbox_for(course, master)._replace(confine=False, warm=())) as launcher:
+        search_path = launcher.environment.search_path
+    wanted = {module.split(".")[0] for module in imports_of(master)} - sys.stdlib_module_names
+    found: dict[str, str] = {}
+    for package in metadata.distributions(path=search_path):
+        if wanted & {re.split("[./]", str(file))[0] for file in package.files or ()}:
+            found.setdefault(package.name, package.version.partition("+")[0])
+    return found
+
+
+def course_files(course: Course, master: Master) -> dict[str, bytes]:
+    """The course's own config stays at home, so the folders have nbgrader's usual names."""
+    own = [course.state("handed_out.json"), course.settings_file]
+    paths = {path.relative_to(course.root).as_posix(): path for path in own}
+    paths |= {f"release/{course.name}/{path.name}": path for path in copies_of(course)}
+    for name, path in master.files.items():
+        inner = {f"{name}/{n}": p for n, p in master.rules.files_in(path).items()} or {name: path}
+        paths |= {f"source/{course.name}/{inner_name}": p for inner_name, p in inner.items()}
+    files = {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
+    files |= {f"source/{course.name}/{n.file}": n.text.encode() for n in master.running_order}
+    limits = {name: value for name, value in course.limits._asdict().items() if name != "read"}
+    files["limits.toml"] = "".join(f"{name} = {value}\n" for name, value in limits.items()).encode()
+    files["nbgrader_config.json"] = json.dumps(master.rules.as_config()).encode()
+    return files | {"nbgrader_config.py": b""}
 
 
 def build_zip(course: Course, out: Path, requirements: str, show: str) -> None:
-    # A fault in any of these is better refused here than on Gradescope.
-    compile_script(master := read_master(course))
-    read_handed_out(course)
-    _ = course.limits
-
-    # The course's own config stays at home, so the folders have nbgrader's usual names.
-    own = [course.state("handed_out.json"), course.root / "limits.toml", course.settings_file]
-    files = {f"course/{path.relative_to(course.root).as_posix()}": path for path in own}
-    files |= {f"course/release/{course.name}/{path.name}": path for path in copies_of(course)}
-    for path in course.master.parent.rglob("*"):
-        files[f"course/source/{path.relative_to(course.folder('source')).as_posix()}"] = path
-    for path in (course.folder("source_with_tests") / course.name).glob("*.ipynb"):
-        files[f"course/source/{course.name}/{path.name}"] = path
-    for path in course.assignment.files.glob("earlier_handouts.json"):
-        files[path.relative_to(PACKAGE.parent).as_posix()] = path
-    files |= {path.relative_to(PACKAGE.parent).as_posix(): path for path in PACKAGE.rglob("*.py")}
-    requirements = NOT_FOR_GRADING.sub("", requirements)
-    if any(check.is_beside for check in master.checks):
-        requirements += "".join(packages_for(master))
-    orders = {"show": show, "assignment": course.name if course.assignment.is_plain else ""}
-
+    master = read_master(course)
+    read_handed_out(course)  # a fault in it is better refused here than on Gradescope
+    if course.limits.read:
+        course.warnings.append("What `read` names in limits.toml is not in the zip.")
+    files = {f"course/{name}": content for name, content in course_files(course, master).items()}
+    for path in [*PACKAGE.rglob("*.py"), *course.assignment.files.glob("earlier_handouts.json")]:
+        files[path.relative_to(PACKAGE.parent).as_posix()] = path.read_bytes()
+    packages = packages_for(course, master)
+    orders = {"show": show, "assignment": course.name}
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, path in sorted(files.items()):
-            if path.is_file() and ".ipynb_checkpoints" not in path.parts:
-                archive.writestr(name, path.read_bytes())
-        archive.writestr("course/nbgrader_config.py", as_config(course.rules, course.name))
+        for name, content in sorted(files.items()):
+            archive.writestr(name, content)
         archive.writestr("orders.json", json.dumps(orders))
-        archive.writestr("requirements.txt", requirements)
+        archive.writestr(
+            "requirements.txt", "\n".join([NOT_FOR_GRADING.sub("", requirements), *packages])
+        )
+        archive.writestr("versions.txt", "".join(f"{n}=={v}\n" for n, v in packages.items()))
         for name in ("setup.sh", "run_autograder"):
             script = zipfile.ZipInfo(name)
             script.create_system, script.external_attr = 3, 0o100755 << 16  # Unix, executable

@@ -1,8 +1,11 @@
 """What `run_autograder` runs: it grades one submission and writes results.json."""
 
+import contextlib
 import json
 import os
 import sys
+import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +20,37 @@ from holy_queens.grader.judge.exercise import OUR_FAULT
 from holy_queens.grader.judge.model_answer import check_master
 from holy_queens.grader.report.text import mistake_text, printable
 from holy_queens.grader.results import Assessment
-from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
+from holy_queens.grader.running.environment import sandbox_for
+from holy_queens.grader.sandbox.kernelspec import Interpreter
+from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.proof import prove
 from holy_queens.grader.sites.choose import choose
 from holy_queens.grader.sites.entries import SUBMISSION, folder_entries, is_litter, within
 from holy_queens.grader.sites.site import Claim
 
 MOST_MEMORY_MB = 512  # of Gradescope's default 768
+MOST_SECONDS = 480  # of its default 600
+
+
+@contextlib.contextmanager
+def assessor_in(root: Path, course: Course, master: Master) -> Iterator[Assessor]:
+    sandbox, user = sandbox_for(course, master), other_user()
+    sandbox = sandbox._replace(
+        limits=sandbox.limits._replace(memory_mb=min(sandbox.limits.memory_mb, MOST_MEMORY_MB)),
+        secrets=(root / "source",),
+        required=not user,
+        user=user,
+        interpreter=Interpreter(),  # in which setup.sh has installed the course's packages
+        deadline=time.monotonic() + MOST_SECONDS,
+    )
+    with Launcher(sandbox) as launcher:
+        if sandbox.required:
+            prove(launcher, root / "source")
+        yield Assessor(master, read_handed_out(course), launcher, course.settings.marking)
 
 
 def assess_submission(root: Path, course: Course, master: Master) -> Assessment:
-    handed_out, limits = read_handed_out(course), course.limits
+    handed_out = read_handed_out(course)
     try:
         entries = within(SUBMISSION, folder_entries(root / "submission"))
         choice = choose(
@@ -37,15 +60,7 @@ def assess_submission(root: Path, course: Course, master: Master) -> Assessment:
         )
     except Unreadable as cause:
         return Assessment(str(cause))
-    if not any(check.is_beside for check in master.checks):  # a shell reserves more than it uses
-        limits = limits._replace(memory_mb=min(limits.memory_mb, MOST_MEMORY_MB))
-    user = other_user()
-    sandbox = Sandbox(limits, (root / "source",), required=not user, user=user)
-    with Launcher(sandbox, course.assignment.call) as launcher:
-        if sandbox.required:
-            prove(launcher, root / "source")
-        assessor = Assessor(master, handed_out, launcher, course.settings.marking)
-        check_master(assessor)
+    with assessor_in(root, course, master) as assessor:
         assessment = assessor.assess(choice.files.get(course.notebook), choice.files)
     assessment.notes += choice.notes + choice.flags
     return assessment
@@ -90,7 +105,7 @@ def as_results(assessment: Assessment, master: Master, show: str) -> dict[str, A
     score = round(score + sum(assessment.credit.values()), 2)
     parts = [mistake_text(mistake) for mistake in assessment.mistakes]
     flags = [*dict.fromkeys(doubt.text for doubt in assessment.doubts), *assessment.flags]
-    if flags and any(check.is_beside for check in master.checks):  # they may quote a hidden test
+    if flags and any(check.is_in_kernel for check in master.checks):  # they may quote a hidden test
         print(printable("\n".join(flags)))
         flags = ["Your instructor may need to look at this hand-in"]
     parts.append(printable("; ".join([*flags, *assessment.notes])))
@@ -103,9 +118,20 @@ def as_results(assessment: Assessment, master: Master, show: str) -> dict[str, A
     }
 
 
-def run(root: Path, assignment: Assignment) -> None:
+def course_in(root: Path, assignment: Assignment) -> tuple[Course, dict[str, str]]:
     orders = json.loads((root / "source" / "orders.json").read_text())
-    course = Course.at(root / "source" / "course", assignment, orders["assignment"])
+    return Course.at(root / "source" / "course", assignment, orders["assignment"]), orders
+
+
+def prove_set_up(root: Path, assignment: Assignment) -> None:
+    """A failure here stops the building of the autograder, where the instructor sees it."""
+    course, _ = course_in(root, assignment)
+    with assessor_in(root, course, read_master(course)) as assessor:
+        print("\n".join(check_master(assessor)) or "The model answer gets full marks.")
+
+
+def run(root: Path, assignment: Assignment) -> None:
+    course, orders = course_in(root, assignment)
     master = read_master(course)
     try:
         assessment = assess_submission(root, course, master)

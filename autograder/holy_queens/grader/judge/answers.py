@@ -3,14 +3,19 @@
 import re
 from base64 import b64encode
 
+from nbformat import NotebookNode
+
 from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.notebook.document import Cell
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.written import Written, written_answer
 from holy_queens.grader.results import Assessment, Output, Verdict
+from holy_queens.grader.running.notebooks import Judged
+from holy_queens.grader.sandbox.outcome import without_addresses
 
 MOST_SHOWN = 4_000_000  # characters, for one student
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
+LONGEST_TEXT, LARGEST_PICTURE = 20_000, 400_000  # characters
 TOO_MUCH = Output("stdout", "[An output is left out here. It is too large, or is no picture.]")
 
 
@@ -22,6 +27,30 @@ def answers_in(
         for cell in notebook.answers()
         if cell is not master.main_answer()
     }
+
+
+def outputs_in(judged: Judged, notebook: Notebook) -> dict[int, list[Output]]:
+    """By the index of the student's cell."""
+    return {
+        cell.own: [as_output(output) for output in judged.shown[i].get("outputs", [])]
+        for i, cell in enumerate(judged.run.plan)
+        if cell.notebook == notebook.name and cell.own is not None
+    }
+
+
+def as_output(output: NotebookNode) -> Output:
+    """In the richest of its forms that is not too large."""
+    if output.output_type == "error":
+        return Output("error", f"{output.ename}: {output.evalue}"[:600])
+    if output.output_type == "stream":
+        return Output(output.name, without_addresses(output.text[:LONGEST_TEXT]))
+    for kind in (*PICTURES, "text/html"):
+        most = LARGEST_PICTURE if kind in PICTURES else LONGEST_TEXT
+        if isinstance(content := output.data.get(kind), str) and len(content) <= most:
+            return Output(kind, content)
+    return Output(
+        "stdout", without_addresses(f"{output.data.get('text/plain', '')}"[:LONGEST_TEXT])
+    )
 
 
 def checked(output: Output) -> Output:

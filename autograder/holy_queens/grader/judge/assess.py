@@ -1,8 +1,10 @@
 """One student's files, from their bytes to verdicts and mistakes."""
 
+import contextlib
 import hashlib
 
 from holy_queens.grader.assignment import Question
+from holy_queens.grader.checks.script import compile_script
 from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.errors import Unreadable
@@ -10,16 +12,17 @@ from holy_queens.grader.files import Files
 from holy_queens.grader.marking.marker import as_the_cells_say
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.bounds import bounded_reading
-from holy_queens.grader.notebook.document import read_document
+from holy_queens.grader.notebook.document import Document, read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import modules_among
 from holy_queens.grader.notebook.notebook_notes import cell_notes
-from holy_queens.grader.notebook.reading import read_answer
+from holy_queens.grader.notebook.reading import Reading, read_answer
 from holy_queens.grader.results import Assessment, Verdict
-from holy_queens.grader.running.notebooks import Beside
+from holy_queens.grader.running.notebooks import Judged, NotebookJudge, Work
 from holy_queens.grader.sandbox.launcher import Launcher
+from holy_queens.grader.sandbox.scratch import Contents
 
-from .answers import add_answers, answers_in
+from .answers import add_answers, answers_in, outputs_in
 from .exercise import OUR_FAULT, ExerciseJudge
 
 
@@ -28,57 +31,102 @@ class Assessor:
         self, master: Master, handed_out: HandedOut, launcher: Launcher, marking: Marking
     ) -> None:
         self.master, self.handed_out, self.launcher = master, handed_out, launcher
-        self.beside = Beside(master, handed_out, launcher)
-        self.exercise = ExerciseJudge(master, handed_out, launcher, marking, self.beside.given)
+        self.marking, self.script = marking, compile_script(master)
+        self.notebooks = NotebookJudge(master, handed_out, launcher)
 
     def assess(self, raw: bytes | None, files: Files | None = None) -> Assessment:
         """`raw` is the first notebook, if it was handed in. Any further ones are among `files`."""
-        first, *further = self.master.notebooks
+        files = (files or {}) | ({} if raw is None else {self.master.notebooks[0].file: raw})
         try:
-            assessment = self.assess_notebook(first, raw, files or {})
-            for notebook in further:
-                own = (files or {}).get(notebook.file)
-                assessment.add(self.assess_notebook(notebook, own, files or {}))
+            return self.assess_files(files)
         except Unreadable as cause:
             return Assessment(unreadable=str(cause))
         except Exception as fault:
             cause_text = f"{OUR_FAULT} ({type(fault).__name__}: {fault})"
             return Assessment(unreadable=cause_text, is_certain=False)
-        return assessment
 
-    def assess_notebook(self, notebook: Notebook, raw: bytes | None, files: Files) -> Assessment:
-        if raw is None:
-            return self.missing(notebook)
-        handed_out, checks = self.handed_out.of(notebook.name), self.master.checks_in(notebook)
+    def assess_files(self, files: Files) -> Assessment:
         with bounded_reading():
-            document = read_document(raw, handed_out.assignment)
-            cells, is_plain = document.cells, handed_out.assignment.is_plain
-            reading = None if is_plain else read_answer(document, handed_out, modules_among(files))
-            answers = answers_in(cells, notebook, self.master, handed_out)
-        shown = {i for answer in answers.values() for i in answer.cells}
-        judged = self.beside.judge(notebook, cells, files, shown)
-        if reading:
-
-            def judge_again(version: Answer) -> dict[str, Verdict]:
-                return self.beside.judge(notebook, version.put_into(cells), files).verdicts
-
-            assessment = self.exercise.assess_reading(reading, judged.verdicts, judge_again)
-        else:
-            assessment = self.as_the_cells_say(judged.verdicts)
-            assessment.notes = document.notes + cell_notes(cells, handed_out)
-            assessment.listing = handed_out.own_code(cells)
-        assessment.seconds += judged.seconds
+            documents = self.documents_among(files)
+            main = documents.get(self.master.main_notebook)
+            reading = main and read_answer(main, self.handed_out, modules_among(files))
+        work = {name: document.cells for name, document in documents.items()}
+        others: Contents = {n: raw for n, raw in files.items() if not n.endswith(".ipynb")}
+        judged = self.notebooks.judge(work, others)
+        parts = []
+        for notebook in self.master.notebooks:
+            if not (document := documents.get(notebook.name)):
+                parts.append(self.missing(notebook))
+                continue
+            checks = {check.name for check in self.master.checks_in(notebook)}
+            verdicts = {name: v for name, v in judged.verdicts.items() if name in checks}
+            if reading and document is main:
+                part = self.assess_exercise(reading, verdicts, work, others)
+                listing = reading.whole.listing()
+            else:
+                part = self.assess_plain(notebook, document, verdicts)
+                listing = part.listing
+            self.add_written(part, notebook, document, judged, listing)
+            parts.append(part)
+        assessment, *further = parts
+        for part in further:
+            assessment.add(part)
+        assessment.seconds += judged.run.seconds
         assessment.doubts += judged.doubts
         assessment.flags += [verdict.doubt for verdict in judged.verdicts.values() if verdict.doubt]
         assessment.is_certain &= all(trouble.is_limit for trouble in judged.troubles)
-        by_hand = [check.name for check in checks if check.by_hand]
-        add_answers(assessment, answers, judged.outputs, by_hand)
-        listing = reading.whole.listing() if reading else assessment.listing
+        return assessment
+
+    def documents_among(self, files: Files) -> dict[str, Document]:
+        documents = {}
+        for notebook in (n for n in self.master.running_order if n.file in files):
+            assignment = self.handed_out.of(notebook.name).assignment
+            forgiven = [Unreadable] if notebook in self.master.ungraded else []
+            with contextlib.suppress(*forgiven):
+                documents[notebook.name] = read_document(files[notebook.file], assignment)
+        return documents
+
+    def exercise_judge(self, work: Work, files: Contents) -> ExerciseJudge:
+        folder = self.notebooks.folder_for(self.notebooks.plans_for(work), files)
+        return ExerciseJudge(
+            self.master, self.script, self.handed_out, self.launcher, self.marking, folder
+        )
+
+    def assess_exercise(
+        self, reading: Reading, verdicts: dict[str, Verdict], work: Work, files: Contents
+    ) -> Assessment:
+        def judge_again(version: Answer) -> dict[str, Verdict]:
+            name = self.master.main_notebook
+            edited = work | {name: version.put_into(work[name])}
+            return self.notebooks.judge(edited, files, is_shown=False).verdicts
+
+        return self.exercise_judge(work, files).assess_reading(reading, verdicts, judge_again)
+
+    def assess_plain(
+        self, notebook: Notebook, document: Document, verdicts: dict[str, Verdict]
+    ) -> Assessment:
+        assessment, handed_out = self.as_the_cells_say(verdicts), self.handed_out.of(notebook.name)
+        assessment.notes = document.notes + cell_notes(document.cells, handed_out)
+        assessment.listing = handed_out.own_code(document.cells)
+        return assessment
+
+    def add_written(
+        self,
+        assessment: Assessment,
+        notebook: Notebook,
+        document: Document,
+        judged: Judged,
+        listing: list[tuple[int, str]],
+    ) -> None:
+        """What a marker reads, and the digest by which we tell that it has changed."""
+        handed_out = self.handed_out.of(notebook.name)
+        answers = answers_in(document.cells, notebook, self.master, handed_out)
+        by_hand = [check.name for check in self.master.checks_in(notebook) if check.by_hand]
+        add_answers(assessment, answers, outputs_in(judged, notebook), by_hand)
         content = ["\n\n".join(source for _, source in listing)]
         content += filter(None, map(assessment.written.get, by_hand))
         content += [content for answer in answers.values() for _, content in answer.pictures]
         assessment.digest = hashlib.sha256(repr(content).encode()).hexdigest()
-        return assessment
 
     def missing(self, notebook: Notebook) -> Assessment:
         checks, text = self.master.checks_in(notebook), f"{notebook.file} was not handed in"

@@ -4,30 +4,33 @@ import hashlib
 import multiprocessing
 import os
 import signal
-import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
+from functools import cached_property
+from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
 import msgspec
-import numpy as np
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import copies_of
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import LARGEST_FILE, Files, files_in, save_state
+from holy_queens.grader.files import LARGEST_FILE, Files, save_state
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.results import Assessment
-from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
+from holy_queens.grader.running.environment import state_of
+from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
 from holy_queens.grader.sandbox.proof import prove
+from holy_queens.grader.sandbox.readable import PACKAGE
 from holy_queens.grader.sites.plain import SECRET, STAMP
 
 from .assess import Assessor
 from .exercise import OUR_FAULT
-from .model_answer import check_master
+from .model_answer import check_cells, check_exercise
 
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
 in_worker: "Batch"
@@ -52,30 +55,27 @@ class Batch:
         self.course, self.master, self.handed_out = course, master, handed_out
         self.sandbox = sandbox
         self.assessor: Assessor | None = None
-        # Everything but the notebook that an assessment depends on.
-        beside_master = (
-            path
-            for path in course.master.parent.rglob("*")
-            if ".ipynb_checkpoints" not in path.parts
-        )
-        files = sorted([*beside_master, *copies_of(course), *PACKAGE.rglob("*.py")])
-        settings = repr(
-            [
-                sandbox.limits,
-                sandbox.confine,
-                course.settings.marking,
-                master.rules,
-                master.checks,
-                sys.version,
-                np.__version__,
-            ]
-        ).encode()
-        contents = [path.read_bytes() for path in files if path.is_file() and path.suffix != ".pyc"]
-        self.context = hashlib.sha256(b"\0".join([settings, *contents])).digest()
+        self.has_checked_cells = False
+
+    @cached_property
+    def context(self) -> bytes:
+        """A digest of everything but the student's files that an assessment depends on."""
+        master, sandbox = self.master, self.sandbox
+        texts = [notebook.text for notebook in master.running_order]
+        settings = [sandbox.limits, sandbox.confine, self.course.settings.marking, master.checks]
+        settings += [master.rules.as_config(), list(master.files), state_of(self.open().launcher)]
+        digest = hashlib.sha256(repr([texts, settings, version("nbgrader")]).encode())
+        for path in [
+            *master.files.values(),
+            *copies_of(self.course),
+            *sorted(PACKAGE.rglob("*.py")),
+        ]:
+            digest.update(path.read_bytes() + b"\0" if path.is_file() else b"")
+        return digest.digest()
 
     def open(self) -> Assessor:
         if not self.assessor:
-            launcher = Launcher(self.sandbox, self.master.assignment.call)
+            launcher = Launcher(self.sandbox)
             self.assessor = Assessor(
                 self.master, self.handed_out, launcher, self.course.settings.marking
             )
@@ -90,15 +90,36 @@ class Batch:
         """First the sandbox has to prove itself, on every run."""
         if self.sandbox.confine and self.sandbox.required:
             prove(self.open().launcher, self.course.state(""))
+        self.course.warnings.extend(self.open().launcher.notes)
         if self.course.recall("master_checked.json", str, "") != self.context.hex():
-            if warnings := check_master(self.open()):
-                self.course.warnings.extend(warnings)
-                return
+            check_exercise(self.open())
             save_state(self.course.state("master_checked.json"), self.context.hex())
+
+    def check_cells(self) -> None:
+        """The model answer can take long, so it runs only if no student passes some cell."""
+        if self.has_checked_cells:
+            return
+        self.has_checked_cells, shape = True, tuple[str, list[str]]
+        context, warnings = self.course.recall("cells_checked.json", shape, ("", []))
+        if context != self.context.hex():
+            warnings = check_cells(self.open())
+            save_state(self.course.state("cells_checked.json"), (self.context.hex(), warnings))
+        self.course.warnings.extend(warnings)
+
+    def work_beside(self, notebook: Path) -> Files:
+        """With the notebook itself, and without nbgrader's paperwork."""
+        paths = self.master.rules.files_in(notebook.parent)
+        return {
+            name: path.read_bytes()
+            for name, path in paths.items()
+            # A person may have put a link in place of the notebook.
+            if name not in (STAMP, SECRET) and path.is_file()
+            if path == notebook or not path.is_symlink()
+        }
 
     def key_of(self, path: Path) -> str:
         digest = hashlib.sha256(self.context)
-        for name, content in work_beside(path).items():
+        for name, content in self.work_beside(path).items():
             digest.update(repr((name, len(content))).encode() + content)
         return digest.hexdigest()
 
@@ -109,7 +130,7 @@ class Batch:
         return kept.assessment if kept and kept.key == self.key_of(path) else None
 
     def assess(self, name: str, path: Path) -> Assessment:
-        files = work_beside(path)
+        files = self.work_beside(path)
         for _ in range(2):
             assessment = self.open().assess(files.get(path.name), files)
             if self.open().launcher.is_alive:
@@ -134,13 +155,20 @@ class Batch:
             work = self.in_parallel(waiting, min(jobs, len(waiting)))
         else:
             work = ((name, self.assess(name, path)) for name, path in waiting.items())
-        with progress(len(waiting)) as tick:
-            for name, assessment in work:
+        unpassed = {check.name for check in self.master.checks if check.is_in_kernel}
+        with progress(len(waiting)) as tick, closing(work):
+            for name, assessment in chain(list(done.items()), work):
                 done[name] = assessment
-                tick()
+                unpassed -= {check for check, v in assessment.verdicts.items() if not v.message}
+                if any(assessment.verdicts[c].limit for c in unpassed & assessment.verdicts.keys()):
+                    self.check_cells()  # before the whole class waits for that limit
+                if name in waiting:
+                    tick()
+        if unpassed and any(assessment.verdicts for assessment in done.values()):
+            self.check_cells()
         return done
 
-    def in_parallel(self, paths: dict[str, Path], jobs: int) -> Iterator[tuple[str, Assessment]]:
+    def in_parallel(self, paths: dict[str, Path], jobs: int) -> Generator[tuple[str, Assessment]]:
         for question in self.master.assignment.questions:
             if question.examiner:
                 question.examiner.cases()  # made once, for all workers
@@ -159,14 +187,6 @@ class Batch:
                 for worker in multiprocessing.active_children():
                     worker.kill()
                 raise
-
-
-def work_beside(notebook: Path) -> Files:
-    """With the notebook itself, and without nbgrader's paperwork."""
-    files = files_in(notebook.parent)
-    if notebook.is_file():  # a person may have put a link there
-        files[notebook.name] = notebook.read_bytes()
-    return {name: content for name, content in files.items() if name not in (STAMP, SECRET)}
 
 
 def start_worker(batch: Batch) -> None:

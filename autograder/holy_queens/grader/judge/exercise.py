@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 from holy_queens.grader.assignment import Question
 from holy_queens.grader.checks.loading import Loader
-from holy_queens.grader.checks.script import compile_script
+from holy_queens.grader.checks.script import Script
 from holy_queens.grader.checks.session import Session
 from holy_queens.grader.checks.setup_faults import doubts_on
 from holy_queens.grader.checks.toolkit_use import borrowing_in
-from holy_queens.grader.checks.verdicts import judge
+from holy_queens.grader.checks.verdicts import judge, with_kernels
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.settings import Marking
-from holy_queens.grader.files import Files
 from holy_queens.grader.marking.marker import Marker, as_the_cells_say
-from holy_queens.grader.marking.workbench import JudgeBeside, Workbench
+from holy_queens.grader.marking.workbench import JudgeInKernel, Workbench
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.reading import Reading
@@ -21,6 +20,7 @@ from holy_queens.grader.results import Assessment, Doubt, Verdict
 from holy_queens.grader.running.notebooks import SET_UP
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.outcome import Outcome
+from holy_queens.grader.sandbox.scratch import Contents
 
 OUR_FAULT = "the grader failed, which is our fault and not the student's"
 
@@ -44,39 +44,40 @@ class Run(NamedTuple):
 
 
 class ExerciseJudge:
+    """Of one student."""
+
     def __init__(
         self,
         master: Master,
+        script: Script,
         handed_out: HandedOut,
         launcher: Launcher,
         marking: Marking,
-        given: Files,
+        folder: Contents,
     ) -> None:
-        """`given` are the files beside the master."""
         self.master, self.handed_out, self.launcher = master, handed_out, launcher
-        self.script, self.marking = compile_script(master), marking
-        self.given = given if marking.own_cells == "beside" else {}  # as in earlier releases
+        self.script, self.marking, self.folder = script, marking, folder
 
     def session_for(self, answer: Answer, step_limit: int = 0) -> Session:
-        loader = Loader(self.launcher, answer, self.handed_out.toolkit, self.given)
+        loader = Loader(self.launcher, answer, self.handed_out.toolkit, self.folder)
         return Session(loader, step_limit)
 
     def assess_reading(
-        self, reading: Reading, beside: dict[str, Verdict], judge_beside: JudgeBeside
+        self, reading: Reading, kernels: dict[str, Verdict], judge_in_kernel: JudgeInKernel
     ) -> Assessment:
         """Each question gets the best that any version of the answer earns."""
         runs: dict[object, Run] = {}
         for answer in (reading.whole, *reading.earlier):
             run = self.run(answer)
             is_passed = not run.failures
-            run.verdicts.update(beside)
-            run.assessment.verdicts |= beside
+            run.verdicts.update(with_kernels(run.verdicts, kernels))
+            run.assessment.verdicts = with_kernels(run.assessment.verdicts, kernels)
             if is_passed:
                 runs = {None: run}
                 break
             runs.setdefault((*answer.listing(), *run.failures), run)
         for run in runs.values():
-            self.mark(run, judge_beside)
+            self.mark(run, judge_in_kernel)
         assessment = self.best_of(list(runs.values()))
         if assessment.mistakes and reading.version_doubt:
             self.doubt(assessment, reading.version_doubt)
@@ -119,7 +120,6 @@ class ExerciseJudge:
         for name in limited[:1]:
             question = self.master.check(name).question
             assessment.doubts.append(Doubt(question, f"{name} {verdicts[name].limit}"))
-        assessment.flags += [verdict.doubt for verdict in verdicts.values() if verdict.doubt]
         for doubt in doubts_on(verdicts, session.loader):
             self.doubt(assessment, doubt)
         return Run(answer, verdicts, assessment)
@@ -137,7 +137,7 @@ class ExerciseJudge:
 
     def all_fail(self, message: str, outcome: Outcome | None = None) -> dict[str, Verdict]:
         verdict = Verdict(0, message, outcome=outcome)
-        return {step.check.name: verdict for step in self.script.steps if step.check}
+        return {check.name: verdict for check in self.script.calls}
 
     def doubt(self, assessment: Assessment, cause: str) -> None:
         text = SET_UP + cause
@@ -146,12 +146,12 @@ class ExerciseJudge:
         assessment.doubts += [Doubt(question, text) for question in questions]
         assessment.is_certain = False
 
-    def mark(self, run: Run, judge_beside: JudgeBeside) -> None:
+    def mark(self, run: Run, judge_in_kernel: JudgeInKernel) -> None:
         """The verdicts stand even if marking fails."""
         assessment, verdicts = run.assessment, run.verdicts
         if not run.failures:
             return
-        bench = Workbench(self.master, self.script, self.session_for, judge_beside)
+        bench = Workbench(self.master, self.script, self.session_for, judge_in_kernel)
         try:
             marks = Marker(bench, self.marking, run.answer, verdicts).mark()
             assessment.mistakes, assessment.credit = marks.mistakes, marks.credit

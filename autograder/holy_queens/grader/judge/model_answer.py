@@ -1,10 +1,13 @@
-"""Grading the master's own answer first: a check that it fails would fail every student."""
+"""Grading the master's own answer: a check that it fails would fail every student."""
 
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.notebook.reading import read_answer
 from holy_queens.grader.results import Verdict
-from holy_queens.grader.running.notebooks import Trouble
-from holy_queens.grader.sandbox.launcher import GraderFault
+from holy_queens.grader.running.execution import Execution
+from holy_queens.grader.running.notebooks import Trouble, Work
+from holy_queens.grader.running.restoring import Planned
+from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
+from holy_queens.grader.sandbox.scratch import Contents
 
 from .assess import Assessor
 
@@ -14,46 +17,76 @@ SETTINGS = {
     "memory": "memory_mb",
     "processes": "processes",
     "disk": "scratch_mb",
-    "size": "returned_kb",
 }
+NOBODY = (
+    "The master's own answer does not get full marks, so nobody can be graded. The fault is in the "
+    "master or limits.toml, and not with any student."
+)
 
 
-def remedy(trouble: Trouble) -> str:
-    cause = trouble.run.error.cause if trouble.run.error else ""
-    if cause in SETTINGS:
+def remedy(trouble: Trouble, launcher: Launcher) -> str:
+    if (cause := trouble.error.cause) in SETTINGS:
         return f"Raise {SETTINGS[cause]} in limits.toml."
     if cause in ("ModuleNotFoundError", "ImportError"):
-        return "Install that package beside holy-queens."
+        return f"Install that package for {launcher.sandbox.interpreter.command[0]}."
     return (
-        "Put any file that it reads beside the master. Only --no-sandbox allows commands, the "
-        "network and other files."
+        "Put any file that it reads beside the master, or name it under `read` in limits.toml. "
+        "Only --no-sandbox allows the network."
     )
 
 
-def check_master(assessor: Assessor) -> list[str]:
-    """Gives warnings. A plain master need not hold an answer, so only our own limits stop it."""
-    master, verdicts, faults = assessor.master, dict[str, Verdict](), list[str]()
+def model_work(assessor: Assessor) -> tuple[Work, Contents]:
+    """As if it were handed in, with the files that a student would replace."""
+    master = assessor.master
+    work = {notebook.name: notebook.cells for notebook in master.running_order}
+    return work, {n: path for n, path in master.files.items() if n in master.rules.students_own}
+
+
+def lost_in(verdicts: dict[str, Verdict]) -> list[str]:
+    return [f"{name}: {v.cause or v.message}" for name, v in verdicts.items() if v.message][:3]
+
+
+def check_exercise(assessor: Assessor) -> None:
+    """Our own checks, if the assignment has any."""
+    if not assessor.script.calls:
+        return
     try:
-        for notebook in master.notebooks:
-            judged = assessor.beside.judge(notebook, notebook.cells, {})
-            verdicts |= judged.verdicts
-            faults += [f"In {notebook.file}, {t}. {remedy(t)}" for t in judged.troubles[:1]]
-        if not master.assignment.is_plain:
-            answer = read_answer(master.model_answer(), assessor.handed_out).whole
-            verdicts |= assessor.exercise.run(answer).verdicts
+        answer = read_answer(assessor.master.model_answer(), assessor.handed_out).whole
+        faults = lost_in(assessor.exercise_judge(*model_work(assessor)).run(answer).verdicts)
     except (GraderFault, Unreadable) as fault:
-        faults.append(str(fault))
-    lost = [
-        f"{name}: {verdict.cause or verdict.message}"
-        for name, verdict in verdicts.items()
-        if (verdict.score or 0) < master.check(name).points
+        faults = [str(fault)]
+    if faults:
+        raise Refusal("\n".join([NOBODY, *faults]))
+
+
+def check_cells(assessor: Assessor) -> list[str]:
+    """Gives warnings. A plain master need not hold an answer, so only our own limits stop it."""
+    judged = assessor.notebooks.judge(*model_work(assessor), is_shown=False)
+    faults = [
+        f"In {trouble.cell.notebook}.ipynb, {trouble}. {remedy(trouble, assessor.launcher)}"
+        for trouble in judged.troubles[:1]
     ]
-    if faults or (lost and not master.assignment.is_plain):
-        raise Refusal(
-            "The master's own answer does not get full marks, so nobody can be graded. The "
-            "fault is in the master or limits.toml, and not with any student.\n"
-            + "\n".join((faults or lost)[:3])
-        )
+    lost = lost_in(judged.verdicts)
+    if faults or (lost and assessor.master.main_notebook):
+        raise Refusal("\n".join([NOBODY, *(faults or lost)]))
+    return [f"The master's own answer loses points, so check this cell. {line}" for line in lost]
+
+
+def check_master(assessor: Assessor) -> list[str]:
+    check_exercise(assessor)
+    return check_cells(assessor)
+
+
+def errors_in_handout(assessor: Assessor) -> list[str]:
+    """Of an exercise's whole lesson, which grading skips, with the model answer in place."""
+    master, plan = assessor.master, []
+    answers = {cell.grade_id: cell.source for cell in master.answer_cells()}
+    for place, cell in enumerate(assessor.handed_out.cells):
+        source = answers.get(cell.grade_id, cell.source) if cell.kind == "code" else ""
+        plan.append(Planned(master.main_notebook, cell, source, source, place))
+    run = Execution(assessor.launcher, master.rules, plan, is_visible=True).run(dict(master.files))
     return [
-        f"The master's own answer loses points, so check this cell. {line}" for line in lost[:3]
+        f"In the student's copy, even with the model answer, cell {plan[i].name} {error.described}"
+        for i, (error, *_) in sorted(run.failures.items())
+        if error
     ]

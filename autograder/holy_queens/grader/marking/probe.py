@@ -49,7 +49,7 @@ class Probe:
         session = self.session
         session.allow(UNLIMITED, self.backstop)
         try:
-            outcome = session.attempt(session.number_of(self.answer.name), call)
+            outcome = session.attempt(call)
         except (LimitHit, StudentError):
             outcome = Outcome("unfinished")
         self.steps_used += call.steps - outcome.steps_left
@@ -133,11 +133,7 @@ class Probe:
         return self.answer.has_substitute
 
     def attempt_each(self, calls: list[AnyCall]) -> list[Outcome]:
-        try:
-            number = self.session.number_of(self.answer.name)
-        except (LimitHit, StudentError):
-            return []
-        sent = self.send(sum(call.steps for call in calls), "attempt_each", number, calls)
+        sent = self.send(sum(call.steps for call in calls), "attempt_each", self.answer.name, calls)
         outcomes = self.received(sent, calls)
         self.session.history += calls[: len(outcomes)]
         return [self.session.fit_to_show(outcome) for outcome in outcomes]

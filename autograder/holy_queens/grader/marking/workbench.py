@@ -7,7 +7,7 @@ from typing import TypeVar
 from holy_queens.grader.assignment import Examiner, Question
 from holy_queens.grader.checks.script import Script
 from holy_queens.grader.checks.session import Session
-from holy_queens.grader.checks.verdicts import judge
+from holy_queens.grader.checks.verdicts import judge, with_kernels
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import split_cell
@@ -20,7 +20,7 @@ STEP_LIMIT = 6_000_000  # for a call in an edited version: far more than right a
 LONGEST_CALL = 8000  # steps for a call in a sample, unless it is known to need more
 SAMPLE = 12  # cases
 T = TypeVar("T")
-JudgeBeside = Callable[[Answer], dict[str, Verdict]]
+JudgeInKernel = Callable[[Answer], dict[str, Verdict]]
 
 
 def evenly(items: Sequence[T], count: int) -> list[T]:
@@ -34,9 +34,9 @@ class Workbench:
         master: Master,
         script: Script,
         open_session: Callable[[Answer, int], Session],
-        judge_beside: JudgeBeside,
+        judge_in_kernel: JudgeInKernel,
     ) -> None:
-        self.judge_beside = judge_beside
+        self.judge_in_kernel = judge_in_kernel
         self.master, self.script, self.open_session = master, script, open_session
         self.probes: dict[object, Probe] = {}
 
@@ -73,7 +73,8 @@ class Workbench:
             self.master.questions()[question.name],
         )
         verdicts = judge(script, self.open_session(version, STEP_LIMIT))
-        beside = [check.name for check in checks if check.is_beside and not check.by_hand]
-        if beside and not any(verdict.trial for verdict in verdicts.values()):
-            verdicts |= {n: v for n, v in self.judge_beside(version).items() if n in beside}
+        own = [check.name for check in checks if check.is_in_kernel]
+        if own and not any(verdict.trial for verdict in verdicts.values()):
+            kernels = {n: v for n, v in self.judge_in_kernel(version).items() if n in own}
+            verdicts = with_kernels(verdicts, kernels)
         return verdicts

@@ -2,8 +2,11 @@
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from nbformat import NotebookNode, from_dict
 
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Unreadable
@@ -23,11 +26,36 @@ OTHER_FORMATS = {
 }
 
 
+class Attachment(NamedTuple):
+    """A picture that is pasted into a cell."""
+
+    name: str
+    kind: str  # a media type
+    content: str  # in base64
+
+
 class Cell(NamedTuple):
     kind: str  # code, markdown or raw
     source: str
     nbgrader: dict[str, Any]
-    attachments: tuple[tuple[str, str], ...] = ()  # pasted pictures: each a media type, and base64
+    attachments: tuple[Attachment, ...] = ()
+    tags: tuple[str, ...] = ()
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """As nbgrader's functions and a notebook's file have it."""
+        parts = {"nbgrader": self.nbgrader, "tags": list(self.tags)}
+        return {name: value for name, value in parts.items() if value}
+
+    def as_node(self) -> NotebookNode:
+        node = NotebookNode(
+            cell_type=self.kind, source=self.source, metadata=from_dict(self.metadata)
+        )
+        if self.kind == "code":
+            node.update(execution_count=None, outputs=[])
+        elif self.attachments:
+            node.attachments = {name: {kind: content} for name, kind, content in self.attachments}
+        return node
 
     @property
     def grade_id(self) -> str:
@@ -40,6 +68,7 @@ class Document(NamedTuple):
     notes: list[str]
     python: str = ""  # the version that last ran it, if the notebook says
     language: str = ""  # likewise
+    kernel: str = ""  # likewise
 
 
 def read_cells(path: Path) -> list[Cell]:
@@ -71,17 +100,13 @@ def read_document(raw: bytes, assignment: Assignment) -> Document:
 
 def as_notebook(script: Document) -> str:
     """A script in the form that nbgrader's folders need. It still reads as a script."""
-    cell: dict[str, Any] = {
-        "cell_type": "code",
-        "execution_count": None,
-        "metadata": {},
-        "outputs": [],
-    }
-    return notebook_text([{**cell, "source": script.cells[0].source}], holy_queens=SCRIPT)
+    return notebook_text([script.cells[0].as_node()], holy_queens=SCRIPT)
 
 
-def notebook_text(cells: list[dict[str, Any]], **metadata: object) -> str:
-    metadata["kernelspec"] = {"display_name": "Python 3", "language": "python", "name": "python3"}
+def notebook_text(
+    cells: Sequence[dict[str, Any]], kernel: str = "python3", **metadata: object
+) -> str:
+    metadata["kernelspec"] = {"display_name": "Python 3", "language": "python", "name": kernel}
     metadata["language_info"] = {"name": "python"}
     return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4})
 
@@ -104,10 +129,11 @@ def read_notebook(text: str) -> Document:
             as_source(cell.get("source", cell.get("input"))),
             part(part(cell, "metadata", dict), "nbgrader", dict),
             tuple(
-                (kind, as_source(content))
-                for forms in part(cell, "attachments", dict).values()
+                Attachment(name, kind, as_source(content))
+                for name, forms in part(cell, "attachments", dict).items()
                 for kind, content in (forms.items() if isinstance(forms, dict) else ())
             ),
+            tuple(map(str, part(part(cell, "metadata", dict), "tags", list))),
         )
         for cell in listed
         if isinstance(cell, dict)
@@ -128,7 +154,7 @@ def read_notebook(text: str) -> Document:
     language = part(part(metadata, "kernelspec", dict), "language", str)
     language = language or part(part(metadata, "language_info", dict), "name", str)
     notes = [note for note, found in oddities.items() if found]
-    return Document(cells, True, notes, python, language)
+    return Document(cells, True, notes, python, language, kernel)
 
 
 def part(holder: Any, key: str, kind: type) -> Any:

@@ -21,6 +21,7 @@ class HandedOut:
     ) -> None:
         self.assignment, self.cells = assignment, cells
         self.further: dict[str, HandedOut] = {}  # the assignment's other notebooks, by name
+        self.ungraded: dict[str, HandedOut] = {}  # and those without a graded cell
         self.ids = [[cell.grade_id for cell in cells if cell.grade_id], *earlier_ids]
         sources = {*earlier, *(cell.source for cell in cells if cell.kind == "code")}
         self.split = {source: split_cell(source) for source in sources}
@@ -46,7 +47,7 @@ class HandedOut:
         return {name for statement in stubs for name in statement.binds}
 
     def of(self, notebook: str) -> "HandedOut":
-        return self.further.get(notebook, self)
+        return (self.further | self.ungraded).get(notebook, self)
 
     def is_toolkit(self, statement: Statement) -> bool:
         return self.assignment.toolkit in statement.binds | statement.uses

@@ -4,6 +4,8 @@ import ast
 import re
 import textwrap
 
+from IPython.core.inputtransformer2 import TransformerManager
+
 # Cell magics whose body is Python that runs in the notebook.
 TRANSPARENT = ("time", "capture", "prun")
 MAGIC_LINE = re.compile(r"^([%!?]|>>>|In \[)|= ?[%!]|\?$")
@@ -13,11 +15,13 @@ COLAB_COMMENTED = re.compile(rf"(?m)^# %%(?:{'|'.join(TRANSPARENT)})\b.*\n((?:#.
 
 
 def open_cell_magics(source: str) -> str:
-    """The Python under a cell's magic. Under `%%bash` and its kin there is none."""
+    """The Python under a cell's magic. `%%bash` and its kin become the call that IPython makes."""
     for _ in range(5):
         if not (magic := CELL_MAGIC.match(source)):
             break
-        source = magic[1] + source[magic.end() :] if magic[2] in TRANSPARENT else ""
+        if magic[2] not in TRANSPARENT:
+            return magic[1] + as_python(source[magic.end(1) :].lstrip())
+        source = magic[1] + source[magic.end() :]
     return COLAB_COMMENTED.sub(lambda found: "\n" + re.sub(r"(?m)^# ?", "", found[1]), source)
 
 
@@ -34,6 +38,15 @@ def exported_cell(node: ast.stmt) -> str | None:
     return None
 
 
+def words_in_magic(node: ast.AST) -> list[str]:
+    """Those that may be names in the Python that a magic runs."""
+    match node:
+        case ast.Call(ast.Attribute(attr="run_line_magic" | "run_cell_magic"), [name, *texts]):
+            if getattr(name, "value", "") in (*TRANSPARENT, "timeit"):
+                return re.findall(r"\w+", " ".join(str(getattr(t, "value", "")) for t in texts))
+    return []
+
+
 def is_magic(line: str) -> bool:
     return bool(MAGIC_LINE.search(line[:500].strip()))
 
@@ -43,8 +56,6 @@ def as_python(source: str) -> str:
     magics = sum(map(is_magic, source.split("\n")))
     if magics * len(source) > MOST_REREAD:
         return source
-    from IPython.core.inputtransformer2 import TransformerManager
-
     try:
         return str(TransformerManager().transform_cell(source))
     except Exception:  # on broken code it raises all sorts; the caller reports the syntax error

@@ -84,8 +84,6 @@ def remark_on(reading: Reading, kind: str) -> None:
             notes.append(f"skipped scratch code {why}")
     if (versions := len({s.key for s in own if name in s.binds})) > 1:
         notes.append(f"{name} is defined in {versions} ways")
-    if any("get_ipython" in s.uses for s in own):
-        notes.append("magics and shell lines were skipped")
     if not any(name in s.binds | s.alters for s in own):
         notes.append("the answer cell is untouched")
 

@@ -8,7 +8,14 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from .magics import as_python, exported_cell, is_magic, open_cell_magics, without_indent
+from .magics import (
+    as_python,
+    exported_cell,
+    is_magic,
+    open_cell_magics,
+    without_indent,
+    words_in_magic,
+)
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
@@ -74,16 +81,17 @@ def parse(source: str, first_line: int) -> list[Statement]:
 
 def describe(nodes: list[ast.stmt], source: str, line: int) -> Statement:
     try:
-        compile(source, "<cell>", "exec", dont_inherit=True)
+        compile(source, "<cell>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+        top = symtable.symtable(source, "<cell>", "exec")
     except SyntaxError as error:  # such as a `break` outside a loop, which parses
         return broken(source, line, error)
-    top = symtable.symtable(source, "<cell>", "exec")
     binds = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
     uses = {s.get_name() for s in top.get_symbols() if s.is_referenced()}
     scopes = list(top.get_children())
     for scope in scopes:
         scopes += scope.get_children()
         uses |= {s.get_name() for s in scope.get_symbols() if not s.is_local() and not s.is_free()}
+    uses |= {word for node in nodes for part in ast.walk(node) for word in words_in_magic(part)}
     alters = {
         part.value.id
         for node in nodes

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from .document import Cell
 from .handed_out import HandedOut
+from .matching import places_in, squeezed
 
 STUB = re.compile(r"(?m)^\s*(YOUR ANSWER HERE|# YOUR CODE HERE|raise NotImplementedError\(\))\s*$")
 LONGEST = 50_000
@@ -18,10 +19,6 @@ class Written(NamedTuple):
     pictures: tuple[tuple[str, str], ...] = ()
 
 
-def squeezed(cell: Cell) -> str:
-    return " ".join(cell.source.split())
-
-
 def written_answer(cells: list[Cell], handed_out: HandedOut, name: str) -> Written:
     """The question's own cell, and each new one between the handed-out cells around it."""
     given = handed_out.cells
@@ -29,7 +26,7 @@ def written_answer(cells: list[Cell], handed_out: HandedOut, name: str) -> Writt
     own = [i for i, cell in enumerate(cells) if cell.grade_id == name]
     if at is None:
         return Written(cells[own[0]].source[:LONGEST] if own else "")
-    places = places_in_handout(cells, handed_out)
+    places = places_in(cells, given, handed_out.assignment)
     if own:
         start = max((i for i in places if i < own[0]), default=-1)
     else:
@@ -47,7 +44,10 @@ def written_answer(cells: list[Cell], handed_out: HandedOut, name: str) -> Writt
         if squeezed(cells[i]) != squeezed(given[at]) and STUB.sub("", cells[i].source).strip()
     ]
     typed = [cells[i] for i in indices]
-    pictures = [p for cell in typed for p in (*cell.attachments, *INLINE.findall(cell.source))]
+    pictures = []
+    for cell in typed:
+        pictures += [(kind, content) for _, kind, content in cell.attachments]
+        pictures += INLINE.findall(cell.source)
     texts = dict.fromkeys(INLINE.sub("below", as_kind(cell, given[at].kind)) for cell in typed)
     is_absent = (bool(found) and not is_task) or was_never_asked(cells, handed_out, name)
     text = "\n\n".join(texts)[:LONGEST]
@@ -58,25 +58,6 @@ def was_never_asked(cells: list[Cell], handed_out: HandedOut, name: str) -> bool
     """Whether these are the cells of an earlier handout, which had no such question."""
     own = {cell.grade_id for cell in cells if cell.grade_id}
     return any(own == set(ids) and name not in ids for ids in handed_out.ids)
-
-
-def places_in_handout(cells: list[Cell], handed_out: HandedOut) -> dict[int, int]:
-    """For each of the student's cells that we can recognise, its index in the student's copy."""
-    given, opens = handed_out.cells, handed_out.assignment.is_opened_in
-    by_id = {cell.grade_id: i for i, cell in enumerate(given) if cell.grade_id}
-    by_text = {
-        squeezed(cell): i for i, cell in enumerate(given) if not cell.nbgrader.get("solution")
-    }
-    main = next((i for i, c in enumerate(given) if c.kind == "code" and opens(c.source)), 0)
-    places = {}
-    for i, cell in enumerate(cells):
-        if cell.grade_id in by_id:
-            places[i] = by_id[cell.grade_id]
-        elif cell.source.strip() and squeezed(cell) in by_text:
-            places[i] = by_text[squeezed(cell)]
-        elif cell.kind == "code" and opens(cell.source) and main not in places.values():
-            places[i] = main
-    return places
 
 
 def as_kind(cell: Cell, kind: str) -> str:

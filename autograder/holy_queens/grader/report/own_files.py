@@ -13,19 +13,23 @@ OUTDATED = "outdated-grades"
 WRITTEN = "outputs.json"  # the digests of what we last wrote under those names
 
 
+def is_export(content: bytes) -> bool:
+    return content.startswith(b"assignment,")
+
+
 def keep_others_files(course: Course) -> None:
     """Renames each that we did not write, or that a person has changed since."""
-    written: list[str] | None = course.recall(WRITTEN, list[str], None)
-    was_unnoted = written is None and course.state("history.json").exists()  # by an earlier release
+    written = course.recall(WRITTEN, list[str], [])
     for path in (path for path in map(course.output, OUTPUTS) if path.is_file()):
         content = path.read_bytes()
-        is_export = content.startswith(b"assignment,")
-        if digest(content) in (written or ()) or (was_unnoted and not is_export):
+        if digest(content) in written:
             continue
-        stem = f"nbgrader_{path.stem}" if is_export else f"{path.stem}.kept"
+        stem = f"nbgrader_{path.stem}" if is_export(content) else f"{path.stem}.kept"
         numbered = (path.with_stem(f"{stem}{n if n > 1 else ''}") for n in itertools.count(1))
         path.replace(kept := next(other for other in numbered if not other.exists()))
-        origin = "came from `nbgrader export`" if is_export else "is not as `grade` wrote it"
+        origin = (
+            "came from `nbgrader export`" if is_export(content) else "is not as `grade` wrote it"
+        )
         course.warnings.append(f"{path.name} {origin}, and is now {kept.name}.")
 
 

@@ -1,87 +1,87 @@
-"""Running a notebook's cells in a confined shell, and going on after one that ends the process."""
+"""Running a student's notebooks in one folder, and going on after a cell that ends a kernel."""
 
-import re
+import itertools
 from collections.abc import Collection
 
-import msgspec
+from nbformat import NotebookNode
 
-from holy_queens.grader.files import Files
-from holy_queens.grader.sandbox.cell_run import CellRun
-from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
+from holy_queens.grader.course.rules import Rules
+from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.limits import LimitHit
-from holy_queens.grader.sandbox.outcome import past_limit
-from holy_queens.grader.sandbox.process import StudentError, StudentProcess
+from holy_queens.grader.sandbox.outcome import Outcome, past_limit
+from holy_queens.grader.sandbox.scratch import Contents
 from holy_queens.grader.sandbox.watchdog import Allowance
 
+from .kernel import Failure, Kernel
 from .restoring import Planned
 
 MOST_RESTARTS, LEAST_SHARE = 6, 1 / 8
-SKIPPED = past_limit("skipped", "was not run, because earlier cells ended the process too often")
-COMPARERS = re.compile(
-    r"(?<![\w.)])((?:\w+\.)*(?:assert_\w*(?:equal|close)|(?:all|is)close|array_equal))\("
-)
+SKIPPED = past_limit("skipped", "was not run, because earlier cells ended the kernel too often")
 
 
-def must_fail(test: str) -> list[str]:
-    """Tests that no honest notebook passes, made with the same tools as this one."""
-    tools = sorted(name for name in set(COMPARERS.findall(test)) if "not" not in name)
-    calls = [f"{name}(1, 2)" if "assert_" in name else f"assert {name}(1, 2)" for name in tools]
-    return ["assert 1 == 2", *calls]
+class Execution:
+    """After `run`, `cells` and `failures` have what each cell of the plan gave."""
 
-
-class ShellRun:
-    """`runs` has what each cell of the plan gave."""
-
-    def __init__(self, launcher: Launcher, files: Files, has_real_clocks: bool) -> None:
-        self.launcher, self.files, self.has_real_clocks = launcher, files, has_real_clocks
+    def __init__(self, launcher: Launcher, rules: Rules, plan: list[Planned], is_visible: bool):
+        """With `is_visible`, no kernel sees a hidden part."""
+        self.launcher, self.rules, self.plan, self.is_visible = launcher, rules, plan, is_visible
         self.full = Allowance(launcher.limits.cpu_seconds, launcher.limits.wait_seconds)
-        self.runs: dict[int, CellRun] = {}
+        self.cells: dict[int, NotebookNode] = {}
+        self.failures: dict[int, Failure] = {}
         self.rigged: list[str] = []  # the checks after which a test that must fail passed
         self.timeouts = 0
         self.seconds = 0.0
 
-    def run(self, plan: list[Planned], shown: Collection[int], is_visible: bool) -> "ShellRun":
-        """With `is_visible`, the process never sees a hidden part, and asserts show values."""
-        dropped: dict[int, CellRun] = {}
-        while len(dropped) <= MOST_RESTARTS:
-            process = self.start()
-            try:
-                for key, cell in enumerate(plan):
-                    if key not in dropped:
-                        self.runs[key] = self.run_cell(process, key, cell, key in shown, is_visible)
+    def run(self, folder: Contents, left_out: Collection[int] = ()) -> "Execution":
+        """A cell that ends its kernel is left out, and all the others run again."""
+        ended: dict[int, Outcome] = {}
+        while len(ended) <= MOST_RESTARTS:
+            self.cells = {key: planned.cell.as_node() for key, planned in enumerate(self.plan)}
+            self.failures, self.rigged = dict.fromkeys([*left_out], Failure()), []
+            self.failures |= {key: Failure(error) for key, error in ended.items()}
+            if not (stop := self.run_notebooks(folder)):
                 break
-            except LimitHit as hit:
-                self.timeouts += hit.is_timeout
-                dropped[key] = self.runs[key] = CellRun(error=hit.outcome)
-            finally:
-                process.stop()
-                self.seconds += process.seconds
-        self.runs = {key: self.runs.get(key, CellRun(error=SKIPPED)) for key in range(len(plan))}
+            ended[stop[0]] = stop[1]
+            self.failures[stop[0]] = Failure(stop[1])
+            if stop[1].cause == "deadline":
+                break
+        for key, planned in enumerate(self.plan):
+            if key not in self.failures and planned.source.strip():
+                ended[key] = SKIPPED
+            self.failures.setdefault(key, Failure(ended.get(key)))
+            if key in ended:
+                self.cells[key].outputs.append(as_output(ended[key]))
+            self.rules.tidy(self.cells[key])
         return self
 
-    def start(self) -> StudentProcess:
-        process = StudentProcess(self.launcher)
-        try:
-            process.give(self.files)
-            process.ask(self.full, "begin", self.has_real_clocks)
-        except (StudentError, LimitHit) as error:
-            raise GraderFault(f"the shell {error}") from None
-        return process
+    def run_notebooks(self, folder: Contents) -> tuple[int, Outcome] | None:
+        """Gives the cell that ended a kernel, and how."""
+        waiting = [i for i, cell in enumerate(self.plan) if cell.source and i not in self.failures]
+        if waiting:
+            self.launcher.fill(folder)
+        for _, keys in itertools.groupby(waiting, lambda key: self.plan[key].notebook):
+            kernel = Kernel(self.launcher, self.rules, self.cells)
+            try:
+                for key in keys:
+                    self.run_cell(kernel, key)
+            except LimitHit as hit:
+                self.timeouts += hit.is_timeout
+                return key, hit.outcome
+            finally:
+                kernel.process.stop()
+                self.seconds += kernel.process.seconds
+        return None
 
-    def run_cell(
-        self, process: StudentProcess, key: int, cell: Planned, is_shown: bool, is_visible: bool
-    ) -> CellRun:
-        allowance = self.full.times(max(LEAST_SHARE, 0.5**self.timeouts))
-        source = cell.visible if is_visible else cell.source
-        try:
-            arguments = key, source, is_shown, is_visible and bool(cell.check)
-            run = msgspec.convert(process.ask(allowance, "run", *arguments), CellRun)
-            if hit := process.interrupted:
-                self.timeouts += 1
-                return run._replace(error=hit.outcome)
-            if cell.check and not (run.error or is_visible):
-                fails = (process.ask(allowance, "fails", test) for test in must_fail(source))
-                self.rigged += [] if all(fails) else [cell.check]
-        except (StudentError, msgspec.ValidationError):
-            raise LimitHit("tampering", "broke the shell that runs it") from None
-        return run
+    def run_cell(self, kernel: Kernel, key: int) -> None:
+        planned, allowance = self.plan[key], self.full.times(max(LEAST_SHARE, 0.5**self.timeouts))
+        source = planned.visible if self.is_visible else planned.source
+        failure = self.failures[key] = kernel.run(key, source, allowance, bool(planned.check))
+        self.timeouts += failure.is_timeout
+        is_passed = planned.check and not (failure.error or self.is_visible)
+        if is_passed and kernel.is_rigged(source, allowance):
+            self.rigged.append(planned.check)
+
+
+def as_output(error: Outcome) -> NotebookNode:
+    text = f"This cell {error.described}."
+    return NotebookNode(output_type="error", ename="Stopped", evalue=text, traceback=[text])

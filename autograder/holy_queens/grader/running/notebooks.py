@@ -1,152 +1,143 @@
-"""Judging the graded cells that run beside the student's own, as nbgrader runs them.
+"""Scoring the graded cells that run in the student's kernel, as nbgrader runs them.
 
 One run gives the scores. All that a student is shown comes from cells that ran before any hidden
-test, or from a second run without those, so that no code can pass a hidden test on.
+test, or from a second run without those.
 """
 
-import re
 from typing import NamedTuple
 
-from holy_queens.grader.checks.script import CLOCK
-from holy_queens.grader.course.master import Master, Notebook
-from holy_queens.grader.files import Files, files_in
-from holy_queens.grader.notebook.document import Cell
-from holy_queens.grader.notebook.handed_out import HandedOut
-from holy_queens.grader.results import Doubt, Output, Verdict
-from holy_queens.grader.sandbox.cell_run import CellRun
-from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher
+from nbformat import NotebookNode
 
-from .execution import ShellRun
-from .restoring import Planned, restored
+from holy_queens.grader.course.master import Master
+from holy_queens.grader.notebook.document import Cell, notebook_text
+from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.results import Doubt, Verdict
+from holy_queens.grader.sandbox.launcher import Launcher
+from holy_queens.grader.sandbox.outcome import Outcome
+from holy_queens.grader.sandbox.scratch import Contents
+
+from .execution import Execution
+from .restoring import Planned, Restorer
 from .scoring import explained, own_line, scored
 
-IMPORT = re.compile(r"(?m)^(?:from +([\w.]+) +import|import +([\w.]+)|%(matplotlib))")
 SET_UP = "the lost points may be the fault of our set-up: "
+Work = dict[str, list[Cell]]  # by the name of each notebook that is handed in
 
 
 class Trouble(NamedTuple):
     """A limit or a refusal, which nbgrader might not have met."""
 
     cell: Planned
-    run: CellRun
+    error: Outcome
 
     @property
     def is_limit(self) -> bool:
-        return bool(self.run.error and self.run.error.kind == "limit")
+        return self.error.kind == "limit"
 
     def __str__(self) -> str:
-        error, name = self.run.error, self.cell.name[:60]
-        if error and (self.is_limit or error.may_be_ours):
-            return f"the cell {name} {error.described[:300]}"
-        return f"the cell {name} could not start the command `{self.run.refused[:100]}`"
+        return f"the cell {self.cell.name[:60]} {self.error.described[:300]}"
 
 
 class Judged(NamedTuple):
-    verdicts: dict[str, Verdict] = {}
-    outputs: dict[int, list[Output]] = {}  # by the index of the student's cell
-    doubts: list[Doubt] = []
-    troubles: list[Trouble] = []  # that came before lost points
-    seconds: float = 0
+    verdicts: dict[str, Verdict]
+    run: Execution  # that gave the scores
+    shown: dict[int, NotebookNode]  # its cells, as the student may see them
+    doubts: list[Doubt]
+    troubles: list[Trouble]  # that came before lost points
 
     @property
     def score(self) -> float:
         return sum(verdict.score or 0 for verdict in self.verdicts.values())
 
 
-def imports_of(master: Master) -> list[str]:
-    """The installed modules that its cells import."""
-    code = [c.source for notebook in master.notebooks for c in notebook.cells if c.kind == "code"]
-    local = {"", PACKAGE.name, *(path.stem for path in master.folder.iterdir())}
-    imported = {"".join(names) for source in code for names in IMPORT.findall(source)}
-    if any("np.testing" in source for source in code):  # which numpy imports on its first use
-        imported.add("numpy.testing")
-    return sorted(name for name in imported if name.split(".")[0] not in local)
-
-
-class Beside:
+class NotebookJudge:
     def __init__(self, master: Master, handed_out: HandedOut, launcher: Launcher) -> None:
-        self.master, self.handed_out, self.launcher = master, handed_out, launcher
-        cells = [cell for notebook in master.notebooks for cell in notebook.cells]
-        code = [cell for cell in cells if cell.kind == "code"]
-        self.has_real_clocks = any(CLOCK.search(c.source) for c in code if c.nbgrader.get("grade"))
-        given = files_in(master.folder, with_links=True)
-        given = {name: raw for name, raw in given.items() if not name.endswith(".ipynb")}
-        self.given = master.rules.working_folder({}, given)
-        self.warm = imports_of(master)
-
-    def judge(
-        self, notebook: Notebook, cells: list[Cell], files: Files, shown: set[int] | None = None
-    ) -> Judged:
-        """`shown` are the student's cells whose outputs are wanted. None asks only for scores."""
-        checks = [check for check in self.master.checks_in(notebook) if check.is_beside]
-        if not checks:
-            return Judged()
-        plan = restored(cells, notebook, self.master, self.handed_out.of(notebook.name))
-        files = self.master.rules.working_folder(files, self.given)
-        judged = self.in_order(plan, files, shown)
-        as_handed_out = sorted(plan, key=lambda cell: cell.place)
-        if as_handed_out != plan and any(v.message for v in judged.verdicts.values()):
-            judged = max(judged, self.in_order(as_handed_out, files, shown), key=lambda j: j.score)
-        return judged
-
-    def in_order(self, plan: list[Planned], files: Files, shown: set[int] | None) -> Judged:
-        wanted = [i for i, cell in enumerate(plan) if cell.own in (shown or ())]
-        tests = {i: self.master.check(cell.check) for i, cell in enumerate(plan) if cell.check}
-        if not (plan := plan[: max([*wanted, *tests], default=-1) + 1]):
-            return Judged()
-        is_secret = (cell.source.strip() != cell.visible.strip() for cell in plan)
-        clean = next((i for i, is_hidden in enumerate(is_secret) if is_hidden), len(plan))
-        first = self.shell(files).run(plan, {*tests, *(i for i in wanted if i < clean)}, False)
-        verdicts = {
-            i: scored(check, first.runs[i], self.master.rules) for i, check in tests.items()
+        self.master, self.launcher = master, launcher
+        self.restorers = {
+            notebook.name: Restorer(notebook, master, handed_out.of(notebook.name))
+            for notebook in master.running_order
         }
-        failed = [i for i, verdict in verdicts.items() if verdict.message]
-        runs, later = first.runs, [i for i in wanted if i >= clean]
-        again = failed + [i for i in later if runs[i].outputs or runs[i].error]
-        if again and shown is not None:
-            second = self.shell(files)
-            second.timeouts = 3 * first.timeouts
-            seen = second.run(plan[: max(again) + 1], later, True).runs
-            runs = {i: runs[i] if i < clean else seen.get(i, CellRun()) for i in wanted}
-            for i in failed:
-                verdict = verdicts[i]._replace(place=own_line(first.runs[i], plan))
-                verdicts[i] = explained(verdict, i, plan, seen)
-        doubts, troubles = self.doubts_on(plan, first, failed)
-        return Judged(
-            {tests[i].name: verdict for i, verdict in verdicts.items()},
-            {plan[i].own or 0: outputs_of(runs[i]) for i in wanted},
-            doubts,
-            troubles,
-            first.seconds,
-        )
 
-    def shell(self, files: Files) -> ShellRun:
-        return ShellRun(self.launcher.of_shells(self.warm), files, self.has_real_clocks)
+    def judge(self, work: Work, files: Contents, is_shown: bool = True) -> Judged:
+        """Without `is_shown`, only the scores are wanted."""
+        plans = self.plans_for(work)
+        folder = self.folder_for(plans, files)
+        judged = self.in_order([cell for plan in plans for cell in self.to_run(plan)], folder)
+        as_given = [sorted(plan, key=lambda c: (c.place, not c.is_known)) for plan in plans]
+        if as_given != plans and any(verdict.message for verdict in judged.verdicts.values()):
+            other = self.in_order([c for plan in as_given for c in self.to_run(plan)], folder)
+            judged = max(judged, other, key=lambda found: found.score)
+        return self.shown_too(judged, folder) if is_shown else judged
 
-    def doubts_on(
-        self, plan: list[Planned], shell: ShellRun, failed: list[int]
-    ) -> tuple[list[Doubt], list[Trouble]]:
+    def plans_for(self, work: Work) -> list[list[Planned]]:
+        return [self.restorers[name].plan(work[name]) for name in self.restorers if name in work]
+
+    def to_run(self, plan: list[Planned]) -> list[Planned]:
+        """An exercise's own notebook is mostly its lesson, so it runs only as far as it has to."""
+        if not plan or plan[0].notebook != self.master.main_notebook:
+            return plan
+        by_hand = {check.name for check in self.master.checks if check.by_hand}
+        needed = [
+            i for i, c in enumerate(plan) if c.check or (c.source and c.cell.grade_id in by_hand)
+        ]
+        end = max(needed, default=-1) + 1
+        return plan[:end] + [cell._replace(source="", visible="") for cell in plan[end:]]
+
+    def folder_for(self, plans: list[list[Planned]], students: Contents) -> Contents:
+        """As in nbgrader, the course's files win. The notebooks there hold no hidden test."""
+        folder: Contents = {}
+        visible_part = self.master.rules.visible_part
+        for plan in filter(None, plans):
+            cells = [
+                c.cell._replace(source=visible_part(c.cell.source)) if c.own is None else c.cell
+                for c in plan
+            ]
+            text = notebook_text([cell.as_node() for cell in cells])
+            folder[f"{plan[0].notebook}.ipynb"] = text.encode()
+        own = self.master.rules.students_own
+        folder |= {name: path for name, path in self.master.files.items() if name not in own}
+        return folder | {name: file for name, file in students.items() if name not in folder}
+
+    def in_order(self, plan: list[Planned], folder: Contents) -> Judged:
+        run = Execution(self.launcher, self.master.rules, plan, is_visible=False).run(folder)
+        verdicts = {
+            cell.check: scored(self.master.check(cell.check), run.cells[i], run.failures[i])
+            for i, cell in enumerate(plan)
+            if cell.check
+        }
+        failed = [i for i, cell in enumerate(plan) if cell.check and verdicts[cell.check].message]
+        return Judged(verdicts, run, {}, *self.doubts_on(run, failed))
+
+    def shown_too(self, judged: Judged, folder: Contents) -> Judged:
+        run, plan, verdicts = judged.run, judged.run.plan, dict(judged.verdicts)
+        clean = next((i for i, cell in enumerate(plan) if cell.is_secret), len(plan))
+        failed = [i for i, cell in enumerate(plan) if cell.check and verdicts[cell.check].message]
+        with_outputs = [i for i, cell in run.cells.items() if cell.get("outputs")]
+        last = max([-1, *failed, *with_outputs])
+        second = Execution(self.launcher, self.master.rules, plan, is_visible=True)
+        second.timeouts = 3 * run.timeouts
+        stopped = [i for i in failed if run.failures[i].is_timeout]
+        if last >= clean:
+            second.run(folder, left_out=[*stopped, *range(last + 1, len(plan))])
+        for i in failed:
+            verdict = verdicts[plan[i].check]._replace(place=own_line(run.failures[i], plan))
+            verdicts[plan[i].check] = explained(verdict, i, run if i < clean else second)
+        shown = {
+            i: second.cells[i] if clean <= i <= last else cell for i, cell in run.cells.items()
+        }
+        return judged._replace(verdicts=verdicts, shown=shown)
+
+    def doubts_on(self, run: Execution, failed: list[int]) -> tuple[list[Doubt], list[Trouble]]:
         doubts, troubles = [], {}
-        for i, run in shell.runs.items():
-            error = run.error
+        for i, (error, *_) in sorted(run.failures.items()):
             is_limit = error and error.kind == "limit" and error.cause not in ("recursion", "input")
-            if is_limit or run.refused or (error and error.may_be_ours):
-                troubles[i] = Trouble(plan[i], run)
+            if error and (is_limit or error.may_be_ours) and i <= max(failed, default=-1):
+                troubles[i] = Trouble(run.plan[i], error)
         for i in failed:
             for trouble in [troubles[key] for key in troubles if key <= i][:1]:
                 text = str(trouble) if trouble.is_limit else f"{SET_UP}{trouble}"
-                doubts.append(Doubt(self.master.check(plan[i].check).question, text))
-        for name in shell.rigged:
+                doubts.append(Doubt(self.master.check(run.plan[i].check).question, text))
+        for name in run.rigged:
             text = "the answer makes a test pass that must fail, so its checks may be rigged"
             doubts.append(Doubt(self.master.check(name).question, text))
-        before_a_loss = [
-            trouble for key, trouble in troubles.items() if key <= max(failed, default=-1)
-        ]
-        return list(dict.fromkeys(doubts)), before_a_loss
-
-
-def outputs_of(run: CellRun) -> list[Output]:
-    outputs = [Output(*output) for output in run.outputs]
-    if error := run.error:
-        outputs.append(Output("error", f"This cell {error.described[:600]}"))
-    return outputs
+        return list(dict.fromkeys(doubts)), list(troubles.values())

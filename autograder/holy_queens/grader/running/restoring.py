@@ -1,105 +1,102 @@
-"""The cells to run in a shell: the student's, with the master's locked cells put back."""
+"""A student's notebook as it is to run: their cells, with the master's locked cells put back."""
 
 import re
-from collections import Counter
 from typing import NamedTuple
+
+from nbgrader.utils import is_locked
 
 from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.notebook.document import Cell
 from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.notebook.matching import places_in
 from holy_queens.grader.notebook.statements import split_cell
-from holy_queens.grader.notebook.written import squeezed
-from holy_queens.grader.sandbox.launcher import PACKAGE
+from holy_queens.grader.sandbox.readable import PACKAGE
 
 
 class Planned(NamedTuple):
-    source: str
-    visible: str  # what a student may see of it
+    notebook: str
+    cell: Cell
+    source: str  # what is run of it
+    visible: str  # what is run of it for the student's eyes
+    place: int  # in the master: its own, or else that of the known cell above it
+    is_known: bool = True
     own: int | None = None  # its index among the student's cells, unless it is the master's
-    check: str = ""  # the name of the check that it scores
-    name: str = ""  # of its cell in the master, for the instructor
-    place: float = -1  # in the master: its own, or that of the known cell above it and a half
+    check: str = ""  # the name of the check that the kernel scores by it
+
+    @property
+    def name(self) -> str:
+        """For the instructor."""
+        return self.cell.grade_id or f"number {1 + (self.place if self.own is None else self.own)}"
+
+    @property
+    def is_secret(self) -> bool:
+        return self.source.strip() != self.visible.strip()
 
 
 def words_in(code: str) -> set[str]:
     return set(re.findall(r"\w+", code))
 
 
-def is_locked(cell: Cell) -> bool:
-    is_fixed = cell.nbgrader.get("locked") or cell.nbgrader.get("grade")
-    return bool(cell.grade_id and is_fixed and not cell.nbgrader.get("solution"))
+def is_restored(cell: Cell) -> bool:
+    return bool(cell.grade_id and is_locked(cell))
 
 
-def places_in(cells: list[Cell], notebook: Notebook, master: Master) -> dict[int, int]:
-    """By id, or else by text. As in nbgrader, the last copy of a locked cell is the one."""
-    given = notebook.cells
-    by_id = {cell.grade_id: i for i, cell in enumerate(given) if cell.grade_id}
-    texts = [squeezed(c._replace(source=master.rules.visible_part(c.source))) for c in given]
-    counts, ids = Counter(texts), {cell.grade_id for cell in cells}
-    by_text = {
-        text: i
-        for i, text in enumerate(texts)
-        if text and counts[text] == 1 and (not given[i].grade_id or given[i].grade_id not in ids)
-    }
-    main = next((i for i, cell in enumerate(given) if cell is master.main_answer()), None)
-    places: dict[int, int] = {}
-    for i, cell in enumerate(cells):
-        place = by_id.get(cell.grade_id, by_text.get(squeezed(cell)))
-        if place is None and cell.kind == "code" and master.assignment.is_opened_in(cell.source):
-            place = None if main in places.values() else main
-        if place is not None:
-            places = {j: p for j, p in places.items() if p != place or not is_locked(given[p])}
-            places[i] = place
-    return places
+class Restorer:
+    def __init__(self, notebook: Notebook, master: Master, handed_out: HandedOut) -> None:
+        self.notebook, self.master, self.handed_out = notebook, master, handed_out
+        self.given = notebook.cells
+        self.visible = [c._replace(source=master.rules.visible_part(c.source)) for c in self.given]
+        graded = [cell for cell in self.given if cell.nbgrader.get("grade")]
+        self.tested = {name for cell in graded for name in words_in(cell.source)}
 
+    def plan(self, cells: list[Cell]) -> list[Planned]:
+        """In the student's order. A locked cell that is missing goes where the master has it."""
+        places, plan, last = self.places_of(cells), list[Planned](), -1
+        for i, cell in enumerate(cells):
+            last = places.get(i, last)
+            is_masters = i in places and is_restored(self.given[last])
+            plan.append(self.masters(last) if is_masters else self.own(cell, i, last, i in places))
+        unknown = [planned.source for planned in plan if not planned.is_known]
+        for place, cell in enumerate(self.given):
+            if place not in places.values() and self.is_needed(cell, unknown):
+                # What is unknown above a test may be its answer. Other cells come before all such.
+                is_test = cell.nbgrader.get("grade")
+                above = [
+                    i for i, c in enumerate(plan) if c.place < place and (is_test or c.is_known)
+                ]
+                plan.insert(max(above, default=-1) + 1, self.masters(place))
+        return plan
 
-def restored(
-    cells: list[Cell], notebook: Notebook, master: Master, handed_out: HandedOut
-) -> list[Planned]:
-    """In the student's order. A locked cell that is missing goes where the master has it."""
-    given, places = notebook.cells, places_in(cells, notebook, master)
-    checks = {check.name: check for check in master.checks_in(notebook) if not check.by_hand}
-    handout = {cell.grade_id: cell.source for cell in handed_out.cells}
+    def places_of(self, cells: list[Cell]) -> dict[int, int]:
+        """As in nbgrader, of several copies of a locked cell the last with its id is the one."""
+        places = places_in(cells, self.visible, self.master.assignment)
+        ranked = sorted(places, key=lambda i: bool(cells[i].grade_id))
+        chosen = {places[i]: i for i in ranked}
+        return {i: p for i, p in places.items() if chosen[p] == i or not is_restored(self.given[p])}
 
-    def masters(place: int) -> Planned:
-        cell = given[place]
-        check = checks.get(name := notebook.name_of(cell.grade_id))
+    def own(self, cell: Cell, index: int, place: int, is_known: bool) -> Planned:
+        if is_known and cell.grade_id:
+            cell = cell._replace(kind=self.given[place].kind, nbgrader=self.given[place].nbgrader)
+        else:
+            cell = cell._replace(nbgrader={})
         source = cell.source if cell.kind == "code" else ""
-        if check and not check.is_beside:
-            return Planned("", "", place=place)
-        if PACKAGE.name in source and not check:  # the handout carries that code in place of it
-            source = handout.get(cell.grade_id, source)
-        visible = master.rules.visible_part(source)
-        return Planned(source, visible, None, name if check else "", name, place)
+        return Planned(self.notebook.name, cell, source, source, place, is_known, index)
 
-    plan, last = list[Planned](), -1
-    for i, cell in enumerate(cells):
-        last, is_known = places.get(i, last), i in places
-        if is_known and is_locked(given[last]):
-            plan.append(masters(last))
-            continue
-        is_code = (given[last] if is_known and cell.grade_id else cell).kind == "code"
-        source, name = cell.source if is_code else "", cell.grade_id or f"number {i + 1}"
-        plan.append(Planned(source, source, i, "", name, last if is_known else last + 0.5))
-    unknown = [cell.source for cell in plan if cell.place % 1]
-    tested = {
-        name for cell in given if cell.nbgrader.get("grade") for name in words_in(cell.source)
-    }
-    was_handed_out = {cell.source for cell in handed_out.cells}
+    def masters(self, place: int) -> Planned:
+        cell, name = self.given[place], self.notebook.name_of(self.given[place].grade_id)
+        check = next((c for c in self.master.checks_in(self.notebook) if c.name == name), None)
+        if PACKAGE.name in cell.source and not check:  # the handout carries that code in its place
+            copies = (c for c in self.handed_out.cells if c.grade_id == cell.grade_id != "")
+            cell = cell._replace(source=next(copies, cell).source)
+        source = "" if cell.kind != "code" else check.parts.rest if check else cell.source
+        visible = self.master.rules.visible_part(source)
+        scored = name if check and check.is_in_kernel else ""
+        return Planned(self.notebook.name, cell, source, visible, place, check=scored)
 
-    def is_needed(cell: Cell) -> bool:
+    def is_needed(self, cell: Cell, unknown: list[str]) -> bool:
         """An ordinary cell is, if it defines what a test uses and the student has no version."""
-        if is_locked(cell) or cell.kind != "code" or cell.grade_id:
-            return is_locked(cell)
-        defined = {name for s in split_cell(cell.source) for name in s.binds} & tested
-        is_public = cell.source in was_handed_out or not master.assignment.is_plain
+        if cell.kind != "code" or cell.grade_id:
+            return is_restored(cell)
+        defined = {name for s in split_cell(cell.source) for name in s.binds} & self.tested
+        is_public = cell.source in self.handed_out.split or not self.master.assignment.is_plain
         return is_public and bool(defined) and not any(defined & words_in(code) for code in unknown)
-
-    for place in (
-        p for p, cell in enumerate(given) if p not in places.values() and is_needed(cell)
-    ):
-        # What is unknown above a test may be its answer. Other cells come before all such.
-        is_test = given[place].nbgrader.get("grade")
-        above = [i for i, c in enumerate(plan) if c.place < place and (is_test or c.place % 1 == 0)]
-        plan.insert(max(above, default=-1) + 1, masters(place))
-    return [cell for cell in plan if cell.source.strip() or cell.check]

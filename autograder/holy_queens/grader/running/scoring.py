@@ -1,15 +1,19 @@
-"""From what cells gave in a shell to their scores, by nbgrader's rule, and to words."""
+"""From what cells gave in a kernel to their scores, by nbgrader's function, and to words."""
 
 import builtins
 import contextlib
 import re
+from collections.abc import Collection
 
-from holy_queens.grader.checks.verdicts import FULL_MARKS, partial_credit
+from nbformat import NotebookNode
+from nbgrader.utils import determine_grade
+
 from holy_queens.grader.course.master import Check
-from holy_queens.grader.course.rules import Rules
 from holy_queens.grader.results import Place, Verdict
-from holy_queens.grader.sandbox.cell_run import CellRun
+from holy_queens.grader.sandbox.outcome import Outcome
 
+from .execution import Execution
+from .kernel import Failure
 from .restoring import Planned
 
 NOT_ANSWERED = "NotImplementedError"
@@ -18,89 +22,106 @@ LIMITED = {
     "wait": "waiting",
     "memory": "memory",
     "disk": "files",
-    "processes": "threads",
+    "processes": "processes",
 }
 NO_SCORE = re.compile(r"False|np\.False_|np\.\w+\((.*)\)")
+FULL_MARKS = (
+    "{} ends in {}, for which nbgrader gives full marks: in the master, end it in an assert, or "
+    "wrap its score in float()"
+)
 
 
-def scored(check: Check, run: CellRun, rules: Rules) -> Verdict:
+def scored(check: Check, cell: NotebookNode, failure: Failure) -> Verdict:
     """Its words hold nothing that the run made, since that run has seen the hidden tests."""
-    if error := run.error:
-        cause = error.detail if error.kind == "limit" else error.described
-        if error.kind == "limit" and error.cause in LIMITED:
-            message = f"Your code was stopped at the limit on {LIMITED[error.cause]}."
-            return Verdict(0, message, cause, cause)
-        is_named = hasattr(builtins, error.cause) and error.cause != "AssertionError"
-        how = f" with {error.cause}" if is_named else ""
-        return Verdict(
-            0, f"A hidden test fails{how}.", cause=cause, label=f"a hidden test fails{how}"
-        )
-    if rules.counts_as_failure(run.stderr):
-        message = "Your code wrote a warning or an error to stderr, which fails a check."
-        return Verdict(0, message, cause=run.stderr[:300], label="a warning on stderr")
-    if found := NO_SCORE.fullmatch(run.result or ""):
-        with contextlib.suppress(ValueError):
-            if float(found[1] or 0) < check.points:
-                return Verdict(check.points, doubt=FULL_MARKS.format(check.name, found[0]))
+    result = "".join(o.data.get("text/plain", "") for o in outputs_of(cell, ["execute_result"])[:1])
     try:
-        value = float(run.result or "")
-    except ValueError:
-        return Verdict(check.points)
-    if value > check.points:
-        doubt = f"{check.name} ends in the number {value:g}, which is above its points"
+        score = determine_grade(cell)[0]
+    except (ValueError, KeyError):
+        doubt = (
+            f"{check.name} ends in {result[:60] or 'no text'}, which is no score within its points"
+        )
         return Verdict(0, "This check gave no score.", cause=doubt, doubt=doubt)
-    verdict = partial_credit(check, value)
-    return verdict._replace(label="it is only partly right") if verdict.message else verdict
+    if score == check.points and (check.points or not outputs_of(cell, ["error", "stderr"])):
+        with contextlib.suppress(ValueError):
+            if (found := NO_SCORE.fullmatch(result)) and float(found[1] or 0) < check.points:
+                return Verdict(score, doubt=FULL_MARKS.format(check.name, result))
+        return Verdict(score)
+    [deciding, *_] = outputs_of(cell, ["error", "stderr", "execute_result"])
+    if deciding.output_type == "execute_result" and (score or not failure.error):
+        return Verdict(
+            score, "Your code passed only part of this check.", label="it is only partly right"
+        )
+    if deciding.output_type == "stream" and not failure.error:
+        message = "Your code wrote a warning or an error to stderr, which fails a check."
+        return Verdict(0, message, cause=deciding.text[:300], label="a warning on stderr")
+    return failed_with(failure.error or Outcome("error", detail=deciding.get("ename", "")[:60]))
 
 
-def own_line(run: CellRun, plan: list[Planned]) -> Place | None:
+def failed_with(error: Outcome) -> Verdict:
+    cause = error.detail if error.kind == "limit" else error.described
+    if error.kind == "limit" and error.cause in LIMITED:
+        return Verdict(
+            0, f"Your code was stopped at the limit on {LIMITED[error.cause]}.", cause, cause
+        )
+    is_named = hasattr(builtins, error.cause) and error.cause != "AssertionError"
+    how = f" with {error.cause}" if is_named else ""
+    return Verdict(0, f"A hidden test fails{how}.", cause=cause, label=f"a hidden test fails{how}")
+
+
+def outputs_of(cell: NotebookNode, kinds: Collection[str]) -> list[NotebookNode]:
+    """A stream's kind is its name."""
+    return [o for o in cell.get("outputs", []) if o.get("name", o.output_type) in kinds]
+
+
+def own_line(failure: Failure, plan: list[Planned]) -> Place | None:
     """The innermost line of the error that the student wrote, from our copy of their cell."""
-    for key, number in reversed(run.lines):
+    for key, number in reversed(failure.lines):
         if 0 <= key < len(plan) and plan[key].own is not None:
             lines = plan[key].source.split("\n")
-            number += next(i for i, line in enumerate(lines) if line.strip())  # IPython skips those
+            number += next(
+                (i for i, line in enumerate(lines) if line.strip()), 0
+            )  # IPython skips those
             if 0 < number <= len(lines):
-                is_stopped = run.error and run.error.cause in ("cpu", "wait")
-                role = "stopped" if is_stopped else "raised"
+                role = "stopped" if failure.is_timeout else "raised"
                 return Place(number, lines[number - 1].strip()[:200], role)
     return None
 
 
-def explained(verdict: Verdict, key: int, plan: list[Planned], seen: dict[int, CellRun]) -> Verdict:
-    """With what a run without the hidden parts shows, of this cell or of the answer above it."""
-    run = seen[key]
-    streams = [text for kind, text in run.outputs if kind in ("stdout", "stderr")]
-    verdict = verdict._replace(printed="".join(streams)[:4000])
-    above = key - 1
-    while above >= 0 and plan[above].check:
-        above -= 1
-    while above >= 0 and not plan[above].check:
-        # An error in the answer's own cell is the cause of a name that the test cannot find.
-        is_unexplained = not run.error or run.error.cause == "NameError"
-        if (
-            plan[above].own is not None
-            and seen[above].error
-            and is_unexplained
-            and not verdict.score
-        ):
-            run = seen[above]
-        above -= 1
+def explained(verdict: Verdict, key: int, shown: Execution) -> Verdict:
+    """With what a run without hidden parts shows, of this cell or of the answer above it."""
+    plan, failure = shown.plan, shown.failures[key]
+    printed = "".join(output.text for output in outputs_of(shown.cells[key], ["stdout", "stderr"]))
+    verdict = verdict._replace(printed=printed[:4000])
+    # An error in the answer's own cell is the cause of a name that the test cannot find.
+    for above in answers_above(key, plan) if not verdict.score else []:
+        is_unexplained = not failure.error or failure.error.cause == "NameError"
+        if is_unexplained and shown.failures[above].error:
+            failure = shown.failures[above]
     if verdict.limit:
-        return verdict._replace(
-            label="it goes past a limit", place=own_line(run, plan) or verdict.place
-        )
-    if not (error := run.error):
+        place = own_line(failure, plan) or verdict.place
+        return verdict._replace(label="it goes past a limit", place=place)
+    if not (error := failure.error):
         return verdict
     if error.cause == NOT_ANSWERED:
         message, label = f"Your code still raises {NOT_ANSWERED}.", "not answered"
     elif error.cause == "AssertionError":
-        test = "".join(line_of(plan, *place) for place in run.lines[:1])
-        label = run.cause[:120] or f"`{test[:100]}` fails"
+        test = "".join(line_of(plan, *place) for place in failure.lines[:1])
+        label = failure.cause[:120] or f"`{test[:100]}` fails"
         message = error.detail[:600] or f"{label}."
     else:
         label = error.cause[:60] if error.kind == "error" else "it goes past a limit"
         message = f"Your code {error._replace(line=0, code='').described[:400]}."
-    return verdict._replace(message=message, label=label, place=own_line(run, plan))
+    return verdict._replace(message=message, label=label, place=own_line(failure, plan))
+
+
+def answers_above(key: int, plan: list[Planned]) -> list[int]:
+    """The student's cells between this test and those of the question before, the nearest first."""
+    found: list[int] = []
+    for above in range(key - 1, -1, -1):
+        if plan[above].notebook != plan[key].notebook or (plan[above].check and found):
+            break
+        found += [above] if plan[above].own is not None and plan[above].source.strip() else []
+    return found
 
 
 def line_of(plan: list[Planned], key: int, number: int) -> str:

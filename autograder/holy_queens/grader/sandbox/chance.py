@@ -3,21 +3,13 @@
 import itertools
 import os
 import random
+import sys
 import time
 from typing import Any
-
-import numpy as np
 
 CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
 TICK_NS = 250_000  # what a clock gains at each reading: about one step of a recursion
 START_NS = 1_700_000_000 * 10**9
-
-
-def make_repeatable(has_real_clocks: bool = False) -> None:
-    seed_everything()
-    if not has_real_clocks:
-        replace_clocks()
-    replace(os, cpu_count=lambda: 2, process_cpu_count=lambda: 2)  # which size a thread pool
 
 
 def replace(holder: object, **values: object) -> None:
@@ -36,10 +28,18 @@ def seed_everything() -> None:
     # numpy and `secrets` draw their seeds through `random._urandom`.
     replace(random, _urandom=entropy.randbytes, seed=vars(random)["_inst"].seed)
     random.seed(0)
-    np.random.seed(0)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(0)
+
+    def seed_a_fork() -> None:
+        entropy.seed(f"fork {entropy.random()}")
+        random.seed()
+
+    os.register_at_fork(after_in_child=seed_a_fork, after_in_parent=entropy.random)
+    replace(os, cpu_count=lambda: 2, process_cpu_count=lambda: 2)  # which size a pool
 
 
-def replace_clocks() -> None:
+def count_the_clocks() -> None:
     readings, sleep = itertools.count(START_NS, TICK_NS), time.sleep
     slept = 0
 

@@ -1,146 +1,156 @@
-"""A process that has imported numpy, has never seen the course, and forks students' processes.
+"""A process that has made a kernel, has never seen the course, and forks students' processes.
 
-It is started by `Launcher`, with an empty environment, and serves one student at a time.
+`Launcher` starts it in the kernel's interpreter, with a socket as its standard input. It serves
+one student at a time.
 """
 
 import contextlib
-import ctypes
 import gc
-import importlib
 import json
 import os
 import pkgutil
 import pwd
-import resource
 import signal
 import socket
-import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from . import inside, linux, macos
+from .answer_host import AnswerHost
+from .confinement import SET_CHILD_SUBREAPER, confine, set_option, take_limits
+from .kernel_host import KernelHost
 from .limits import Limits
-
-WARM = ["collections", "copy", "dataclasses", "heapq", "itertools", "numpy.random", "warnings"]
-WARM += ["concurrent.futures.thread"]  # so that its timeouts keep the real clock
-PR_SET_PDEATHSIG = 1
+from .protocol import START_ANSWER, START_KERNEL, STOP
+from .scratch import Scratch
 
 
 class ForkServer:
-    def __init__(self, orders: dict[str, Any], scratch: Path) -> None:
-        self.limits, self.scratch = Limits(*orders["limits"]), scratch
-        self.user = pwd.getpwnam(orders["user"]) if orders["user"] else None
-        self.call_type = pkgutil.resolve_name(orders["call"]) if orders["call"] else None
-        self.guards: list[Callable[[], None]] = []
-        self.lacking: list[str] = []
+    def __init__(self, control: socket.socket, scratch: Scratch) -> None:
+        self.control, self.scratch = control, scratch
+        self.lines = control.makefile("rb")
         self.child = 0
-        self.shell = None
-        if orders["warm"] is not None:
-            from .shell import Shell
-
-            self.shell = Shell(orders["warm"])
-        self.libc = ctypes.CDLL(None)
+        orders = json.loads(self.lines.readline())
+        self.limits, self.user = Limits(*orders["limits"]), orders["user"]
         if self.user:
-            os.chown(scratch, self.user.pw_uid, self.user.pw_gid)
-        if orders["confine"]:
-            secrets = [Path(secret) for secret in orders["secrets"]]
-            platform = macos if orders["platform"] == "darwin" else linux
-            for name, build in platform.guards(scratch, secrets).items():
-                self.prepare(name, build)
+            account = pwd.getpwnam(self.user)
+            os.chown(scratch.root, account.pw_uid, account.pw_gid)
+        self.font_lists = font_lists_in(Path(orders["cache"], "matplotlib"))
+        scratch.fill({})
+        self.move_in()
+        kernel = KernelHost(orders["arguments"], orders["warm"])
+        call_type = pkgutil.resolve_name(orders["call"]) if orders["call"] else None
+        answer = AnswerHost(kernel.shell, call_type)
+        self.hosts = {START_KERNEL: kernel.serve, START_ANSWER: answer.serve}
+        self.font_lists |= font_lists_in(self.matplotlib)
+        keep_only({name: pkgutil.resolve_name(home) for name, home in orders["lent"].items()})
+        os.chdir("/")
 
-    def prepare(self, name: str, build: Callable[[], Callable[[], None]]) -> None:
-        try:
-            self.guards.append(build())
-        except Exception as error:
-            self.lacking.append(f"{name}: {error}".splitlines()[0])
+    @property
+    def matplotlib(self) -> Path:
+        return self.scratch.home / ".matplotlib"
 
-    def start(self, channel: socket.socket, control: socket.socket) -> int:
+    def move_in(self) -> None:
+        """Without its list of fonts, matplotlib takes seconds to start."""
+        scratch = self.scratch
+        os.chdir(scratch.work)
+        os.environ.update(HOME=str(scratch.home), TMPDIR=str(scratch.temporary))
+        os.environ.update(MPLCONFIGDIR=str(self.matplotlib))
+        tempfile.tempdir = str(scratch.temporary)
+        with contextlib.suppress(FileExistsError):
+            self.matplotlib.mkdir()
+            for name, content in self.font_lists.items():
+                (self.matplotlib / name).write_bytes(content)
+
+    def reply(self, value: object) -> None:
+        self.control.sendall(json.dumps(value).encode() + b"\n")
+
+    def serve(self) -> None:
+        prefixes = [sys.prefix, sys.base_prefix]
+        self.reply([os.getpid(), str(self.scratch.root), sys.version, prefixes, sys.path])
+        guards = json.loads(self.lines.readline() or "{}")
+        gc.freeze()
+        self.reply("ready")
+        while (message := socket.recv_fds(self.control, 1, 2))[0]:
+            order, descriptors = message[:2]
+            self.reply(self.stop() if order == STOP else self.start(order, guards, *descriptors))
+
+    def start(self, host: bytes, guards: dict[str, Any], far_end: int, *rulesets: int) -> int:
         self.child = os.fork()
         if self.child:
-            channel.close()
+            for descriptor in (far_end, *rulesets):
+                os.close(descriptor)
             return self.child
         try:
-            control.close()
-            self.enter(channel)
-            channel.sendall(b"ready\n")
-            inside.serve(channel, self.limits, self.call_type, self.shell)
+            self.lines.close()
+            self.control.close()
+            os.setsid()
+            take_limits(self.limits, self.user)
+            self.move_in()
+            channel, listeners = socket.socket(fileno=far_end), confine(guards, list(rulesets))
+            channel.set_inheritable(False)
+            os.dup2(1, 2)  # stderr led to the grader
+            socket.send_fds(channel, [b"+"], listeners)
+            for listener in listeners:
+                os.close(listener)
+            self.hosts[host](channel)
+        except Exception as error:
+            os.write(2, repr(error).encode())
         finally:
             os._exit(1)
 
-    def enter(self, channel: socket.socket) -> None:
-        os.setsid()
-        os.chdir(self.scratch)
-        caps = {
-            resource.RLIMIT_AS: self.limits.memory_mb * 2**20,
-            resource.RLIMIT_FSIZE: self.limits.scratch_mb * 2**20,
-            resource.RLIMIT_NOFILE: 64,
-            resource.RLIMIT_CORE: 0,
-        }
-        if self.user:
-            caps[resource.RLIMIT_NPROC] = 8 * self.limits.processes
-        for kind, cap in caps.items():
-            # macOS refuses some of these. The watchdog covers them too.
-            with contextlib.suppress(ValueError, OSError):
-                resource.setrlimit(kind, (int(cap), int(cap)))
-        if self.user:
-            os.setgroups([])
-            os.setgid(self.user.pw_gid)
-            os.setuid(self.user.pw_uid)
-        if sys.platform == "linux":
-            self.libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        for guard in self.guards:
-            guard()
-        os.dup2(1, 2)  # stderr led to the instructor's terminal
-        os.closerange(3, channel.fileno())
-        os.closerange(channel.fileno() + 1, 64)
-
     def stop(self) -> int:
-        """Kill the child and all it started, empty the scratch folder, and give its exit code."""
-        status = 0
-        if self.child:
-            for kill in (os.killpg, os.kill):
-                with contextlib.suppress(ProcessLookupError, PermissionError):
-                    kill(self.child, signal.SIGKILL)
-            status = os.waitpid(self.child, 0)[1]
-            self.child = 0
-        if os.listdir(self.scratch):
-            # These cope with trees too deep for Python's recursion.
-            subprocess.run(["chmod", "-R", "u+rwx", self.scratch], check=False)
-            subprocess.run(["find", self.scratch, "-mindepth", "1", "-delete"], check=True)
+        """Kills the child and all that it started, and gives its exit code."""
+        if not self.child:
+            return 0
+        for kill in (os.killpg, os.kill):
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                kill(self.child, signal.SIGKILL)
+        status, self.child = os.waitpid(self.child, 0)[1], 0
+        with contextlib.suppress(ChildProcessError):
+            while True:  # each orphan becomes our child
+                if not os.waitpid(-1, os.WNOHANG)[0]:
+                    kill_children()
         return os.waitstatus_to_exitcode(status)
 
 
-def main(descriptor: int) -> None:
-    control = socket.socket(fileno=descriptor)
-    orders = json.loads(control.makefile("rb").readline())
+def font_lists_in(folder: Path) -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in folder.glob("fontlist-*.json")}
 
-    def reply(value: object) -> None:
-        control.sendall(json.dumps(value).encode() + b"\n")
 
-    with tempfile.TemporaryDirectory(prefix="holy-queens-") as folder:
-        scratch = os.path.realpath(folder)  # on macOS, the path leads through a link
-        os.environ.update(HOME=scratch, TMPDIR=scratch, XDG_CACHE_HOME=orders["cache"])
-        tempfile.tempdir = scratch
-        for module in WARM:
-            importlib.import_module(module)
-        server = ForkServer(orders, Path(scratch))
-        os.environ.update(XDG_CACHE_HOME=scratch, MPLCONFIGDIR=scratch)
-        server.stop()  # which empties the scratch folder
-        for module in [name for name in sys.modules if name.startswith("holy_queens")]:
-            del sys.modules[module]
-        sys.path.pop()  # where this package came from
-        gc.freeze()
-        try:
-            reply([scratch, server.lacking])
-            while (message := socket.recv_fds(control, 1, 1))[0]:
-                if descriptors := message[1]:
-                    reply(server.start(socket.socket(fileno=descriptors[0]), control))
-                else:
-                    reply(server.stop())
-        except ConnectionError:
-            pass  # the grader is gone
-        finally:
-            server.stop()
+def kill_children() -> None:
+    for path in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            parent = (path / "stat").read_bytes().rpartition(b")")[2].split()[1]
+            if int(parent) == os.getpid():
+                os.kill(int(path.name), signal.SIGKILL)
+
+
+def keep_only(lent: dict[str, object]) -> None:
+    """Of our package, students' code can import just these, each by its dotted name."""
+    for name in [name for name in sys.modules if name.split(".")[0] == __name__.split(".")[0]]:
+        del sys.modules[name]
+    for name, value in lent.items():
+        while "." in name:
+            name, _, member = name.rpartition(".")
+            module = sys.modules.setdefault(name, ModuleType(name))
+            setattr(module, member, value)
+            value = module
+
+
+def main() -> None:
+    control = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.environ["PATH"] = os.environ.pop("KERNEL_PATH") or os.pathsep.join(
+        [os.path.dirname(sys.executable), "/usr/local/bin", os.defpath]
+    )
+    set_option(SET_CHILD_SUBREAPER, 1)
+    # On macOS, the path leads through a link.
+    scratch = Scratch(os.path.realpath(tempfile.mkdtemp(prefix="holy-queens-")))
+    with contextlib.ExitStack() as at_the_end, contextlib.suppress(ConnectionError):
+        at_the_end.callback(scratch.remove)
+        server = ForkServer(control, scratch)
+        at_the_end.callback(server.stop)
+        server.serve()
+    os._exit(0)  # nothing that a library left running is waited for

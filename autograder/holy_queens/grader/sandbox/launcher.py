@@ -1,33 +1,52 @@
-"""The judge's handle on a fork server."""
+"""The grader's handle on a fork server."""
 
+import contextlib
 import json
+import math
 import os
-import shutil
 import socket
 import subprocess
 import sys
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from holy_queens.grader.errors import Refusal
 
+from . import linux, macos
+from .kernelspec import Interpreter
 from .limits import Limits
+from .protocol import STOP
+from .readable import PACKAGE, Environment, readable_paths
+from .scratch import Contents, Scratch
 
-PACKAGE = Path(__file__).resolve().parents[2]
-START = (
-    "import sys; sys.path[:] = sys.argv[2:]; del sys.argv[2:];"
-    "from holy_queens.grader.sandbox.fork_server import main; main(int(sys.argv.pop()))"
-)
-ENVIRONMENT = {
+# It loads our package alone, and nothing else of the environment that holds it.
+START = f"""
+import importlib.util, sys
+if sys.version_info < (3, 10):
+    sys.exit("it is older than Python 3.10")
+sys.path[:] = [entry for entry in sys.path if entry]
+spec = importlib.util.spec_from_file_location({PACKAGE.name!r}, sys.argv.pop())
+sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+from {__package__}.fork_server import main
+main()
+"""
+VARIABLES = {
     "LC_ALL": "C.UTF-8",
-    "MPLBACKEND": "agg",
+    "NBGRADER_EXECUTION": "autograde",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
+    "LOKY_MAX_CPU_COUNT": "2",
     "MALLOC_ARENA_MAX": "1",
-    "PYTHONDONTWRITEBYTECODE": "1",
+    "PIP_NO_INDEX": "1",  # or a `!pip install` would wait for the network
     "PYTHONHASHSEED": "0",
 }
+UNSUPERVISED = (
+    "This system does not let us supervise students' processes (with seccomp's notifications), so "
+    "their code could not start programs or processes, or set a file's mode. Anyone who lost "
+    "points after that is flagged."
+)
 
 
 class Sandbox(NamedTuple):
@@ -36,7 +55,12 @@ class Sandbox(NamedTuple):
     confine: bool = True
     required: bool = True  # if not, whatever confinement the system has is used
     user: str = ""
-    platform: str = sys.platform  # whose guards to use
+    platform: str = sys.platform  # whose rules to use
+    interpreter: Interpreter = Interpreter()
+    warm: Sequence[str] = ()  # the modules to import before the first fork
+    call: str = ""  # the type of the calls that an exercise's checks make, as module:name
+    lent: Sequence[tuple[str, str]] = ()  # a name of ours that cells may import, and its home
+    deadline: float = math.inf  # by time.monotonic(), for all runs together
 
 
 class GraderFault(Exception):
@@ -44,84 +68,140 @@ class GraderFault(Exception):
 
 
 class Launcher:
-    def __init__(
-        self, sandbox: Sandbox, call_type: type | None = None, warm: list[str] | None = None
-    ) -> None:
-        """With `warm`, its processes are IPython shells that have imported those modules."""
-        self.sandbox, self.has_shells = sandbox, warm is not None
-        self.shells: Launcher | None = None
-        self.limits, self.scratch = sandbox.limits, ""
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.sandbox, self.limits = sandbox, sandbox.limits
         self.stop_running: Callable[[], object] = lambda: None
+        self.rulesets: list[int] = []
+        self.notes: list[str] = []  # for the instructor
         self.control, far_end = socket.socketpair()
         self.replies = self.control.makefile("rb")
-        search_path = [entry for entry in sys.path if os.path.isabs(entry) and entry != os.getcwd()]
-        loader = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
+        self.errors = tempfile.TemporaryFile()  # noqa: SIM115
         with far_end:
-            self.server = subprocess.Popen(
-                [sys.executable, "-c", START, str(far_end.fileno()), *search_path, PACKAGE.parent],
-                env={**ENVIRONMENT, **loader},
-                cwd="/",
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[far_end.fileno()],
-                start_new_session=True,
-            )
-        secrets = [str(path) for path in (*sandbox.secrets, PACKAGE, Path.home())]
-        call = f"{call_type.__module__}:{call_type.__name__}" if call_type else ""
-        orders = {**sandbox._asdict(), "secrets": secrets, "call": call, "warm": warm}
-        # Without its list of fonts from there, matplotlib takes seconds to start.
-        orders["cache"] = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
-        self.control.sendall(json.dumps(orders).encode() + b"\n")
-        self.scratch, self.lacking = self._reply()
-        if self.lacking and sandbox.required:
+            self.server = self.start_server(far_end)
+        try:
+            self.pid, folder, *environment = self.exchange(self.orders())
+        except GraderFault as fault:
             self.close()
             raise Refusal(
-                f"This system cannot confine students' code ({'; '.join(self.lacking)}). That "
-                "takes Linux 5.13 or later with Landlock, and libseccomp, or macOS. Grade there, "
-                "or add --no-sandbox to run the code with all of your own rights."
-            )
+                f"The kernel's Python, {sandbox.interpreter.command[0]}, cannot run notebooks: "
+                f"{fault}. Install what is missing there, or give the master another kernel."
+            ) from None
+        self.scratch, self.environment = Scratch(folder), Environment(*environment)
+        self.exchange(self.guards() if sandbox.confine else {})
 
-    def of_shells(self, warm: list[str]) -> "Launcher":
-        """A second fork server, which is started when it is first needed, and ends with this."""
-        self.shells = self.shells or Launcher(self.sandbox, warm=warm)
-        return self.shells
+    def start_server(self, far_end: socket.socket) -> "subprocess.Popen[bytes]":
+        command, variables, _ = self.sandbox.interpreter
+        # The server sets its own PATH and HOME. These are for any program that starts its Python.
+        passed_on = ("PATH", "HOME", "LD_LIBRARY_PATH", "TZ")
+        own = {name: os.environ[name] for name in passed_on if name in os.environ}
+        own["KERNEL_PATH"] = dict(variables).get("PATH", "")
+        return subprocess.Popen(
+            [*command, "-c", START, str(PACKAGE / "__init__.py")],
+            env=VARIABLES | own | dict(variables),
+            cwd="/",
+            stdin=far_end.fileno(),
+            stdout=subprocess.DEVNULL,
+            stderr=self.errors,
+            start_new_session=True,
+        )
 
-    def start(self) -> tuple[int, socket.socket]:
-        """A new, confined process: its id, and the channel to it."""
+    def orders(self) -> dict[str, object]:
+        sandbox = self.sandbox
+        return {
+            "limits": sandbox.limits,
+            "user": sandbox.user,
+            "arguments": sandbox.interpreter.arguments,
+            "warm": sandbox.warm,
+            "call": sandbox.call,
+            "lent": dict(sandbox.lent),
+            "cache": os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache"),
+        }
+
+    def guards(self) -> dict[str, object]:
+        """The rules that each forked process takes on."""
+        is_mac, guards = self.sandbox.platform == "darwin", dict[str, object]()
+        others = [*(macos.SYSTEM if is_mac else linux.SYSTEM), *self.limits.read]
+        readable = readable_paths(self.environment, others, self.sandbox.secrets)
+        writable = [self.scratch.writable]
+        if is_mac:
+            with self.needing("nono"):
+                guards["nono"] = macos.nono_rules(readable, writable)
+            return guards
+        with self.needing("Landlock"):
+            self.rulesets.append(linux.file_rules(readable, self.environment.libraries, writable))
+        with self.needing("seccomp"):
+            guards["seccomp"] = linux.syscall_rules()
+        return guards
+
+    @contextlib.contextmanager
+    def needing(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if self.sandbox.required:
+                self.close()
+                cause = f"{name}: {error}".splitlines()[0]
+                raise Refusal(
+                    f"This system cannot confine students' code ({cause}). That takes Linux 5.13 "
+                    "or later with Landlock, and libseccomp, or macOS. Grade there, or add "
+                    "--no-sandbox to run the code with all of your own rights."
+                ) from error
+
+    def fill(self, folder: Contents) -> None:
+        """The working folder of the next processes. The one that is running is stopped."""
+        self.stop_running()
+        self.scratch.fill(folder)
+
+    def start(self, host: bytes) -> tuple[int, socket.socket, list[int]]:
+        """A new, confined process: its id, the channel to it, and any listener for its calls."""
         channel, far_end = socket.socketpair()
         with far_end:
-            socket.send_fds(self.control, [b"+"], [far_end.fileno()])
-        pid = self._reply()
-        if channel.recv(6) != b"ready\n":
+            socket.send_fds(self.control, [host], [far_end.fileno(), *self.rulesets])
+        pid = self.reply()
+        is_ready, listeners, *_ = socket.recv_fds(channel, 1, 1)
+        if not is_ready:
             channel.close()
-            raise GraderFault(f"a student's process could not be set up (exit code {self.stop()})")
-        return pid, channel
+            self.stop()
+            raise GraderFault(f"a student's process could not be set up ({self.last_error()})")
+        if self.rulesets and self.sandbox.required and not listeners:
+            self.notes = [UNSUPERVISED]
+        return pid, channel, listeners
 
     def stop(self) -> int:
-        self.control.sendall(b"-")
-        return int(self._reply())
+        self.control.sendall(STOP)
+        return int(self.reply())
 
-    def _reply(self) -> Any:
-        if line := self.replies.readline():
-            return json.loads(line)
-        raise GraderFault("the process that starts students' code has died")
+    def exchange(self, value: object) -> Any:
+        with contextlib.suppress(ConnectionError):
+            self.control.sendall(json.dumps(value).encode() + b"\n")
+        return self.reply()
+
+    def reply(self) -> Any:
+        with contextlib.suppress(ConnectionError):
+            if line := self.replies.readline():
+                return json.loads(line)
+        self.server.wait()
+        raise GraderFault(f"its fork server has ended ({self.last_error()})")
+
+    def last_error(self) -> str:
+        self.errors.seek(0)
+        return self.errors.read().decode(errors="replace").strip().rpartition("\n")[2][:300]
 
     def close(self) -> None:
-        if self.shells:
-            self.shells.close()
+        with contextlib.suppress(GraderFault, OSError):
+            self.stop_running()
         self.replies.close()
         self.control.close()
         self.server.wait()
-        if self.scratch:  # a fork server that was killed has left it behind
-            shutil.rmtree(self.scratch, ignore_errors=True)
+        self.errors.close()
+        while self.rulesets:
+            os.close(self.rulesets.pop())
+        if hasattr(self, "scratch") and self.scratch.root.exists():  # the server was killed
+            self.scratch.remove()
 
     @property
     def is_alive(self) -> bool:
-        try:
-            self.stop()
-        except (GraderFault, OSError):
-            return False
-        return not self.shells or self.shells.is_alive
+        return self.server.poll() is None
 
     def __enter__(self) -> "Launcher":
         return self

@@ -13,17 +13,15 @@ class Limits(NamedTuple):
     scratch_mb: float = 16
     output_characters: float = 2000
     returned_kb: float = 1024
+    read: tuple[str, ...] = ()  # files and folders outside the course
 
 
 # For an assignment that was written with only nbgrader in mind.
 ROOMY = Limits(30, 30, memory_mb=4096, processes=64, scratch_mb=256)
 
 
-class LimitHit(BaseException):
-    """The process was stopped, or died. The words complete "your code ...".
-
-    Not an Exception, so that a graded cell cannot catch it and pass.
-    """
+class LimitHit(Exception):
+    """The process was stopped, or died. The words complete "your code ..."."""
 
     def __init__(self, name: str, words: str = "") -> None:
         self.outcome = past_limit(name, words)

@@ -1,76 +1,130 @@
-"""Confinement on Linux: Landlock for files, and a seccomp allow-list for everything else."""
+"""The rules on Linux: Landlock for files, and a seccomp allow-list for everything else."""
 
 import errno
+import fcntl
+import mimetypes
 import os
+import socket
+import tempfile
 import termios
-from collections.abc import Callable
-from fcntl import F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_GETFL, F_SETFD, F_SETFL
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from .readable import library_folders, readable_paths
+from .supervisor import GUARDED_BY_LANDLOCK, HANDLERS
 
-SYSTEM = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share/zoneinfo"]
-SYSTEM += ["/etc/ld.so.cache", "/etc/localtime", "/dev/urandom", "/nix/store"]
-CLONE_THREAD = 0x10000
-
-# Not here: sockets, signals to others, fork, exec, ptrace, links, and changing a file's attributes.
-SYSCALLS = """
-    read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 recvfrom sendto ftruncate
-    fsync fdatasync stat lstat fstat newfstatat statx access faccessat faccessat2 readlink
-    readlinkat getdents64 getcwd chdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
-    mmap munmap mremap mprotect madvise brk futex set_robust_list rseq membarrier
-    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack alarm setitimer getitimer pause
-    restart_syscall nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times
-    poll ppoll select pselect6 sched_yield sched_getaffinity getrusage getrlimit getrandom
-    getpid getppid gettid getuid geteuid getgid getegid uname sysinfo exit exit_group
+SYSTEM = """
+    /bin /lib /lib64 /nix/store /dev/random /dev/urandom /dev/zero /etc/alternatives /etc/fonts
+    /etc/group /etc/ld.so.cache /etc/localtime /etc/matplotlibrc /etc/nsswitch.conf /etc/os-release
+    /etc/passwd /etc/ssl/certs /etc/timezone /proc/cpuinfo /proc/meminfo /proc/stat
+    /sys/devices/system/cpu /sys/fs/cgroup /var/cache/fontconfig
 """.split()  # noqa: SIM905
+SYSTEM += map(str, mimetypes.knownfiles)
+DEVICES = ("/dev/null", "/dev/ptmx", "/dev/tty")  # the last two give only terminals of its own
+
+# Not here: ptrace, mounts, owners, raising a limit, and memory that no process holds.
+SYSCALLS = """
+    read write readv writev pread64 pwrite64 lseek close close_range dup dup2 dup3 ftruncate flock
+    fsync fdatasync fadvise64 sendfile copy_file_range pipe pipe2 creat umask
+    stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
+    getdents64 getcwd chdir fchdir mkdir mkdirat rmdir rename renameat renameat2 symlink symlinkat
+    mknod mknodat recvfrom sendto recvmsg sendmsg listen accept accept4 shutdown getsockname
+    getpeername getsockopt setsockopt
+    mmap munmap mremap mprotect madvise msync brk futex set_robust_list rseq membarrier
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigpending rt_sigtimedwait sigaltstack
+    alarm setitimer getitimer pause timer_create timer_settime timer_delete
+    restart_syscall nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times
+    poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
+    sched_yield sched_getaffinity sched_getparam sched_getscheduler
+    getcpu getpriority getrusage getrlimit getrandom
+    execve wait4 waitid setsid setpgid getsid getpgid getpgrp arch_prctl set_tid_address
+    getpid getppid gettid getuid geteuid getgid getegid getresuid getresgid getgroups uname sysinfo
+    exit exit_group
+""".split()  # noqa: SIM905
+# Programs do without these, if they are told that the system has none.
+ABSENT = {
+    errno.ENOSYS: "clone3 openat2 fchmodat2 pidfd_open memfd_create",
+    errno.ENOTSUP: "getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr fallocate",
+}
+FCNTLS = "DUPFD DUPFD_CLOEXEC GETFD SETFD GETFL SETFL GETLK SETLK SETLKW"
+IOCTLS = """
+    FIOCLEX FIONCLEX FIONBIO FIONREAD TCGETS TCSETS TCSETSW TCSETSF TIOCGWINSZ TIOCSWINSZ TIOCSCTTY
+    TIOCGPGRP
+"""
+# TCGETS2, and the two that name and unlock a new terminal. Python has no names for them.
+MORE_IOCTLS = (0x802C542A, 0x80045430, 0x40045431)
+CLONE_THREAD, CLONE_NAMESPACES = 0x10000, 0x7E020000
+PR_SET_NAME, LOW_HALF = 15, 0xFFFFFFFF
 
 
-def guards(scratch: Path, secrets: list[Path]) -> dict[str, Callable[[], Callable[[], None]]]:
-    """By name, what builds each function that a forked process calls to confine itself."""
-    return {
-        "Landlock": lambda: file_rules(scratch, secrets).apply,
-        "seccomp": lambda: syscall_rules().load,
-    }
-
-
-def file_rules(scratch: Path, secrets: list[Path]) -> Any:
+def file_rules(readable: Iterable[Path], listed: Iterable[Path], writable: Iterable[Path]) -> int:
+    """Gives the descriptor of a Landlock ruleset."""
     from landlock import FSAccess, Ruleset
 
-    libraries = library_folders()
     rules = Ruleset()
-    for part in readable_paths(SYSTEM, secrets):
-        rules.allow(part, rules=FSAccess.READ_FILE | (FSAccess.READ_DIR if part.is_dir() else 0))
-    rules.allow(*filter(os.path.isdir, libraries), rules=FSAccess.READ_DIR)  # imports list them
-    rules.allow("/dev/null", rules=FSAccess.all_file() & ~FSAccess.EXECUTE)
-    special = FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK | FSAccess.MAKE_SYM | FSAccess.MAKE_FIFO
-    rules.allow(scratch, rules=FSAccess.all() & ~(special | FSAccess.EXECUTE))
-    return rules
+    for path in readable:
+        listing = FSAccess.READ_DIR if path.is_dir() else 0
+        rules.allow(path, rules=FSAccess.READ_FILE | FSAccess.EXECUTE | listing)
+    rules.allow(*listed, rules=FSAccess.READ_DIR)
+    rules.allow(*filter(os.path.exists, DEVICES), rules=FSAccess.all_file() & ~FSAccess.EXECUTE)
+    rules.allow(*writable, rules=FSAccess.all() & ~(FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK))
+    return int(rules._fd)
 
 
-def syscall_rules() -> Any:
+def syscall_rules() -> dict[str, object]:
+    """Two filters. The strict one refuses what the other would ask the supervisor about."""
     import pyseccomp as seccomp
 
     if seccomp.get_api() < 2:
         raise OSError("this system has no seccomp filters")
+    strict = as_program(syscall_filter(None))
+    can_notify = seccomp.get_api() >= 5
+    return {
+        "call": seccomp.resolve_syscall(seccomp.Arch.NATIVE, "seccomp"),
+        "supervised": as_program(syscall_filter(seccomp.NOTIFY)) if can_notify else "",
+        "strict": strict,
+    }
+
+
+def syscall_filter(notify: int | None) -> Any:
+    import pyseccomp as seccomp
+
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
 
-    def allow(name: str, *conditions: tuple[int, ...]) -> None:
-        rules.add_rule(seccomp.ALLOW, name, *(seccomp.Arg(*c) for c in conditions))
+    def add(action: int | None, name: str, *conditions: tuple[int, int, int]) -> None:
+        """Each condition is an argument's place, a mask, and the value under that mask."""
+        if action is not None:
+            arguments = (seccomp.Arg(i, seccomp.MASKED_EQ, *test) for i, *test in conditions)
+            rules.add_rule(action, name, *arguments)
 
     for name in SYSCALLS:
-        allow(name)
+        add(seccomp.ALLOW, name)
+    for code, names in ABSENT.items():
+        for name in names.split():
+            add(seccomp.ERRNO(code), name)
+    add(seccomp.ERRNO(0), "sched_setscheduler")  # ZeroMQ sets what it has, and aborts if it cannot
+    for name in HANDLERS.keys() - {"open", "openat", "clone"}:
+        add(notify or (seccomp.ALLOW if name in GUARDED_BY_LANDLOCK else None), name)
     for name, flags in (("open", 1), ("openat", 2)):
         # Before Linux 6.2, Landlock lets a read-only open truncate a file.
-        allow(name, (flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
-        allow(name, (flags, seccomp.MASKED_EQ, os.O_ACCMODE, os.O_WRONLY))
-        allow(name, (flags, seccomp.MASKED_EQ, os.O_ACCMODE, os.O_RDWR))
-    for command in (F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL):
-        allow("fcntl", (1, seccomp.EQ, command))
-    for command in (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO):
-        allow("ioctl", (1, seccomp.EQ, command))
-    allow("prlimit64", (2, seccomp.EQ, 0))  # to read a limit, not to set one
-    allow("clone", (0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
-    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # so that libc uses clone
+        add(notify or seccomp.ALLOW, name, (flags, os.O_TRUNC, 0))
+        add(notify or seccomp.ALLOW, name, (flags, os.O_ACCMODE, os.O_WRONLY))
+        add(notify or seccomp.ALLOW, name, (flags, os.O_ACCMODE, os.O_RDWR))
+    for command in FCNTLS.split():
+        add(seccomp.ALLOW, "fcntl", (1, LOW_HALF, getattr(fcntl, f"F_{command}")))
+    for request in (*(getattr(termios, name) for name in IOCTLS.split()), *MORE_IOCTLS):
+        add(seccomp.ALLOW, "ioctl", (1, LOW_HALF, request))
+    for name in ("socket", "socketpair"):  # a datagram could be sent anywhere without a `connect`
+        add(seccomp.ALLOW, name, (0, LOW_HALF, socket.AF_UNIX), (1, 0xF, socket.SOCK_STREAM))
+    add(seccomp.ALLOW, "prctl", (0, LOW_HALF, PR_SET_NAME))
+    add(seccomp.ALLOW, "prlimit64", (2, 2**64 - 1, 0))  # to read a limit, not to set one
+    add(seccomp.ALLOW, "clone", (0, CLONE_THREAD | CLONE_NAMESPACES, CLONE_THREAD))
+    add(notify, "clone", (0, CLONE_THREAD | CLONE_NAMESPACES, 0))
     return rules
+
+
+def as_program(rules: Any) -> str:
+    with tempfile.TemporaryFile() as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        return file.read().hex()

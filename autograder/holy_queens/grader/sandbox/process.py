@@ -1,11 +1,11 @@
-"""The judge's end of the channel to one student's process. Nothing that arrives is trusted."""
+"""The grader's end of the channel to one student's process. Nothing that arrives is trusted."""
 
-import contextlib
 import json
 import os
 import select
 import signal
-from pathlib import Path
+import time
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -13,10 +13,13 @@ import msgspec
 from .launcher import Launcher
 from .limits import LimitHit
 from .outcome import OUTCOME_KINDS, Outcome
+from .protocol import MESSAGE, START_KERNEL
+from .supervisor import Supervisor
 from .trial import AnyCall
 from .watchdog import TICK, Allowance, Watchdog
 
 AFTER_AN_INTERRUPT = Allowance(1, 1)
+LARGEST_MESSAGE_KB = 64 * 1024
 
 
 class StudentError(Exception):
@@ -27,40 +30,35 @@ class StudentError(Exception):
 
 
 class StudentProcess:
-    def __init__(self, launcher: Launcher) -> None:
+    def __init__(self, launcher: Launcher, host: bytes) -> None:
         """A fork server has one child at a time, so this stops any other."""
         launcher.stop_running()
+        self.pid, self.channel, listeners = launcher.start(host)
         self.launcher, launcher.stop_running = launcher, self.stop
-        pid, self.channel = launcher.start()
+        self.is_kernel = host == START_KERNEL
         self.channel.setblocking(False)
-        self.watchdog = Watchdog(pid, launcher.scratch, launcher.limits)
+        self.watchdog = Watchdog(self.pid, launcher)
+        self.supervisors = {
+            listener: Supervisor(listener, launcher.scratch, launcher.pid, self.watchdog.count_fork)
+            for listener in listeners
+        }
+        self.on_message: Callable[[Any, int], object] = lambda parts, size: None  # of Jupyter's
+        self.received = bytearray()
         self.alive = True
         self.requests = 0
         self.interrupted: LimitHit | None = None  # in the last request
         self.seconds = 0.0  # of CPU, as the process reports it: for benchmarks, never for limits
 
-    def give(self, files: dict[str, bytes]) -> None:
-        """Puts files in its working folder, before any of the student's code has run."""
-        scratch = Path(self.launcher.scratch)
-        for name, content in files.items():
-            with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
-                (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                (scratch / name).write_bytes(content)
-        for path in scratch.rglob("*"):
-            os.chown(path, scratch.stat().st_uid, -1)
-            self.watchdog.given_bytes += path.stat().st_size
-            self.watchdog.given_files += 1
-
-    def look(self, idle: bool) -> None:
-        """A shell that runs out of time is first interrupted, as a kernel is, and so lives on."""
+    def look(self, is_waited_for: bool) -> None:
+        """A kernel that runs out of time is first interrupted, as under nbgrader, and lives on."""
         try:
-            self.watchdog.look(idle)
+            self.watchdog.look(is_waited_for)
         except LimitHit as hit:
-            if not (hit.is_timeout and self.launcher.has_shells) or self.interrupted:
+            if not (hit.is_timeout and self.is_kernel) or self.interrupted:
                 raise (self.interrupted or hit) from None
             self.interrupted = hit
             self.watchdog.allow("call", AFTER_AN_INTERRUPT)
-            self.watchdog.process.send_signal(signal.SIGINT)
+            os.killpg(self.pid, signal.SIGINT)
 
     def ask(self, allowance: Allowance, request: str, *arguments: object) -> Any:
         """Raises StudentError, or LimitHit, after which the process is gone."""
@@ -76,7 +74,7 @@ class StudentProcess:
             self.seconds += min(float(seconds), allowance.cpu)
             if error is not None:
                 raise StudentError(self.as_outcome(error))
-        except (ValueError, TypeError, LookupError, RecursionError, OverflowError):
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
             self.stop()
             raise LimitHit("tampering") from None
         except LimitHit:
@@ -103,28 +101,47 @@ class StudentProcess:
             printed=outcome.printed[:keep],
         )
 
-    def _exchange(self, message: bytes) -> bytes:
-        channel, reply, limit = self.channel, bytearray(), self.launcher.limits.returned_kb
-        try:
-            while message:
-                writable = select.select([], [channel], [], TICK)[1]
-                if writable:
-                    message = message[channel.send(message) :]
-                else:
-                    self.look(idle=True)
-            while not reply.endswith(b"\n"):
-                readable = select.select([channel], [], [], TICK)[0]
-                if readable:
-                    if not (part := channel.recv(65536)):
-                        raise ConnectionError
-                    reply += part
-                if len(reply) > limit * 1024:
-                    raise LimitHit("size", f"returned a value past the size limit of {limit:g} KB")
-                # A reply that trickles in counts as waiting, or it could go on for ever.
-                self.look(idle=not reply.endswith(b"\n"))
-        except ConnectionError:
-            raise LimitHit("death", describe_death(self.stop())) from None
-        return bytes(reply)
+    def _exchange(self, request: bytes) -> bytes:
+        poll = select.poll()
+        for listener in self.supervisors:
+            poll.register(listener, select.POLLIN)
+        while True:
+            poll.register(self.channel, select.POLLIN | (select.POLLOUT if request else 0))
+            try:
+                for descriptor, events in poll.poll(1000 * TICK):
+                    if descriptor in self.supervisors:
+                        self._supervise(descriptor, events)
+                    elif events == select.POLLOUT:
+                        request = request[self.channel.send(request) :]
+                    elif reply := self._receive():
+                        self.look(is_waited_for=False)
+                        return reply
+            except ConnectionError:
+                raise LimitHit("death", describe_death(self.stop())) from None
+            self.look(is_waited_for=True)
+
+    def _supervise(self, listener: int, events: int) -> None:
+        if not events & select.POLLIN:
+            raise ConnectionError  # all its processes have ended
+        start = time.process_time()
+        self.supervisors[listener].answer()
+        self.watchdog.supervising += time.process_time() - start
+
+    def _receive(self) -> bytes:
+        """Passes on the Jupyter messages that have come, and gives the reply if that has too."""
+        if not (part := self.channel.recv(2**20)):
+            raise ConnectionError
+        self.received += part
+        limit = LARGEST_MESSAGE_KB if self.is_kernel else self.launcher.limits.returned_kb
+        if len(self.received) > limit * 1024:
+            raise LimitHit("size", f"gave a value past the size limit of {limit:g} KB")
+        while b"\n" in part and (end := self.received.find(b"\n") + 1):
+            line = bytes(self.received[:end])
+            del self.received[:end]
+            if not line.startswith(MESSAGE):
+                return line
+            self.on_message(json.loads(line.decode(errors="replace"))[1:], len(line))
+        return b""
 
     def stop(self) -> int:
         if not self.alive:
@@ -134,6 +151,8 @@ class StudentProcess:
             return self.launcher.stop()
         finally:
             self.channel.close()
+            for listener in self.supervisors:
+                os.close(listener)
 
 
 def describe_death(code: int) -> str:

@@ -14,11 +14,12 @@ from holy_queens.grader.errors import Refusal
 from .launcher import GraderFault, Launcher
 from .limits import LimitHit
 from .process import StudentError, StudentProcess
+from .protocol import START_KERNEL
 from .watchdog import Allowance
 
 ALLOWANCE = Allowance(20, 20)
 NEEDED = {
-    "import numpy": "import numpy.polynomial, numpy.fft, decimal",  # parts that are not yet loaded
+    "import a library": "import wave, zmq.decorators",  # two that are not yet loaded
     "write in its scratch folder": "open('proof', 'w').close()",
 }
 
@@ -27,7 +28,7 @@ def prove(launcher: Launcher, course_folder: Path) -> None:
     """The course's folder is tried too, since it may be on a disk that the sandbox cannot guard."""
     try:
         faults = find_faults(launcher, course_folder)
-    except (GraderFault, LimitHit) as error:
+    except (GraderFault, LimitHit, StudentError) as error:
         faults = [f"failed: {error}"]
     if faults:
         raise Refusal(
@@ -39,7 +40,7 @@ def prove(launcher: Launcher, course_folder: Path) -> None:
 
 
 def find_faults(launcher: Launcher, course_folder: Path) -> list[str]:
-    faults, process = [], StudentProcess(launcher)
+    faults, process = [], StudentProcess(launcher, START_KERNEL)
     try:
         for act, code in NEEDED.items():
             if error := error_of(process, code):
@@ -65,8 +66,4 @@ def find_faults(launcher: Launcher, course_folder: Path) -> list[str]:
 
 
 def error_of(process: StudentProcess, code: str) -> str:
-    try:
-        process.ask(ALLOWANCE, "run", code, 1)
-    except StudentError as error:
-        return error.outcome.detail or error.outcome.cause
-    return ""
+    return str(process.ask(ALLOWANCE, "error_in", code))

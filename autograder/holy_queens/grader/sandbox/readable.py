@@ -1,19 +1,32 @@
 """What a confined process may read: Python and its libraries, without the secrets among them."""
 
 import os
-import site
-import sys
-import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
+
+PACKAGE = Path(__file__).resolve().parents[2]
+IN_A_PREFIX = ("bin", "include", "lib", "lib64", "libexec", "share", "ssl", "pyvenv.cfg")
+# They may hold Jupyter's tokens, and nbgrader's exchange with all the work that is handed in.
+NOT_IN_A_PREFIX = ("share/jupyter", "share/nbgrader")
 
 
-def library_folders() -> list[Path]:
-    """Where this Python finds the standard library and installed packages."""
-    sites = [*site.getsitepackages(), *site.getsitepackages([sys.base_prefix])]
-    sites += [site.getusersitepackages(), sysconfig.get_path("stdlib")]
-    sites += [entry for entry in sys.path if Path(entry).name in ("site-packages", "lib-dynload")]
-    return list(dict.fromkeys(Path(folder).resolve() for folder in sites))
+class Environment(NamedTuple):
+    """The kernel's Python, as it describes itself."""
+
+    version: str
+    prefixes: list[str]
+    search_path: list[str]
+
+    @property
+    def libraries(self) -> list[Path]:
+        """Without a checkout of ours, whose tests hold answers."""
+        folders = [Path(entry).resolve() for entry in self.search_path if os.path.isabs(entry)]
+        return [
+            folder
+            for folder in dict.fromkeys(folders)
+            if folder.is_dir() and (folder != PACKAGE.parent or folder.name.endswith("-packages"))
+        ]
 
 
 def readable_parts(path: Path, secrets: list[Path]) -> Iterator[Path]:
@@ -30,9 +43,14 @@ def readable_parts(path: Path, secrets: list[Path]) -> Iterator[Path]:
             yield from readable_parts(child, inside)
 
 
-def readable_paths(system: list[str], secrets: list[Path]) -> set[Path]:
-    libraries = library_folders()
-    hidden = [*secrets, *(folder / "holy_queens" for folder in libraries)]
+def readable_paths(
+    environment: Environment, others: Iterable[str | Path], secrets: Iterable[Path]
+) -> set[Path]:
+    prefixes = [Path(prefix) for prefix in (*environment.prefixes, "/usr", "/usr/local")]
+    hidden = [*secrets, PACKAGE, Path.home()]
+    hidden += [folder / PACKAGE.name for folder in environment.libraries]
+    hidden += [prefix / part for prefix in prefixes for part in NOT_IN_A_PREFIX]
     hidden = [secret.resolve() for secret in hidden if os.path.exists(secret)]
-    roots = [Path(root).resolve() for root in [*system, f"{sys.base_prefix}/lib"]] + libraries
-    return {part for root in roots for part in readable_parts(root, hidden)}
+    roots = [*others, *environment.libraries]
+    roots += [prefix / part for prefix in prefixes for part in IN_A_PREFIX]
+    return {part for root in roots for part in readable_parts(Path(root).resolve(), hidden)}

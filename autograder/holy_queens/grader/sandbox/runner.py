@@ -20,9 +20,6 @@ class Runner(Protocol):
     def may_give_up(self, call: AnyCall) -> bool:
         """Whether the code, in making this small call, could be keeping a cap on its own work."""
 
-    def count_steps(self, arguments: Sequence[Any], limit: int) -> int:
-        """Of calling the answer with these arguments. A call that passes the limit is stopped."""
-
 
 class InProcess:
     """The `Runner` in a student's kernel, under nbgrader, and inside the confined process."""
@@ -55,18 +52,24 @@ class InProcess:
     def may_give_up(self, call: AnyCall) -> bool:
         return handles_a_large_number(lambda: self.attempt(call))
 
-    def count_steps(self, arguments: Sequence[Any], limit: int) -> int:
-        budget = CountedBudget(limit + 1)
-        with contextlib.suppress(OutOfSteps), contextlib.redirect_stdout(KeptOutput(0)):
-            budget.run(lambda: self.answer(*arguments))
-        return limit + 1 - budget.left
-
 
 class Remote:
-    """An object that lives in another process. The judge's stand-ins are of this kind."""
+    """What a check is given in place of a student's class, which lives in another process."""
 
-    _runner: Runner
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
 
 
 def runner_for(answer: Any) -> Runner:
-    return answer._runner if issubclass(type(answer), Remote) else InProcess(answer)
+    return answer.runner if type(answer) is Remote else InProcess(answer)
+
+
+def count_steps(function: Any, *arguments: Any, limit: int = 5_000_000) -> int:
+    """The statements of the notebook's own code that `function(*arguments)` runs.
+
+    A call that takes more than `limit` steps is stopped, and counts as `limit + 1`.
+    """
+    budget = CountedBudget(limit + 1)
+    with contextlib.suppress(OutOfSteps), contextlib.redirect_stdout(KeptOutput(0)):
+        budget.run(lambda: function(*arguments))
+    return limit + 1 - budget.left

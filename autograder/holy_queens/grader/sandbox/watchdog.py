@@ -1,7 +1,6 @@
-"""Measuring a student's process from outside, while the judge waits for it."""
+"""Measuring a student's whole tree of processes from outside, while the grader waits for it."""
 
 import contextlib
-import os
 import stat
 import time
 from pathlib import Path
@@ -9,10 +8,13 @@ from typing import NamedTuple
 
 import psutil
 
-from .limits import LimitHit, Limits
+from .launcher import Launcher
+from .limits import LimitHit
+from .scratch import SMALLEST_FILE, size_of
 
 TICK = 0.02
-MOST_FILES = 200
+LOOKS_FOR_A_CENSUS = 5  # after which the processes are listed anew, and the files measured
+KERNELS_THREADS = 6  # ipykernel's own
 # Of a check's time: for work that is a shortcut or an aside, and can be dropped at no cost.
 OPTIONAL_SHARE = 1 / 16
 
@@ -25,6 +27,23 @@ class Allowance(NamedTuple):
         return Allowance(self.cpu * share, self.wait * share)
 
 
+class Usage(NamedTuple):
+    """Of one process."""
+
+    cpu: float
+    childrens_cpu: float  # of those that have ended
+    is_running: bool
+    threads: int
+    memory: int
+
+
+def usage_of(process: psutil.Process) -> Usage:
+    with process.oneshot():
+        times, is_running = process.cpu_times(), process.status() == psutil.STATUS_RUNNING
+        threads, memory = process.num_threads(), process.memory_info().rss
+    return Usage(sum(times[:2]), sum(times[2:4]), is_running, threads, memory)
+
+
 def describe_limit(allowed: float, full: float, name: str) -> str:
     share = f"its share, {allowed:.2g} s, of " if allowed < full else ""
     return f"{share}the {name} of {max(allowed, full):g} s"
@@ -33,31 +52,55 @@ def describe_limit(allowed: float, full: float, name: str) -> str:
 class Watchdog:
     """Counts CPU time and time asleep. Time spent queueing for a busy machine counts as neither."""
 
-    def __init__(self, pid: int, scratch: str, limits: Limits) -> None:
-        self.process, self.scratch, self.limits = psutil.Process(pid), scratch, limits
+    def __init__(self, pid: int, launcher: Launcher) -> None:
+        self.limits, self.deadline = launcher.limits, launcher.sandbox.deadline
+        self.scratch, self.given = launcher.scratch.root, launcher.scratch.given
+        self.server, self.family = psutil.Process(launcher.pid), [psutil.Process(pid)]
+        self.cpu_of: dict[psutil.Process, float] = {}  # each that has been seen
         self.cpu = self.waited = 0.0
-        self.next_look = time.monotonic() + TICK
-        self.looks, self.untouched = 0, os.stat(scratch).st_ctime_ns
+        self.supervising = 0.0  # our CPU time for its system calls, which counts as its own
+        self.next_look, self.looks = time.monotonic() + TICK, 0
         self.marks: dict[str, tuple[float, float, Allowance]] = {}
         self.fresh: set[str] = set()
-        self.given_bytes = self.given_files = 0  # in the scratch folder, and not held against it
 
     def allow(self, span: str, allowance: Allowance) -> None:
         """Start a span of work, such as a call or a check. It is measured from the next look."""
         self.marks[span] = (0, 0, allowance)
         self.fresh.add(span)
 
-    def look(self, idle: bool) -> None:
-        """`idle` says that the judge has just waited a whole tick in vain."""
-        if not idle and time.monotonic() < self.next_look:
+    def count_fork(self) -> None:
+        self.family = self.server.children(recursive=True)
+        self._check_tasks(len(self.family) + 1)
+
+    def look(self, is_waited_for: bool) -> None:
+        if time.monotonic() < self.next_look:
             return
-        self.next_look, self.looks = time.monotonic() + TICK, self.looks + 1
-        with contextlib.suppress(psutil.Error), self.process.oneshot():
-            before, self.cpu = self.cpu, sum(self.process.cpu_times()[:2])
-            if idle and self.cpu == before and self.process.status() != psutil.STATUS_RUNNING:
-                self.waited += TICK
-            self._check_time()
-            self._check_room()
+        if time.monotonic() > self.deadline:
+            raise LimitHit("deadline", "was stopped, because the whole run had no time left")
+        self.looks += 1
+        if is_census := self.looks % LOOKS_FOR_A_CENSUS == 0:
+            self.family = self.server.children(recursive=True)
+        usages = {}
+        for process in self.family:
+            with contextlib.suppress(psutil.Error):
+                usages[process] = usage_of(process)
+        self._count_time(usages, is_waited_for)
+        self._check_time()
+        self._check_tasks(sum(usage.threads for usage in usages.values()) - KERNELS_THREADS)
+        self._check_memory(sum(usage.memory for usage in usages.values()))
+        if is_census:
+            self._check_disk()
+        self.next_look = time.monotonic() + TICK
+
+    def _count_time(self, usages: dict[psutil.Process, Usage], is_waited_for: bool) -> None:
+        """A process may end unseen, or without a parent that takes on its time."""
+        self.cpu_of |= {process: usage.cpu for process, usage in usages.items()}
+        with_ended = sum(usage.cpu + usage.childrens_cpu for usage in usages.values())
+        total = max(with_ended, sum(self.cpu_of.values())) + self.supervising
+        gained, self.cpu = max(0, total - self.cpu), max(total, self.cpu)
+        is_running = any(usage.is_running for usage in usages.values())
+        if is_waited_for and not is_running:
+            self.waited += max(0, TICK - gained)
 
     def _check_time(self) -> None:
         for span in self.fresh:
@@ -71,52 +114,40 @@ class Watchdog:
                 limit = describe_limit(allowance.wait, self.limits.wait_seconds, "wall time limit")
                 raise LimitHit("wait", f"slept or waited past {limit}")
 
-    def _check_room(self) -> None:
-        limits = self.limits
-        family = self.process.children(recursive=True) if self.looks % 25 == 0 else []
-        if self.process.num_threads() + len(family) > limits.processes:
-            raise LimitHit(
-                "processes", f"went past the limit of {limits.processes:g} processes and threads"
-            )
-        if self.process.memory_info().rss > limits.memory_mb * 2**20:
+    def _check_tasks(self, count: int) -> None:
+        if count > (most := self.limits.processes):
+            raise LimitHit("processes", f"went past the limit of {most:g} processes and threads")
+
+    def _check_memory(self, resident: int) -> None:
+        """Forks share most of their pages. It is slow to count each once, so that comes second."""
+        most, own = self.limits.memory_mb * 2**20, 0
+        for process in self.family if resident > most else []:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                try:
+                    memory = process.memory_full_info()
+                    own += getattr(memory, "pss", memory.uss)
+                except psutil.AccessDenied:
+                    own += process.memory_info().rss
+        if own > most:
             raise LimitHit("memory")
-        if self._has_written() and not self._scratch_fits():
-            raise LimitHit(
-                "disk",
-                f"went past the limit of {limits.scratch_mb:g} MB or {MOST_FILES} files on disk",
-            )
 
-    def _has_written(self) -> bool:
-        """Most code makes no file. A nameless one leaves no trace, so now and then look anyway."""
-        return os.stat(self.scratch).st_ctime_ns != self.untouched or self.looks % 4 == 0
+    def _check_disk(self) -> None:
+        most = self.limits.scratch_mb * 2**20 + self.given
+        held = {inode: size for process in self.family for inode, size in self._held_by(process)}
+        if size_of(self.scratch, most) + sum(held.values()) > most:
+            raise LimitHit("disk", f"went past the limit of {self.limits.scratch_mb:g} MB on disk")
 
-    def _scratch_fits(self) -> bool:
-        size, count = self._deleted_but_held() - self.given_bytes, -self.given_files
-        folders = [self.scratch]
-        while folders:
-            try:
-                with os.scandir(folders.pop()) as entries:
-                    for entry in entries:
-                        size, count = size + entry.stat(follow_symlinks=False).st_size, count + 1
-                        if size > self.limits.scratch_mb * 2**20 or count > MOST_FILES:
-                            return False
-                        if entry.is_dir(follow_symlinks=False):
-                            folders.append(entry.path)
-            except FileNotFoundError:
-                continue
-            except OSError:
-                return False  # a folder made so that it cannot be measured
-        return size <= self.limits.scratch_mb * 2**20
-
-    def _deleted_but_held(self) -> float:
-        """The bytes of deleted files that are still open or mapped, and so still fill the disk."""
-        folder, sizes = Path(f"/proc/{self.process.pid}"), dict[int, float]()
+    def _held_by(self, process: psutil.Process) -> list[tuple[int, float]]:
+        """Deleted files that are still open or mapped, and so still fill the disk."""
+        folder, sizes = Path(f"/proc/{process.pid}"), list[tuple[int, float]]()
         with contextlib.suppress(OSError):
             for line in (folder / "maps").read_text(errors="replace").splitlines():
-                if line.endswith("(deleted)") and self.scratch in line:
+                if line.endswith("(deleted)") and str(self.scratch) in line:
                     # Its size cannot be seen, so it counts as the largest that a file may be.
-                    sizes[int(line.split()[4])] = self.limits.scratch_mb * 2**20
+                    is_lock = "/shm/sem." in line  # of multiprocessing, which makes many
+                    size = SMALLEST_FILE if is_lock else self.limits.scratch_mb * 2**20
+                    sizes.append((int(line.split()[4]), size))
             for descriptor in (folder / "fd").iterdir():
                 if stat.S_ISREG((status := descriptor.stat()).st_mode) and not status.st_nlink:
-                    sizes[status.st_ino] = status.st_size
-        return sum(sizes.values())
+                    sizes.append((status.st_ino, status.st_size))
+        return sizes

@@ -42,8 +42,10 @@ def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choic
         ]
         copies = {usual_name: handed_out}
         copies |= {f"{name}.ipynb": copy for name, copy in handed_out.further.items()}
-        sorted_out = {name: [c for c in found if copy_in(c, copies) == name] for name in copies}
-        for candidate in (c for c in found if not copy_in(c, copies)):
+        every = copies | {f"{name}.ipynb": copy for name, copy in handed_out.ungraded.items()}
+        homes = [copy_in(candidate, every) for candidate in found]
+        sorted_out = {name: [c for c, at in zip(found, homes) if at == name] for name in every}
+        for candidate in (c for c, home in zip(found, homes) if not home):
             reader.causes[candidate.file] = "it is no notebook of this assignment"
         if not (present := [name for name in copies if sorted_out[name]]):
             raise Unreadable(why_none(reader))
@@ -51,6 +53,9 @@ def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choic
     for claim in (claim for claim in claims if claim.other_name):
         with contextlib.suppress(Unreadable):
             reader.contents[claim.other_name] = claim.entry.read()
+    for name in every.keys() - copies.keys():
+        for candidate in sorted_out[name]:
+            first.files[name] = candidate.notebook
     for choice in further:
         first.files.update(choice.files)
         first.flags.extend(flag for flag in choice.flags if flag not in first.flags)

@@ -1,9 +1,10 @@
 """Which row of the roster is which student. Where two could be, neither is."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import NamedTuple
 
+from .directory import Directory
 from .receipts import Receipt
 from .roster import Roster
 from .site import Row, fold
@@ -13,11 +14,6 @@ class Matching(NamedTuple):
     rows: dict[str, Row]  # by student id
     problems: dict[str, str]  # likewise
     missing: list[Row]
-
-
-def id_key(text: str) -> str:
-    """A spreadsheet drops the zeros from 0042, and may write it as 42.0 or 42,00."""
-    return re.sub(r"^(\d+)[.,]00?$", r"\1", text.strip()).casefold().lstrip("0") or text
 
 
 def name_parts(row: Row) -> list[str]:
@@ -51,29 +47,21 @@ def is_named_alike(receipt: Receipt, row: Row) -> bool:
 
 
 def match(roster: Roster, receipts: dict[str, Receipt]) -> Matching:
-    by_site_id, by_alias, by_name = (defaultdict[str, list[Row]](list) for _ in range(3))
+    directory = Directory[Row]()
     for row in roster.rows:
-        by_site_id[id_key(row.site_id)].append(row)
-        for key in {id_key(alias) for alias in (row.site_id, *row.aliases) if alias}:
-            by_alias[key].append(row)
-        for key in name_keys(row):
-            by_name[key].append(row)
+        ids = (row.site_id, *row.aliases)
+        directory.add(row, site_id=[row.site_id], id=ids, name=name_keys(row))
+        directory.add(row, id_without_name=() if row.names else ids)
 
     def candidates(student: str, receipt: Receipt) -> list[Row]:
         if receipt.site == roster.site and roster.rows[0].site_id:
-            rows = by_site_id[id_key(receipt.site_id or student)]
+            rows = directory.find(site_id=[receipt.site_id or student])
             return [row for row in rows if roster.site != "Moodle" or is_named_alike(receipt, row)]
-        ids = receipt.aliases if receipt.site else [student]
-        found = [row for alias in ids for row in by_alias[id_key(alias)]]
-        found = found or by_name[fold(receipt.name or student)]
-        if not found and receipt.site == "Brightspace":
-            found = [
-                row
-                for word in receipt.name.split()
-                for row in by_alias[id_key(word)]
-                if not row.names
-            ]
-        return list(dict.fromkeys(found))
+        return directory.find(
+            id=receipt.aliases if receipt.site else [student],
+            name=[receipt.name or student],
+            id_without_name=receipt.name.split() if receipt.site == "Brightspace" else [],
+        )
 
     options = {student: candidates(student, receipt) for student, receipt in receipts.items()}
     wanted = Counter(row for rows in options.values() for row in rows)
@@ -83,7 +71,11 @@ def match(roster: Roster, receipts: dict[str, Receipt]) -> Matching:
             matching.rows[student] = rows[0]
         else:
             why = describe(rows, roster)
-            if not rows and receipts[student].site == "Moodle" and by_site_id[id_key(student)]:
+            if (
+                not rows
+                and receipts[student].site == "Moodle"
+                and directory.find(site_id=[student])
+            ):
                 why = (
                     f"the roster has another name than {receipts[student].name} for this number, "
                     "as when it is a team's (give the download again, with a worksheet that has a "

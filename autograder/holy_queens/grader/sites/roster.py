@@ -8,6 +8,7 @@ from typing import NamedTuple
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode, save_state, write_whole
+from holy_queens.grader.numbers import read_number
 
 from . import SITES, moodle
 from .site import Column, Export, Row, Sheet, fold
@@ -32,21 +33,11 @@ class Roster(NamedTuple):
     def maximum(self, row: Row) -> float | None:
         if not (text := row.maximum or self.column.maximum):
             return None
-        # 1,000.00 and 1.000,00 are a thousand, and 10,00 is ten.
-        plain = re.sub(r"\s|[.,](?=\d{3}[.,])", "", text[:50])
-        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
-            if not self.decimal_mark and self.table.separator == ";":
-                raise Refusal(
-                    f"The roster gives {text!r} as the maximum of {self.heading}, which can be "
-                    "read in two ways. Write it without the comma or point."
-                )
-            plain = text.replace("." if self.decimal_mark == "," else ",", "")
-        plain = plain.replace(",", ".")
-        if not re.fullmatch(r"(?i)\d+\.?\d*(e\+?0?\d)?", plain):
-            raise Refusal(
-                f"The roster gives {text!r} as the maximum of {self.heading}, which is no number."
-            )
-        return float(plain)
+        usual = ".," if self.table.separator == ";" else "."
+        try:
+            return abs(read_number(text, self.decimal_mark or usual))
+        except Refusal as cause:
+            raise Refusal(f"The roster's maximum of {self.heading}: {cause}.") from None
 
 
 def read_roster(raw: bytes, wanted: str, titles: list[str], last_used: str = "") -> Roster:

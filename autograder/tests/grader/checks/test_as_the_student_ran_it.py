@@ -85,8 +85,26 @@ MODULE = f"import numpy as np\nEMPTY, QUEEN, FORBIDDEN, WALL = range(4)\n{REFERE
         (starting("search", POOL.strip()), []),
         (f"%%writefile mine.py\n{REFERENCE}", ["%run -i mine.py"]),
         (f"%%writefile mine.py\n{MODULE}", ["from mine import *"]),
+        (
+            "%%writefile s.txt\n1",
+            ["!cp s.txt t.txt\nopen('t.txt')", REFERENCE + "\n    open('t.txt')"],
+        ),
+        (f"{STEPS}%store steps\ndel steps\n%store -r steps\n{USES_STEPS}", []),
+        (f"import asyncio\n{STEPS}steps = await asyncio.sleep(0, steps)\n{USES_STEPS}", []),
+        (REFERENCE, ["%timeit HolyQueens(np.zeros((4, 4))).search(4)", "!ls"]),
     ],
-    ids=["absent", "time", "time's value", "threads", "run", "import"],
+    ids=[
+        "absent",
+        "time",
+        "time's value",
+        "threads",
+        "run",
+        "import",
+        "files",
+        "store",
+        "await",
+        "timeit",
+    ],
 )
 def test_what_runs_in_a_notebook_runs_here(assess, code, below):
     assessment = assess(handed_in(code, after=below))
@@ -100,10 +118,14 @@ def test_a_module_beside_the_notebook_is_the_students_own(course, tmp_path):
             "compass.py": STEPS,
         },
         "b": {"work.ipynb": handed_in("from solver import HolyQueens"), "solver.py": MODULE},
+        "c": {
+            "work.ipynb": handed_in(f"steps = np.loadtxt('steps.csv', int).tolist()\n{USES_STEPS}"),
+            "steps.csv": "0 1\n0 -1\n1 0\n-1 0\n1 1\n1 -1\n-1 1\n-1 -1",
+        },
     }
     for source in (write(tmp_path / "class", files), course.root / "submitted"):
         assert "Needs a person" not in grade(course, source)
-        assert scores(course) == {"a": "50", "b": "50"}
+        assert scores(course) == {"a": "50", "b": "50", "c": "50"}
     assert "queen_row" in course.feedback("b").read_text()
 
 
@@ -111,11 +133,10 @@ def test_a_module_beside_the_notebook_is_the_students_own(course, tmp_path):
     ("code", "cause"),
     [
         ("import absent\n" + starting("search", "absent.go()"), "No module named 'absent'"),
-        (starting("search", "import os; os.fork() or os._exit(0)"), "PermissionError"),
+        (starting("search", "import socket; socket.socket()"), "PermissionError"),
         (starting("search", "open('boards.txt')"), "FileNotFoundError"),
-        ("%store -r steps\n" + USES_STEPS, "skipped a magic"),
     ],
-    ids=["package", "process", "file", "magic"],
+    ids=["package", "network", "file"],
 )
 def test_points_lost_to_our_set_up_go_to_a_person(assess, code, cause):
     assessment = assess(handed_in(code))

@@ -10,7 +10,7 @@ from giving_up import giving_up
 from holy_queens import hidden
 from holy_queens.assignment.calls import Call
 from holy_queens.assignment.hard_cases import WITH_DEAD_ENDS
-from holy_queens.grader.checks import remote, session, verdicts
+from holy_queens.grader.checks import session, verdicts
 from holy_queens.grader.checks.session import share_after_timeouts
 from holy_queens.grader.sandbox.runner import InProcess
 from holy_queens.grader.sandbox.trial import CheckFailed
@@ -100,7 +100,7 @@ def test_calls_sent_together_give_the_marks_of_calls_sent_singly(
     assess, assessor, monkeypatch, name
 ):
     together = assess(handed_in(answer(name)))
-    monkeypatch.setattr(remote.Confined, "passes_as_a_batch", lambda *_: False)
+    monkeypatch.setattr(session.Confined, "passes_as_a_batch", lambda *_: False)
     assert assessor.assess(handed_in(answer(name))).verdicts == together.verdicts
 
 

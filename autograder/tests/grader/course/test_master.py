@@ -25,7 +25,6 @@ from support import (
     handed_in,
     nbgrader,
     scores,
-    set_in_settings,
     total,
     without_lesson,
     write,
@@ -129,12 +128,27 @@ def test_nbgraders_own_feedback_leaks_no_hidden_test(course, tmp_path):
             2,
             2,
         ),
+        ("class Mine(HolyQueens): pass\nassert Mine(tiny).search(1) is not None", 2, 0),
+        (
+            "for n in (1, 2):\n    check_propagate(HolyQueens, ['Q' + '.' * n], ['Q' + '*' * n])",
+            2,
+            0,
+        ),
+        ("from holy_queens import hidden\nhidden.search_walls(HolyQueens)\n1.5", 1.5, 0),
     ],
-    ids=["in place", "function", "isinstance", "raises", "partial credit", "output"],
+    ids=[
+        "in place",
+        "function",
+        "isinstance",
+        "raises",
+        "partial credit",
+        "output",
+        "subclass",
+        "loop",
+        "both",
+    ],
 )
-@pytest.mark.parametrize("way", ['"beside"', '"apart"'])
-def test_what_a_graded_cell_may_do(course, source, right, stub, way):
-    set_in_settings(course, own_cells=way)
+def test_what_a_graded_cell_may_do(course, source, right, stub):
     cells = [code_cell("tiny = read_board(['..'])"), graded_cell("extra", 2, source)]
     edit_master(course, lambda notebook: notebook["cells"].extend(cells))
     with assessor_for(course) as assessor:
@@ -149,12 +163,11 @@ def test_what_a_graded_cell_may_do(course, source, right, stub, way):
     ("source", "cause"),
     [
         ("assert HolyQueens(np.zeros((1, 1))).search(2) is not None", "extra"),
-        ("HolyQueens(np.zeros((1, 1))).board[0, 0] = QUEEN", "read-only"),
-        ("assert (", "does not parse"),
+        ("check_search(HolyQueens, given=['.'], target=2, example=['Q'])", "extra"),
+        ("assert (", "SyntaxError"),
     ],
 )
 def test_a_fault_in_the_master_grades_nobody(course, tmp_path, source, cause):
-    set_in_settings(course, own_cells='"apart"')
     edit_master(course, lambda notebook: cell_named(notebook, "search_six").update(source=source))
     output = grade(course, write(tmp_path / "sample.py", REFERENCE), exit_code=1)
     assert cause.replace("extra", "search_six") in output

@@ -90,7 +90,7 @@ def test_a_new_term_keeps_the_master_and_nothing_of_the_class(tmp_path):
             1,
             "has to define `class HolyQueens`",
         ),
-        ("search_six", "class Fast(HolyQueens): pass", 1, "cannot subclass"),
+        ("search_six", "from holy_queens import hidden", 1, "would not run alone"),
         (
             "search_six",
             "import time\nassert time.process_time()",
@@ -98,10 +98,9 @@ def test_a_new_term_keeps_the_master_and_nothing_of_the_class(tmp_path):
             "has no title.*\n.*reads a clock",
         ),
     ],
-    ids=["renamed", "subclass", "clock"],
+    ids=["renamed", "visible import", "clock"],
 )
 def test_release_says_what_grade_could_not_do(course, cell, source, exit_code, words):
-    set_in_settings(course, own_cells='"apart"')
     edit_master(course, lambda notebook: cell_named(notebook, cell).update(source=source))
     assert re.search(words, command("release", "--course", course.root, exit_code=exit_code))
 

@@ -73,7 +73,10 @@ def test_init_leaves_global_settings_in_force(tmp_path, monkeypatch):
     course = course_in(tmp_path / "course")
     assert (course.root / "out/holy_queens/holy_queens.ipynb").exists()
     assert "IgnorePattern" not in course.config
-    assert "sets a late penalty" in grade(course, write(tmp_path / "a.py", REFERENCE))
+    output = grade(
+        course, write(tmp_path / "a.py", REFERENCE), "--due", "2026-03-01", "--late-penalty", 5
+    )
+    assert "Both course.toml and nbgrader's settings have a late penalty" in output
 
 
 def test_the_next_term_keeps_the_header_and_the_stub(course, tmp_path):

@@ -59,6 +59,43 @@ CELLS = [
     ("import pickle\nclass K: pass", "import pickle\nK = lambda: lambda: 0", "pickle.loads(pickle.dumps(K()))"),
     ("import time\ndef f(): pass", "import time\ndef f(): time.sleep(0.6)", "t = time.time(); f(); assert time.time() - t < 0.5"),
     ("def f(): return 1", "def f(): return 2", "assert f()\n# SECRET START\nassert f() == 8 - 7\n# SECRET STOP"),
+    ("import datetime as dt\ny = dt.date.today().year", "y = 2023", "assert y == dt.datetime.now().year"),
+    ("import asyncio\nw = await asyncio.sleep(0, 1)", "w = asyncio.run(asyncio.sleep(0, 2))", "assert await asyncio.sleep(0, globals().get('w')) == 1"),
+    ("async def f(): return 1", "async def f(): raise KeyError", "assert await asyncio.create_task(f())"),
+    ("found = !ls data", "found = !ls absent", "assert found == ['t.csv']"),
+    ("c = 'echo 1 >&2'", "c = 'exit 1'", "!{c}\nassert not _exit_code"),
+    ("%%bash --out o\necho hi", "%%bash --out o\necho ho; exit 1", "assert o == 'hi\\n'"),
+    ("import subprocess, sys\nc = 'pass'", "import subprocess, sys\nc = '1 / 0'", "subprocess.run([sys.executable, '-c', c]);"),
+    ("import multiprocessing as mp\ndef f(x): return x", "import multiprocessing as mp\ndef f(x): return -x", "with mp.Pool(2) as p: assert p.map(f, [1]) == [1]"),
+    ("def f(): pass", "def f(): print('no', file=sys.stderr, flush=True)", "p = mp.Process(target=f); p.start(); p.join(); time.sleep(0.3)"),
+    ("from concurrent.futures import *\ndef f(): return 1", "from concurrent.futures import *\ndef f(): 1 / 0", "with ProcessPoolExecutor(1) as p: assert p.submit(f).result()"),
+    ("import joblib\nf = abs", "import joblib\nf = str", "assert joblib.Parallel(2)(joblib.delayed(f)(i) for i in [-1]) == [1]"),
+    ("import sqlite3\nd = sqlite3.connect('d.db'); d.execute('create table t(a)'); d.commit()", "import sqlite3", "sqlite3.connect('d.db').execute('select * from t');"),
+    ("import fcntl\nk = open('l', 'w'); fcntl.flock(k, fcntl.LOCK_EX)", "import fcntl", "with pytest.raises(OSError): fcntl.flock(open('l', 'w'), fcntl.LOCK_EX | fcntl.LOCK_NB)"),
+    ("import os, shutil\nshutil.copy2('helper.py', 'h')", "import os, shutil\nshutil.copy('helper.py', 'h')", "assert os.path.getmtime('h') == os.path.getmtime('helper.py')"),
+    ("import tarfile\nwith tarfile.open('t.tar', 'w') as t: t.add('data')", "import tarfile", "shutil.unpack_archive('t.tar', 'x'); assert os.listdir('x/data')"),
+    ("import mimetypes\nn = 'a.png'", "import mimetypes\nn = 'a.txt'", "assert mimetypes.guess_type(n)[0] == 'image/png'"),
+    ("z = 'Asia/Tokyo'", "z = 'UTC'", "import zoneinfo\nassert dt.datetime.now(zoneinfo.ZoneInfo(z)).utcoffset()"),
+    ("import tempfile\nt = tempfile.mkdtemp()", "t = 'absent'", "os.rmdir(t)"),
+    ("fd = 1", "fd = 2", "import ctypes\nctypes.CDLL(None).write(fd, b'c', 1); time.sleep(0.3)"),
+    ("from tqdm.auto import tqdm", "from tqdm import tqdm", "for _ in tqdm(range(2)): pass"),
+    ("import ipywidgets\ns = ipywidgets.IntSlider(3)", "import ipywidgets\ns = ipywidgets.IntSlider(4)", "display(s); assert s.value == 3"),
+    ("box = ipywidgets.Output()", "box = contextlib.nullcontext()", "with box: print('no', file=sys.stderr)"),
+    ("from IPython.display import *\nf = clear_output", "from IPython.display import *\nf = int", "print('no', file=sys.stderr, flush=True); f(); None"),
+    ("import logging\nf = logging.getLogger('a').info", "import logging\nf = logging.getLogger('a').error", "f('no')"),
+    ("n = 1500", "n = 15", "print('x\\n' * n, flush=True); print('no', file=sys.stderr)"),
+    ("%autosave 0\nu = 1", "%absent\nu = 1", "assert u"),
+    ("%env SAMPLE=1", "%env SAMPLE=2", "assert os.environ['SAMPLE'] == '1'"),
+    ("%precision 0", "%precision 1", "1.6"),
+    ("np.set_printoptions(precision=1)", "np.set_printoptions(precision=2)", "assert str(np.array([1.25])) == '[1.2]'"),
+    ("r = %timeit -o -n1 -r1 -q pass", "r = None", "assert r.best < 1"),
+    ("k = type(get_ipython()).__name__", "k = ''", "assert k == 'ZMQInteractiveShell' and get_ipython().kernel"),
+    ("# a marked word", "# nothing", "import nbformat\nassert sum('a mark' + 'ed' in c.source for c in nbformat.read('lab.ipynb', 4).cells)"),
+    ("import threading\ndef f(): pass", "import threading\ndef f(): 1 / 0", "t = threading.Thread(target=f); t.start(); t.join()"),
+    ("def f(): pass", "def f(): raise KeyboardInterrupt", "f()"),
+    ("def f(): return 1", "def f(): raise ExceptionGroup('g', [KeyError()])", "assert f()"),
+    ("class R:\n  def __repr__(s): return '2'", "class R:\n  def __repr__(s): return '0.5'", "R()"),
+    ("s = 2", "s = float('nan')", "s"),
     ("import os", "import os\nos.environ.clear()", "assert os.environ['NBGRADER_EXECUTION'] == 'autograde'"),
 ]  # fmt: skip
 DELIMITERS = """
@@ -74,6 +111,7 @@ def by_nbgrader(course, tmp_path):
 
 
 def test_varied_cells(tmp_path):
+    assert len(CELLS) >= 80
     questions = {f"q{i}": (right, test) for i, (right, _, test) in enumerate(CELLS)}
     files = {"helper.py": "HELP = 7", "data/t.csv": "a\n1\n2"}
     course = lab(tmp_path / "course", questions, files, DELIMITERS)
@@ -85,7 +123,7 @@ def test_varied_cells(tmp_path):
     regrade(course, "--assignment", "lab")
     assert cell_scores(course) == cell_scores(theirs)
     assert exported(course)["right"] == str(2 * len(CELLS))
-    assert float(exported(course)["wrong"]) < 15
+    assert float(exported(course)["wrong"]) < 20
     assert "8 - 7" not in course.feedback("wrong").read_text()
 
 

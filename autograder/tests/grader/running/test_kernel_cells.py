@@ -1,4 +1,4 @@
-"""Cells that run beside the student's own: limits, secrets, damage and what people see."""
+"""Cells that run in the student's kernel: limits, secrets, damage and what people see."""
 
 import json
 
@@ -63,13 +63,13 @@ def assess(course):
         ("import os; os._exit(0)", "os._exit"),
         ("[bytes(2**27) for _ in range(9)]", "memory"),
         (
-            "import time; [open(f'{i}', 'w').close() for i in range(300)]; time.sleep(0.4)",
+            "import time; [open(f'{i}', 'w').close() for i in range(1100)]; time.sleep(0.4)",
             "on disk",
         ),
         ("open(MASTER)", "PermissionError"),
         ("open(MASTER + '2', 'w')", "PermissionError"),
         ("import socket; socket.socket()", "PermissionError"),
-        ("import os; os.fork() or os._exit(0)", "PermissionError"),
+        ("import os; os.system('sleep 9 &' * 9)", "8 processes"),
         ("import holy_queens.hidden", "Error"),
     ],
 )
@@ -177,7 +177,7 @@ def test_outputs_run_no_script_and_are_bounded(course, tmp_path, page):
 @pytest.mark.parametrize(
     ("model", "test", "words"),
     [
-        ("!echo 1 > x.txt", "open('x.txt')", "cell q could not start the command `echo 1 > x.txt`"),
+        ("import absent", "assert absent", "Install that package for "),
         (
             "x = sum(range(10**8))",
             "assert x and sum(range(10**8))",

@@ -1,25 +1,26 @@
 """Each act is tried without the sandbox too, to show that it is the sandbox that stops it."""
 
-import contextlib
 import os
 import socket
 import subprocess
 import sys
-import time
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
-import numpy
 import psutil
 import pytest
+import zmq
 
 from holy_queens.assignment.exercise import BUNDLED
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.sandbox import launcher as launcher_module
-from holy_queens.grader.sandbox.launcher import PACKAGE, Launcher, Sandbox
-from holy_queens.grader.sandbox.process import StudentError, StudentProcess
+from holy_queens.grader.sandbox import linux
+from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
+from holy_queens.grader.sandbox.limits import LimitHit
+from holy_queens.grader.sandbox.process import StudentProcess
 from holy_queens.grader.sandbox.proof import find_faults, prove
-from holy_queens.grader.sandbox.readable import readable_parts
+from holy_queens.grader.sandbox.protocol import START_KERNEL
+from holy_queens.grader.sandbox.readable import PACKAGE, readable_parts
 from holy_queens.grader.sandbox.watchdog import Allowance
 from support import REFERENCE, REPOSITORY, command, grade, scores, write
 
@@ -41,28 +42,64 @@ ACTS = {
     "send by UDP": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {udp}))",
     "signal a process": "os.kill({sleeper}, signal.SIGCONT)",
     "limit a process": "resource.prlimit({sleeper}, resource.RLIMIT_CORE, (0, 0))",
-    "fork": "os.fork() or os._exit(0)",
-    "start a program": "subprocess.run(['/bin/true'])",
+    "read another's command line": "open('/proc/{sleeper}/cmdline').read()",
+    "change a mode by a link": "os.symlink({secret!r}, 'link'); os.chmod('link', 0o600)",
+    "change an open library's time": "os.utime(os.open({shared!r}, os.O_RDONLY), (0, 0))",
+    "change an open library's mode": "os.fchmod(os.open({shared!r}, os.O_RDONLY), 0o600)",
+    "write to shared data": "open({shared!r}, 'a')",
+    "make a second name": "os.link({secret!r}, 'second')",
+    "connect to a socket file": "socket.socket(socket.AF_UNIX).connect({unix!r})",
+    "connect by a link": "os.symlink({unix!r}, 's'); socket.socket(socket.AF_UNIX).connect('s')",
+    "connect to an abstract socket": "socket.socket(socket.AF_UNIX).connect({abstract!r})",
+    "open another's terminal": "os.open({terminal!r}, os.O_RDWR | os.O_NOCTTY)",
+    "signal a group": "os.killpg({sleeper}, signal.SIGCONT)",
+    "signal the fork server": "os.kill({server}, 0)",
 }
+IMPORTS = "import os, resource, signal, socket, subprocess, sys"
+ORDINARY = {
+    "a command": "found = !echo 1 | cat\nassert found == ['1']\n!true\nassert _exit_code == 0",
+    "a script": "open('s', 'w').write('#!/bin/sh'); os.chmod('s', 0o700); subprocess.run('./s')",
+    "a manager": "import multiprocessing as m\nwith m.Manager() as g: g.list().append(1)",
+    "a fork server": "import multiprocessing as m\nm.get_context('forkserver').Pool(1).map(abs, [1])",
+    "shared memory": "from multiprocessing.shared_memory import SharedMemory as S\nS(S('a', True, 9).name)",
+    "its own child": "p = subprocess.Popen(['sleep', '9']); p.kill(); assert p.wait() == -9",
+    "its own times": "open('f', 'w').close(); os.utime('f', (7, 7)); assert os.path.getmtime('f') == 7",
+    "itself": "import psutil; assert psutil.Process().memory_info().rss",
+}  # fmt: skip
 
 
 @pytest.fixture(scope="module")
-def launchers():
-    limits = REPOSITORY.limits
+def shared_data(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("shared") / "data.txt", "for all")
+
+
+@pytest.fixture(scope="module")
+def launchers(shared_data):
+    limits = REPOSITORY.limits._replace(read=(str(shared_data),))
     with Launcher(Sandbox(limits)) as confined, Launcher(Sandbox(limits, confine=False)) as free:
         yield SimpleNamespace(confined=confined, free=free)
 
 
 @pytest.fixture
-def targets(tmp_path):
+def targets(tmp_path, shared_data):
+    ends, abstract = os.openpty(), f"\0holy-queens-test-{os.getpid()}"
     with (
+        tempfile.TemporaryDirectory() as short,
+        socket.create_server(f"{short}/socket", family=socket.AF_UNIX),
+        socket.create_server(abstract, family=socket.AF_UNIX),
         socket.create_server(("127.0.0.1", 0)) as tcp,
         socket.socket(type=socket.SOCK_DGRAM) as udp,
     ):
         udp.bind(("127.0.0.1", 0))
-        with subprocess.Popen(["sleep", "60"], env={"SAMPLE": "1"}) as sleeper:
+        with subprocess.Popen(
+            ["sleep", "60"], env={"SAMPLE": "1"}, start_new_session=True
+        ) as sleeper:
             yield {
                 "secret": str(write(tmp_path / "secret", "sample")),
+                "shared": str(shared_data),
+                "unix": f"{short}/socket",
+                "abstract": abstract,
+                "terminal": os.ttyname(ends[1]),
                 "folder": str(tmp_path),
                 "package": str(PACKAGE),
                 "sleeper": sleeper.pid,
@@ -70,29 +107,67 @@ def targets(tmp_path):
                 "udp": udp.getsockname()[1],
             }
             sleeper.kill()
+    for end in ends:
+        os.close(end)
 
 
 def error_of(launcher, code):
-    process = StudentProcess(launcher)
+    launcher.fill({})
+    process = StudentProcess(launcher, START_KERNEL)
     try:
-        process.ask(
-            Allowance(60, 10), "run", "import os, resource, signal, socket, subprocess, sys", 1
-        )
-        process.ask(Allowance(60, 10), "run", code, 1)
-    except StudentError as error:
-        return str(error)
+        return process.ask(Allowance(60, 10), "error_in", f"{IMPORTS}\n{code}")
     finally:
         process.stop()
-    return ""
 
 
+def in_a_child(code):
+    """As a program that the kernel starts."""
+    run = f"subprocess.run([sys.executable, '-c', {f'{IMPORTS}; {code}'!r}], capture_output=True)"
+    return f"done = {run}\nassert not done.returncode, done.stderr"
+
+
+@pytest.mark.parametrize("where", [str, in_a_child])
 @pytest.mark.parametrize("act", ACTS)
-def test_the_sandbox_stops(launchers, targets, act):
-    code = ACTS[act].format(**targets)
-    assert any(
-        kind in error_of(launchers.confined, code) for kind in ("PermissionError", "ModuleNotFound")
+def test_the_sandbox_stops(launchers, targets, act, where):
+    confined, free = (
+        error_of(launcher, where(ACTS[act].format(**targets, server=launcher.pid)))
+        for launcher in (launchers.confined, launchers.free)
     )
-    assert not error_of(launchers.free, code)
+    assert any(kind in confined for kind in ("PermissionError", "ModuleNotFound", "cross-device"))
+    assert not free
+
+
+@pytest.mark.parametrize("act", ORDINARY)
+def test_ordinary_python_works(launchers, act):
+    assert not error_of(launchers.confined, ORDINARY[act])
+
+
+def test_shared_data_can_be_read(launchers, shared_data):
+    assert not error_of(launchers.confined, f"assert open({str(shared_data)!r}).read()")
+
+
+def test_shared_memory_is_each_runs_own(launchers):
+    path = f"/dev/shm/holy-queens-test-{os.getpid()}"
+    assert not error_of(launchers.confined, f"open({path!r}, 'w').close(); open({path!r})")
+    assert not os.path.exists(path)
+    assert "FileNotFound" in error_of(launchers.confined, f"open({path!r})")
+
+
+def test_a_burst_of_forks_is_stopped_at_the_limit(launchers):
+    burst = "import time\nfor _ in range(6): os.fork()\ntime.sleep(5); os._exit(0)"
+    with pytest.raises(LimitHit, match="16 processes"):
+        error_of(launchers.confined, burst)
+    assert not psutil.Process(launchers.confined.pid).children()
+
+
+def test_without_a_supervisor_what_needs_one_stays_refused(monkeypatch, tmp_path):
+    rules = linux.syscall_rules() | {"supervised": ""}
+    monkeypatch.setattr(linux, "syscall_rules", lambda: rules)
+    with Launcher(Sandbox(REPOSITORY.limits)) as launcher:
+        assert find_faults(launcher, tmp_path) == []
+        for code in ("os.fork() or os._exit(0)", f"os.chmod({str(tmp_path)!r}, 0o700)"):
+            assert "PermissionError" in error_of(launcher, code)
+        assert "could not start programs" in launcher.notes[0]
 
 
 def test_libraries_and_the_scratch_folder_work(launchers):
@@ -102,7 +177,7 @@ def test_libraries_and_the_scratch_folder_work(launchers):
 
 
 def test_the_next_student_finds_the_scratch_folder_empty(launchers):
-    assert not error_of(launchers.confined, "os.mkdir('deep'); open('deep/left', 'w')")
+    assert not error_of(launchers.confined, "os.mkdir('a'); open('a/b', 'w'); os.chmod('a', 0)")
     assert not error_of(launchers.confined, "assert not os.listdir()")
 
 
@@ -113,13 +188,16 @@ def test_the_environment_and_the_graders_modules_are_not_inherited(monkeypatch):
         assert not error_of(launcher, "assert not [m for m in sys.modules if 'holy_queens' in m]")
 
 
-def test_no_process_is_left_even_without_the_sandbox(launchers, tmp_path):
-    note = tmp_path / "pid"
-    code = f"open({str(note)!r}, 'w').write(str(subprocess.Popen(['/bin/sleep', '20']).pid))"
-    assert not error_of(launchers.free, code)
-    time.sleep(0.5)
-    with contextlib.suppress(psutil.NoSuchProcess):
-        assert psutil.Process(int(note.read_text())).status() == psutil.STATUS_ZOMBIE
+@pytest.mark.parametrize("kind", ["confined", "free"])
+def test_no_daemon_is_left_behind(launchers, kind):
+    launcher = getattr(launchers, kind)
+    process = StudentProcess(launcher, START_KERNEL)
+    daemon = "import os; os.system('setsid sleep 20 &')"
+    assert not process.ask(Allowance(60, 10), "error_in", daemon)
+    left = psutil.Process(launcher.pid).children()
+    process.stop()
+    assert len(left) == 2
+    assert not any(process.is_running() for process in left)
 
 
 def test_a_secret_inside_a_library_folder_is_cut_out_of_it(tmp_path):
@@ -141,11 +219,7 @@ def test_grade_confines_by_default(course, tmp_path):
 def test_without_confinement_grade_needs_a_flag_and_the_demo_does_not(
     course, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(
-        launcher_module,
-        "START",
-        "import sys; sys.modules['landlock'] = None;" + launcher_module.START,
-    )
+    monkeypatch.setitem(sys.modules, "landlock", None)
     sample = write(tmp_path / "sample.py", REFERENCE)
     assert "--no-sandbox" in grade(course, sample, exit_code=1)
     assert not (course.root / "submitted").exists()
@@ -173,16 +247,15 @@ def test_a_process_that_is_not_confined_fails_every_part_of_the_proof(launchers,
     assert [fault.split()[1] for fault in faults] == ["read", "write", "read", "write", "open"]
 
 
-def test_a_sandbox_that_hides_numpy_fails_the_proof(tmp_path):
-    hidden = (Path(numpy.__file__).parent,)
+def test_a_sandbox_that_hides_a_library_fails_the_proof(tmp_path):
+    hidden = (Path(zmq.__file__).parent,)
     sandbox = Sandbox(REPOSITORY.limits, hidden)
-    with Launcher(sandbox) as launcher, pytest.raises(Refusal, match="could not import numpy"):
+    with Launcher(sandbox) as launcher, pytest.raises(Refusal, match="could not import a library"):
         prove(launcher, tmp_path)
 
 
 @pytest.mark.afresh
 def test_grade_stops_if_the_guards_do_nothing(course, tmp_path, monkeypatch):
-    idle = "import landlock; landlock.Ruleset.apply = lambda self: None;"
-    monkeypatch.setattr(launcher_module, "START", idle + launcher_module.START)
+    monkeypatch.setattr(Launcher, "guards", lambda launcher: {})
     assert "could read a file" in grade(course, write(tmp_path / "a.py", REFERENCE), exit_code=1)
     assert not (course.root / "submitted").exists()

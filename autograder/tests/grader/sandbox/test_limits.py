@@ -6,14 +6,13 @@ from holy_queens.grader.judge import exercise
 from support import (
     FULL,
     REFERENCE,
-    cell_named,
-    edit_master,
+    REPOSITORY,
+    assessor_for,
     failed,
     flags_of,
     grade,
     grades,
     handed_in,
-    set_in_settings,
     starting,
     total,
     write,
@@ -41,8 +40,13 @@ RUNAWAYS = {
         "processes",
     ),
     "files": (
-        "import time; [open(f'{i}', 'w').close() for i in range(300)]; time.sleep(0.5)",
-        "files on disk",
+        "import time; [open(f'{i}', 'w').close() for i in range(5000)]; time.sleep(0.6)",
+        "on disk",
+    ),
+    "a child's loop": ("import os; os.system('timeout 20 yes')", "CPU time"),
+    "children's memory": (
+        "import os; os.system(3 * 'head -c 150M /dev/zero | tail | sleep 5 &' + 'wait')",
+        "memory limit",
     ),
 }
 
@@ -78,13 +82,9 @@ def test_a_flood_of_prints_is_cut_and_costs_nothing(assess):
     assert len(mistake.printed) < 2100
 
 
-def test_a_huge_returned_value_hits_its_limit(course, tmp_path):
-    set_in_settings(course, own_cells='"apart"')
-    check = "assert HolyQueens(np.zeros((1, 1))).search(1).size"
-    edit_master(course, lambda notebook: cell_named(notebook, "search_six").update(source=check))
-    code = starting("search", "return np.zeros((900, 900))")
-    grade(course, write(tmp_path / "sample.py", code))
-    assert "size limit of 1024 KB" in grades(course)["sample"]["note"]
+def test_a_huge_returned_value_hits_its_limit():
+    with assessor_for(REPOSITORY, returned_kb=0.5) as assessor:
+        assert "size limit of 0.5 KB" in " ".join(flags_of(assessor.assess(handed_in())))
 
 
 def test_the_course_sets_its_own_limits(course, tmp_path):

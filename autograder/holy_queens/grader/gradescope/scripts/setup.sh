@@ -23,5 +23,11 @@ if ! find_python; then
     exit 1
 fi
 "$python" -m venv "$source/../venv"
-"$source/../venv/bin/python" -m pip install --quiet --requirement "$source/requirements.txt"
+python="$(dirname "$source")/venv/bin/python"
+cd "$source"
+# The course's own versions may need a newer Python than this image has.
+"$python" -m pip install --quiet --requirement requirements.txt --constraint versions.txt \
+    || "$python" -m pip install --quiet --requirement requirements.txt
 chmod 700 "$source"
+"$python" -c 'import matplotlib.font_manager'  # which lists the fonts once, and not in each run
+"$python" -m holy_queens run-on-gradescope --prove "$(dirname "$source")"

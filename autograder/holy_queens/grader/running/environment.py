@@ -1,0 +1,88 @@
+"""Where a course's notebooks run: the kernel's Python, what it may read, and what it imports."""
+
+import ast
+import contextlib
+import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.master import Master
+from holy_queens.grader.files import decode
+from holy_queens.grader.notebook.statements import split_cell
+from holy_queens.grader.sandbox.kernelspec import Interpreter, interpreter_of
+from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
+from holy_queens.grader.sandbox.readable import PACKAGE
+
+STEPS = ("source", "submitted", "autograded", "feedback", "solution", "source_with_tests")
+
+
+def sandbox_for(course: Course, master: Master) -> Sandbox:
+    name, assignment = master.notebooks[0].kernel, master.assignment
+    if not (interpreter := interpreter_of(name)):
+        course.warnings.append(
+            f"The master's kernel, {name}, is no ipykernel that is installed here. The notebooks "
+            "ran in the Python of holy-queens, which may lack the course's packages."
+        )
+    if others := {notebook.kernel for notebook in master.notebooks} - {name}:
+        course.warnings.append(
+            f"All notebooks ran in the kernel {name}, and none in {min(others)}."
+        )
+    interpreter = interpreter or Interpreter()
+    arguments = (*interpreter.arguments, *master.rules.executor().extra_arguments)
+    linked = [str(path.resolve()) for path in master.files.values() if path.is_dir()]
+    secrets = [course.root, *map(course.folder, STEPS), course.gradebook, course.state("")]
+    secrets += map(Path, filter(None, [course.config.Exchange.get("root")]))
+    uses_kernel = any(check.is_in_kernel for check in master.checks)
+    warm = imports_of(master) if uses_kernel else []
+    return Sandbox(
+        course.limits._replace(read=(*course.limits.read, *linked)),
+        tuple(secrets),
+        interpreter=interpreter._replace(arguments=arguments),
+        warm=[*assignment.warm, *warm],
+        call=assignment.call,
+        lent=assignment.lent,
+    )
+
+
+def imports_of(master: Master) -> list[str]:
+    """The installed modules that its cells, and the modules beside it, may import."""
+    sources = [c.source for n in master.running_order for c in n.cells if c.kind == "code"]
+    modules = [path for path in master.files.values() if path.suffix == ".py" and path.is_file()]
+    sources += [decode(path.read_bytes()).text for path in modules]
+    local = {
+        PACKAGE.name,
+        *(part for name in master.files for part in Path(name.removesuffix(".py")).parts),
+    }
+    imported = {name for source in sources for name in imports_in(source)}
+    return sorted(name for name in imported if name.split(".")[0] not in local)
+
+
+def imports_in(source: str) -> Iterator[str]:
+    trees = (ast.parse(statement.source) for statement in split_cell(source) if not statement.error)
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        match node:
+            case ast.Import(names):
+                yield from (alias.name for alias in names)
+            case ast.ImportFrom(str(module), names, 0):
+                yield from [module, *(f"{module}.{alias.name}" for alias in names)]
+            case ast.Call(ast.Attribute(_, "run_line_magic"), [ast.Constant("matplotlib"), _]):
+                yield "matplotlib.pyplot"
+            case ast.Attribute(ast.Name("np" | "numpy"), "testing"):  # imported on its first use
+                yield "numpy.testing"
+
+
+def state_of(launcher: Launcher) -> str:
+    """It changes when the kernel's Python, a package in it or any shared data does."""
+    environment, sandbox = launcher.environment, launcher.sandbox
+    homes = [Path(prefix).resolve() for prefix in environment.prefixes]
+    installed = [f for f in environment.libraries if any(map(f.is_relative_to, homes))]
+    paths = [path for folder in installed for path in folder.glob("*.*-info")]
+    for place in {*map(Path, sandbox.limits.read), *environment.libraries} - {*installed}:
+        paths += [Path(at, name) for at, _, names in os.walk(place) for name in names] or [place]
+    digest = hashlib.sha256(repr([environment.version, sandbox.interpreter]).encode())
+    for path in sorted(path for path in paths if path.suffix != ".pyc"):
+        with contextlib.suppress(OSError):
+            digest.update(repr((path, path.stat().st_size, path.stat().st_mtime_ns)).encode())
+    return digest.hexdigest()

@@ -1,0 +1,121 @@
+"""One confined kernel. nbgrader's own executor turns its messages into each cell's outputs."""
+
+import contextlib
+import re
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import msgspec
+from jupyter_client.jsonutil import squash_dates
+from jupyter_client.session import Session
+from nbformat import NotebookNode
+
+from holy_queens.grader.course.rules import Rules
+from holy_queens.grader.sandbox.launcher import Launcher
+from holy_queens.grader.sandbox.limits import LimitHit
+from holy_queens.grader.sandbox.outcome import Outcome
+from holy_queens.grader.sandbox.process import StudentError, StudentProcess
+from holy_queens.grader.sandbox.protocol import START_KERNEL
+from holy_queens.grader.sandbox.watchdog import Allowance
+
+MOST_FOR_A_CELL, MOST_FOR_A_NOTEBOOK = 8_000_000, 32_000_000  # bytes of output that are kept
+MOST_OUTPUTS = 5000  # of a cell
+DECIDING = ("error", "execute_result", "stderr")  # the outputs that a score can come from
+LEFT_OUT = "[More output is left out here.]"
+COMPARERS = re.compile(
+    r"(?<![\w.)])((?:\w+\.)*(?:assert_\w*(?:equal|close)|(?:all|is)close|array_equal))\("
+)
+
+
+class Failure(NamedTuple):
+    """What the student's process says of a cell's error."""
+
+    error: Outcome | None = None
+    lines: list[tuple[int, int]] = []  # the cells and lines that it passed through
+    cause: str = ""  # of a failed assert
+
+    @property
+    def is_timeout(self) -> bool:
+        return bool(
+            self.error and self.error.kind == "limit" and self.error.cause in ("cpu", "wait")
+        )
+
+
+class Kernel:
+    def __init__(self, launcher: Launcher, rules: Rules, cells: dict[int, NotebookNode]) -> None:
+        """`cells` get the outputs. An output may change one of an earlier cell."""
+        self.process, self.rules, self.cells = StudentProcess(launcher, START_KERNEL), rules, cells
+        self.process.on_message = self.take
+        self.session, self.replies_to_widgets = Session(), list[Any]()
+        self.executor = rules.executor()
+        self.executor.record_timing = self.executor.store_widget_state = False
+        self.executor.nb = {"cells": cells}
+        channel = SimpleNamespace(send=self.replies_to_widgets.append)
+        self.executor.kc = SimpleNamespace(session=self.session, shell_channel=channel)
+        self.key, self.request, self.reply = 0, "", dict[str, Any]()  # of the cell that runs
+        self.sizes: dict[int, int] = {}
+
+    def run(self, key: int, source: str, allowance: Allowance, shows_values: bool) -> Failure:
+        """Raises LimitHit if the kernel is gone."""
+        cell, executor = self.cells[key], self.executor
+        if not source.strip() or executor.skip_cells_with_tag in cell.metadata.get("tags", []):
+            return Failure()
+        options = {"silent": False, "allow_stdin": False, "stop_on_error": False}
+        request = self.session.msg("execute_request", {"code": source, **options})
+        self.key, self.request, self.reply = key, request["msg_id"], {}
+        executor.clear_before_next_output = False
+        try:
+            sent = self.process.ask(allowance, "execute", key, squash_dates(request), shows_values)
+            failure, hit = msgspec.convert(sent, Failure), self.process.interrupted
+            if hit:
+                failure = failure._replace(error=hit.outcome)
+                self.reply = {"status": "error", **executor.error_on_timeout}
+            executor.on_cell_executed(cell=cell, execute_reply={"content": self.reply})
+            self.request = ""
+            for message in self.replies_to_widgets[-100:]:
+                self.process.ask(allowance, "handle", squash_dates(message))
+        except (StudentError, msgspec.ValidationError, KeyError):
+            raise self.process.interrupted or LimitHit("tampering", "broke its kernel") from None
+        self.replies_to_widgets.clear()
+        return failure
+
+    def take(self, parts: list[Any], size: int) -> None:
+        header, parent, content = parts
+        if parent.get("msg_id") != self.request:
+            return
+        kind, cell = header["msg_type"], self.cells[self.key]
+        if kind == "execute_reply":
+            self.reply = content
+            return
+        self.sizes[self.key] = size + (self.sizes.get(self.key, 0) if cell.outputs else 0)
+        if self.sizes[self.key] > MOST_FOR_A_CELL or sum(self.sizes.values()) > MOST_FOR_A_NOTEBOOK:
+            content = cut_short(kind, content)
+        is_wanted = kind == "clear_output" or len(cell.outputs) < MOST_OUTPUTS
+        if is_wanted or (
+            content.get("name", kind) in DECIDING and not cell.outputs[2 * MOST_OUTPUTS :]
+        ):
+            message = {"header": header, "parent_header": parent, "content": content}
+            with contextlib.suppress(Exception):  # an output that is not valid is left out
+                self.executor.process_message({**message, "msg_type": kind}, cell, self.key)
+
+    def is_rigged(self, test: str, allowance: Allowance) -> bool:
+        """True if it passes a test that must fail, made with the tools of this one."""
+        tools = sorted(name for name in set(COMPARERS.findall(test)) if "not" not in name)
+        calls = [f"{name}(1, 2)" if "assert_" in name else f"assert {name}(1, 2)" for name in tools]
+        try:
+            errors = [self.process.ask(allowance, "error_in", c) for c in ["assert 1 == 2", *calls]]
+        except StudentError:
+            return True
+        return not all(errors)
+
+
+def cut_short(kind: str, content: dict[str, Any]) -> dict[str, Any]:
+    """Without its bulk, and with what a score can come from."""
+    if kind == "stream":
+        return content | {"text": f"{content['text'][:200]}\n{LEFT_OUT}\n"}
+    if kind == "error":
+        return {"ename": content["ename"][:200], "evalue": LEFT_OUT, "traceback": []}
+    if kind in ("display_data", "update_display_data", "execute_result"):
+        text = content["data"].get("text/plain", "") if kind == "execute_result" else LEFT_OUT
+        return content | {"data": {"text/plain": text[:200]}, "metadata": {}}
+    return content

@@ -1,0 +1,147 @@
+"""A student's process that holds an exercise's answer, and makes the calls of our checks."""
+
+import __future__
+
+import ast
+import asyncio
+import builtins
+import contextlib
+import linecache
+import socket
+import sys
+from functools import partial
+from types import CodeType
+from typing import Any
+
+from .chance import count_the_clocks, seed_everything
+from .outcome import KeptOutput
+from .protocol import answer_requests
+from .runner import InProcess
+from .steps import MOST_UNFINISHED, StepBudget
+
+STEPS_TO_DEFINE = 100_000
+DEEPEST_TRACED = 80  # calls: enough for the small cases that are traced, and soon reached
+
+
+def do_nothing(*args: object, **kwargs: object) -> None:
+    """Stands in for whatever draws or checks in a notebook."""
+
+
+def thrifty_print(*args: object, **kwargs: Any) -> None:
+    """Once output is being cut, do not even format it."""
+    stream = kwargs.get("file") or sys.stdout
+    if type(stream) is not KeptOutput or stream.room > 0:
+        builtins.print(*args, **kwargs)
+
+
+class AnswerHost:
+    def __init__(self, shell: Any, call_type: Any) -> None:
+        self.shell, self.names, self.call_type = shell, shell.user_ns, call_type
+        self.keep = 0  # characters of what a call prints
+        self.answers: dict[str, Any] = {}
+        self.compiled: dict[tuple[str, int], CodeType] = {}
+
+    def serve(self, channel: socket.socket) -> None:
+        """Nobody sees what this shell shows, so it spends no time on that."""
+        sys.stdout = sys.stderr = KeptOutput(0)
+        self.shell.showtraceback = self.shell.showsyntaxerror = do_nothing
+        self.shell.display_formatter.active_types = []
+        self.shell.display_pub.publish = self.shell.display_pub.clear_output = do_nothing
+        self.names.update(print=thrifty_print, exit=sys.exit, quit=sys.exit)
+        asyncio.set_event_loop(asyncio.new_event_loop())
+        seed_everything()
+        count_the_clocks()
+        with contextlib.suppress(StopIteration):  # no request of this host waits for anything
+            answer_requests(self, channel, channel.sendall).send(None)
+
+    def begin(self, muted: list[str], keep: int) -> None:
+        self.names.update(dict.fromkeys(muted, do_nothing))
+        self.keep = keep
+
+    def run(self, source: str, first_line: int) -> None:
+        """IPython drops blank lines at the top of a cell, so comments keep the lines' numbers."""
+        try:
+            self.shell.run_cell("#\n" * (first_line - 1) + source, silent=True).raise_error()
+        except ImportError:
+            self.import_the_rest(source)
+            raise
+
+    def redefine(self, source: str, first_line: int) -> None:
+        """For the thousands of edits that marking tries, which are plain Python."""
+        if (source, first_line) not in self.compiled:
+            padded, file = "\n" * (first_line - 1) + source, f"<statement {len(linecache.cache)}>"
+            linecache.cache[file] = (len(padded), None, padded.split("\n"), file)
+            flags = self.shell.compile.flags & __future__.annotations.compiler_flag
+            self.compiled[source, first_line] = compile(padded, file, "exec", flags, True)
+        exec(self.compiled[source, first_line], self.names)
+
+    def import_the_rest(self, source: str) -> None:
+        """In `import absent, present`, the second does not wait on the first."""
+        nodes = ast.parse(source).body
+        if all(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes):
+            for node in nodes:
+                for alias in getattr(node, "names", []):
+                    vars(node)["names"] = [alias]
+                    with contextlib.suppress(ImportError):
+                        exec(ast.unparse(node), self.names)
+
+    def trace_each(
+        self, name: str, statements: list[Any], variants: list[Any], calls: list[Any]
+    ) -> Any:
+        """For each variant of these statements, the outcomes of the calls.
+
+        Variants are many, so each is dropped at its first call that does not finish.
+        """
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(DEEPEST_TRACED)
+        try:
+            if not variants:
+                return [self.trace(name, statements, calls, MOST_UNFINISHED)]
+            return [
+                self.trace(name, [*statements[:start], new, *statements[end:]], calls, 1)
+                for start, end, *new in variants
+            ]
+        finally:
+            sys.setrecursionlimit(limit)
+
+    def trace(
+        self, name: str, statements: list[Any], calls: list[Any], most_unfinished: int
+    ) -> Any:
+        self.names.pop(name, None)
+        for source, first_line in filter(None, statements):
+            try:
+                StepBudget(STEPS_TO_DEFINE).run(partial(self.redefine, source, first_line))
+            except SyntaxError:
+                return []
+            except BaseException:
+                continue  # the calls will show what it costs
+        outcomes, runner = [], InProcess(self.names.get(name), keep=0)
+        for call in (self.call_type(*fields) for fields in calls):
+            budget = StepBudget(call.steps)
+            outcome = runner.attempt(call, budget)
+            outcomes.append(outcome._replace(lines=tuple(filter(None, budget.lines))))
+            most_unfinished -= outcome.kind in ("unfinished", "limit")
+            if not most_unfinished:
+                break
+        return outcomes
+
+    def look_up(self, name: str) -> Any:
+        """As it was at the first call, whatever edits have been traced since."""
+        if name not in self.answers and name not in self.names:
+            raise NameError(f"name {name!r} is not defined")
+        return self.answers.setdefault(name, self.names.get(name))
+
+    def attempt(self, name: str, call: list[Any]) -> Any:
+        return InProcess(self.look_up(name), self.keep).attempt(self.call_type(*call))
+
+    def attempt_each(self, name: str, calls: list[list[Any]]) -> Any:
+        """Up to one that does not finish, and without what they print."""
+        outcomes, runner = [], InProcess(self.look_up(name), keep=0)
+        for call in calls:
+            outcomes.append(runner.attempt(self.call_type(*call)))
+            if outcomes[-1].kind in ("unfinished", "limit"):
+                break
+        return outcomes
+
+    def may_give_up(self, name: str, call: list[Any]) -> bool:
+        return InProcess(self.look_up(name)).may_give_up(self.call_type(*call))

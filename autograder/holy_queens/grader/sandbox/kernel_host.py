@@ -1,0 +1,207 @@
+"""ipykernel's own kernel, in a student's process. Our channel takes the place of its sockets."""
+
+import asyncio
+import builtins
+import contextlib
+import fcntl
+import importlib
+import inspect
+import os
+import socket
+import struct
+import sys
+import tempfile
+import termios
+import textwrap
+import threading
+import time
+import traceback
+from functools import partial
+from types import SimpleNamespace
+from typing import Any, cast
+
+import zmq
+from ipykernel.compiler import get_file_name
+from ipykernel.iostream import IOPubThread
+from ipykernel.kernelapp import IPKernelApp
+from tornado.ioloop import IOLoop
+
+from . import asserts
+from .chance import seed_everything
+from .outcome import Outcome, described
+from .protocol import MESSAGE, answer_requests
+
+DELIMITER = b"<IDS|MSG>"  # in a Jupyter message, before its signature and its parts
+
+
+class App(IPKernelApp):
+    """It starts no socket and no thread, so that it can be forked."""
+
+    def left_out(self, **_: object) -> None:
+        pass
+
+    init_connection_file = write_connection_file = log_connection_info = left_out
+    init_poller = init_sockets = init_heartbeat = init_io = left_out
+
+    def init_kernel(self) -> None:
+        kind: Any = self.kernel_class
+        self.kernel = kind.instance(
+            parent=self, session=self.session, log=self.log, profile_dir=self.profile_dir
+        )
+
+
+def made_app(arguments: list[str]) -> Any:
+    app: Any = cast(Any, App).instance()
+    app.initialize(arguments)
+    return app
+
+
+class Wire:
+    """What ipykernel takes for its iopub socket."""
+
+    def __init__(self, channel: socket.socket) -> None:
+        self.channel, self.context = channel, zmq.Context(io_threads=0)
+        self.lock = tempfile.TemporaryFile()  # noqa: SIM115
+
+    def send_multipart(self, parts: list[bytes], **_: object) -> None:
+        header, parent, _metadata, content = parts[parts.index(DELIMITER) + 2 :][:4]
+        self.write(MESSAGE + b",".join([header, parent, content]) + b"]\n")
+
+    def write(self, line: bytes) -> None:
+        fcntl.lockf(self.lock, fcntl.LOCK_EX)  # forks of the kernel print too
+        try:
+            self.channel.sendall(line)
+        finally:
+            fcntl.lockf(self.lock, fcntl.LOCK_UN)
+
+    def close(self) -> None:
+        pass
+
+
+class KernelHost:
+    """Made once in the fork server, so that each student's process finds it ready."""
+
+    def __init__(self, arguments: list[str], warm: list[str]) -> None:
+        sys.modules["debugpy"] = None  # type: ignore[assignment]  # it is slow to import
+        self.app = made_app(["--HistoryManager.hist_file=:memory:", *arguments])
+        del sys.modules["debugpy"]
+        self.kernel, self.shell = self.app.kernel, self.app.shell
+        self.keys: dict[str, int] = {}  # by the file name of each cell, the grader's number for it
+        self.error: BaseException | None = None
+        self.warm_up(warm)
+        self.shell.events.register("post_run_cell", self.note_error)
+
+    def warm_up(self, modules: list[str]) -> None:
+        """The first import, picture and traceback each take ten times as long as the next."""
+        for module in modules:
+            with contextlib.suppress(Exception):  # the cell that imports it will show why
+                importlib.import_module(module)
+        if "matplotlib" in sys.modules:
+            self.shell.run_cell("__import__('matplotlib.pyplot').pyplot.plot([0])", silent=True)
+        with contextlib.suppress(Exception):
+            self.shell.InteractiveTB.structured_traceback(*caught_error())
+
+    def serve(self, channel: socket.socket) -> None:
+        seed_everything()
+        vars(builtins)[asserts.MESSAGE] = asserts.compared
+        asyncio.set_event_loop(loop := asyncio.new_event_loop())
+        self.connect(wire := Wire(channel))
+        send = self.app.iopub_thread.schedule  # so that a reply comes after its cell's outputs
+        loop.run_until_complete(
+            answer_requests(self, channel, lambda line: send(partial(wire.write, line)))
+        )
+
+    def connect(self, wire: Wire) -> None:
+        app, kernel, shell = self.app, self.kernel, self.shell
+        app.session.pid = os.getpid()
+        kernel.io_loop = IOLoop.current()
+        kernel.shell_channel_thread = SimpleNamespace(
+            parent_thread=threading.current_thread(), io_loop=kernel.io_loop
+        )
+        app.iopub_thread = kernel.iopub_thread = IOPubThread(wire)
+        app.iopub_thread.start()
+        app.iopub_socket = kernel.iopub_socket = app.iopub_thread.background_socket
+        shell.displayhook.pub_socket = shell.display_pub.pub_socket = app.iopub_socket
+        IPKernelApp.init_io(app)
+        app.displayhook.get_execution_count = lambda: kernel.execution_count
+
+    async def handle(self, message: dict[str, Any]) -> None:
+        """A message of Jupyter's shell channel."""
+        kernel = self.kernel
+        kernel.set_parent([], message)
+        kernel.pre_handler_hook()
+        try:
+            done = kernel.shell_handlers[message["msg_type"]](kernel.iopub_socket, [], message)
+            if inspect.isawaitable(done):
+                await done
+        finally:
+            kernel.post_handler_hook()
+
+    async def execute(self, key: int, message: dict[str, Any], shows_values: bool) -> Any:
+        """Gives any error, the cells and lines that it passed through, and an assert's cause."""
+        self.keys[get_file_name(message["content"]["code"])], self.error = key, None
+        added = [asserts.ShowValues()] if shows_values else []
+        self.shell.ast_transformers += added
+        try:
+            await self.handle(message)
+        finally:
+            self.shell.ast_transformers = [t for t in self.shell.ast_transformers if t not in added]
+        flush_descriptors()
+        if (error := self.error) is None:
+            return None, [], ""
+        cause = getattr(error.args[0], "cause", "") if error.args else ""
+        return as_outcome(error), self.lines_of(error, key), cause
+
+    def note_error(self, result: Any) -> None:
+        if result is not None:
+            before = result.error_before_exec
+            self.error = result.error_in_exec if before is None else before
+
+    def error_in(self, source: str) -> str:
+        """Runs code of ours as a cell, without a trace in the history or the outputs."""
+        guarded = f"try:\n{textwrap.indent(source, ' ')}\nexcept BaseException as __error__:\n"
+        self.shell.run_cell(f"{guarded} __caught__ = f'{{__error__!r}}'", silent=True)
+        return str(self.shell.user_ns.pop("__caught__", ""))
+
+    def lines_of(self, error: BaseException, key: int) -> list[tuple[int, int]]:
+        """The innermost last."""
+        lines = [
+            (self.keys[frame.f_code.co_filename], line)
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if frame.f_code.co_filename in self.keys and line
+        ]
+        if isinstance(error, SyntaxError) and not lines:
+            return [(key, error.lineno or 1)]
+        return lines[:1] + lines[1:][-20:]
+
+
+def caught_error() -> Any:
+    try:
+        raise ValueError
+    except ValueError:
+        return sys.exc_info()
+
+
+def flush_descriptors() -> None:
+    """ipykernel's threads pass on what C code prints. On a busy machine they would come late."""
+    for descriptor in (1, 2):
+        for _ in range(1000):
+            with contextlib.suppress(OSError):
+                if not struct.unpack("i", fcntl.ioctl(descriptor, termios.FIONREAD, bytes(4)))[0]:
+                    break
+                time.sleep(0.001)
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(Exception):  # the cell may have put anything there
+            stream.flush()
+
+
+def as_outcome(error: BaseException) -> Outcome:
+    name, outcome = type(error).__name__[:60], described(error)
+    if isinstance(error, SyntaxError):
+        return outcome._replace(detail=f"{name}: {error.msg}")
+    if isinstance(error, AssertionError):  # numpy's and unittest's have several lines
+        return outcome._replace(cause="AssertionError", detail=str(error).strip()[:600])
+    # A library may wrap the refusal that it met.
+    chain = [error, error.__cause__, error.__context__]
+    is_refused = any(isinstance(link, OSError | ImportError) for link in chain)
+    return outcome._replace(may_be_ours=outcome.may_be_ours or is_refused)

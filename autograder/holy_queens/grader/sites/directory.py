@@ -1,0 +1,41 @@
+"""Finding a student by any id or name, however it is spelled."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from typing import Generic, TypeVar
+
+from .site import fold
+
+Who = TypeVar("Who", bound=Hashable)
+
+
+def id_key(text: str) -> str:
+    """A spreadsheet drops the zeros from 0042, and may write it as 42.0, 42,00, '0042 or #0042."""
+    plain = re.sub(r"^(\d+)[.,]00?$", r"\1", text.strip().lstrip("#'"))
+    return plain.casefold().lstrip("0") or text
+
+
+KEYS: dict[str, Callable[[str], str]] = {"exact": str, "name": fold}  # any other kind is an id
+
+
+class Directory(Generic[Who]):
+    def __init__(self) -> None:
+        self.entries = defaultdict[tuple[str, str], list[Who]](list)
+
+    def add(self, who: Who, **texts: Iterable[str | None]) -> None:
+        """By kind, such as id or name, all that they go by."""
+        for kind, own in texts.items():
+            for key in keys_of(kind, own):
+                self.entries[kind, key].append(who)
+
+    def find(self, **texts: Iterable[str | None]) -> list[Who]:
+        """All who fit the first kind that fits anyone."""
+        for kind, own in texts.items():
+            if found := [who for key in keys_of(kind, own) for who in self.entries[kind, key]]:
+                return list(dict.fromkeys(found))
+        return []
+
+
+def keys_of(kind: str, texts: Iterable[str | None]) -> list[str]:
+    return [key for text in texts if text and (key := KEYS.get(kind, id_key)(text))]
