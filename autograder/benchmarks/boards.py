@@ -8,13 +8,14 @@ from pathlib import Path
 from statistics import mean
 
 import click
-from holy_queens.grader.checks.remote import StandIn
 
 from holy_queens import hidden
+from holy_queens.grader.checks.session import Confined
 from holy_queens.grader.notebook.document import read_document
 from holy_queens.grader.notebook.reading import read_answer
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.process import StudentError
+from holy_queens.grader.sandbox.runner import Remote
 from holy_queens.grader.sandbox.trial import CheckFailed
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -28,8 +29,8 @@ ENDLESS = 3_000_000  # steps in one call
 
 def session_of(assessor, code: str):
     document = read_document(handed_in(code), REPOSITORY.assignment)
-    whole = read_answer(document, assessor.exercise.handed_out, {}).whole
-    session = assessor.exercise.session_for(whole, ENDLESS)
+    whole = read_answer(document, assessor.handed_out, {}).whole
+    session = assessor.exercise_judge({}, {}).session_for(whole, ENDLESS)
     session.batched = False
     return session
 
@@ -37,7 +38,7 @@ def session_of(assessor, code: str):
 def passes(session, check: str) -> bool:
     session.begin_check(len(CHECKS))
     try:
-        getattr(hidden, check)(StandIn(session, 0, "HolyQueens"))
+        getattr(hidden, check)(Remote(Confined(session)))
     except (CheckFailed, LimitHit, StudentError):
         return False
     return True
@@ -47,8 +48,8 @@ def steps_of(assessor, code: str) -> collections.Counter[str]:
     steps, session = collections.Counter[str](), session_of(assessor, code)
     send = session.send
 
-    def counted(number, call):
-        outcome = send(number, call)
+    def counted(call):
+        outcome = send(call)
         steps[check] += call.steps - outcome.steps_left
         return outcome
 

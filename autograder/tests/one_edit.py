@@ -10,6 +10,7 @@ from holy_queens.assignment.random_boards import Dice
 from holy_queens.assignment.search_cases import at_the_edge
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.process import StudentError, StudentProcess
+from holy_queens.grader.sandbox.protocol import START_ANSWER
 from holy_queens.grader.sandbox.watchdog import Allowance
 from holy_queens.puzzle.oracle import propagated
 from support import REPOSITORY
@@ -122,12 +123,13 @@ def wrong_methods(code, launcher):
 
 
 def fails(source, cases, launcher):
-    process, allowance = StudentProcess(launcher), Allowance(10, 10)
+    process, allowance = StudentProcess(launcher, START_ANSWER), Allowance(10, 10)
     try:
         process.ask(allowance, "run", source, 1)
-        number = process.ask(allowance, "look_up", "HolyQueens")[1]
         for case in cases:
-            sent = process.ask(allowance, "attempt", number, case.call._replace(steps=2_000_000))
+            sent = process.ask(
+                allowance, "attempt", "HolyQueens", case.call._replace(steps=2_000_000)
+            )
             outcome = process.as_outcome(sent, case.call)
             if outcome.kind == "unfinished" or case.fault_in(outcome):
                 return True

@@ -31,6 +31,7 @@ from .chance import seed_everything
 from .outcome import Outcome, described
 from .protocol import MESSAGE, answer_requests
 
+INLINE = "matplotlib_inline"
 DELIMITER = b"<IDS|MSG>"  # in a Jupyter message, before its signature and its parts
 
 
@@ -88,18 +89,20 @@ class KernelHost:
         self.kernel, self.shell = self.app.kernel, self.app.shell
         self.keys: dict[str, int] = {}  # by the file name of each cell, the grader's number for it
         self.error: BaseException | None = None
+        # IPython 9 colours each traceback a second time, for a history that nobody keeps.
+        self.shell._format_exception_for_storage = lambda *_: {}
         self.warm_up(warm)
         self.shell.events.register("post_run_cell", self.note_error)
+        self.shell.events.register("pre_run_cell", self.show_figures_first)
 
     def warm_up(self, modules: list[str]) -> None:
         """The first import, picture and traceback each take ten times as long as the next."""
         for module in modules:
             with contextlib.suppress(Exception):  # the cell that imports it will show why
                 importlib.import_module(module)
-        if "matplotlib" in sys.modules:
-            self.shell.run_cell("__import__('matplotlib.pyplot').pyplot.plot([0])", silent=True)
-        with contextlib.suppress(Exception):
-            self.shell.InteractiveTB.structured_traceback(*caught_error())
+        picture = "__import__('matplotlib.pyplot').pyplot.plot([0])"
+        for source in [*([picture] if "matplotlib" in sys.modules else []), "(lambda: 1 / 0)()"]:
+            self.shell.run_cell(source, silent=True)
 
     def serve(self, channel: socket.socket) -> None:
         seed_everything()
@@ -152,6 +155,12 @@ class KernelHost:
         cause = getattr(error.args[0], "cause", "") if error.args else ""
         return as_outcome(error), self.lines_of(error, key), cause
 
+    def show_figures_first(self, _: object) -> None:
+        """After a cell, pyplot draws each open figure for nobody. One that is shown is closed."""
+        callbacks = self.shell.events.callbacks["post_execute"]
+        showing = [c for c in callbacks if getattr(c, "__module__", "").startswith(INLINE)]
+        callbacks[:] = showing + [callback for callback in callbacks if callback not in showing]
+
     def note_error(self, result: Any) -> None:
         if result is not None:
             before = result.error_before_exec
@@ -173,13 +182,6 @@ class KernelHost:
         if isinstance(error, SyntaxError) and not lines:
             return [(key, error.lineno or 1)]
         return lines[:1] + lines[1:][-20:]
-
-
-def caught_error() -> Any:
-    try:
-        raise ValueError
-    except ValueError:
-        return sys.exc_info()
 
 
 def flush_descriptors() -> None:

@@ -37,7 +37,7 @@ class StudentProcess:
         self.launcher, launcher.stop_running = launcher, self.stop
         self.is_kernel = host == START_KERNEL
         self.channel.setblocking(False)
-        self.watchdog = Watchdog(self.pid, launcher)
+        self.watchdog = Watchdog(self.pid, launcher, is_supervised=bool(listeners))
         self.supervisors = {
             listener: Supervisor(listener, launcher.scratch, launcher.pid, self.watchdog.count_fork)
             for listener in listeners

@@ -12,8 +12,8 @@ from .launcher import Launcher
 from .limits import LimitHit
 from .scratch import SMALLEST_FILE, size_of
 
-TICK = 0.02
-LOOKS_FOR_A_CENSUS = 5  # after which the processes are listed anew, and the files measured
+TICK = 0.04
+LOOKS_FOR_A_CENSUS = 3  # after which the processes are listed anew, and the files measured
 KERNELS_THREADS = 6  # ipykernel's own
 # Of a check's time: for work that is a shortcut or an aside, and can be dropped at no cost.
 OPTIONAL_SHARE = 1 / 16
@@ -52,7 +52,8 @@ def describe_limit(allowed: float, full: float, name: str) -> str:
 class Watchdog:
     """Counts CPU time and time asleep. Time spent queueing for a busy machine counts as neither."""
 
-    def __init__(self, pid: int, launcher: Launcher) -> None:
+    def __init__(self, pid: int, launcher: Launcher, is_supervised: bool) -> None:
+        self.may_have_forked = not is_supervised
         self.limits, self.deadline = launcher.limits, launcher.sandbox.deadline
         self.scratch, self.given = launcher.scratch.root, launcher.scratch.given
         self.server, self.family = psutil.Process(launcher.pid), [psutil.Process(pid)]
@@ -69,6 +70,7 @@ class Watchdog:
         self.fresh.add(span)
 
     def count_fork(self) -> None:
+        self.may_have_forked = True
         self.family = self.server.children(recursive=True)
         self._check_tasks(len(self.family) + 1)
 
@@ -78,7 +80,8 @@ class Watchdog:
         if time.monotonic() > self.deadline:
             raise LimitHit("deadline", "was stopped, because the whole run had no time left")
         self.looks += 1
-        if is_census := self.looks % LOOKS_FOR_A_CENSUS == 0:
+        is_census = self.looks % LOOKS_FOR_A_CENSUS == 0
+        if is_census and self.may_have_forked:
             self.family = self.server.children(recursive=True)
         usages = {}
         for process in self.family:
