@@ -1,4 +1,4 @@
-"""Opening nbgrader's gradebook with sqlite3: importing nbgrader costs seconds."""
+"""Opening nbgrader's gradebook with sqlite3, so that a whole run is one transaction."""
 
 import contextlib
 import importlib.util
