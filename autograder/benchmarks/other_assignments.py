@@ -15,6 +15,7 @@ from plain import GUIDE, cell_scores, filled_in, lab, plain_course, quickstart
 from support import nbgrader, write
 
 FIT = "def fit(x, y):\n    return np.polyfit(x, y, {})"
+POINTS = {"points.csv": "".join(f"{i},{i * i % 97}\n" for i in range(1000))}
 LAB = {
     "data": (
         "%matplotlib inline\nimport numpy as np\nimport matplotlib.pyplot as plt\n"
@@ -44,7 +45,15 @@ def make_ps1(folder: Path):
 
 def make_lab(folder: Path):
     """Every second submission is wrong."""
-    course = lab(folder, LAB, {"points.csv": "".join(f"{i},{i * i % 97}\n" for i in range(1000))})
+    course = lab(folder, LAB, POINTS)
+    nbgrader(course, "generate_assignment", "lab")
+    return course, [{"lab.ipynb": filled_in(course, fit=FIT.format(n))} for n in (1, 2)]
+
+
+def make_heavy(folder: Path):
+    """Its first cell works for some seconds. The second of its submissions is wrong."""
+    heavy = {"train": ("total = sum(i * i % 7 for i in range(60_000_000))", "assert total")}
+    course = lab(folder, heavy | {"data": LAB["data"], "fit": LAB["fit"]}, POINTS)
     nbgrader(course, "generate_assignment", "lab")
     return course, [{"lab.ipynb": filled_in(course, fit=FIT.format(n))} for n in (1, 2)]
 
@@ -72,6 +81,10 @@ def nbgraders(course) -> float:
 @click.option("--peer", default=120, help="Of them, those that nbgrader grades. From 4.")
 @click.option("--scale", is_flag=True, help="Also grade a class ten times as large, on ps1.")
 def main(size: int, peer: int, scale: bool) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        course, samples = make_heavy(Path(folder, "course"))
+        seconds, theirs = (grader(with_class(course, samples, 3)) for grader in (ours, nbgraders))
+        print(f"Three students of a heavy master: {seconds:.1f} s, nbgrader {theirs:.1f} s")
     for make in (make_ps1, make_lab):
         with tempfile.TemporaryDirectory() as folder:
             course, samples = make(Path(folder, "course"))

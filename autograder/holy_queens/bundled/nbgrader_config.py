@@ -10,6 +10,13 @@ if __import__("importlib.util").util.find_spec("holy_queens"):
     # nbgrader's own feedback pages would show the hidden tests.
     c.GenerateFeedback.preprocessors.prepend(["holy_queens.course.preprocessors.HideHiddenTests"])
 else:
+
+    def refuse_holy_queens(notebook, resources):
+        if any("from holy_queens" in cell.source for cell in notebook.cells):
+            raise RuntimeError("Make this handout with `holy-queens release`.")
+        return notebook, resources
+
+    c.GenerateAssignment.preprocessors.prepend([refuse_holy_queens])
     c.GenerateFeedback.preprocessors.prepend(["nbgrader.preprocessors.ClearOutput"])
     c.GenerateFeedback.preprocessors.prepend(["nbgrader.preprocessors.ClearHiddenTests"])
     c.GenerateFeedback.preprocessors.prepend(["nbgrader.preprocessors.ClearMarkScheme"])

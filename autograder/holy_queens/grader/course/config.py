@@ -26,6 +26,12 @@ NEEDED = [
 ]
 WITHOUT_US = ("ClearOutput", "ClearHiddenTests", "ClearMarkScheme")  # for the feedback pages
 IF_INSTALLED = 'if __import__("importlib.util").util.find_spec("holy_queens"):'
+REFUSAL = """\
+    def refuse_holy_queens(notebook, resources):
+        if any("from holy_queens" in cell.source for cell in notebook.cells):
+            raise RuntimeError("Make this handout with `holy-queens release`.")
+        return notebook, resources
+"""
 QUIET = logging.Logger("nbgrader", logging.CRITICAL)
 
 
@@ -86,10 +92,10 @@ def moved_config(old: Path) -> bytes:
 def line_for(config: Any, section: str, end: str, step: str) -> str:
     chain = f"    c.{section}.preprocessors"
     if end == "append":
-        return f'{chain}.append("{step}")'
+        return f"{chain}.append({step})"
     if isinstance(config[section].get("preprocessors"), list):
-        return f'{chain}.insert(0, "{step}")'
-    return f'{chain}.prepend(["{step}"])'
+        return f"{chain}.insert(0, {step})"
+    return f"{chain}.prepend([{step}])"
 
 
 def add_to_config(root: Path) -> list[str]:
@@ -97,14 +103,15 @@ def add_to_config(root: Path) -> list[str]:
     config, raw = config_in(root), (root / NAME).read_bytes()
     text, lines = decode(raw).text, []
     ours = [
-        line_for(config, chain, end, f"{PREPROCESSORS}.{name}")
+        line_for(config, chain, end, f'"{PREPROCESSORS}.{name}"')
         for chain, end, name in NEEDED
         if name not in text
     ]
     if ours:  # an nbgrader without this package still has to serve the other assignments
-        steps = [f"nbgrader.preprocessors.{name}" for name in WITHOUT_US]
+        steps = [f'"nbgrader.preprocessors.{name}"' for name in WITHOUT_US]
         others = [line_for(config, "GenerateFeedback", "prepend", step) for step in steps]
-        lines = [IF_INSTALLED, *ours, "else:", *others]
+        lines = [IF_INSTALLED, *ours, "else:", *REFUSAL.splitlines(), *others]
+        lines.append(line_for(config, "GenerateAssignment", "prepend", "refuse_holy_queens"))
     if "to" not in read_config(root).ExportPlugin:
         lines.append('c.ExportPlugin.to = "nbgrader_export.csv"  # since grades.csv is ours')
     if lines:

@@ -40,6 +40,7 @@ def sandbox_for(course: Course, master: Master) -> Sandbox:
         course.limits._replace(read=(*course.limits.read, *linked)),
         tuple(secrets),
         interpreter=interpreter._replace(arguments=arguments),
+        name=course.name,
         warm=[*assignment.warm, *warm],
         call=assignment.call,
         lent=assignment.lent,

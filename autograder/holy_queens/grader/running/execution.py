@@ -1,5 +1,6 @@
 """Running a student's notebooks in one folder, and going on after a cell that ends a kernel."""
 
+import copy
 import itertools
 from collections.abc import Collection
 
@@ -26,7 +27,10 @@ class Execution:
         """With `is_visible`, no kernel sees a hidden part."""
         self.launcher, self.rules, self.plan, self.is_visible = launcher, rules, plan, is_visible
         self.full = Allowance(launcher.limits.cpu_seconds, launcher.limits.wait_seconds)
+        secrets = (key for key, cell in enumerate(plan) if cell.is_secret and not is_visible)
+        self.first_secret = next(secrets, len(plan))
         self.cells: dict[int, NotebookNode] = {}
+        self.before_secrets: dict[int, NotebookNode] = {}  # a hidden test can update a display
         self.failures: dict[int, Failure] = {}
         self.rigged: list[str] = []  # the checks after which a test that must fail passed
         self.timeouts = 0
@@ -37,6 +41,7 @@ class Execution:
         ended: dict[int, Outcome] = {}
         while len(ended) <= MOST_RESTARTS:
             self.cells = {key: planned.cell.as_node() for key, planned in enumerate(self.plan)}
+            self.before_secrets = {}
             self.failures, self.rigged = dict.fromkeys([*left_out], Failure()), []
             self.failures |= {key: Failure(error) for key, error in ended.items()}
             if not (stop := self.run_notebooks(folder)):
@@ -51,7 +56,10 @@ class Execution:
             self.failures.setdefault(key, Failure(ended.get(key)))
             if key in ended:
                 self.cells[key].outputs.append(as_output(ended[key]))
+            if key in ended or key not in self.before_secrets:
+                self.before_secrets[key] = self.cells[key]
             self.rules.tidy(self.cells[key])
+            self.rules.tidy(self.before_secrets[key])
         return self
 
     def run_notebooks(self, folder: Contents) -> tuple[int, Outcome] | None:
@@ -75,6 +83,10 @@ class Execution:
     def run_cell(self, kernel: Kernel, key: int) -> None:
         planned, allowance = self.plan[key], self.full.times(max(LEAST_SHARE, 0.5**self.timeouts))
         source = planned.visible if self.is_visible else planned.source
+        if key >= self.first_secret and not self.before_secrets:
+            self.before_secrets = copy.deepcopy(
+                {i: self.cells[i] for i in range(self.first_secret)}
+            )
         failure = self.failures[key] = kernel.run(key, source, allowance, bool(planned.check))
         self.timeouts += failure.is_timeout
         is_passed = planned.check and not (failure.error or self.is_visible)

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections import Counter
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -19,8 +20,8 @@ from holy_queens.grader.sandbox.protocol import START_KERNEL
 from holy_queens.grader.sandbox.watchdog import Allowance
 
 MOST_FOR_A_CELL, MOST_FOR_A_NOTEBOOK = 8_000_000, 32_000_000  # bytes of output that are kept
-MOST_OUTPUTS = 5000  # of a cell
-DECIDING = ("error", "execute_result", "stderr")  # the outputs that a score can come from
+MOST_OUTPUTS = 2000  # of each kind, in a cell
+OUTPUTS = ("stream", "display_data", "execute_result", "error")
 LEFT_OUT = "[More output is left out here.]"
 COMPARERS = re.compile(
     r"(?<![\w.)])((?:\w+\.)*(?:assert_\w*(?:equal|close)|(?:all|is)close|array_equal))\("
@@ -53,7 +54,7 @@ class Kernel:
         channel = SimpleNamespace(send=self.replies_to_widgets.append)
         self.executor.kc = SimpleNamespace(session=self.session, shell_channel=channel)
         self.key, self.request, self.reply = 0, "", dict[str, Any]()  # of the cell that runs
-        self.sizes: dict[int, int] = {}
+        self.sizes, self.counts = Counter[int](), Counter[str]()  # by cell; by kind, in this cell
 
     def run(self, key: int, source: str, allowance: Allowance, shows_values: bool) -> Failure:
         """Raises LimitHit if the kernel is gone."""
@@ -63,7 +64,7 @@ class Kernel:
         options = {"silent": False, "allow_stdin": False, "stop_on_error": False}
         request = self.session.msg("execute_request", {"code": source, **options})
         self.key, self.request, self.reply = key, request["msg_id"], {}
-        executor.clear_before_next_output = False
+        executor.clear_before_next_output, self.counts = False, Counter()
         try:
             sent = self.process.ask(allowance, "execute", key, squash_dates(request), shows_values)
             failure, hit = msgspec.convert(sent, Failure), self.process.interrupted
@@ -72,7 +73,8 @@ class Kernel:
                 self.reply = {"status": "error", **executor.error_on_timeout}
             executor.on_cell_executed(cell=cell, execute_reply={"content": self.reply})
             self.request = ""
-            for message in self.replies_to_widgets[-100:]:
+            latest = {message["content"]["comm_id"]: message for message in self.replies_to_widgets}
+            for message in list(latest.values())[:100]:
                 self.process.ask(allowance, "handle", squash_dates(message))
         except (StudentError, msgspec.ValidationError, KeyError):
             raise self.process.interrupted or LimitHit("tampering", "broke its kernel") from None
@@ -87,20 +89,23 @@ class Kernel:
         if kind == "execute_reply":
             self.reply = content
             return
-        self.sizes[self.key] = size + (self.sizes.get(self.key, 0) if cell.outputs else 0)
-        if self.sizes[self.key] > MOST_FOR_A_CELL or sum(self.sizes.values()) > MOST_FOR_A_NOTEBOOK:
+        if kind == "clear_output":
+            self.sizes[self.key], self.counts = 0, Counter()
+        elif kind in OUTPUTS:
+            self.sizes[self.key] += size
+            self.counts[content.get("name", kind)] += 1
+        if self.sizes[self.key] > MOST_FOR_A_CELL or self.sizes.total() > MOST_FOR_A_NOTEBOOK:
             content = cut_short(kind, content)
-        is_wanted = kind == "clear_output" or len(cell.outputs) < MOST_OUTPUTS
-        if is_wanted or (
-            content.get("name", kind) in DECIDING and not cell.outputs[2 * MOST_OUTPUTS :]
-        ):
+        if self.counts[content.get("name", kind)] <= MOST_OUTPUTS:
             message = {"header": header, "parent_header": parent, "content": content}
             with contextlib.suppress(Exception):  # an output that is not valid is left out
                 self.executor.process_message({**message, "msg_type": kind}, cell, self.key)
 
     def is_rigged(self, test: str, allowance: Allowance) -> bool:
         """True if it passes a test that must fail, made with the tools of this one."""
-        tools = sorted(name for name in set(COMPARERS.findall(test)) if "not" not in name)
+        tools = sorted(
+            name for name in set(COMPARERS.findall(test)) if not re.search("not|less", name)
+        )
         calls = [f"{name}(1, 2)" if "assert_" in name else f"assert {name}(1, 2)" for name in tools]
         try:
             errors = [self.process.ask(allowance, "error_in", c) for c in ["assert 1 == 2", *calls]]

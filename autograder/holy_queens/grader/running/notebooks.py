@@ -110,7 +110,7 @@ class NotebookJudge:
 
     def shown_too(self, judged: Judged, folder: Contents) -> Judged:
         run, plan, verdicts = judged.run, judged.run.plan, dict(judged.verdicts)
-        clean = next((i for i, cell in enumerate(plan) if cell.is_secret), len(plan))
+        clean = run.first_secret
         failed = [i for i, cell in enumerate(plan) if cell.check and verdicts[cell.check].message]
         with_outputs = [i for i, cell in run.cells.items() if cell.get("outputs")]
         last = max([-1, *failed, *with_outputs])
@@ -123,7 +123,8 @@ class NotebookJudge:
             verdict = verdicts[plan[i].check]._replace(place=own_line(run.failures[i], plan))
             verdicts[plan[i].check] = explained(verdict, i, run if i < clean else second)
         shown = {
-            i: second.cells[i] if clean <= i <= last else cell for i, cell in run.cells.items()
+            i: second.cells[i] if clean <= i <= last else cell
+            for i, cell in run.before_secrets.items()
         }
         return judged._replace(verdicts=verdicts, shown=shown)
 

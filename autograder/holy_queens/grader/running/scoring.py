@@ -90,7 +90,9 @@ def own_line(failure: Failure, plan: list[Planned]) -> Place | None:
 def explained(verdict: Verdict, key: int, shown: Execution) -> Verdict:
     """With what a run without hidden parts shows, of this cell or of the answer above it."""
     plan, failure = shown.plan, shown.failures[key]
-    printed = "".join(output.text for output in outputs_of(shown.cells[key], ["stdout", "stderr"]))
+    printed = "".join(
+        output.text for output in outputs_of(shown.before_secrets[key], ["stdout", "stderr"])
+    )
     verdict = verdict._replace(printed=printed[:4000])
     # An error in the answer's own cell is the cause of a name that the test cannot find.
     for above in answers_above(key, plan) if not verdict.score else []:

@@ -53,7 +53,9 @@ class ShowValues(ast.NodeTransformer):
         node.msg = ast.parse(f"{MESSAGE}({text!r}, [{', '.join(names)}])", mode="eval").body
         for part in ast.walk(node.msg):
             ast.copy_location(part, node)
-        return node
+        # The values must not outlive the statement.
+        forget = ast.Assign([ast.Name(name, ast.Store()) for name in names], ast.Constant(None))
+        return [node, ast.copy_location(forget, node)] if names else node
 
 
 def innermost(test: ast.expr) -> ast.expr:

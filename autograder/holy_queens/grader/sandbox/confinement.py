@@ -13,7 +13,7 @@ from .limits import Limits
 
 SET_PDEATHSIG, SET_DUMPABLE, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS = 1, 4, 36, 38
 LANDLOCK_RESTRICT_SELF = 446
-SET_MODE_FILTER, NEW_LISTENER = 1, 8
+SET_MODE_FILTER, NEW_LISTENER, WAIT_KILLABLE = 1, 8, 32
 libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -63,8 +63,10 @@ def confine(guards: dict[str, Any], rulesets: list[int]) -> list[int]:
     if "nono" in guards:
         apply_nono(**guards["nono"])
     if seccomp := guards.get("seccomp"):
-        with contextlib.suppress(OSError):  # as where another program supervises us already
-            return [load_filter(seccomp["call"], NEW_LISTENER, seccomp["supervised"])]
+        # Linux 5.19 added the second flag. Both fail where another program supervises us already.
+        for flags in (NEW_LISTENER | WAIT_KILLABLE, NEW_LISTENER):
+            with contextlib.suppress(OSError):
+                return [load_filter(seccomp["call"], flags, seccomp["supervised"])]
         load_filter(seccomp["call"], 0, seccomp["strict"])
     return []
 

@@ -120,11 +120,12 @@ def font_lists_in(folder: Path) -> dict[str, bytes]:
 
 
 def kill_children() -> None:
+    """With their groups, which no fork can outrun."""
     for path in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
-            parent = (path / "stat").read_bytes().rpartition(b")")[2].split()[1]
-            if int(parent) == os.getpid():
-                os.kill(int(path.name), signal.SIGKILL)
+            _, parent, group, *_ = (path / "stat").read_bytes().rpartition(b")")[2].split()
+            if int(parent) == os.getpid() and int(group) != os.getpgrp():
+                os.killpg(int(group), signal.SIGKILL)
 
 
 def keep_only(lent: dict[str, object]) -> None:
@@ -147,7 +148,7 @@ def main() -> None:
     )
     set_option(SET_CHILD_SUBREAPER, 1)
     # On macOS, the path leads through a link.
-    scratch = Scratch(os.path.realpath(tempfile.mkdtemp(prefix="holy-queens-")))
+    scratch = Scratch(os.path.realpath(tempfile.mkdtemp(prefix="holy-queens-")), sys.argv.pop())
     with contextlib.ExitStack() as at_the_end, contextlib.suppress(ConnectionError):
         at_the_end.callback(scratch.remove)
         server = ForkServer(control, scratch)

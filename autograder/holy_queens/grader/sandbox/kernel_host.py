@@ -110,8 +110,16 @@ class KernelHost:
         asyncio.set_event_loop(loop := asyncio.new_event_loop())
         self.connect(wire := Wire(channel))
         send = self.app.iopub_thread.schedule  # so that a reply comes after its cell's outputs
+        self.shell.unobserve_all("exit_now")  # exit() would end the kernel in some later cell
+
+        async def idle() -> None:
+            """Tasks that a cell has started go on meanwhile."""
+            loop.add_reader(channel, (has_come := asyncio.Event()).set)
+            await has_come.wait()
+            loop.remove_reader(channel)
+
         loop.run_until_complete(
-            answer_requests(self, channel, lambda line: send(partial(wire.write, line)))
+            answer_requests(self, channel, lambda line: send(partial(wire.write, line)), idle)
         )
 
     def connect(self, wire: Wire) -> None:

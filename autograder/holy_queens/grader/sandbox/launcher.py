@@ -57,6 +57,7 @@ class Sandbox(NamedTuple):
     user: str = ""
     platform: str = sys.platform  # whose rules to use
     interpreter: Interpreter = Interpreter()
+    name: str = "assignment"
     warm: Sequence[str] = ()  # the modules to import before the first fork
     call: str = ""  # the type of the calls that an exercise's checks make, as module:name
     lent: Sequence[tuple[str, str]] = ()  # a name of ours that cells may import, and its home
@@ -86,7 +87,7 @@ class Launcher:
                 f"The kernel's Python, {sandbox.interpreter.command[0]}, cannot run notebooks: "
                 f"{fault}. Install what is missing there, or give the master another kernel."
             ) from None
-        self.scratch, self.environment = Scratch(folder), Environment(*environment)
+        self.scratch, self.environment = Scratch(folder, sandbox.name), Environment(*environment)
         self.exchange(self.guards() if sandbox.confine else {})
 
     def start_server(self, far_end: socket.socket) -> "subprocess.Popen[bytes]":
@@ -96,7 +97,7 @@ class Launcher:
         own = {name: os.environ[name] for name in passed_on if name in os.environ}
         own["KERNEL_PATH"] = dict(variables).get("PATH", "")
         return subprocess.Popen(
-            [*command, "-c", START, str(PACKAGE / "__init__.py")],
+            [*command, "-c", START, self.sandbox.name, str(PACKAGE / "__init__.py")],
             env=VARIABLES | own | dict(variables),
             cwd="/",
             stdin=far_end.fileno(),

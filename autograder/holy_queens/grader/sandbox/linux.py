@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from .supervisor import GUARDED_BY_LANDLOCK, HANDLERS
+from .supervisor import HANDLERS, HARMLESS
 
 SYSTEM = """
     /bin /lib /lib64 /nix/store /dev/random /dev/urandom /dev/zero /etc/alternatives /etc/fonts
@@ -30,14 +30,14 @@ SYSCALLS = """
     getdents64 getcwd chdir fchdir mkdir mkdirat rmdir rename renameat renameat2 symlink symlinkat
     mknod mknodat recvfrom sendto recvmsg sendmsg listen accept accept4 shutdown getsockname
     getpeername getsockopt setsockopt
-    mmap munmap mremap mprotect madvise msync brk futex set_robust_list rseq membarrier
+    mmap munmap mremap mprotect madvise msync brk futex rseq membarrier
     rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigpending rt_sigtimedwait sigaltstack
     alarm setitimer getitimer pause timer_create timer_settime timer_delete
     restart_syscall nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
     sched_yield sched_getaffinity sched_getparam sched_getscheduler
     getcpu getpriority getrusage getrlimit getrandom
-    execve wait4 waitid setsid setpgid getsid getpgid getpgrp arch_prctl set_tid_address
+    execve wait4 waitid getsid getpgid getpgrp arch_prctl set_tid_address
     getpid getppid gettid getuid geteuid getgid getegid getresuid getresgid getgroups uname sysinfo
     exit exit_group
 """.split()  # noqa: SIM905
@@ -90,6 +90,7 @@ def syscall_filter(notify: int | None) -> Any:
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    forking = seccomp.ALLOW if notify else None
 
     def add(action: int | None, name: str, *conditions: tuple[int, int, int]) -> None:
         """Each condition is an argument's place, a mask, and the value under that mask."""
@@ -99,12 +100,14 @@ def syscall_filter(notify: int | None) -> Any:
 
     for name in SYSCALLS:
         add(seccomp.ALLOW, name)
+    for name in ("fork", "vfork"):
+        add(forking, name)
     for code, names in ABSENT.items():
         for name in names.split():
             add(seccomp.ERRNO(code), name)
     add(seccomp.ERRNO(0), "sched_setscheduler")  # ZeroMQ sets what it has, and aborts if it cannot
-    for name in HANDLERS.keys() - {"open", "openat", "clone"}:
-        add(notify or (seccomp.ALLOW if name in GUARDED_BY_LANDLOCK else None), name)
+    for name in HANDLERS.keys() - {"open", "openat"}:
+        add(notify or (seccomp.ALLOW if name in HARMLESS else None), name)
     for name, flags in (("open", 1), ("openat", 2)):
         # Before Linux 6.2, Landlock lets a read-only open truncate a file.
         add(notify or seccomp.ALLOW, name, (flags, os.O_TRUNC, 0))
@@ -119,7 +122,7 @@ def syscall_filter(notify: int | None) -> Any:
     add(seccomp.ALLOW, "prctl", (0, LOW_HALF, PR_SET_NAME))
     add(seccomp.ALLOW, "prlimit64", (2, 2**64 - 1, 0))  # to read a limit, not to set one
     add(seccomp.ALLOW, "clone", (0, CLONE_THREAD | CLONE_NAMESPACES, CLONE_THREAD))
-    add(notify, "clone", (0, CLONE_THREAD | CLONE_NAMESPACES, 0))
+    add(forking, "clone", (0, CLONE_THREAD | CLONE_NAMESPACES, 0))
     return rules
 
 

@@ -37,9 +37,11 @@ class StudentProcess:
         self.launcher, launcher.stop_running = launcher, self.stop
         self.is_kernel = host == START_KERNEL
         self.channel.setblocking(False)
-        self.watchdog = Watchdog(self.pid, launcher, is_supervised=bool(listeners))
+        self.watchdog = Watchdog(self.pid, launcher)
         self.supervisors = {
-            listener: Supervisor(listener, launcher.scratch, launcher.pid, self.watchdog.count_fork)
+            listener: Supervisor(
+                listener, launcher.scratch, launcher.pid, self.pid, self.watchdog.count_fork
+            )
             for listener in listeners
         }
         self.on_message: Callable[[Any, int], object] = lambda parts, size: None  # of Jupyter's

@@ -8,7 +8,7 @@ import inspect
 import json
 import os
 import socket
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from time import process_time  # the real one, which an answer's process later replaces
 
 from .outcome import raised
@@ -18,8 +18,12 @@ MESSAGE = b'["message",'  # how the line of a Jupyter message starts
 
 
 async def answer_requests(
-    host: object, channel: socket.socket, send: Callable[[bytes], object]
+    host: object,
+    channel: socket.socket,
+    send: Callable[[bytes], object],
+    idle: Callable[[], Awaitable[object]] | None = None,
 ) -> None:
+    """`idle` waits until the next request has come."""
     encode, pid = json.JSONEncoder().encode, os.getpid()
     for line in channel.makefile("rb"):
         number, request, arguments = json.loads(line)
@@ -33,3 +37,5 @@ async def answer_requests(
         if os.getpid() != pid:  # a fork must not answer as well
             return
         send(encode([number, result, error, process_time() - start]).encode() + b"\n")
+        if idle:
+            await idle()

@@ -12,10 +12,11 @@ SMALLEST_FILE = 4096  # bytes, that any takes on a disk
 
 
 class Scratch:
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, name: str) -> None:
+        """`name` is the assignment's, which its working folder has under nbgrader too."""
         self.root = Path(root)
         self.writable = self.root / "own"
-        self.work = self.writable / "work"
+        self.work = self.writable / "work" / name
         self.home = self.writable / "home"
         self.temporary = self.writable / "tmp"
         self.shared_memory = self.root / "shm"  # which only the supervisor opens
@@ -41,7 +42,7 @@ class Scratch:
         """Anew, so that no link of an earlier run is followed. Earlier names win over later."""
         self.empty()
         for folder in (self.work, self.home, self.temporary, self.shared_memory):
-            folder.mkdir()
+            folder.mkdir(parents=True)
         for name, content in contents.items():
             path = self.work / name
             if os.path.lexists(path) or any(p.is_symlink() or p.is_file() for p in path.parents):

@@ -165,8 +165,13 @@ class Request:
                 raise ProcessLookupError(errno.ESRCH, "gone")
             raise refusal()
 
-    def fork(self) -> None:
-        self.supervisor.before_a_fork()
+    def start(self) -> None:
+        """A new process waits here, so a burst of forks is counted before it can multiply.
+
+        The fork itself cannot wait for us: a signal would fail it, and shells do not try again.
+        """
+        if not os.path.exists(f"/proc/{self.supervisor.kernel}/task/{self.thread}"):
+            self.supervisor.on_a_fork()
 
 
 # By the name of each system call: a function of the request and the call's six arguments.
@@ -185,9 +190,11 @@ HANDLERS: dict[str, Callable[[Request, list[int]], int | None]] = {
     "bind": lambda request, given: request.bind(*given[1:3]),
     "connect": lambda request, given: request.connect(*given[:3]),
     **dict.fromkeys(["kill", "tkill", "tgkill"], lambda request, given: request.signal(given[0])),
-    **dict.fromkeys(["clone", "fork", "vfork"], lambda request, _: request.fork()),
+    "set_robust_list": lambda request, _: request.start(),  # libc's first call in each thread
+    # While the processes are being killed we answer nothing, so none can flee to a new group.
+    **dict.fromkeys(["setsid", "setpgid"], lambda request, _: None),
 }
-GUARDED_BY_LANDLOCK = ("link", "linkat", "unlink", "unlinkat")
+HARMLESS = ("link", "linkat", "unlink", "unlinkat", "set_robust_list")  # with no supervisor too
 
 
 @cache
@@ -199,11 +206,16 @@ def name_of(call: int) -> str:
 
 class Supervisor:
     def __init__(
-        self, listener: int, scratch: Scratch, server: int, before_a_fork: Callable[[], None]
+        self,
+        listener: int,
+        scratch: Scratch,
+        server: int,
+        kernel: int,
+        on_a_fork: Callable[[], None],
     ) -> None:
         """`server` is the fork server, whose descendants are the student's processes."""
         self.listener, self.scratch, self.server = listener, scratch, server
-        self.before_a_fork, self.user = before_a_fork, scratch.root.stat()
+        self.kernel, self.on_a_fork, self.user = kernel, on_a_fork, scratch.root.stat()
 
     def is_ours(self, pid: int) -> bool:
         with contextlib.suppress(psutil.Error, OverflowError):

@@ -52,8 +52,7 @@ def describe_limit(allowed: float, full: float, name: str) -> str:
 class Watchdog:
     """Counts CPU time and time asleep. Time spent queueing for a busy machine counts as neither."""
 
-    def __init__(self, pid: int, launcher: Launcher, is_supervised: bool) -> None:
-        self.may_have_forked = not is_supervised
+    def __init__(self, pid: int, launcher: Launcher) -> None:
         self.limits, self.deadline = launcher.limits, launcher.sandbox.deadline
         self.scratch, self.given = launcher.scratch.root, launcher.scratch.given
         self.server, self.family = psutil.Process(launcher.pid), [psutil.Process(pid)]
@@ -70,9 +69,8 @@ class Watchdog:
         self.fresh.add(span)
 
     def count_fork(self) -> None:
-        self.may_have_forked = True
         self.family = self.server.children(recursive=True)
-        self._check_tasks(len(self.family) + 1)
+        self._check_tasks(len(self.family))
 
     def look(self, is_waited_for: bool) -> None:
         if time.monotonic() < self.next_look:
@@ -81,7 +79,7 @@ class Watchdog:
             raise LimitHit("deadline", "was stopped, because the whole run had no time left")
         self.looks += 1
         is_census = self.looks % LOOKS_FOR_A_CENSUS == 0
-        if is_census and self.may_have_forked:
+        if is_census:
             self.family = self.server.children(recursive=True)
         usages = {}
         for process in self.family:
@@ -136,7 +134,8 @@ class Watchdog:
 
     def _check_disk(self) -> None:
         most = self.limits.scratch_mb * 2**20 + self.given
-        held = {inode: size for process in self.family for inode, size in self._held_by(process)}
+        found = [pair for process in self.family for pair in self._held_by(process)]
+        held = dict(sorted(found, reverse=True))  # of two sizes, the smaller is no estimate
         if size_of(self.scratch, most) + sum(held.values()) > most:
             raise LimitHit("disk", f"went past the limit of {self.limits.scratch_mb:g} MB on disk")
 
@@ -151,6 +150,9 @@ class Watchdog:
                     size = SMALLEST_FILE if is_lock else self.limits.scratch_mb * 2**20
                     sizes.append((int(line.split()[4]), size))
             for descriptor in (folder / "fd").iterdir():
-                if stat.S_ISREG((status := descriptor.stat()).st_mode) and not status.st_nlink:
-                    sizes.append((status.st_ino, status.st_size))
-        return sizes
+                with contextlib.suppress(FileNotFoundError):  # it has just been closed
+                    if stat.S_ISREG((status := descriptor.stat()).st_mode) and not status.st_nlink:
+                        sizes.append((status.st_ino, status.st_size))
+            if (folder / "maps").read_bytes():  # or else it has ended meanwhile
+                return sizes
+        return []

@@ -6,7 +6,9 @@ import shutil
 import pytest
 from nbgrader.api import Gradebook
 
+from plain import filled_in, lab
 from support import (
+    ACTIVATED,
     REFERENCE,
     answer,
     command,
@@ -130,3 +132,30 @@ def test_through_the_exchange_and_a_forced_autograde(course, tmp_path):
     assert exported(course) == {name: "3"}  # the cells alone
     regrade(course)
     assert exported(course) == scores(course) == {name: "36"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("joined", [False, True])
+def test_an_nbgrader_without_our_package_serves_the_other_assignments(
+    tmp_path, monkeypatch, joined
+):
+    if joined:
+        write(tmp_path / "c/nbgrader_config.py", "")
+    command("init", tmp_path / "c")
+    config = (tmp_path / "c/nbgrader_config.py").read_text()
+    test = "assert x\n### BEGIN HIDDEN TESTS\nassert x == 8 - 7\n### END HIDDEN TESTS"
+    other = lab(tmp_path / "c", {"q": ("x = 1", test)}, config=config)
+    blocked = "import sys; sys.modules['rfc3987_syntax'] = sys.modules['holy_queens'] = None"
+    write(tmp_path / "startup/sitecustomize.py", blocked)
+    monkeypatch.setitem(ACTIVATED, "PYTHONPATH", str(tmp_path / "startup"))
+    nbgrader(other, "generate_assignment", "lab")
+    grade(
+        other,
+        write(tmp_path / "a.ipynb", json.dumps(filled_in(other, q="x = 2"))),
+        "--assignment",
+        "lab",
+    )
+    nbgrader(other, "generate_feedback", "lab", "--force")
+    assert "HIDDEN" not in (page := other.feedback("a").read_text()) and "assert" in page
+    with pytest.raises(AssertionError, match="Make this handout with `holy-queens release`"):
+        nbgrader(other, "generate_assignment", "holy_queens", "--force")

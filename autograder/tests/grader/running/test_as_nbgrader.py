@@ -95,6 +95,10 @@ CELLS = [
     ("def f(): pass", "def f(): raise KeyboardInterrupt", "f()"),
     ("def f(): return 1", "def f(): raise ExceptionGroup('g', [KeyError()])", "assert f()"),
     ("class R:\n  def __repr__(s): return '2'", "class R:\n  def __repr__(s): return '0.5'", "R()"),
+    ("c = 'echo a | cat | wc -l'", "c = 'true | cat | wc -l'", "for _ in range(20): assert int(subprocess.check_output(c, shell=True))"),
+    ("import weakref\na = Pair(1)", "import weakref\na = b = Pair(1)", "r = weakref.ref(a); assert r() is a; del a; assert r() is None"),
+    ("async def w(): pass\nt = asyncio.ensure_future(w())", "t = asyncio.Future()", "assert t.done()"),
+    ("n = 'lab'", "n = 'work'", "assert os.path.basename(os.getcwd()) == n"),
     ("s = 2", "s = float('nan')", "s"),
     ("import os", "import os\nos.environ.clear()", "assert os.environ['NBGRADER_EXECUTION'] == 'autograde'"),
 ]  # fmt: skip

@@ -91,6 +91,18 @@ def test_nothing_of_a_hidden_test_is_shown_even_if_the_answer_passes_it_on(asses
     assert "8675309" not in repr(mistake)
 
 
+def test_a_hidden_test_cannot_change_what_an_earlier_cell_shows(assess):
+    updates = "h = display(0, display_id=True)\ndef f(x):\n    h.update(x)\n    return x"
+    assert "8675309" not in repr(assess(same=updates).shown)
+
+
+def test_a_flood_into_a_widget_ends_and_costs_nothing(course):
+    flood = "import ipywidgets\nwith ipywidgets.Output():\n"
+    flood += "    for _ in range(300): print('x' * 100_000, flush=True)\nz = 1"
+    with assessor_for(course) as assessor:
+        assert not failed(assessor.assess(json.dumps(filled_in(course, last=flood)).encode()))
+
+
 def test_a_failure_is_named_by_its_cause(assess):
     assessment = assess(
         same="def f(x): return 2", array="import numpy as np\na = [1]", last="y = 1 / 0"
