@@ -4,8 +4,7 @@ import contextlib
 import re
 import warnings
 from datetime import datetime, timedelta, timezone, tzinfo
-from functools import cache
-from typing import Literal
+from typing import Any
 
 from dateutil import parser, tz
 
@@ -15,7 +14,7 @@ EXAMPLE = "Write it like '2026-03-01 23:59' or '2026-03-01 23:59 Europe/Paris'."
 HOURS = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 HOURS |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
 LANGUAGES = ("nl", "de", "fr", "es", "it", "pt", "sv", "da", "nb")  # no word is two months in these
-WIDTHS: tuple[Literal["wide", "abbreviated"], ...] = ("wide", "abbreviated")
+HALF_OF_DAY = re.compile(r"(?i)(?<![\d:./-])(\d\d?)(?:[:.h]?(\d\d)(:\d\d)?)? ?([ap])\.? ?m\b\.?")
 NAMED_ZONE = re.compile(r"[\s(\[]*\b([A-Za-z]+(?:/[A-Za-z][\w+-]*)+)[)\]]?\s*$")
 DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)[./-](\d\d?)[./-]\d\d")
 
@@ -25,12 +24,14 @@ def read_time(text: str) -> tuple[datetime, str]:
     region = named[1] if (named := NAMED_ZONE.search(text)) else ""
     plain = re.sub(r"(?i)\b(?:UTC|GMT)\s*(?=[+-]\d)", " ", text[: named.start()] if named else text)
     plain = re.sub(r"(?i)\bnoon\b", "12:00", " ".join(plain.split()))
+    plain = HALF_OF_DAY.sub(lambda f: f"{f[1]}:{f[2] or '00'}{f[3] or ''} {f[4]}m", plain)
     if is_ambiguous(plain):
         raise Refusal(f"In {text!r}, day and month could be either way round. {EXAMPLE}")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error", parser.UnknownTimezoneWarning)
             offsets = {name: hours * 3600 for name, hours in HOURS.items()}
+            plain = in_english(plain)
             defaults = (datetime(2000, 1, 1), datetime(2004, 3, 31, 1))
             time, other = (
                 parser.parse(plain.upper(), default=d, tzinfos=offsets) for d in defaults
@@ -64,34 +65,32 @@ def zone_named(region: str) -> tzinfo:
 
 def site_time(text: str, assumed: tzinfo | None = None) -> datetime | None:
     """A time that a site wrote, or None if it cannot be read for certain."""
-    for spelling in (str, in_english):
-        with contextlib.suppress(Refusal):
-            time = read_time(spelling(text[:100]))[0]
-            return time if time.tzinfo else time.replace(tzinfo=assumed)
+    with contextlib.suppress(Refusal):
+        time = read_time(text[:100])[0]
+        return time if time.tzinfo else time.replace(tzinfo=assumed)
     return None
 
 
 def in_english(text: str) -> str:
-    """With the month translated, and weekdays and joining words left out."""
-    if not re.search(r"\d{4}", text):
-        return ""
-    words = re.findall(r"[^\W\d]+|[\d:]+", text.lower())
-    months = [foreign_months()[word] for word in words if word in foreign_months()]
-    kept = [word for word in words if word[0].isdigit() or word in ("am", "pm")]
-    return " ".join([months[-1], *kept]) if months else ""
+    """dateutil reads only English. dateparser reads other languages, but takes a second to load."""
+    with contextlib.suppress(ValueError, OverflowError):
+        parser.parse(text.upper(), ignoretz=True)
+        return text
+    from dateparser.date import DateDataParser
 
-
-@cache
-def foreign_months() -> dict[str, str]:
-    from babel.dates import get_month_names
-
-    english = get_month_names(locale="en")
-    return {
-        name.lower().rstrip("."): english[number]
-        for language in LANGUAGES
-        for width in WIDTHS
-        for number, name in get_month_names(width, locale=language).items()
+    strict: Any = {
+        "PARSERS": ["absolute-time"],
+        "STRICT_PARSING": True,
+        "RETURN_TIME_AS_PERIOD": True,
     }
+    found = DateDataParser(list(LANGUAGES), settings=strict).get_date_data(text[:100])
+    if not found.date_obj:
+        return text
+    time = found.date_obj
+    zone = (
+        name if (name := time.tzname() or "").isalpha() else f"{time:%z}"
+    )  # a name may be unclear
+    return f"{time:%Y-%m-%d %H:%M:%S} {zone}" if found.period == "time" else f"{time:%Y-%m-%d}"
 
 
 def as_stamp(time: datetime) -> str:
