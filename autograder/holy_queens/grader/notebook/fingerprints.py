@@ -2,30 +2,35 @@
 
 import ast
 import builtins
+import contextlib
 import warnings
 import zlib
 from collections.abc import Iterator
 
-from .statements import UNPARSABLE
+from .statements import UNPARSABLE, split_cell
 
 RUN, WINDOW = 12, 2  # in tokens
 BUILT_IN = frozenset(dir(builtins))
 
 
-def tokens(node: ast.AST, own: set[str], fixed: frozenset[str]) -> Iterator[str]:
+def tokens(
+    node: ast.AST, own: set[str], fixed: frozenset[str], line: int
+) -> Iterator[tuple[int, str]]:
+    """Each with its line."""
+    line = getattr(node, "lineno", line)
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return  # a docstring
     if isinstance(node, ast.Name):
-        yield node.id if node.id in fixed and node.id not in own else "name"
+        yield line, node.id if node.id in fixed and node.id not in own else "name"
     elif isinstance(node, ast.Constant):
-        yield "text" if isinstance(node.value, str) else repr(node.value)[:20]
+        yield line, "text" if isinstance(node.value, str) else repr(node.value)[:20]
     elif isinstance(node, ast.Attribute):
-        yield ".name" if node.attr in own else f".{node.attr}"
+        yield line, ".name" if node.attr in own else f".{node.attr}"
     elif not isinstance(node, ast.expr_context):
-        yield type(node).__name__
+        yield line, type(node).__name__
     if not isinstance(node, ast.arg):
         for child in ast.iter_child_nodes(node):
-            yield from tokens(child, own, fixed)
+            yield from tokens(child, own, fixed, line)
 
 
 def names_chosen(tree: ast.AST) -> set[str]:
@@ -39,21 +44,44 @@ def names_chosen(tree: ast.AST) -> set[str]:
     return names
 
 
-def fingerprints(code: str, helpers: tuple[str, ...], window: int = WINDOW) -> set[int]:
-    """Each function is taken alone, so that their order does not matter."""
-    found: set[int] = set()
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            tree = ast.parse(code)
-        own, fixed = names_chosen(tree), BUILT_IN.union(helpers)
-        for top in tree.body:
-            for part in top.body if isinstance(top, ast.ClassDef) else [top]:
-                # Python hashes a tuple of numbers the same way in every run.
-                numbers = tuple(zlib.crc32(token.encode()) for token in tokens(part, own, fixed))
-                runs = [hash(numbers[i : i + RUN]) for i in range(len(numbers) - RUN + 1)]
-                if len(runs) > window:
-                    found.update(min(runs[i : i + window]) for i in range(len(runs) - window + 1))
-    except UNPARSABLE:
-        pass
+def lines_and_tokens(
+    part: ast.stmt, own: set[str], fixed: frozenset[str]
+) -> Iterator[tuple[int, int]]:
+    for line, token in tokens(part, own, fixed, part.lineno):
+        yield line, zlib.crc32(token.encode())
+
+
+def parts_of(code: str) -> list[list[ast.stmt]]:
+    """Each function alone, so that their order does not matter, and all other statements as one."""
+    tops = []
+    for statement in (s for s in split_cell(code) if not s.error):
+        tops += ast.increment_lineno(ast.parse(statement.source), statement.line - 1).body
+    inner = [
+        part for top in tops for part in (top.body if isinstance(top, ast.ClassDef) else [top])
+    ]
+    functions: list[list[ast.stmt]] = [
+        [part] for part in inner if isinstance(part, ast.FunctionDef)
+    ]
+    return [*functions, [part for part in inner if not isinstance(part, ast.FunctionDef)]]
+
+
+def passages(code: str, helpers: tuple[str, ...], window: int = WINDOW) -> dict[int, set[int]]:
+    """By each fingerprint, the lines that it stands for."""
+    found: dict[int, set[int]] = {}
+    with contextlib.suppress(*UNPARSABLE), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        parts = parts_of(code)
+        own = {name for part in parts for node in part for name in names_chosen(node)}
+        fixed = BUILT_IN.union(helpers)
+        for part in parts:
+            placed = [pair for node in part for pair in lines_and_tokens(node, own, fixed)]
+            # Python hashes a tuple of numbers the same way in every run.
+            numbers = tuple(number for _, number in placed)
+            runs = [(hash(numbers[i : i + RUN]), i) for i in range(len(numbers) - RUN + 1)]
+            for mark, at in (min(runs[i : i + window]) for i in range(len(runs) - window + 1)):
+                found.setdefault(mark, set()).update(line for line, _ in placed[at : at + RUN])
     return found
+
+
+def fingerprints(code: str, helpers: tuple[str, ...], window: int = WINDOW) -> set[int]:
+    return set(passages(code, helpers, window))

@@ -5,7 +5,7 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from holy_queens.grader.notebook.fingerprints import fingerprints
+from holy_queens.grader.notebook.fingerprints import fingerprints, passages
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.results import Assessment
 
@@ -41,11 +41,24 @@ def blamed(assessment: Assessment) -> set[tuple[object, str]]:
     return {(place.line, place.code) for place in places if place.role in ("faulty", "raised")}
 
 
-def highlighted(assessment: Assessment) -> Markup:
-    lines, marked, rows = numbered(assessment), blamed(assessment), []
+def shared_lines(assessment: Assessment, other: Assessment, helpers: tuple[str, ...]) -> set[int]:
+    """Of its listing, from 1."""
+    found, shared = (
+        passages(assessment.code, helpers),
+        {*assessment.fingerprints} & {*other.fingerprints},
+    )
+    return {line for mark in shared for line in found.get(mark, ())}
+
+
+def highlighted(assessment: Assessment, marked_lines: set[int] | None = None) -> Markup:
+    """Without `marked_lines`, the lines of its mistakes are marked."""
+    lines, marked, rows = numbered(assessment), blamed(assessment), list[str]()
     for (number, text), markup in zip(lines, assessment.markup):
         row = f'<i aria-hidden="true">{number}</i>{markup}'
-        rows.append(f"<mark>{row}</mark>" if (number, text.strip()[:200]) in marked else row)
+        is_marked = (number, text.strip()[:200]) in marked
+        if marked_lines is not None:
+            is_marked = len(rows) + 1 in marked_lines
+        rows.append(f"<mark>{row}</mark>" if is_marked else row)
     if len(lines) > len(rows) or len(assessment.code) > MOST_CODE:
         rows.append("[the rest is cut]")
     return Markup("\n".join(rows))

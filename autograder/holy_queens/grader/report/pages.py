@@ -18,7 +18,7 @@ from holy_queens.grader.times import show_time
 
 from . import statistics
 from .account import account, check_rows
-from .listing import FORMATTER, highlighted
+from .listing import FORMATTER, highlighted, shared_lines
 from .markup import from_markdown
 from .pairs import Pair, alike_groups
 
@@ -97,6 +97,7 @@ def class_page(graded: ClassResults, master: Master, course: Course, pairs: list
         mended=statistics.mended(assessed),
         common=statistics.common_remarks(assessed),
         groups=alike_groups(pairs),
+        shared_lines=partial(shared_lines, helpers=master.assignment.helpers),
         groups_shown=GROUPS_SHOWN,
     )
 

@@ -10,7 +10,9 @@ from holy_queens.grader.results import Assessment, Result
 WORTH_A_LOOK = 0.5  # half of what is rare in two answers is in both
 # These keep the cost near linear in the size of the class.
 RAREST_PRINTS, NEIGHBOURS, CANDIDATES = 40, 8, 6
-FEWEST_PRINTS = 15  # an answer with fewer has too little in it to compare
+# The fingerprints that two answers have to share, counting one in full only if no third has it.
+# Beginners who work alone write the same five lines, but seldom the same fifteen.
+LEAST_EVIDENCE = 50
 
 
 class Pair(NamedTuple):
@@ -31,14 +33,10 @@ def alike_pairs(results: list[Result], known: Sequence[Result] = ()) -> list[Pai
     prints = [set(assessment.fingerprints) for _, assessment in answers]
     holders = defaultdict[int, list[int]](list)
     for i, found in enumerate(prints):
-        for mark in found if len(found) >= FEWEST_PRINTS else ():
+        for mark in found if len(found) >= LEAST_EVIDENCE else ():
             holders[mark].append(i)
     weight = {mark: math.log((len(answers) + 1) / len(held)) for mark, held in holders.items()}
     totals = [sum(weight.get(mark, 0) for mark in found) for found in prints]
-
-    def similarity(pair: tuple[int, int]) -> float:
-        shared = sum(weight[mark] for mark in prints[pair[0]] & prints[pair[1]])
-        return round(shared / (totals[pair[0]] + totals[pair[1]] - shared), 3)
 
     def is_of_interest(i: int, j: int) -> bool:
         group = answers[i][0].group
@@ -52,7 +50,10 @@ def alike_pairs(results: list[Result], known: Sequence[Result] = ()) -> list[Pai
         return Pair(a, b, scored[i, j], shared_mistake(first, second), i < len(known))
 
     pairs = sorted(pair for pair in candidates(prints, holders) if is_of_interest(*pair))
-    scored = {pair: similarity(pair) for pair in pairs}
+    scored, least = {}, LEAST_EVIDENCE * math.log((len(answers) + 1) / 2)
+    for i, j in pairs:
+        if (shared := sum(weight[mark] for mark in prints[i] & prints[j])) >= least:
+            scored[i, j] = round(shared / (totals[i] + totals[j] - shared), 3)
     return [as_pair(*pair) for pair in sorted(scored, key=lambda pair: -scored[pair])]
 
 
@@ -82,7 +83,7 @@ def candidates(prints: list[set[int]], holders: dict[int, list[int]]) -> set[tup
     pairs: set[tuple[int, int]] = set()
     twins: dict[frozenset[int], int] = {}
     for i, found in enumerate(prints):
-        if len(found) < FEWEST_PRINTS:
+        if len(found) < LEAST_EVIDENCE:
             continue
         shared = sorted((len(holders[mark]), mark) for mark in found if len(holders[mark]) > 1)
         votes = Counter(

@@ -4,6 +4,7 @@ import csv
 import pytest
 
 from holy_queens.grader.notebook.fingerprints import fingerprints
+from holy_queens.grader.report.listing import shared_lines
 from holy_queens.grader.report.pairs import CANDIDATES, alike_pairs, candidates
 from holy_queens.grader.results import Assessment, Result
 from support import LABELS, REFERENCE, REPOSITORY, STUB, answer, grade, scores, write
@@ -54,13 +55,30 @@ def test_a_renamed_copy_ranks_first_among_the_samples(original):
     codes = {file[:-3]: answer(file[:-3]) for file in LABELS} | {
         "copy": disguised(answer(original))
     }
-    first, second, *_ = alike_pairs(results_of(codes))
+    first, *others = alike_pairs(results_of(codes))
     assert (first.a.student_id, first.b.student_id, first.similarity) == (original, "copy", 1)
-    assert second.similarity < 0.9
+    assert all(other.similarity < 0.9 for other in others)
 
 
 def test_handed_out_code_makes_nobody_alike():
     assert not alike_pairs(results_of({"a": STUB, "b": STUB + "\n# mine"}))
+
+
+def test_scripts_that_share_one_long_formula_are_not_alike():
+    formula = "root = (-b + (b ** 2 - 4 * a * c) ** 0.5) / (2 * a) - (a + b + c) / (a * b - c * 7)"
+    scripts = {
+        "a": f"a = 1\nb = 5\nc = 2\n{formula}\nprint(root)",
+        "b": f"a, b, c = 2, 9, 1\n{formula}\nok = root > 0\nn = 0\nn += ok",
+    }
+    assert not alike_pairs(results_of(scripts | {"c": answer("a05")}))
+
+
+def test_a_copied_script_of_short_statements_is_found_and_its_passages_are_marked():
+    lines = [f"v{i} = v{i - 1} {'+-*/'[i % 4]} {i}" for i in range(1, 25)]
+    own = "for k in range(9):\n    print(k)"
+    codes = {"a": "\n".join(lines), "b": "\n".join([own, *lines]), "c": answer("a05")}
+    [pair] = alike_pairs(results_of(codes))
+    assert shared_lines(pair.b.assessment, pair.a.assessment, HELPERS) == set(range(3, 27))
 
 
 def test_the_pairs_compared_grow_with_the_class_and_not_its_square():
