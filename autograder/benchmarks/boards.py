@@ -23,7 +23,7 @@ from giving_up import giving_up
 from one_edit import one_edit_answers, wrong_methods
 from support import REFERENCE, REPOSITORY, RIGHT, answer, assessor_for, handed_in
 
-CHECKS = [name for name in hidden.__all__ if name != "count_steps"]
+CHECKS = [name for name in hidden.__all__ if name.startswith(("propagate", "search"))]
 ENDLESS = 3_000_000  # steps in one call
 
 

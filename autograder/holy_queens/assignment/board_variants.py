@@ -10,16 +10,15 @@ from .shrink import solved
 
 
 def forms_of(rows: Rows) -> list[Rows]:
-    padded = (*(row + "#" for row in rows), "#" * (len(rows[0]) + 1))
-
+    """In each, the squares have other places."""
     mirrors = [rows, tuple(row[::-1] for row in rows)]
     mirrors += [board[::-1] for board in mirrors]
-    forms = [padded, framed(rows), *mirrors, *map(transposed, mirrors)]
+    forms = [framed(rows), *mirrors, *map(transposed, mirrors)]
     return [form for form in dict.fromkeys(forms) if form != rows]
 
 
 @cache
-def disguises(call: Call) -> list[Case]:
+def variants_of(call: Call) -> list[Case]:
     """None for a board that a constant answer gets right, or that is small enough for luck."""
     case = solved(call)
     if not case.expected or case.expected == call.given or len("".join(call.given)) < 20:

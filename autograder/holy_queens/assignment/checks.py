@@ -4,8 +4,12 @@ from typing import Any
 
 from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.grader.sandbox.runner import runner_for
+from holy_queens.grader.sandbox.steps import STEPS_TO_RECALL
+from holy_queens.puzzle.rules import as_rows
 
 from . import hard_cases, propagate_cases, search_cases
+from .board_variants import variants_of
+from .calls import Call
 from .faults import Case, failure
 
 
@@ -85,3 +89,19 @@ def search_never_gives_up(cls: Any, steps: int = 320_000) -> None:
         if outcome.kind == "unfinished" or outcome.steps_left <= 0:
             return  # a search cut off halfway may leave state behind, so nothing follows it
         steps = min(steps, outcome.steps_left)
+
+
+def is_worked_out(cls: Any, given: Any, target: int = 0) -> None:
+    """Fails code that is wrong on every other form of a visible board, and so has looked it up.
+
+    With a `target` it is about `search`, and without one about `propagate`.
+    """
+    call = Call("search" if target else "propagate", as_rows(given), target)
+    trials = []
+    for case in variants_of(call):
+        outcome = runner_for(cls).attempt(case.call._replace(steps=STEPS_TO_RECALL))
+        if not case.fault_in(outcome):
+            return
+        trials.append(case.tried(outcome))
+    if trials:
+        raise failure(trials[0]) from None

@@ -7,7 +7,7 @@ from holy_queens.puzzle import rules
 from holy_queens.puzzle.rules import DIRECTIONS
 
 from . import missed_attacks, propagate_patterns, search_patterns
-from .board_variants import disguises
+from .board_variants import variants_of
 from .calls import CLASS_NAME, TOOLKIT, Call
 from .explain import diagnose, explain
 from .hard_cases import every_search_case
@@ -50,14 +50,14 @@ HOLY_QUEENS = Assignment(
     questions=(
         Question(
             "propagate",
-            examiner=Examiner(every_case, propagate_distance, diagnose, explain, disguises),
+            examiner=Examiner(every_case, propagate_distance, diagnose, explain, variants_of),
             first_step="Your code marks no square yet. From each queen, walk in one direction "
             "and mark what you pass.",
             substitute=RIGHT_PROPAGATE,
         ),
         Question(
             "search",
-            examiner=Examiner(every_search_case, search_distance, diagnose, explain, disguises),
+            examiner=Examiner(every_search_case, search_distance, diagnose, explain, variants_of),
             first_step="Your code makes no guess yet. Put a queen on an empty square of a copy, "
             "and search on from there.",
             builds_on=("propagate",),

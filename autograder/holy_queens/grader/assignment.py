@@ -72,7 +72,7 @@ class Examiner:
     # From a pattern, to its smallest example in words and pictures.
     explain: Callable[[Pattern, Probe], Mistake]
     # From a visible check's call, to cases that only hard-coding treats as different.
-    disguises: Callable[[Any], Sequence[AnyCase]]
+    variants: Callable[[Any], Sequence[AnyCase]]
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ Masters in instructors' courses call these by name, so the names stay.
 """
 
 from holy_queens.assignment.checks import (
+    is_worked_out,
     propagate_any_size,
     propagate_directions,
     propagate_many_queens,
@@ -22,6 +23,7 @@ from holy_queens.grader.sandbox.runner import count_steps
 
 __all__ = [
     "count_steps",
+    "is_worked_out",
     "propagate_any_size",
     "propagate_directions",
     "propagate_many_queens",

@@ -130,7 +130,7 @@ def test_hard_coding_gets_no_credit_back_and_is_flagged(assess):
         ("in directions:", "in directions[:4]:"), code=starting("propagate", lookup)
     )
     assessment = assess(handed_in(half_right))
-    assert marked(assessment, "propagate") == total(assessment, "propagate") == 5
+    assert marked(assessment, "propagate") == total(assessment, "propagate") == 0
     assert "hard-coding" in flags_of(assessment)[0]
 
 
