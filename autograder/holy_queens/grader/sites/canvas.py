@@ -1,9 +1,10 @@
 """Canvas: `name[_LATE]_userid_fileid_file`, and the gradebook export."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from .layout import ANSWERS, suffix
+from .layout import suffix
 from .site import Addressee, Claim, Column, Entry, Export, Row, Sheet, fold, named_like
 
 NAME = "Canvas"
@@ -33,24 +34,20 @@ def claim(entries: list[Entry]) -> Iterator[Claim]:
     students = {(match["id"] or match["code"], match["name"]) for _, match, _ in found}
     if len(dict(students)) < len(students):
         return  # one number with two names is no user id: perhaps a year
-    # A file handed in again under its name gains -1, -2 and so on.
-    latest: dict[tuple[str, str], int] = {}
-    for _, match, _ in found:
-        key = match["id"] or match["code"], REPEAT.sub("", match["file"])
-        latest[key] = max(latest.get(key, 0), int(match["serial"] or 0))
+    # A name that was handed in before gains -1, -2 and so on. But the zip holds one attempt, so
+    # where two files would have the same name without that, the numbers are the student's own.
+    names = Counter((m["id"] or m["code"], REPEAT.sub("", file)) for _, m, file in found)
     for entry, match, file in found:
-        student, serial = match["id"] or match["code"], int(match["serial"] or 0)
-        replaced = serial < latest[student, REPEAT.sub("", match["file"])]
-        is_data = suffix(entry) not in ANSWERS  # day-1.csv and day-2.csv may both be needed
+        student, plain = match["id"] or match["code"], REPEAT.sub("", file)
+        is_repeat = plain != file and names[student, plain] == 1
         yield Claim(
             entry,
             student,
-            REPEAT.sub("", file),
+            plain if is_repeat else file,
             match["name"] or "",
-            attempt=str(serial) if replaced and not is_data else "",
-            serial=serial,
+            serial=int(match["serial"] or 0),
             late=bool(match["late"] or match["early"]),
-            other_name=file if is_data and REPEAT.search(file) else "",
+            other_name=file if is_repeat and suffix(entry) not in (".ipynb", ".zip") else "",
         )
 
 

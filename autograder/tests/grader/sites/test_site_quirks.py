@@ -140,5 +140,5 @@ def test_a_number_that_canvas_may_have_added_loses_no_data_file(course, tmp_path
     grade(course, write(tmp_path / "d.zip", files))
     filed = {path.name: path.read_text() for path in course.submitted("71").parent.glob("[dt]*")}
     del sent["x-1.py"]
-    assert filed == sent | {"day.csv": "second", "towns.txt": "only"}
+    assert filed == sent | {"towns.txt": "only"}
     assert scores(course) == {"71": "50"} and "attempts" not in grades(course)["71"]["note"]
