@@ -18,6 +18,7 @@ from holy_queens.grader.course.settings import has_our_settings, plain, read_tom
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import FORMAT, Damaged, load_state, save_state
 from holy_queens.grader.gradebook.database import find_notebook, transaction
+from holy_queens.grader.notebook.document import read_cells
 from holy_queens.grader.report.own_files import OUTPUTS, WRITTEN, is_export
 from holy_queens.grader.sites.receipts import digest
 from holy_queens.grader.times import local_region, spell
@@ -80,6 +81,7 @@ def upgrade(course: Course, gives_deadline: bool = False) -> None:
             with transaction(course.gradebook) as db:
                 move_old_credit(db, replace(main).settings.marking.credit_back)
         note_own_files(main)
+        name_retired_marks(main)
         watch_for_falls(course)
         save_state(course.format_file, None)
 
@@ -133,6 +135,30 @@ def note_own_files(course: Course) -> None:
     if course.state("history.json").exists() and not course.state(WRITTEN).exists():
         contents = [path.read_bytes() for path in map(course.output, OUTPUTS) if path.is_file()]
         save_state(course.state(WRITTEN), [digest(c) for c in contents if not is_export(c)])
+
+
+def name_retired_marks(main: Course) -> None:
+    """Until release 1.2, a mark whose cell had left the master was kept by that cell's id."""
+    folder = main.format_file.parent
+    for path in [folder / "retired.json", *folder.glob("assignments/*/retired.json")]:
+        name = main.name if path.parent == folder else path.parent.name
+        # A notebook that left the source stayed in the release folder. It is the likeliest.
+        copies = sorted(
+            (main.folder("release") / name).glob("*.ipynb"),
+            key=lambda copy: (
+                (main.folder("source") / name / copy.name).exists(),
+                copy.stem != name,
+            ),
+        )
+        homes = {c.grade_id: copy.stem for copy in reversed(copies) for c in read_cells(copy)}
+        usual = copies[0].stem if copies else name
+        if students := load_state(path, dict[str, dict[str, Any]], {}):
+            for student, cells in students.items():
+                students[student] = {
+                    cell if "/" in cell else f"{homes.get(cell, usual)}/{cell}": marks
+                    for cell, marks in cells.items()
+                }
+            save_state(path, students)
 
 
 def watch_for_falls(course: Course) -> None:

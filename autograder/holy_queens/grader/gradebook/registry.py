@@ -18,7 +18,7 @@ BY_HAND = {"grade": ("manual_score", "extra_credit"), "comment": ("manual_commen
 
 
 def retired_marks(course: Course) -> dict[str, dict[str, dict[str, Any]]]:
-    """Manual marks on cells that have left the master, by student, cell and column."""
+    """Manual marks on cells that have left the master, by student, notebook/cell and column."""
     shape = dict[str, dict[str, dict[str, Any]]]
     marks: dict[str, dict[str, dict[str, Any]]] = load_state(
         course.state("retired.json"), shape, {}
@@ -77,6 +77,7 @@ def register(course: Course, model_path: Path) -> None:
         return
     retired = retired_marks(course)
     with transaction(model_path) as model, transaction(course.gradebook) as db:
+        follow_renamings(model, db, course.name)
         for name, notebook in notebooks_of(db, course.name).items():
             if name not in notebooks_of(model, course.name):
                 retire_notebook(db, notebook, retired)
@@ -91,6 +92,35 @@ def register(course: Course, model_path: Path) -> None:
     save_state(course.state("retired.json"), retired)
 
 
+def follow_renamings(model: sqlite3.Connection, db: sqlite3.Connection, assignment: str) -> None:
+    """A notebook that is gone has become the new one with which it shares most of its cells."""
+
+    def cells_of(book: sqlite3.Connection, other: sqlite3.Connection) -> dict[str, set[object]]:
+        query = "SELECT name, source FROM source_cell WHERE notebook_id = ?"
+        found = {}
+        for name in notebooks_of(book, assignment).keys() - notebooks_of(other, assignment).keys():
+            rows = book.execute(query, [notebooks_of(book, assignment)[name]]).fetchall()
+            found[name] = {row["name"] for row in rows} | {tuple(row) for row in rows}
+        return found
+
+    gone, new = cells_of(db, model), cells_of(model, db)
+    shared = {(old, name): len(gone[old] & new[name]) for old in gone for name in new}
+    for (old, name), count in shared.items():
+        rivals = [n for (a, b), n in shared.items() if (a == old) != (b == name)]
+        if count > max([len(gone[old]) / 2, *rivals]):
+            notebook = notebooks_of(db, assignment)[old]
+            db.execute("UPDATE notebook SET name = ? WHERE id = ?", [name, notebook])
+
+
+def full_name(db: sqlite3.Connection, cell: str) -> str:
+    """Two notebooks may each have a cell of one id."""
+    query = (
+        "SELECT n.name || '/' || c.name FROM base_cell c JOIN notebook n ON n.id = c.notebook_id"
+        " WHERE c.id = ?"
+    )
+    return str(db.execute(query, [cell]).fetchone()[0])
+
+
 def copy_cells(
     model: sqlite3.Connection, made: str, db: sqlite3.Connection, notebook: str, retired: Any
 ) -> None:
@@ -101,11 +131,11 @@ def copy_cells(
     old = {(row["name"], row["type"]): row["id"] for row in db.execute(query, [notebook])}
     new = {(row["name"], row["type"]): row["id"] for row in model.execute(query, [made])}
     for name, kind in old.keys() - new.keys():
-        retire_cell(db, old[name, kind], name, kind, retired)
+        retire_cell(db, old[name, kind], kind, retired)
     for (name, kind), model_id in new.items():
         if not (cell := old.get((name, kind))):
             cell = insert(db, "base_cell", name=name, notebook_id=notebook, type=kind)
-            add_marks(db, notebook, cell, name, kind, retired)
+            add_marks(db, notebook, cell, kind, retired)
         details = model.execute(f"SELECT * FROM {TABLES[kind]} WHERE id = ?", [model_id]).fetchone()
         db.execute(f"DELETE FROM {TABLES[kind]} WHERE id = ?", [cell])
         insert(db, TABLES[kind], **{**details, "id": cell})
@@ -137,13 +167,14 @@ def submissions(db: sqlite3.Connection, notebook: str) -> list[sqlite3.Row]:
 
 def retire_notebook(db: sqlite3.Connection, notebook: str, retired: Any) -> None:
     for cell in db.execute("SELECT * FROM base_cell WHERE notebook_id = ?", [notebook]).fetchall():
-        retire_cell(db, cell["id"], cell["name"], cell["type"], retired)
+        retire_cell(db, cell["id"], cell["type"], retired)
     for table in ("source_cell", "submitted_notebook"):
         db.execute(f"DELETE FROM {table} WHERE notebook_id = ?", [notebook])
     db.execute("DELETE FROM notebook WHERE id = ?", [notebook])
 
 
-def retire_cell(db: sqlite3.Connection, cell: str, name: str, kind: str, retired: Any) -> None:
+def retire_cell(db: sqlite3.Connection, cell: str, kind: str, retired: Any) -> None:
+    name = full_name(db, cell)
     for table in MARKS[kind]:
         for row in db.execute(
             f"SELECT m.*, student_id FROM {table} m JOIN submitted_notebook n ON n.id = "
@@ -159,12 +190,10 @@ def retire_cell(db: sqlite3.Connection, cell: str, name: str, kind: str, retired
         db.execute(f"DELETE FROM {table} WHERE id = ?", [cell])
 
 
-def add_marks(
-    db: sqlite3.Connection, notebook: str, cell: str, name: str, kind: str, retired: Any
-) -> None:
+def add_marks(db: sqlite3.Connection, notebook: str, cell: str, kind: str, retired: Any) -> None:
     """Rows for a new cell, with any manual marks that it had before it left the master."""
     for submission, student in submissions(db, notebook):
-        kept = retired.get(student, {}).get(name, {})
+        kept = retired.get(student, {}).get(full_name(db, cell), {})
         for table in MARKS[kind]:
             values = {column: kept.pop(column, None) for column in BY_HAND[table]}
             values |= {"needs_manual_grade": True} if table == "grade" else {}
