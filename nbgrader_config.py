@@ -21,6 +21,15 @@ else:
     c.GenerateFeedback.preprocessors.prepend(["nbgrader.preprocessors.ClearHiddenTests"])
     c.GenerateFeedback.preprocessors.prepend(["nbgrader.preprocessors.ClearMarkScheme"])
 
+
+# nbgrader would hand out the files that only tests may see.
+def without_tests_only(assignment, **_):
+    folder = c.CourseDirectory.get("release_directory", "release")
+    __import__("shutil").rmtree(f"{folder}/{assignment}/tests_only", ignore_errors=True)
+
+
+c.GenerateAssignment.post_convert_hook = without_tests_only
+
 # nbgrader scores any output on stderr as 0, but a warning is no mistake.
 c.IgnorePattern.enabled = True
 c.IgnorePattern.pattern = "(?s)."

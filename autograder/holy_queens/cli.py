@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
 SHOWN = {
-    "visible": "at once, and so can submit again against it. To delay that, use --show",
+    "visible_tests": "once you publish the grades, and the visible tests' results at once",
+    "visible": "at once, and so can submit again against the hidden tests",
     "after_due_date": "after the due date",
     "after_published": "once you publish the grades",
 }
@@ -118,8 +119,13 @@ def release(folder: Path, name: str) -> None:
     from holy_queens.grader.commands.upgrade import opened
 
     with opened(course_at(folder, name)) as course:
+        before = release.paths_in(handout := course.students_copy.parent)
         release.release(course)
-    click.echo("\n".join([f"Hand out  {course.students_copy}", *course.warnings]))
+    click.echo(f"Hand out what is in {handout}:")
+    for name in release.paths_in(handout):
+        click.echo(f"  {name}" + (" (new)" if before and name not in before else ""))
+    for line in dict.fromkeys([*course.alerts, *course.warnings]):
+        click.echo(line)
 
 
 @main.command()
@@ -172,8 +178,9 @@ def grade(submissions: Path | None, folder: Path, name: str, **options: Any) -> 
 @click.option(
     "--show",
     type=click.Choice(list(SHOWN)),
-    default="visible",
-    help="When students see their score and feedback. Default: visible, which is at once.",
+    default="visible_tests",
+    help="When students see their score and feedback. Default: visible_tests, which shows those "
+    "tests' results at once, and holds the rest until you publish the grades.",
 )
 def gradescope(folder: Path, name: str, out: Path | None, show: str) -> None:
     """Build a Gradescope autograder from the master."""

@@ -9,11 +9,12 @@ from nbgrader.utils import is_grade, is_locked, is_solution
 
 from holy_queens.assignment.exercise import HOLY_QUEENS
 from holy_queens.assignment.practice import practice_cases
-from holy_queens.grader.commands.release import drop_unused_pictures, release
+from holy_queens.grader.commands.release import catch_up, drop_unused_pictures
 from holy_queens.grader.commands.upgrade import opened
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import read_master
 from holy_queens.grader.course.rules import Rules
+from holy_queens.grader.course.source_folder import TESTS_ONLY
 from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.handout.packing import inline
 
@@ -70,7 +71,7 @@ def make_room_in_gradebook(job: dict[str, str]) -> None:
     if course and is_real and course.state("history.json").exists():
         with opened(course) as course:
             if not is_in_line(course, read_master(course)):
-                release(course, replace_copy=False)
+                catch_up(course)
 
 
 def has_code(source: str) -> bool:
@@ -78,14 +79,18 @@ def has_code(source: str) -> bool:
 
 
 class HideHiddenTests(NbGraderPreprocessor):  # type: ignore[misc]
-    """Keeps hidden tests, and the tracebacks that quote them, out of nbgrader's feedback."""
+    """Keeps hidden tests and mark schemes out of nbgrader's feedback, for every assignment."""
 
-    def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
-        if not is_locked(cell):
-            return cell, resources
-        visible = Rules(self.config, Path.cwd()).visible_part(cell.source)
-        if visible != cell.source.strip() and our_course(resources["nbgrader"]):
-            cell.source = visible
-            if cell.cell_type == "code":
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        """Any output from the first hidden test on may quote one."""
+        rules = Rules(self.config, Path.cwd())
+        folder = rules.root / rules.folders.source_directory / resources["nbgrader"]["assignment"]
+        is_tainted = (folder / TESTS_ONLY).exists()
+        for cell in nb.cells:
+            visible = rules.visible_part(cell.source) if is_locked(cell) else cell.source.strip()
+            if visible != cell.source.strip():
+                cell.source = visible
+                is_tainted |= cell.cell_type == "code"
+            if is_tainted and cell.cell_type == "code":
                 cell.outputs = []
-        return cell, resources
+        return nb, resources

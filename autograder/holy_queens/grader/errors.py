@@ -7,3 +7,11 @@ class Refusal(Exception):
 
 class Unreadable(Refusal):
     """A file holds nothing that can be graded; the message gives the cause."""
+
+
+class Misfit(Unreadable):
+    """A notebook is another assignment's, or none's."""
+
+    def __init__(self, cause: str, assignment: str = "") -> None:
+        super().__init__(cause)
+        self.assignment = assignment

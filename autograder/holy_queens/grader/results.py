@@ -17,6 +17,8 @@ class Verdict(NamedTuple):
     label: str = ""  # of the failure: the same for all who fail in the same way
     place: "Place | None" = None
     printed: str = ""
+    note: str = ""  # if the score differs from nbgrader's on purpose
+    is_stale: bool = False  # whether the model answer fails the cell in the same way
     # These serve the marking, and are not stored.
     outcome: Any = None  # of the student's call that failed
     trial: Any = None  # the `Trial` that failed
@@ -223,6 +225,7 @@ class ClassResults:
     deadlines: list[str]
     moved: list[str]  # whose score differs from the last run's
     warnings: list[str]
+    alerts: list[str]  # about the whole class, and the first thing to look at
     upload: str = ""  # what upload.csv is for, if it is written
     feedback: str = ""  # where feedback.zip goes
 

@@ -17,6 +17,11 @@ class Script(NamedTuple):
         """The first question whose cells use this name, if any does."""
         return next((question for question, used in self.names_of.items() if name in used), "")
 
+    def without(self, names: list[str]) -> "Script":
+        return self._replace(
+            calls={c: code for c, code in self.calls.items() if c.name not in names}
+        )
+
     def of_question(self, name: str) -> "Script":
         return self._replace(
             calls={c: code for c, code in self.calls.items() if c.question == name}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import copies_of, read_handed_out
 from holy_queens.grader.course.master import Master, read_master
+from holy_queens.grader.course.source_folder import TESTS_ONLY
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.gradebook.attempts import assess_class
 from holy_queens.grader.gradebook.enrolled import Enrolled
@@ -15,6 +16,7 @@ from holy_queens.grader.gradebook.lateness import Policy, read_policy, save_poli
 from holy_queens.grader.gradebook.recording import record
 from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.grader.gradebook.roll import Roll
+from holy_queens.grader.gradebook.strays import strays_in
 from holy_queens.grader.judge.batch import Batch
 from holy_queens.grader.report import terminal
 from holy_queens.grader.report.known import known_answers
@@ -33,7 +35,7 @@ from holy_queens.grader.sites.intake import Intake
 from holy_queens.grader.sites.receipts import all_receipts
 from holy_queens.grader.sites.roster import Roster, choose_roster, remember_roster
 
-from .release import release
+from .release import catch_up
 from .release_checks import clock_warnings
 from .upgrade import opened
 
@@ -77,7 +79,7 @@ def grade(course: Course, source: Path | None, options: Options) -> None:
 
 def run(course: Course, source: Path | None, in_place: bool, options: Options) -> None:
     with opened(course, gives_deadline=options.due is not None) as course:
-        master = read_master(course)
+        master = read_with_copies(course)
         policy = read_policy(course, options.due, options.late_penalty, options.extend)
         download = collect(source, course) if source else None
         finish_filing(course)
@@ -90,13 +92,15 @@ def run(course: Course, source: Path | None, in_place: bool, options: Options) -
         download = download and Enrolled(course).renamed(download, roster)
 
         with contextlib.closing(open_batch(course, master, source, options)) as batch:
+            intake = Intake(course, batch.handed_out, policy.zone)
+            if download and not in_place:
+                intake.refuse_misfit(download)
             batch.check_master()
             keep_others_files(course)
             set_aside_old_sheets(course)
             save_policy(course, policy)
             if roster:
                 remember_roster(course, roster)
-            intake = Intake(course, batch.handed_out, policy.zone)
             if download:
                 intake.take(download, in_place)
             intake.adopt_renamed()
@@ -122,6 +126,17 @@ def run(course: Course, source: Path | None, in_place: bool, options: Options) -
     terminal.show_class(graded, master, course)
 
 
+def read_with_copies(course: Course) -> Master:
+    master = read_master(course)
+    if not all(path.exists() for path in copies_of(course)):
+        catch_up(course)
+        master = read_master(course)
+    if (handed_out := course.students_copy.with_name(TESTS_ONLY)).exists():
+        course.alerts.append(f"{handed_out} is in the handout. Run `holy-queens release`.")
+    course.warnings.extend(strays_in(course))
+    return master
+
+
 def open_batch(course: Course, master: Master, source: Path | None, options: Options) -> Batch:
     if options.no_sandbox:
         course.warnings.append(NO_SANDBOX)
@@ -136,8 +151,6 @@ def open_batch(course: Course, master: Master, source: Path | None, options: Opt
         confine=not options.no_sandbox,
         required=not options.own_samples,
     )
-    if not all(path.exists() for path in copies_of(course)):
-        release(course, with_checks=False)
     handed_out = read_handed_out(course)
     return Batch(course, master, handed_out, sandbox, Preparer(handed_out))
 
@@ -149,7 +162,7 @@ def bring_into_line(course: Course, master: Master) -> None:
         course.warnings.append(NOT_RELEASED)
     elif course.state("history.json").exists():
         course.warnings.append(GRADEBOOK_MISSING)
-    release(course, replace_copy=False)
+    catch_up(course)
 
 
 def call_the_roll(

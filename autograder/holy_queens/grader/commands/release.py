@@ -1,11 +1,15 @@
 """Making the student's copy, through nbgrader."""
 
+import contextlib
 import copy
 import glob
 import json
 import logging
+import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -18,6 +22,7 @@ from holy_queens.grader.course.config import importing_from
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import remember_copy
 from holy_queens.grader.course.master import read_master
+from holy_queens.grader.course.source_folder import is_for_tests
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.gradebook.database import start_gradebook
@@ -26,24 +31,64 @@ from holy_queens.grader.gradebook.registry import register
 from .release_checks import check_release
 
 
-def release(course: Course, replace_copy: bool = True, with_checks: bool = True) -> None:
-    """nbgrader works in a spare folder and gradebook, so a failure leaves the course as it was."""
+def release(course: Course, with_checks: bool = True) -> None:
+    """Afterwards the release folder holds what the source makes, and nothing else."""
     master = read_master(course)
+    with generated(course) as (made, gradebook):
+        if with_checks:
+            check_release(course, master, made)
+        register(course, gradebook)
+        remember_copy(course)
+        withdraw(course, made)
+        write_copies(course, made, only_missing=False)
+
+
+def catch_up(course: Course) -> None:
+    """For `grade`: the gradebook follows the master. Only a copy that is missing is made."""
+    with generated(course) as (made, gradebook):
+        register(course, gradebook)
+        if course.students_copy.parent.exists():  # a file may have been kept out on purpose
+            made = {name: path for name, path in made.items() if path.suffix == ".ipynb"}
+        write_copies(course, made, only_missing=True)
+
+
+@contextlib.contextmanager
+def generated(course: Course) -> Iterator[tuple[dict[str, Path], Path]]:
+    """nbgrader works in a spare folder and gradebook, so a failure leaves the course as it was."""
     with tempfile.TemporaryDirectory() as folder:
-        spare = Path(folder)
-        generate_assignment(course, spare)
-        if replace_copy and with_checks:
-            check_release(course, master, spare / course.name / course.notebook)
-        register(course, spare / "gradebook.db")
-        if replace_copy:
-            remember_copy(course)
-            for made in (path for path in (spare / course.name).rglob("*") if path.is_file()):
-                place = course.students_copy.parent / made.relative_to(spare / course.name)
-                is_notebook = made.suffix == ".ipynb"
-                write_whole(
-                    place, without_model_pictures(made) if is_notebook else made.read_bytes()
-                )
-            remember_copy(course)
+        generate_assignment(course, spare := Path(folder))
+        made = paths_in(spare / course.name)
+        yield {n: path for n, path in made.items() if not is_for_tests(n)}, spare / "gradebook.db"
+
+
+def paths_in(folder: Path) -> dict[str, Path]:
+    found = (path for path in sorted(folder.rglob("*")) if path.is_file() or path.is_symlink())
+    return {path.relative_to(folder).as_posix(): path for path in found}
+
+
+def withdraw(course: Course, made: dict[str, Path]) -> None:
+    """A person may have put a file there, so none is deleted."""
+    folder, kept = (
+        course.students_copy.parent,
+        course.state(f"withdrawn/{datetime.now():%F %H%M%S}"),
+    )
+    if gone := [name for name in paths_in(folder) if name not in made]:
+        for name in gone:
+            (kept / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(folder / name, kept / name)
+        course.warnings.append(f"No longer handed out, and moved to {kept}: {', '.join(gone)}")
+    for inner in sorted(folder.rglob("*"), reverse=True):
+        if inner.is_dir() and not any(inner.iterdir()):
+            inner.rmdir()
+
+
+def write_copies(course: Course, made: dict[str, Path], only_missing: bool) -> None:
+    for name, path in made.items():
+        place = course.students_copy.parent / name
+        if not (only_missing and place.exists()):
+            is_notebook = path.suffix == ".ipynb"
+            write_whole(place, without_model_pictures(path) if is_notebook else path.read_bytes())
+    remember_copy(course)
 
 
 def without_model_pictures(handout: Path) -> bytes:

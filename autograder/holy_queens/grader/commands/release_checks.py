@@ -19,8 +19,10 @@ CLOCK = re.compile(
 )
 
 
-def check_release(course: Course, master: Master, handout: Path) -> None:
-    cells = read_cells(handout)
+def check_release(course: Course, master: Master, made: dict[str, Path]) -> None:
+    """`made` are the files of the new handout."""
+    cells = read_cells(made[course.notebook])
+    master = master._replace(public={n: p for n, p in made.items() if p.suffix != ".ipynb"})
     if master.main_notebook:
         check_exercise(course, master, cells)
     if sys.platform != "win32":  # where nothing can be graded
@@ -84,6 +86,8 @@ def run_model_answer(course: Course, master: Master, handout: list[Cell]) -> Non
     with Launcher(sandbox_for(course, master)._replace(required=False)) as launcher:
         handed_out = HandedOut(course.assignment, handout)
         assessor = Assessor(master, handed_out, launcher, course.settings.marking)
-        course.warnings.extend(check_master(assessor))
+        course.alerts.extend(check_master(assessor))
+        if master.main_notebook and course.alerts:
+            raise Refusal("\n".join(["Nothing is handed out.", *course.alerts]))
         if master.main_notebook:
             course.warnings.extend(errors_in_handout(assessor)[:1])

@@ -39,6 +39,7 @@ class Course:
     root: Path
     assignment: Assignment
     warnings: list[str] = field(default_factory=list, compare=False)  # for the instructor
+    alerts: list[str] = field(default_factory=list, compare=False)  # which come before all else
     spare: Path | None = None  # in a dry run, the folder that takes all that is written
     exercise: Assignment | None = None  # the course's own, if this is another assignment
 
@@ -49,7 +50,7 @@ class Course:
         is_ours = course.master.is_file() and (course.root / "nbgrader_config.py").is_file()
         if is_ours and name in ("", course.name):
             return course
-        names = sorted({path.parent.name for path in course.folder("source").glob("[!.]*/*.ipynb")})
+        names = course.assignments
         if name in names:
             other = cls(course.root, Assignment(name, name), exercise=assignment)
             if not other.notebooks:
@@ -79,7 +80,12 @@ class Course:
     @cached_property
     def settings(self) -> Settings:
         settings = read_settings(self.settings_file)
-        return settings.of_other(self.assignment.name) if self.assignment.is_plain else settings
+        if not self.assignment.is_plain:
+            return settings
+        typed = [key for key in settings.assignments if self.assignment_named(key) == self.name]
+        if typed[1:]:
+            raise Refusal(f"{self.settings_file} has both {' and '.join(typed)}. Join them.")
+        return settings.of_other(typed[0] if typed else self.name)
 
     def change_settings(self, changes: dict[str, Any]) -> None:
         own = {"assignments": {self.name: changes}} if self.assignment.is_plain else changes
@@ -135,6 +141,12 @@ class Course:
         ]
         return list(dict.fromkeys([*own, *graded]))
 
+    @cached_property
+    def own_files(self) -> set[str]:
+        """Those beside the master that take the place of a student's files of the same name."""
+        names = self.rules.files_in(self.folder("source") / self.name)
+        return {name for name in names if not name.endswith(".ipynb")} - {*self.rules.students_own}
+
     @property
     def notebook(self) -> str:
         """The file of the first."""
@@ -176,8 +188,21 @@ class Course:
         return self.home / ".holy-queens" / own / name
 
     def input(self, name: str) -> Path:
-        """A folder that people fill: adjustments or known."""
-        return self.root / name / (self.name if self.assignment.is_plain else "")
+        """A folder that people fill: adjustments or known. They may type it in any letter case."""
+        if not self.assignment.is_plain:
+            return self.root / name
+        usual = self.root / name / self.name
+        alike = (p for p in usual.parent.glob("*") if self.assignment_named(p.name) == self.name)
+        return usual if usual.exists() else min(alike, default=usual)
+
+    @cached_property
+    def assignments(self) -> list[str]:
+        return sorted({path.parent.name for path in self.folder("source").glob("[!.]*/*.ipynb")})
+
+    def assignment_named(self, typed: str) -> str:
+        """Empty if the course has none of that name, in any letter case."""
+        alike = [name for name in self.assignments if name.casefold() == typed.casefold()]
+        return typed if typed in alike else alike[0] if len(alike) == 1 else ""
 
     def output(self, name: str) -> Path:
         return self.home / (f"results/{self.name}" if self.assignment.is_plain else "") / name

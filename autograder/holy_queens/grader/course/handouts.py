@@ -1,13 +1,15 @@
 """Every student's copy that the course has handed out."""
 
+import contextlib
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
 from holy_queens.grader.assignment import Assignment
-from holy_queens.grader.errors import Refusal
+from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import save_state
 from holy_queens.grader.notebook.document import read_cells
-from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.notebook.handed_out import HandedOut, marks_of
 
 from .folder import Course
 
@@ -40,7 +42,17 @@ def read_handed_out(course: Course) -> HandedOut:
         (handed_out.further if path.stem in course.notebooks else handed_out.ungraded)[
             path.stem
         ] = copy
+    handed_out.rivals, handed_out.files = list(rivals_of(course)), course.own_files
     return handed_out
+
+
+def rivals_of(course: Course) -> Iterator[tuple[str, set[str]]]:
+    """The notebooks of the other assignments, as students have them if they are handed out."""
+    for master in course.folder("source").glob("[!.]*/[!.]*.ipynb"):
+        if (name := master.parent.name) != course.name:
+            copy = course.rules.root / course.rules.folders.release_directory / name / master.name
+            with contextlib.suppress(Unreadable, OSError):
+                yield name, marks_of(read_cells(copy if copy.exists() else master))
 
 
 def copies_of(course: Course) -> list[Path]:

@@ -18,6 +18,7 @@ from .folder import Course
 from .own_checks import Parts, parts_of
 from .questions import questions_of
 from .rules import Rules
+from .source_folder import every_file, left_out_notebooks, public_files, refuse_copies
 
 AUTOTEST = re.compile(r"(?m)^\s*#+ *(HASHED )?AUTOTEST\b")
 
@@ -68,6 +69,7 @@ class Master(NamedTuple):
     rules: Rules
     ungraded: list[Notebook]  # which run too, since they may make files for later ones
     files: dict[str, Path]  # that stand beside the notebooks
+    public: dict[str, Path]  # those that students have been given
 
     @property
     def main_notebook(self) -> str:
@@ -125,18 +127,27 @@ class Master(NamedTuple):
         return Document(self.answer_cells(), False, [])
 
 
-def read_master(course: Course) -> Master:
+def read_master(course: Course, is_visible: bool = False) -> Master:
+    """With `is_visible`, it has nothing that is hidden from students."""
     notebooks, checks, taken = list[Notebook](), list[Check](), set[str]()
     for name in course.notebooks:
-        notebooks.append(notebook := notebook_named(name, course)._replace(taken=frozenset(taken)))
+        notebook = notebook_named(name, course)._replace(taken=frozenset(taken))
+        if is_visible:
+            cells = [c._replace(source=course.rules.visible_part(c.source)) for c in notebook.cells]
+            notebook = notebook._replace(cells=cells)
+        notebooks.append(notebook)
         taken |= {cell.grade_id for cell in notebook.cells if cell.grade_id}
         checks += checks_of(notebook, course, checks)
-    folder, rules = course.master.parent, course.rules
-    ungraded = [
-        notebook_named(n, course) for n in course.all_notebooks if n not in course.notebooks
-    ]
-    files = {n: path for n, path in rules.files_in(folder).items() if path.suffix != ".ipynb"}
-    master = Master(notebooks, checks, folder, course.assignment, rules, ungraded, files)
+    folder = course.master.parent
+    refuse_copies(course, {n.name: read_own(folder / n.file).cells for n in notebooks})
+    course.warnings.extend(left_out_notebooks(course))
+    others = [name for name in course.all_notebooks if name not in course.notebooks]
+    ungraded = [notebook_named(name, course) for name in others]
+    public = public_files(course, files := every_file(course))
+    files = public if is_visible else files
+    master = Master(
+        notebooks, checks, folder, course.assignment, course.rules, ungraded, files, public
+    )
     if not (course.assignment.is_plain or master.answer_cells()):
         raise Refusal("The master has no answer cell. Mark the answer as an autograded answer.")
     return master

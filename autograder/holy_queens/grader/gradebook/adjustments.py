@@ -68,8 +68,8 @@ def read_decisions(course: Course, policy: Policy) -> list[Decision]:
     folder = course.input("adjustments")
     for path in sorted(folder.glob("[!.~]*")):
         name = path.relative_to(course.root).as_posix()
-        if path.is_dir():
-            if any(path.iterdir()) and not (course.folder("source") / path.name).is_dir():
+        if path.is_dir():  # one directly in adjustments/ is an assignment's, or is named as a stray
+            if any(path.iterdir()) and folder != course.root / "adjustments":
                 course.warnings.append(f"{name}/ is left out: move its files up, out of it.")
             continue
         try:

@@ -16,7 +16,7 @@ from holy_queens.grader.running.environment import imports_of, sandbox_for
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.readable import PACKAGE
 
-NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|babel|resvg-py)[<>=].*\n")
+NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|dateparser|resvg-py)[<>=].*\n")
 
 
 def packages_for(course: Course, master: Master) -> dict[str, str]:
@@ -36,9 +36,10 @@ def course_files(course: Course, master: Master) -> dict[str, bytes]:
     own = [course.state("handed_out.json"), course.settings_file]
     paths = {path.relative_to(course.root).as_posix(): path for path in own}
     paths |= {f"release/{course.name}/{path.name}": path for path in copies_of(course)}
-    for name, path in master.files.items():
-        inner = {f"{name}/{n}": p for n, p in master.rules.files_in(path).items()} or {name: path}
-        paths |= {f"source/{course.name}/{inner_name}": p for inner_name, p in inner.items()}
+    for step, own_files in (("source", master.files), ("release", master.public)):
+        for name, path in own_files.items():
+            inner = {f"{name}/{n}": p for n, p in master.rules.files_in(path).items()}
+            paths |= {f"{step}/{course.name}/{n}": p for n, p in (inner or {name: path}).items()}
     files = {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
     files |= {f"source/{course.name}/{n.file}": n.text.encode() for n in master.running_order}
     limits = {name: value for name, value in course.limits._asdict().items() if name != "read"}

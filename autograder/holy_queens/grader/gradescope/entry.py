@@ -18,6 +18,7 @@ from holy_queens.grader.files import write_whole
 from holy_queens.grader.judge.assess import Assessor
 from holy_queens.grader.judge.exercise import OUR_FAULT
 from holy_queens.grader.judge.model_answer import check_master
+from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.report.text import mistake_text, printable
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.running.environment import sandbox_for
@@ -25,15 +26,22 @@ from holy_queens.grader.sandbox.kernelspec import Interpreter
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.proof import prove
 from holy_queens.grader.sites.choose import choose
-from holy_queens.grader.sites.entries import SUBMISSION, folder_entries, is_litter, within
+from holy_queens.grader.sites.entries import (
+    SUBMISSION,
+    folder_entries,
+    is_litter,
+    within,
+    without_given,
+)
 from holy_queens.grader.sites.site import Claim
 
 MOST_MEMORY_MB = 512  # of Gradescope's default 768
+LATER = "These are the visible tests. Your score and feedback come when the grades are published."
 MOST_SECONDS = 480  # of its default 600
 
 
 @contextlib.contextmanager
-def assessor_in(root: Path, course: Course, master: Master) -> Iterator[Assessor]:
+def launcher_in(root: Path, course: Course, master: Master) -> Iterator[Launcher]:
     sandbox, user = sandbox_for(course, master), other_user()
     sandbox = sandbox._replace(
         limits=sandbox.limits._replace(memory_mb=min(sandbox.limits.memory_mb, MOST_MEMORY_MB)),
@@ -46,24 +54,31 @@ def assessor_in(root: Path, course: Course, master: Master) -> Iterator[Assessor
     with Launcher(sandbox) as launcher:
         if sandbox.required:
             prove(launcher, root / "source")
-        yield Assessor(master, read_handed_out(course), launcher, course.settings.marking)
+        yield launcher
 
 
-def assess_submission(root: Path, course: Course, master: Master) -> Assessment:
+def assess_submission(root: Path, course: Course, masters: list[Master]) -> list[Assessment]:
+    """By each master. Only the last is marked, since marking tries hidden cases."""
     handed_out = read_handed_out(course)
     try:
-        entries = within(SUBMISSION, folder_entries(root / "submission"))
+        entries = within(
+            SUBMISSION, without_given(folder_entries(root / "submission"), course.own_files)
+        )
         choice = choose(
             [Claim(e, file=e.path) for e in entries if not is_litter(e)],
             handed_out,
             course.notebook,
         )
     except Unreadable as cause:
-        return Assessment(str(cause))
-    with assessor_in(root, course, master) as assessor:
-        assessment = assessor.assess(choice.files.get(course.notebook), choice.files)
-    assessment.notes += choice.notes + choice.flags
-    return assessment
+        return [Assessment(str(cause))]
+    assessments = []
+    with launcher_in(root, course, masters[-1]) as launcher:
+        for master in masters:
+            marking = course.settings.marking if master is masters[-1] else None
+            assessor = Assessor(master, handed_out, launcher, marking)
+            assessments.append(assessor.assess(None, choice.files))
+    assessments[-1].notes += choice.notes + choice.flags
+    return assessments
 
 
 def other_user() -> str:
@@ -118,6 +133,24 @@ def as_results(assessment: Assessment, master: Master, show: str) -> dict[str, A
     }
 
 
+def with_visible_tests(results: dict[str, Any], seen: Assessment, master: Master) -> dict[str, Any]:
+    """`seen` comes from a master with nothing hidden. All else waits to be published."""
+    held = {"name": "Feedback", "output": results["output"], "visibility": "after_published"}
+    tests = [
+        {
+            "name": f"Visible tests: {check.title}",
+            "status": "failed" if verdict.message else "passed",
+            "output": printable(verdict.message),
+            "visibility": "visible",
+        }
+        for check in master.checks
+        if not check.by_hand and split_cell("\n".join(check.parts))
+        if (verdict := seen.verdicts.get(check.name))
+    ]
+    tests += [held, *results["tests"]]
+    return results | {"output": LATER, "visibility": "visible", "tests": tests}
+
+
 def course_in(root: Path, assignment: Assignment) -> tuple[Course, dict[str, str]]:
     orders = json.loads((root / "source" / "orders.json").read_text())
     return Course.at(root / "source" / "course", assignment, orders["assignment"]), orders
@@ -126,17 +159,26 @@ def course_in(root: Path, assignment: Assignment) -> tuple[Course, dict[str, str
 def prove_set_up(root: Path, assignment: Assignment) -> None:
     """A failure here stops the building of the autograder, where the instructor sees it."""
     course, _ = course_in(root, assignment)
-    with assessor_in(root, course, read_master(course)) as assessor:
-        print("\n".join(check_master(assessor)) or "The model answer gets full marks.")
+    with launcher_in(root, course, master := read_master(course)) as launcher:
+        assessor = Assessor(master, read_handed_out(course), launcher, course.settings.marking)
+        alerts = check_master(assessor)
+        # A plain master need not hold an answer, but it has to find all that it uses.
+        errors = [failure.error for failure in assessor.notebooks.model.failures.values()]
+        if alerts and (master.main_notebook or any(e and e.may_be_ours for e in errors)):
+            raise Refusal("\n".join(alerts))
+        print("\n".join(alerts) or "The model answer gets full marks.")
 
 
 def run(root: Path, assignment: Assignment) -> None:
     course, orders = course_in(root, assignment)
-    master = read_master(course)
+    master, show = read_master(course), orders["show"]
+    visible = [read_master(course, is_visible=True)] if show == "visible_tests" else []
     try:
-        assessment = assess_submission(root, course, master)
+        *seen, assessment = assess_submission(root, course, [*visible, master])
     except Refusal as refusal:
         print(refusal)  # Gradescope shows this to instructors alone
-        assessment = Assessment(OUR_FAULT)
-    results = as_results(assessment, master, orders["show"])
+        seen, assessment = [], Assessment(OUR_FAULT)
+    results = as_results(assessment, master, "after_published" if visible else show)
+    if seen and not assessment.unreadable:
+        results = with_visible_tests(results, seen[0], visible[0])
     write_whole(root / "results" / "results.json", json.dumps(results))

@@ -19,6 +19,7 @@ from holy_queens.grader.notebook.notebook_notes import cell_notes
 from holy_queens.grader.notebook.reading import Reading, read_answer
 from holy_queens.grader.results import Assessment, Verdict
 from holy_queens.grader.running.notebooks import Judged, NotebookJudge, Work
+from holy_queens.grader.running.scoring import STALE
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.scratch import Contents
 
@@ -28,11 +29,13 @@ from .exercise import OUR_FAULT, ExerciseJudge
 
 class Assessor:
     def __init__(
-        self, master: Master, handed_out: HandedOut, launcher: Launcher, marking: Marking
+        self, master: Master, handed_out: HandedOut, launcher: Launcher, marking: Marking | None
     ) -> None:
+        """Without `marking`, an exercise gets only its checks' verdicts."""
         self.master, self.handed_out, self.launcher = master, handed_out, launcher
         self.marking, self.script = marking, compile_script(master)
         self.notebooks = NotebookJudge(master, handed_out, launcher)
+        self.stale: list[str] = []  # the cells with a check of ours that the model answer fails
 
     def assess(self, raw: bytes | None, files: Files | None = None) -> Assessment:
         """`raw` is the first notebook, if it was handed in. Any further ones are among `files`."""
@@ -74,6 +77,7 @@ class Assessor:
         assessment.seconds += judged.run.seconds
         assessment.doubts += judged.doubts
         assessment.flags += [verdict.doubt for verdict in judged.verdicts.values() if verdict.doubt]
+        assessment.notes += [verdict.note for verdict in judged.verdicts.values() if verdict.note]
         assessment.is_certain &= all(trouble.is_limit for trouble in judged.troubles)
         return assessment
 
@@ -87,20 +91,36 @@ class Assessor:
         return documents
 
     def exercise_judge(self, work: Work, files: Contents) -> ExerciseJudge:
-        folder = self.notebooks.folder_for(self.notebooks.plans_for(work), files)
+        folder = self.notebooks.folder_for(
+            self.notebooks.plans_for(work), files, self.master.public
+        )
         return ExerciseJudge(
-            self.master, self.script, self.handed_out, self.launcher, self.marking, folder
+            self.master,
+            self.script.without(self.stale),
+            self.handed_out,
+            self.launcher,
+            self.marking,
+            folder,
         )
 
     def assess_exercise(
         self, reading: Reading, verdicts: dict[str, Verdict], work: Work, files: Contents
     ) -> Assessment:
+        """A stale test says nothing of the answer, so marking is not told of it."""
+        stale = {n: v for n, v in verdicts.items() if v.is_stale} | dict.fromkeys(self.stale, STALE)
+
+        def sound(found: dict[str, Verdict]) -> dict[str, Verdict]:
+            return {name: verdict for name, verdict in found.items() if name not in stale}
+
         def judge_again(version: Answer) -> dict[str, Verdict]:
             name = self.master.main_notebook
             edited = work | {name: version.put_into(work[name])}
-            return self.notebooks.judge(edited, files, is_shown=False).verdicts
+            return sound(self.notebooks.judge(edited, files, is_shown=False).verdicts)
 
-        return self.exercise_judge(work, files).assess_reading(reading, verdicts, judge_again)
+        judge = self.exercise_judge(work, files)
+        assessment = judge.assess_reading(reading, sound(verdicts), judge_again)
+        assessment.add(self.as_the_cells_say(stale))
+        return assessment
 
     def assess_plain(
         self, notebook: Notebook, document: Document, verdicts: dict[str, Verdict]

@@ -33,6 +33,7 @@ from .exercise import OUR_FAULT
 from .model_answer import check_cells, check_exercise
 
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
+TOO_LARGE = f"it is larger than the limit of {LARGEST_FILE >> 20} MB"
 in_worker: "Batch"
 
 
@@ -55,7 +56,7 @@ class Batch:
         self.course, self.master, self.handed_out = course, master, handed_out
         self.sandbox = sandbox
         self.assessor: Assessor | None = None
-        self.has_checked_cells = False
+        self.stale: list[str] = []  # the cells with a check of ours that the model answer fails
 
     @cached_property
     def context(self) -> bytes:
@@ -63,10 +64,15 @@ class Batch:
         master, sandbox = self.master, self.sandbox
         texts = [notebook.text for notebook in master.running_order]
         settings = [sandbox.limits, sandbox.confine, self.course.settings.marking, master.checks]
-        settings += [master.rules.as_config(), list(master.files), state_of(self.open().launcher)]
+        settings += [
+            master.rules.as_config(),
+            list(master.files),
+            list(master.public),
+            state_of(self.open().launcher),
+        ]
         digest = hashlib.sha256(repr([texts, settings, version("nbgrader")]).encode())
         for path in [
-            *master.files.values(),
+            *dict.fromkeys([*master.files.values(), *master.public.values()]),
             *copies_of(self.course),
             *sorted(PACKAGE.rglob("*.py")),
         ]:
@@ -79,6 +85,7 @@ class Batch:
             self.assessor = Assessor(
                 self.master, self.handed_out, launcher, self.course.settings.marking
             )
+        self.assessor.stale = self.stale
         return self.assessor
 
     def close(self) -> None:
@@ -91,41 +98,50 @@ class Batch:
         if self.sandbox.confine and self.sandbox.required:
             prove(self.open().launcher, self.course.state(""))
         self.course.warnings.extend(self.open().launcher.notes)
-        if self.course.recall("master_checked.json", str, "") != self.context.hex():
-            check_exercise(self.open())
-            save_state(self.course.state("master_checked.json"), self.context.hex())
+        alerts = self.once("exercise_checked.json", check_exercise)
+        self.stale = list(alerts)
+        self.course.alerts.extend(alerts.values())
 
-    def check_cells(self) -> None:
-        """The model answer can take long, so it runs only if no student passes some cell."""
-        if self.has_checked_cells:
-            return
-        self.has_checked_cells, shape = True, tuple[str, list[str]]
-        context, warnings = self.course.recall("cells_checked.json", shape, ("", []))
+    @cached_property
+    def alerts_on_cells(self) -> dict[str, str]:
+        """The model answer can take long, so this is asked only if no student passes some cell."""
+        return self.once("cells_checked.json", check_cells)
+
+    def once(self, file: str, check: Callable[[Assessor], dict[str, str]]) -> dict[str, str]:
+        """For as long as nothing changes."""
+        context, alerts = self.course.recall(file, tuple[str, dict[str, str]], ("", {}))
         if context != self.context.hex():
-            warnings = check_cells(self.open())
-            save_state(self.course.state("cells_checked.json"), (self.context.hex(), warnings))
-        self.course.warnings.extend(warnings)
+            alerts = check(self.open())
+            save_state(self.course.state(file), (self.context.hex(), alerts))
+        return dict(alerts)
 
-    def work_beside(self, notebook: Path) -> Files:
-        """With the notebook itself, and without nbgrader's paperwork."""
+    def paths_beside(self, notebook: Path) -> dict[str, Path]:
+        """With the notebook itself, and without nbgrader's paperwork or the course's own files."""
         paths = self.master.rules.files_in(notebook.parent)
         return {
-            name: path.read_bytes()
+            name: path
             for name, path in paths.items()
-            # A person may have put a link in place of the notebook.
-            if name not in (STAMP, SECRET) and path.is_file()
-            if path == notebook or not path.is_symlink()
+            if name not in (STAMP, SECRET) and name not in self.course.own_files and path.is_file()
+            if path == notebook or not path.is_symlink()  # a person may have put that link there
         }
 
+    def too_large(self, notebook: Path) -> list[str]:
+        paths = self.paths_beside(notebook)
+        return [name for name, path in paths.items() if path.stat().st_size > LARGEST_FILE]
+
+    def work_beside(self, notebook: Path) -> Files:
+        paths, large = self.paths_beside(notebook), self.too_large(notebook)
+        return {name: path.read_bytes() for name, path in paths.items() if name not in large}
+
     def key_of(self, path: Path) -> str:
-        digest = hashlib.sha256(self.context)
+        digest = hashlib.sha256(self.context + repr(self.too_large(path)).encode())
         for name, content in self.work_beside(path).items():
             digest.update(repr((name, len(content))).encode() + content)
         return digest.hexdigest()
 
     def recall(self, name: str, path: Path) -> Assessment | None:
-        if any(file.lstat().st_size > LARGEST_FILE for file in path.parent.rglob("*")):
-            return Assessment(f"it is larger than the limit of {LARGEST_FILE >> 20} MB")
+        if path.name in self.too_large(path):
+            return Assessment(TOO_LARGE)
         kept: Kept | None = self.course.recall(f"assessed/{name}.json", Kept, None)
         return kept.assessment if kept and kept.key == self.key_of(path) else None
 
@@ -138,6 +154,7 @@ class Batch:
             self.close()  # whatever was seen meanwhile means nothing
         else:
             return Assessment(f"{OUR_FAULT} (its fork server died twice)")
+        assessment.flags += [f"{file} is left out: {TOO_LARGE}" for file in self.too_large(path)]
         self.finish(assessment)
         if assessment.is_certain:  # doubt gets another try
             save_state(
@@ -161,11 +178,11 @@ class Batch:
                 done[name] = assessment
                 unpassed -= {check for check, v in assessment.verdicts.items() if not v.message}
                 if any(assessment.verdicts[c].limit for c in unpassed & assessment.verdicts.keys()):
-                    self.check_cells()  # before the whole class waits for that limit
+                    _ = self.alerts_on_cells  # which may stop, before a class waits for that limit
                 if name in waiting:
                     tick()
         if unpassed and any(assessment.verdicts for assessment in done.values()):
-            self.check_cells()
+            self.course.alerts.extend(a for c, a in self.alerts_on_cells.items() if c in unpassed)
         return done
 
     def in_parallel(self, paths: dict[str, Path], jobs: int) -> Generator[tuple[str, Assessment]]:

@@ -52,7 +52,7 @@ class ExerciseJudge:
         script: Script,
         handed_out: HandedOut,
         launcher: Launcher,
-        marking: Marking,
+        marking: Marking | None,
         folder: Contents,
     ) -> None:
         self.master, self.handed_out, self.launcher = master, handed_out, launcher
@@ -149,7 +149,7 @@ class ExerciseJudge:
     def mark(self, run: Run, judge_in_kernel: JudgeInKernel) -> None:
         """The verdicts stand even if marking fails."""
         assessment, verdicts = run.assessment, run.verdicts
-        if not run.failures:
+        if not (run.failures and self.marking):
             return
         bench = Workbench(self.master, self.script, self.session_for, judge_in_kernel)
         try:

@@ -2,12 +2,11 @@
 
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.notebook.reading import read_answer
-from holy_queens.grader.results import Verdict
 from holy_queens.grader.running.execution import Execution
-from holy_queens.grader.running.notebooks import Trouble, Work
+from holy_queens.grader.running.kernel import Failure
+from holy_queens.grader.running.notebooks import Trouble
 from holy_queens.grader.running.restoring import Planned
 from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
-from holy_queens.grader.sandbox.scratch import Contents
 
 from .assess import Assessor
 
@@ -18,63 +17,76 @@ SETTINGS = {
     "processes": "processes",
     "disk": "scratch_mb",
 }
-NOBODY = (
-    "The master's own answer does not get full marks, so nobody can be graded. The fault is in the "
-    "master or limits.toml, and not with any student."
-)
+NOBODY = "The master's own answer cannot run within our limits, so nobody is graded."
+MISSING = ("NameError", "FileNotFoundError")  # what a test meets after a cell that was cut short
 
 
-def remedy(trouble: Trouble, launcher: Launcher) -> str:
-    if (cause := trouble.error.cause) in SETTINGS:
+def remedy(failure: Failure, launcher: Launcher) -> str:
+    """Empty unless our own set-up is the cause."""
+    cause = failure.error.cause if failure.error else ""
+    if failure.error and failure.error.kind == "limit" and cause in SETTINGS:
         return f"Raise {SETTINGS[cause]} in limits.toml."
-    if cause in ("ModuleNotFoundError", "ImportError"):
-        return f"Install that package for {launcher.sandbox.interpreter.command[0]}."
+    if failure.is_refusal:
+        return (
+            "The sandbox refused that. Put a file beside the master, or name it under `read` in "
+            "limits.toml. Only --no-sandbox allows the network, or writing elsewhere."
+        )
+    if cause == "ModuleNotFoundError" and launcher.sandbox.interpreter.is_a_substitute:
+        return "Install the master's kernel, or activate the course's environment."
+    return ""
+
+
+def alert(check: str, cause: str) -> str:
     return (
-        "Put any file that it reads beside the master, or name it under `read` in limits.toml. "
-        "Only --no-sandbox allows the network."
+        f"The model answer fails the test {check}, which so scores 0 for the class: it "
+        f"{cause.rstrip('.')}. Mend that cell or install what it lacks, and grade again."
     )
 
 
-def model_work(assessor: Assessor) -> tuple[Work, Contents]:
-    """As if it were handed in, with the files that a student would replace."""
-    master = assessor.master
-    work = {notebook.name: notebook.cells for notebook in master.running_order}
-    return work, {n: path for n, path in master.files.items() if n in master.rules.students_own}
-
-
-def lost_in(verdicts: dict[str, Verdict]) -> list[str]:
-    return [f"{name}: {v.cause or v.message}" for name, v in verdicts.items() if v.message][:3]
-
-
-def check_exercise(assessor: Assessor) -> None:
-    """Our own checks, if the assignment has any."""
+def check_exercise(assessor: Assessor) -> dict[str, str]:
+    """Gives an alert for each cell with a check of ours that the model answer fails."""
     if not assessor.script.calls:
-        return
+        return {}
     try:
         answer = read_answer(assessor.master.model_answer(), assessor.handed_out).whole
-        faults = lost_in(assessor.exercise_judge(*model_work(assessor)).run(answer).verdicts)
+        verdicts = assessor.exercise_judge(*assessor.notebooks.model_work()).run(answer).verdicts
     except (GraderFault, Unreadable) as fault:
-        faults = [str(fault)]
-    if faults:
-        raise Refusal("\n".join([NOBODY, *faults]))
+        raise Refusal(f"The master's own answer cannot be graded: {fault}.") from fault
+    failed = {name: verdict for name, verdict in verdicts.items() if verdict.message}
+    for name, verdict in failed.items():
+        if verdict.limit or len(failed) == len(verdicts):
+            lead = (
+                f"{NOBODY} See limits.toml."
+                if verdict.limit
+                else "The master's own answer is wrong."
+            )
+            raise Refusal(f"{lead}\n{name}: {verdict.message}")
+    return {name: alert(name, f"gets this: {verdict.message}") for name, verdict in failed.items()}
 
 
-def check_cells(assessor: Assessor) -> list[str]:
-    """Gives warnings. A plain master need not hold an answer, so only our own limits stop it."""
-    judged = assessor.notebooks.judge(*model_work(assessor), is_shown=False)
-    faults = [
-        f"In {trouble.cell.notebook}.ipynb, {trouble}. {remedy(trouble, assessor.launcher)}"
-        for trouble in judged.troubles[:1]
-    ]
-    lost = lost_in(judged.verdicts)
-    if faults or (lost and assessor.master.main_notebook):
-        raise Refusal("\n".join([NOBODY, *(faults or lost)]))
-    return [f"The master's own answer loses points, so check this cell. {line}" for line in lost]
+def check_cells(assessor: Assessor) -> dict[str, str]:
+    """Likewise for the cells that run in the kernel. Only our own limits stop the grading."""
+    run, alerts = assessor.notebooks.model, {}
+    for name, verdict in assessor.notebooks.verdicts_of(run).items():
+        if not verdict.message:
+            continue
+        key = run.key_of(name)
+        error = run.failures[key].error
+        for i in [key, *(reversed(range(key)) if error and error.cause in MISSING else [])]:
+            if (cause := run.failures[i].error) and (
+                advice := remedy(run.failures[i], assessor.launcher)
+            ):
+                where = f"In {run.plan[i].notebook}.ipynb, {Trouble(run.plan[i], cause)}"
+                raise Refusal(f"{NOBODY}\n{where}. {advice}")
+        above = (run.failures[i].error for i in reversed(range(key)) if not run.plan[i].check)
+        first = next(filter(None, above), None) if error and error.cause in MISSING else None
+        after = f", after an earlier cell {first.described}" if first else ""
+        alerts[name] = alert(name, (error.described if error else "loses points") + after)
+    return alerts
 
 
 def check_master(assessor: Assessor) -> list[str]:
-    check_exercise(assessor)
-    return check_cells(assessor)
+    return list((check_exercise(assessor) | check_cells(assessor)).values())
 
 
 def errors_in_handout(assessor: Assessor) -> list[str]:
@@ -84,7 +96,7 @@ def errors_in_handout(assessor: Assessor) -> list[str]:
     for place, cell in enumerate(assessor.handed_out.cells):
         source = answers.get(cell.grade_id, cell.source) if cell.kind == "code" else ""
         plan.append(Planned(master.main_notebook, cell, source, source, place))
-    run = Execution(assessor.launcher, master.rules, plan, is_visible=True).run(dict(master.files))
+    run = Execution(assessor.launcher, master.rules, plan, is_visible=True).run(dict(master.public))
     return [
         f"In the student's copy, even with the model answer, cell {plan[i].name} {error.described}"
         for i, (error, *_) in sorted(run.failures.items())

@@ -228,7 +228,7 @@ def as_the_cells_say(
             new = Mistake(
                 label or check.title,
                 message,
-                question.hint,
+                "" if tried[0].is_stale else question.hint,
                 printed=tried[0].printed,
                 question=check.question,
                 why=BY_THE_CHECKS,

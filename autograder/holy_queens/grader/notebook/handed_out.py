@@ -1,12 +1,18 @@
 """What the students were given, so that it can be told from what they wrote."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from holy_queens.grader.assignment import Assignment
 
 from .document import Cell
 from .statements import Statement, needed_by, split_cell
+
+
+def marks_of(cells: list[Cell]) -> set[str]:
+    """What tells one notebook from another: its ids and its lines."""
+    marks = (mark for cell in cells for mark in (cell.grade_id, *cell.source.split("\n")))
+    return {mark for mark in marks if len(mark) > 1}
 
 
 class HandedOut:
@@ -22,6 +28,8 @@ class HandedOut:
         self.assignment, self.cells = assignment, cells
         self.further: dict[str, HandedOut] = {}  # the assignment's other notebooks, by name
         self.ungraded: dict[str, HandedOut] = {}  # and those without a graded cell
+        self.rivals: list[tuple[str, set[str]]] = []  # the other assignments' notebooks, by marks
+        self.files: Collection[str] = ()  # the course's, which take the place of a student's
         self.ids = [[cell.grade_id for cell in cells if cell.grade_id], *earlier_ids]
         sources = {*earlier, *(cell.source for cell in cells if cell.kind == "code")}
         self.split = {source: split_cell(source) for source in sources}
@@ -57,12 +65,24 @@ class HandedOut:
 
     def likeness(self, cells: list[Cell]) -> float:
         """The share of the handed-out ids and texts that these cells have."""
+        return len(self.marks & marks_of(cells)) / max(1, len(self.marks))
 
-        def marks(of: list[Cell]) -> set[str]:
-            return {mark for cell in of for mark in (cell.grade_id, *cell.source.split("\n"))}
+    @cached_property
+    def marks(self) -> set[str]:
+        return marks_of(self.cells)
 
-        given = {mark for mark in marks(self.cells) if len(mark) > 1}
-        return len(given & marks(cells)) / max(1, len(given))
+    def better_home(self, cells: list[Cell]) -> str:
+        """Another assignment that these cells fit better. It may have been copied from this one."""
+        own = marks_of(cells)
+
+        def fit(given: set[str]) -> int:
+            return len(given & own) - len(given - own)
+
+        earlier = {line for source in self.split for line in source.split("\n")} & own
+        copies = [*self.further.values(), *self.ungraded.values()]
+        ours = max(fit(marks) for marks in [self.marks | earlier, *(c.marks for c in copies)])
+        fits = [(fit(marks), name) for name, marks in self.rivals]
+        return next((name for best, name in sorted(fits, reverse=True) if best > max(ours, 0)), "")
 
     def own_code(self, cells: list[Cell]) -> list[tuple[int, str]]:
         """The cells that the student wrote or changed, as a listing."""

@@ -54,7 +54,7 @@ def known_answers(course: Course, master: Master, handed_out: HandedOut) -> list
     kept: dict[str, Assessment] = course.recall("known.json", dict[str, Assessment], {})
     context, current = repr(sorted(prepare.handed_out)).encode(), {}
     for entry in (entry for entry in folder_entries(course.input("known")) if not is_litter(entry)):
-        if entry.parts[1:] and (course.folder("source") / entry.parts[0]).is_dir():
+        if entry.parts[1:] and course.assignment_named(entry.parts[0]):
             continue  # it is another assignment's
         try:
             key = digest(context + (raw := entry.read()))

@@ -39,7 +39,13 @@ def write_outputs(
     results = list(roll.results.values())
     source = download.describe() if download else "The course's own submissions, graded again."
     graded = ClassResults(
-        results, source, still_unclaimed(course), deadlines(roll), history.moved, course.warnings
+        results,
+        source,
+        still_unclaimed(course),
+        deadlines(roll),
+        history.moved,
+        course.warnings,
+        course.alerts,
     )
     files: dict[str, str | bytes] = {}
     if roster:

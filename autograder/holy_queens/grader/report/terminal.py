@@ -53,7 +53,7 @@ def show_class(graded: ClassResults, master: Master, course: Course) -> None:
     if len(graded.results) <= LONGEST_TABLE:
         show_table(graded.results, master)
     say(summary(graded, master), "bold")
-    flagged = [
+    flagged = graded.alerts + [
         f"{result.student_id}: {'; '.join(flags)}" for result, flags in trouble(graded.results)
     ]
     for flag, students in routine(graded.results).items():

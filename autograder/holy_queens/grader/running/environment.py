@@ -29,7 +29,7 @@ def sandbox_for(course: Course, master: Master) -> Sandbox:
         course.warnings.append(
             f"All notebooks ran in the kernel {name}, and none in {min(others)}."
         )
-    interpreter = interpreter or Interpreter()
+    interpreter = interpreter or Interpreter(is_a_substitute=True)
     arguments = (*interpreter.arguments, *master.rules.executor().extra_arguments)
     linked = [str(path.resolve()) for path in master.files.values() if path.is_dir()]
     secrets = [course.root, *map(course.folder, STEPS), course.gradebook, course.state("")]

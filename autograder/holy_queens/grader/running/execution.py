@@ -62,6 +62,9 @@ class Execution:
             self.rules.tidy(self.before_secrets[key])
         return self
 
+    def key_of(self, check: str) -> int:
+        return next(key for key, planned in enumerate(self.plan) if planned.check == check)
+
     def run_notebooks(self, folder: Contents) -> tuple[int, Outcome] | None:
         """Gives the cell that ended a kernel, and how."""
         waiting = [i for i, cell in enumerate(self.plan) if cell.source and i not in self.failures]

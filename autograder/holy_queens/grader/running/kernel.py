@@ -29,11 +29,13 @@ COMPARERS = re.compile(
 
 
 class Failure(NamedTuple):
-    """What the student's process says of a cell's error."""
+    """What the student's process says went wrong in a cell."""
 
     error: Outcome | None = None
     lines: list[tuple[int, int]] = []  # the cells and lines that it passed through
     cause: str = ""  # of a failed assert
+    is_refusal: bool = False  # whether the error came from the sandbox
+    warnings: list[str] = []  # that Python printed, in a cell without an error
 
     @property
     def is_timeout(self) -> bool:

@@ -1,9 +1,11 @@
 """Scoring the graded cells that run in the student's kernel, as nbgrader runs them.
 
 One run gives the scores. All that a student is shown comes from cells that ran before any hidden
-test, or from a second run without those.
+test or file was at hand, or from a second run without those.
 """
 
+from functools import cached_property, partial
+from pathlib import Path
 from typing import NamedTuple
 
 from nbformat import NotebookNode
@@ -18,7 +20,7 @@ from holy_queens.grader.sandbox.scratch import Contents
 
 from .execution import Execution
 from .restoring import Planned, Restorer
-from .scoring import explained, own_line, scored
+from .scoring import STALE, explained, own_line, result_of, scored
 
 SET_UP = "the lost points may be the fault of our set-up: "
 Work = dict[str, list[Cell]]  # by the name of each notebook that is handed in
@@ -61,13 +63,46 @@ class NotebookJudge:
     def judge(self, work: Work, files: Contents, is_shown: bool = True) -> Judged:
         """Without `is_shown`, only the scores are wanted."""
         plans = self.plans_for(work)
-        folder = self.folder_for(plans, files)
+        folder = self.folder_for(plans, files, self.master.files)
         judged = self.in_order([cell for plan in plans for cell in self.to_run(plan)], folder)
         as_given = [sorted(plan, key=lambda c: (c.place, not c.is_known)) for plan in plans]
         if as_given != plans and any(verdict.message for verdict in judged.verdicts.values()):
             other = self.in_order([c for plan in as_given for c in self.to_run(plan)], folder)
             judged = max(judged, other, key=lambda found: found.score)
-        return self.shown_too(judged, folder) if is_shown else judged
+        public = self.folder_for(plans, files, self.master.public)
+        return self.shown_too(judged, public) if is_shown else judged
+
+    def model_work(self) -> tuple[Work, Contents]:
+        """As if it were handed in, with the files that a student would replace."""
+        master = self.master
+        work = {notebook.name: notebook.cells for notebook in master.running_order}
+        return work, {n: path for n, path in master.files.items() if n in master.rules.students_own}
+
+    @cached_property
+    def model(self) -> Execution:
+        """The model answer's run. It may take long, so it is made only when something asks."""
+        work, files = self.model_work()
+        plans = self.plans_for(work)
+        plan = [cell for plan in plans for cell in self.to_run(plan)]
+        run = Execution(self.launcher, self.master.rules, plan, is_visible=False)
+        return run.run(self.folder_for(plans, files, self.master.files))
+
+    def models_result(self, check: str) -> str:
+        return result_of(self.model.cells[self.model.key_of(check)])
+
+    def verdicts_of(self, run: Execution) -> dict[str, Verdict]:
+        verdicts = {}
+        for i, name in ((i, cell.check) for i, cell in enumerate(run.plan) if cell.check):
+            check, failure = self.master.check(name), run.failures[i]
+            verdicts[name] = scored(check, run.cells[i], failure, partial(self.models_result, name))
+        return verdicts
+
+    def is_stale(self, check: str, run: Execution) -> bool:
+        """Whether the model answer lacks the same package, file or name of a library."""
+        error = run.failures[run.key_of(check)].error
+        if not (error and error.may_be_ours):
+            return False
+        return error == self.model.failures[self.model.key_of(check)].error
 
     def plans_for(self, work: Work) -> list[list[Planned]]:
         return [self.restorers[name].plan(work[name]) for name in self.restorers if name in work]
@@ -83,7 +118,9 @@ class NotebookJudge:
         end = max(needed, default=-1) + 1
         return plan[:end] + [cell._replace(source="", visible="") for cell in plan[end:]]
 
-    def folder_for(self, plans: list[list[Planned]], students: Contents) -> Contents:
+    def folder_for(
+        self, plans: list[list[Planned]], students: Contents, courses: dict[str, Path]
+    ) -> Contents:
         """As in nbgrader, the course's files win. The notebooks there hold no hidden test."""
         folder: Contents = {}
         visible_part = self.master.rules.visible_part
@@ -95,23 +132,20 @@ class NotebookJudge:
             text = notebook_text([cell.as_node() for cell in cells])
             folder[f"{plan[0].notebook}.ipynb"] = text.encode()
         own = self.master.rules.students_own
-        folder |= {name: path for name, path in self.master.files.items() if name not in own}
+        folder |= {name: path for name, path in courses.items() if name not in own}
         return folder | {name: file for name, file in students.items() if name not in folder}
 
     def in_order(self, plan: list[Planned], folder: Contents) -> Judged:
         run = Execution(self.launcher, self.master.rules, plan, is_visible=False).run(folder)
-        verdicts = {
-            cell.check: scored(self.master.check(cell.check), run.cells[i], run.failures[i])
-            for i, cell in enumerate(plan)
-            if cell.check
-        }
-        failed = [i for i, cell in enumerate(plan) if cell.check and verdicts[cell.check].message]
+        verdicts = self.verdicts_of(run)
+        verdicts |= {name: STALE for name in verdicts if self.is_stale(name, run)}
+        failed = failures_in(plan, verdicts)
         return Judged(verdicts, run, {}, *self.doubts_on(run, failed))
 
     def shown_too(self, judged: Judged, folder: Contents) -> Judged:
         run, plan, verdicts = judged.run, judged.run.plan, dict(judged.verdicts)
-        clean = run.first_secret
-        failed = [i for i, cell in enumerate(plan) if cell.check and verdicts[cell.check].message]
+        clean = run.first_secret if self.master.files == self.master.public else 0
+        failed = failures_in(plan, verdicts)
         with_outputs = [i for i, cell in run.cells.items() if cell.get("outputs")]
         last = max([-1, *failed, *with_outputs])
         second = Execution(self.launcher, self.master.rules, plan, is_visible=True)
@@ -132,7 +166,13 @@ class NotebookJudge:
         doubts, troubles = [], {}
         for i, (error, *_) in sorted(run.failures.items()):
             is_limit = error and error.kind == "limit" and error.cause not in ("recursion", "input")
-            if error and (is_limit or error.may_be_ours) and i <= max(failed, default=-1):
+            is_stale = run.plan[i].check and i not in failed
+            if (
+                error
+                and (is_limit or error.may_be_ours)
+                and not is_stale
+                and i <= max(failed, default=-1)
+            ):
                 troubles[i] = Trouble(run.plan[i], error)
         for i in failed:
             for trouble in [troubles[key] for key in troubles if key <= i][:1]:
@@ -142,3 +182,11 @@ class NotebookJudge:
             text = "the answer makes a test pass that must fail, so its checks may be rigged"
             doubts.append(Doubt(self.master.check(name).question, text))
         return list(dict.fromkeys(doubts)), list(troubles.values())
+
+
+def failures_in(plan: list[Planned], verdicts: dict[str, Verdict]) -> list[int]:
+    """Those that are the student's."""
+    failed = {
+        name for name, verdict in verdicts.items() if verdict.message and not verdict.is_stale
+    }
+    return [i for i, cell in enumerate(plan) if cell.check in failed]

@@ -1,9 +1,10 @@
 """From what cells gave in a kernel to their scores, by nbgrader's function, and to words."""
 
 import builtins
-import contextlib
+import copy
+import math
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from nbformat import NotebookNode
 from nbgrader.utils import determine_grade
@@ -24,36 +25,89 @@ LIMITED = {
     "disk": "files",
     "processes": "processes",
 }
-NO_SCORE = re.compile(r"False|np\.False_|np\.\w+\((.*)\)")
-FULL_MARKS = (
-    "{} ends in {}, for which nbgrader gives full marks: in the master, end it in an assert, or "
-    "wrap its score in float()"
+TRUE, FALSE = ("True", "np.True_"), ("False", "np.False_")
+NUMPY_NUMBER = re.compile(r"np\.(?:float|u?int)\d*\(([-+.\de]+)\)")
+STALE = Verdict(
+    0,
+    "The model answer fails this test too, so it is no fault of yours. Your instructor is told.",
+    label="the test itself fails",
+    is_stale=True,
 )
 
 
-def scored(check: Check, cell: NotebookNode, failure: Failure) -> Verdict:
+def result_of(cell: NotebookNode) -> str:
+    """The cell's last value, as text."""
+    return "".join(o.data.get("text/plain", "") for o in outputs_of(cell, ["execute_result"])[:1])
+
+
+def scored(
+    check: Check, cell: NotebookNode, failure: Failure, models_result: Callable[[], str]
+) -> Verdict:
+    """nbgrader's score, but for three cases in which that is not what the test's author meant."""
+    usual = by_nbgrader(check, cell, failure)
+    if usual.message and failure.warnings:
+        verdict = scored(check, without(failure.warnings, cell), Failure(), models_result)
+        note = f"{check.name} gave a warning, which costs nothing here, though it does in nbgrader"
+        return verdict._replace(note=note) if verdict.score != usual.score else usual
+    if usual.message or not check.points:
+        return usual
+    if (result := result_of(cell)) in FALSE:
+        return ends_in_false(check, models_result())
+    if (number := NUMPY_NUMBER.fullmatch(result)) and 0 <= float(number[1]) < check.points:
+        return ends_in_a_number(check, float(number[1]), models_result())
+    return usual
+
+
+def without(warnings: list[str], cell: NotebookNode) -> NotebookNode:
+    cell = copy.deepcopy(cell)
+    for output in outputs_of(cell, ["stderr"]):
+        for warning in warnings:
+            output.text = output.text.replace(warning, "")
+    cell.outputs = [output for output in cell.outputs if output.get("text") != ""]
+    return cell
+
+
+def ends_in_false(check: Check, models: str) -> Verdict:
+    if models in TRUE:
+        note = f"{check.name} ends in False, and so fails here, though it passes in nbgrader"
+        return Verdict(0, "This check ends in False.", label="it ends in False", note=note)
+    doubt = f"{check.name} ends in False and gets full marks; in the master, end it in an assert"
+    return Verdict(check.points, doubt="" if models in FALSE else doubt)
+
+
+def ends_in_a_number(check: Check, number: float, models: str) -> Verdict:
+    """It is only on show, and no score, if the model answer's is a number other than the points."""
+    found = NUMPY_NUMBER.fullmatch(models)
+    if found and not math.isclose(float(found[1]), check.points):
+        doubt = f"{check.name} ends in the number {number:g}, which is not taken for its score"
+        return Verdict(check.points, doubt="" if float(found[1]) == number else doubt)
+    note = f"{check.name} ends in a numpy number: its score here, and full marks in nbgrader"
+    return partly_right(number)._replace(note=note)
+
+
+def partly_right(score: float) -> Verdict:
+    return Verdict(
+        score, "Your code passed only part of this check.", label="it is only partly right"
+    )
+
+
+def by_nbgrader(check: Check, cell: NotebookNode, failure: Failure) -> Verdict:
     """Its words hold nothing that the run made, since that run has seen the hidden tests."""
-    result = "".join(o.data.get("text/plain", "") for o in outputs_of(cell, ["execute_result"])[:1])
     try:
         score = determine_grade(cell)[0]
     except (ValueError, KeyError):
         doubt = (
-            f"{check.name} ends in {result[:60] or 'no text'}, which is no score within its points"
+            f"{check.name} ends in {result_of(cell)[:60]!r}, which is no score within its points"
         )
         return Verdict(0, "This check gave no score.", cause=doubt, doubt=doubt)
     if score == check.points and (check.points or not outputs_of(cell, ["error", "stderr"])):
-        with contextlib.suppress(ValueError):
-            if (found := NO_SCORE.fullmatch(result)) and float(found[1] or 0) < check.points:
-                return Verdict(score, doubt=FULL_MARKS.format(check.name, result))
         return Verdict(score)
     [deciding, *_] = outputs_of(cell, ["error", "stderr", "execute_result"])
     if deciding.output_type == "execute_result" and (score or not failure.error):
-        return Verdict(
-            score, "Your code passed only part of this check.", label="it is only partly right"
-        )
+        return partly_right(score)
     if deciding.output_type == "stream" and not failure.error:
-        message = "Your code wrote a warning or an error to stderr, which fails a check."
-        return Verdict(0, message, cause=deciding.text[:300], label="a warning on stderr")
+        message = "Your code wrote to stderr, which fails a check."
+        return Verdict(0, message, cause=deciding.text[:300], label="text on stderr")
     return failed_with(failure.error or Outcome("error", detail=deciding.get("ename", "")[:60]))
 
 

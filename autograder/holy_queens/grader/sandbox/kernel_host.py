@@ -16,6 +16,7 @@ import textwrap
 import threading
 import time
 import traceback
+import warnings
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, cast
@@ -89,6 +90,7 @@ class KernelHost:
         self.kernel, self.shell = self.app.kernel, self.app.shell
         self.keys: dict[str, int] = {}  # by the file name of each cell, the grader's number for it
         self.error: BaseException | None = None
+        self.warnings: set[str] = set()  # as they were printed in this cell
         # IPython 9 colours each traceback a second time, for a history that nobody keeps.
         self.shell._format_exception_for_storage = lambda *_: {}
         self.warm_up(warm)
@@ -108,6 +110,7 @@ class KernelHost:
         seed_everything()
         vars(builtins)[asserts.MESSAGE] = asserts.compared
         asyncio.set_event_loop(loop := asyncio.new_event_loop())
+        warnings.formatwarning = partial(self.note_warning, warnings.formatwarning)
         self.connect(wire := Wire(channel))
         send = self.app.iopub_thread.schedule  # so that a reply comes after its cell's outputs
         self.shell.unobserve_all("exit_now")  # exit() would end the kernel in some later cell
@@ -149,7 +152,8 @@ class KernelHost:
             kernel.post_handler_hook()
 
     async def execute(self, key: int, message: dict[str, Any], shows_values: bool) -> Any:
-        """Gives any error, the cells and lines that it passed through, and an assert's cause."""
+        """Gives the fields of a `Failure`."""
+        self.warnings.clear()
         self.keys[get_file_name(message["content"]["code"])], self.error = key, None
         added = [asserts.ShowValues()] if shows_values else []
         self.shell.ast_transformers += added
@@ -159,9 +163,13 @@ class KernelHost:
             self.shell.ast_transformers = [t for t in self.shell.ast_transformers if t not in added]
         flush_descriptors()
         if (error := self.error) is None:
-            return None, [], ""
+            return None, [], "", False, [*self.warnings]
         cause = getattr(error.args[0], "cause", "") if error.args else ""
-        return as_outcome(error), self.lines_of(error, key), cause
+        return as_outcome(error), self.lines_of(error, key), cause, is_refusal(error), []
+
+    def note_warning(self, format_it: Any, *arguments: Any, **options: Any) -> str:
+        self.warnings.add(text := str(format_it(*arguments, **options)))
+        return text
 
     def show_figures_first(self, _: object) -> None:
         """After a cell, pyplot draws each open figure for nobody. One that is shown is closed."""
@@ -211,7 +219,19 @@ def as_outcome(error: BaseException) -> Outcome:
         return outcome._replace(detail=f"{name}: {error.msg}")
     if isinstance(error, AssertionError):  # numpy's and unittest's have several lines
         return outcome._replace(cause="AssertionError", detail=str(error).strip()[:600])
-    # A library may wrap the refusal that it met.
-    chain = [error, error.__cause__, error.__context__]
-    is_refused = any(isinstance(link, OSError | ImportError) for link in chain)
-    return outcome._replace(may_be_ours=outcome.may_be_ours or is_refused)
+    is_missing = any(isinstance(link, OSError | ImportError) for link in chain_of(error))
+    return outcome._replace(may_be_ours=outcome.may_be_ours or is_missing)
+
+
+def chain_of(error: BaseException | None) -> list[BaseException]:
+    """A library may wrap the error that it met."""
+    chain: list[BaseException] = []
+    while error is not None and len(chain) < 10:
+        chain.append(error)
+        error = error.__cause__ or error.__context__
+    return chain
+
+
+def is_refusal(error: BaseException) -> bool:
+    """Of the sandbox. Without the network, no name is found."""
+    return any(isinstance(link, PermissionError | socket.gaierror) for link in chain_of(error))

@@ -21,6 +21,7 @@ class Interpreter(NamedTuple):
     command: tuple[str, ...] = (sys.executable,)  # that starts Python
     variables: tuple[tuple[str, str], ...] = ()
     arguments: tuple[str, ...] = ()  # for ipykernel
+    is_a_substitute: bool = False  # for a kernel that is not installed
 
 
 def interpreter_of(kernel_name: str) -> Interpreter | None:

@@ -91,7 +91,7 @@ class Launcher:
         self.exchange(self.guards() if sandbox.confine else {})
 
     def start_server(self, far_end: socket.socket) -> "subprocess.Popen[bytes]":
-        command, variables, _ = self.sandbox.interpreter
+        command, variables, *_ = self.sandbox.interpreter
         # The server sets its own PATH and HOME. These are for any program that starts its Python.
         passed_on = ("PATH", "HOME", "LD_LIBRARY_PATH", "TZ")
         own = {name: os.environ[name] for name in passed_on if name in os.environ}

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import Files
 from holy_queens.grader.notebook.document import Document, as_notebook, read_document
+from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import Modules, as_modules
 
-from .entries import SUBMISSION, Bounds, is_litter, within, zip_entries
+from .entries import SUBMISSION, Bounds, is_litter, within, without_given, zip_entries
 from .plain import SECRET, STAMP
 from .site import Entry
 
@@ -29,8 +29,8 @@ class Candidate(NamedTuple):
 class Reader:
     """Opens an attempt's files, and the zips among them, within one set of bounds."""
 
-    def __init__(self, assignment: Assignment) -> None:
-        self.assignment = assignment
+    def __init__(self, handed_out: HandedOut) -> None:
+        self.assignment, self.given = handed_out.assignment, handed_out.files
         self.files = self.size = 0
         self.causes: dict[str, str] = {}
         self.modules: Modules = {}
@@ -60,7 +60,7 @@ class Reader:
     def members(self, raw: bytes, depth: int) -> list[Entry]:
         if depth >= DEEPEST_ZIP:
             raise Unreadable(f"zips are nested past the limit of {DEEPEST_ZIP} deep")
-        members = within(SUBMISSION, zip_entries(raw))
+        members = within(SUBMISSION, without_given(zip_entries(raw), self.given))
         used = Bounds(self.files + len(members), self.size + sum(member.size for member in members))
         if used.files > SUBMISSION.files or used.size > SUBMISSION.size:
             raise Unreadable("the student's zips together unpack to more than the limit")

@@ -4,8 +4,8 @@ import contextlib
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from holy_queens.grader.errors import Unreadable
-from holy_queens.grader.files import Files
+from holy_queens.grader.errors import Misfit, Unreadable
+from holy_queens.grader.files import LARGEST_FILE, Files
 from holy_queens.grader.notebook.bounds import bounded_reading
 from holy_queens.grader.notebook.document import Document
 from holy_queens.grader.notebook.handed_out import HandedOut
@@ -30,8 +30,10 @@ class Choice(NamedTuple):
 
 def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choice:
     """`usual_name` is the file of the assignment's first notebook."""
-    reader, claims = Reader(handed_out.assignment), sorted(claims, key=lambda claim: claim.serial)
-    files = within(SUBMISSION, (claim.entry for claim in claims if claim.file))
+    reader, claims = Reader(handed_out), sorted(claims, key=lambda claim: claim.serial)
+    # A file that is too large is not read, and does not stand in the way of the others.
+    entries = (c.entry for c in claims if c.file and c.entry.size <= LARGEST_FILE)
+    files = within(SUBMISSION, entries)
     reader.files, reader.size = len(files), sum(file.size for file in files)
     with bounded_reading():
         found = [
@@ -43,12 +45,16 @@ def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choic
         copies = {usual_name: handed_out}
         copies |= {f"{name}.ipynb": copy for name, copy in handed_out.further.items()}
         every = copies | {f"{name}.ipynb": copy for name, copy in handed_out.ungraded.items()}
-        homes = [copy_in(candidate, every) for candidate in found]
+        rivals = [handed_out.better_home(candidate.document.cells) for candidate in found]
+        homes = ["" if rival else copy_in(c, every) for c, rival in zip(found, rivals)]
         sorted_out = {name: [c for c, at in zip(found, homes) if at == name] for name in every}
-        for candidate in (c for c, home in zip(found, homes) if not home):
-            reader.causes[candidate.file] = "it is no notebook of this assignment"
+        misfits = {c.file: rival for c, rival, home in zip(found, rivals, homes) if not home}
+        for file, rival in misfits.items():
+            whose = f"a notebook of {rival}" if rival else "no notebook of this assignment"
+            reader.causes[file] = f"it is {whose}"
         if not (present := [name for name in copies if sorted_out[name]]):
-            raise Unreadable(why_none(reader))
+            cause = why_none(reader)
+            raise Misfit(cause, max(misfits.values())) if misfits else Unreadable(cause)
         first, *further = (best_of(sorted_out[n], reader, copies[n], n) for n in present)
     for claim in (claim for claim in claims if claim.other_name):
         with contextlib.suppress(Unreadable):
@@ -56,6 +62,8 @@ def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choic
     for name in every.keys() - copies.keys():
         for candidate in sorted_out[name]:
             first.files[name] = candidate.notebook
+    large = [claim.file for claim in claims if claim.file and claim.entry.size > LARGEST_FILE]
+    first.flags.extend(f"{file} is left out: {reader.causes[file]}" for file in large)
     for choice in further:
         first.files.update(choice.files)
         first.flags.extend(flag for flag in choice.flags if flag not in first.flags)
@@ -72,7 +80,10 @@ def copy_in(candidate: Candidate, copies: dict[str, HandedOut]) -> str:
     likeness, _, name = max((c.likeness(cells), n == own_name, n) for n, c in copies.items())
     if likeness >= LIKELY:
         return name
-    return own_name if own_name in copies else "" if handed_out.assignment.is_plain else first
+    name = handed_out.assignment.defines
+    if name and any(name in cell.source for cell in cells):  # it may be imported
+        return first
+    return own_name if own_name in copies else ""
 
 
 def modules_of(candidate: Candidate, reader: Reader) -> Modules:

@@ -11,7 +11,15 @@ from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.results import counted
 
 from . import SITES, plain
-from .entries import DOWNLOAD, file_entry, folder_entries, is_litter, within, zip_entries
+from .entries import (
+    DOWNLOAD,
+    file_entry,
+    folder_entries,
+    is_litter,
+    within,
+    without_given,
+    zip_entries,
+)
 from .layout import ANSWERS, suffix
 from .site import Claim, Entry, Row, fold, group_key
 
@@ -50,7 +58,7 @@ class Download(NamedTuple):
 
 def collect(source: Path, course: Course) -> Download:
     try:
-        listed = list_files(source)
+        listed = list_files(source, course.own_files)
     except Unreadable as cause:
         raise Refusal(f"{source} is refused: {cause}. Download it again, or in parts.") from cause
     entries = [entry for entry in listed if not is_litter(entry)]
@@ -58,9 +66,6 @@ def collect(source: Path, course: Course) -> Download:
     site, claims = site_claims(safe)
     if safe and not site:
         claims = list(plain.claim(safe, source.stem if source.is_file() else source.name, course))
-    if site == "Canvas" and len(course.notebooks) > 1:
-        # part-2.ipynb need not be a second attempt at part-1.ipynb. Their content will tell.
-        claims = [claim._replace(attempt="") for claim in claims]
     by_student: dict[str, list[Claim]] = {}
     for claim in claims:
         if claim.student_id:
@@ -81,11 +86,10 @@ def collect(source: Path, course: Course) -> Download:
     )
 
 
-def list_files(source: Path) -> list[Entry]:
-    if source.is_dir():
-        return within(DOWNLOAD, folder_entries(source))
-    if source.suffix.lower() == ".zip":
-        return within(DOWNLOAD, zip_entries(source))
+def list_files(source: Path, given: set[str]) -> list[Entry]:
+    if source.is_dir() or source.suffix.lower() == ".zip":
+        entries = folder_entries(source) if source.is_dir() else zip_entries(source)
+        return within(DOWNLOAD, without_given(entries, given))
     return [file_entry(source, source.parent)]
 
 

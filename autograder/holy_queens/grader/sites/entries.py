@@ -5,7 +5,7 @@ import os
 import stat
 import unicodedata
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -40,6 +40,14 @@ DOWNLOAD, SUBMISSION = Bounds(20_000, 4096 * MB), Bounds(2000, 200 * MB)
 def is_litter(entry: Entry) -> bool:
     name = entry.parts[-1]
     return bool(LITTER_FOLDERS & {*entry.parts}) or name in LITTER_FILES or name.startswith("._")
+
+
+def without_given(entries: Iterable[Entry], given: Collection[str]) -> Iterator[Entry]:
+    """Without large copies of the course's files. The course's own take their place anyway."""
+    for entry in entries:
+        ends = (f"{before}{name}" for name in given for before in "/_")  # a site adds to a name
+        if entry.size < MB or not f"/{entry.path}".endswith(tuple(ends)):
+            yield entry
 
 
 def within(bounds: Bounds, entries: Iterator[Entry]) -> list[Entry]:

@@ -1,19 +1,22 @@
 """Filing a download in the course, which remembers every student and attempt that it has seen."""
 
 import contextlib
+import os
+import shlex
+from collections import Counter
 from dataclasses import replace
 from datetime import tzinfo
 from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.errors import Unreadable
-from holy_queens.grader.files import Files, files_in, write_files
+from holy_queens.grader.errors import Misfit, Refusal, Unreadable
+from holy_queens.grader.files import LARGEST_FILE, Files, files_in, write_files
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.times import as_stamp
 
 from .choose import choose
 from .download import Download, Submission
-from .entries import SUBMISSION, folder_entries, is_litter
+from .entries import SUBMISSION, folder_entries, is_litter, without_given
 from .incoming import put_in_place
 from .originals import keep_original, keep_unclaimed
 from .plain import SECRET, STAMP
@@ -21,12 +24,33 @@ from .receipts import Receipt, digest, place_of_earlier, receipt_of, save_receip
 from .site import Claim
 
 MOST_ATTEMPTS = 20  # earlier ones that are kept for each student
+SAMPLE = 20  # submissions, by which a download is told to be another assignment's
 TO_LOOK = "To look at a file and change nothing, use --dry-run."
 
 
 class Intake:
     def __init__(self, course: Course, handed_out: HandedOut, zone: tzinfo) -> None:
         self.course, self.handed_out, self.zone = course, handed_out, zone
+
+    def refuse_misfit(self, download: Download) -> None:
+        """Before anything is filed. A few students may have handed in the wrong notebook."""
+        sample = download.submissions[:: 1 + len(download.submissions) // SAMPLE]
+        homes = []
+        for submission in sample:
+            try:
+                choose(submission.latest, self.handed_out, self.course.notebook)
+                homes.append(self.course.name)
+            except Misfit as misfit:
+                homes.append(misfit.assignment)
+            except Unreadable:
+                continue
+        if 2 * homes.count(self.course.name) < len(homes):
+            other = Counter(home for home in homes if home != self.course.name).most_common()[0][0]
+            advice = f"To grade them as {other}, give --assignment {shlex.quote(other)}."
+            raise Refusal(
+                f"These are not the notebooks of {self.course.name}, so nothing was graded or "
+                f"filed. {advice if other else 'They fit no assignment of this course.'}"
+            )
 
     def take(self, download: Download, in_place: bool) -> None:
         """`in_place` says that the download is the course's own submitted/ folder."""
@@ -43,9 +67,23 @@ class Intake:
             there = {path.stem for path in folder.glob("*.ipynb")}
             wanted = set(self.course.notebooks)
             if wanted - there and (there - wanted or not there):
-                entries = (entry for entry in folder_entries(folder) if not is_litter(entry))
-                work = (entry for entry in entries if entry.path not in (STAMP, SECRET))
-                self.adopt(student, [Claim(entry, student, entry.path) for entry in work])
+                self.adopt(student, self.claims_in_place(student))
+
+    def claims_in_place(self, student: str) -> list[Claim]:
+        entries = folder_entries(self.course.submitted(student).parent)
+        return [
+            Claim(entry, student, entry.path)
+            for entry in without_given(entries, self.handed_out.files)
+            if not is_litter(entry) and entry.path not in (STAMP, SECRET)
+        ]
+
+    def cause_in(self, claims: list[Claim]) -> str:
+        """Why nothing among these files can be graded, if that is so."""
+        try:
+            choose(claims, self.handed_out, self.course.notebook)
+        except Unreadable as cause:
+            return str(cause)
+        return ""
 
     def adopt(self, student: str, claims: list[Claim]) -> None:
         """A file that stands in submitted/ under another name than the notebook's."""
@@ -59,32 +97,53 @@ class Intake:
 
     def file(self, submission: Submission, site: str, is_alone: bool) -> None:
         student, old = submission.student_id, receipt_of(self.course, submission.student_id)
+        submission, passed_over = self.up_to_the_readable(submission, site)
         *others, new = (self.describe(student, claims, site) for claims in submission.attempts)
         earlier, waiting = old.earlier if old else [], list(zip(others, submission.attempts))
         new.name = max((receipt.name for receipt in [new, *others]), key=len)
+
+        def is_readable(receipt: Receipt) -> bool:
+            return not (receipt.unreadable or self.cause_in(self.claims_in_place(student)))
+
         files = None  # unless it takes the place of what stands in submitted/
         if old and new.is_same_as(old):
             latest = stored_receipt(self.course, student) or old
             self.refresh(latest, new, submission)
-        elif old and new.is_older_than(old, self.zone):
+        elif old and is_readable(old) and (cause := self.cause_in(submission.latest)):
+            latest = stored_receipt(self.course, student) or old
+            passed_over += [] if new.is_older_than(old, self.zone) else [cause]
+        elif old and new.is_older_than(old, self.zone) and is_readable(old):
             self.course.warnings.append(f"{student}: the course already has a later attempt.")
             latest = stored_receipt(self.course, student) or old
             waiting.append((new, submission.latest))
         else:
             earlier += self.set_aside(student, old)
-            latest, files = new, self.latest_files(submission, new, bool(old or others))
+            latest, files = new, self.latest_files(submission, new)
             if is_alone:
-                self.course.warnings.append(effect_of_one_file(student, old, site))
+                self.course.warnings.append(self.effect_of_one_file(student, old, site))
         for receipt, claims in waiting[-MOST_ATTEMPTS:]:
             if not any(receipt.is_same_as(known) for known in earlier):
                 chosen = self.chosen_files(receipt, claims, student)
                 write_files(place_of_earlier(self.course, student, receipt).parent, chosen)
                 earlier.append(receipt)
+        flags = [f"a later hand-in is set aside in originals/ ({cause})" for cause in passed_over]
+        latest.flags = list(dict.fromkeys([*latest.flags, *flags]))
         latest.earlier = [receipt for receipt in earlier if not receipt.unreadable][-MOST_ATTEMPTS:]
         if files is None:
             save_receipt(self.course, student, latest)
         else:
             put_in_place(self.course, student, latest, files)
+
+    def up_to_the_readable(self, submission: Submission, site: str) -> tuple[Submission, list[str]]:
+        """Without later attempts that cannot be read, if an earlier one can. Gives their causes."""
+        attempts, causes = submission.attempts, list[str]()
+        for count in range(len(attempts), 0, -1) if attempts[1:] else []:
+            if not (cause := self.cause_in(attempts[count - 1])):
+                for claims in attempts[count:]:
+                    self.describe(submission.student_id, claims, site)  # which keeps the files
+                return submission._replace(attempts=attempts[:count]), causes
+            causes.append(cause)
+        return submission, []
 
     def refresh(self, known: Receipt, new: Receipt, submission: Submission) -> None:
         """The site may say new things of the same files, as on their lateness."""
@@ -108,7 +167,7 @@ class Intake:
         write_files(place_of_earlier(self.course, student, old).parent, work)
         return [old]
 
-    def latest_files(self, submission: Submission, receipt: Receipt, has_earlier: bool) -> Files:
+    def latest_files(self, submission: Submission, receipt: Receipt) -> Files:
         if len(submission.attempts) > 1:
             receipt.notes.append(f"the latest of {len(submission.attempts)} attempts")
         if not submission.ordered:
@@ -116,8 +175,6 @@ class Intake:
                 "the attempts' times cannot be read, so this may not be the latest"
             )
         files = self.chosen_files(receipt, submission.latest, submission.student_id)
-        if receipt.unreadable and has_earlier:
-            receipt.unreadable += "; an earlier attempt is in originals/"
         if time := receipt.handed_in(self.zone):
             receipt.stamp = as_stamp(time)
             files[STAMP] = receipt.stamp.encode()
@@ -146,7 +203,9 @@ class Intake:
     def describe(self, student: str, claims: list[Claim], site: str) -> Receipt:
         """Also keeps the original of every file."""
         digests = []
-        for claim in claims if sum(claim.entry.size for claim in claims) <= SUBMISSION.size else []:
+        kept_claims = [claim for claim in claims if claim.entry.size <= LARGEST_FILE]
+        size = sum(claim.entry.size for claim in kept_claims)
+        for claim in kept_claims if size <= SUBMISSION.size else []:
             with contextlib.suppress(Unreadable):
                 name = claim.file or claim.entry.parts[-1]
                 kept = keep_original(self.course, student, name, claim.entry.read())
@@ -164,10 +223,9 @@ class Intake:
             receipt.flags.append(f"the hand-in time in {last.folder or STAMP!r} cannot be read")
         return receipt
 
-
-def effect_of_one_file(student: str, old: Receipt | None, site: str) -> str:
-    if old:
-        return f"This file replaces the work of {student}, which stays in originals/. {TO_LOOK}"
-    named = "" if site else ", named after the file"
-    undo = "To undo that, delete their folder in submitted/."
-    return f"{student} is a new student{named}. {undo} {TO_LOOK}"
+    def effect_of_one_file(self, student: str, old: Receipt | None, site: str) -> str:
+        if old:
+            return f"This file replaces the work of {student}, which stays in originals/. {TO_LOOK}"
+        named = "" if site else ", named after the file"
+        folder = os.path.relpath(self.course.submitted(student).parent, self.course.home)
+        return f"{student} is a new student{named}. To undo that, delete {folder}. {TO_LOOK}"

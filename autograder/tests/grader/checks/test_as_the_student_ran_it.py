@@ -11,13 +11,10 @@ from support import (
     FULL,
     REFERENCE,
     code_cell,
-    edit_master,
     edited,
     failed,
     flags_of,
     grade,
-    graded_cell,
-    grades,
     handed_in,
     marked,
     notebook_with,
@@ -195,11 +192,3 @@ def test_chance_and_the_clock_give_the_same_on_every_run(assessor):
     first, second = (assessor.assess(notebook).mistakes for _ in range(2))
     assert first == second
     assert len(first[0].printed) > 100
-
-
-def test_a_cell_that_ends_in_a_numpy_zero_is_flagged(course, tmp_path):
-    cell = graded_cell("extra", 2, "2 * np.sum(HolyQueens(np.eye(1)).board == 7)")
-    edit_master(course, lambda notebook: notebook["cells"].append(cell))
-    grade(course, write(tmp_path / "a.py", REFERENCE))
-    assert scores(course) == {"a": "52"}
-    assert "nbgrader gives full marks" in grades(course)["a"]["note"]

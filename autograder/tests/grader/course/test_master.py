@@ -167,11 +167,10 @@ def test_what_a_graded_cell_may_do(course, source, right, stub):
         ("assert (", "SyntaxError"),
     ],
 )
-def test_a_fault_in_the_master_grades_nobody(course, tmp_path, source, cause):
+def test_a_fault_in_the_master_stops_its_release(course, source, cause):
     edit_master(course, lambda notebook: cell_named(notebook, "search_six").update(source=source))
-    output = grade(course, write(tmp_path / "sample.py", REFERENCE), exit_code=1)
+    output = command("release", "--course", course.root, exit_code=1)
     assert cause.replace("extra", "search_six") in output
-    assert not (course.root / "grades.csv").exists()
 
 
 def test_a_cell_to_be_marked_by_hand_waits_for_a_person(course, tmp_path):

@@ -44,7 +44,7 @@ def test_a_row(course, adjusted, text, a, b, words):
 
 
 def test_a_subfolder_is_pointed_out(adjusted):
-    assert "adjustments/old/ is left out" in adjusted("student,add\na,1", "old/mine.csv")
+    assert "these count for none: adjustments/old/" in adjusted("student,add\na,1", "old/mine.csv")
 
 
 def test_a_time_holds_for_its_own_attempt(course, adjusted, tmp_path):

@@ -189,7 +189,6 @@ def test_outputs_run_no_script_and_are_bounded(course, tmp_path, page):
 @pytest.mark.parametrize(
     ("model", "test", "words"),
     [
-        ("import absent", "assert absent", "Install that package for "),
         (
             "x = sum(range(10**8))",
             "assert x and sum(range(10**8))",

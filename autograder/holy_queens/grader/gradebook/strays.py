@@ -1,0 +1,57 @@
+"""What is filed under a name that no assignment has, as after a renaming or a typing error."""
+
+import glob
+from collections import defaultdict
+from dataclasses import replace
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.settings import read_settings
+
+from .database import transaction
+
+MARKED = """
+SELECT DISTINCT assignment.name FROM assignment
+JOIN submitted_assignment s ON s.assignment_id = assignment.id
+JOIN submitted_notebook n ON n.assignment_id = s.id
+WHERE n.id IN (SELECT notebook_id FROM grade WHERE coalesce(manual_score, extra_credit) IS NOT NULL)
+OR n.id IN (SELECT notebook_id FROM comment WHERE manual_comment != '')
+"""
+RENAMED = (
+    "If you renamed that assignment, give it this name back, since the gradebook knows it so; "
+    "`title` in course.toml changes what students see. If it is gone for good, remove these."
+)
+
+
+def strays_in(course: Course) -> list[str]:
+    typed, stored = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+    for name in read_settings(course.settings_file).assignments:
+        typed[name].append(f"[assignments.{name}] in course.toml")
+    for folder in (course.root / "adjustments").glob("[!.]*/"):
+        if folder.is_dir() and any(folder.iterdir()):
+            typed[folder.name].append(f"adjustments/{folder.name}/")
+    for folder in course.root.glob(".holy-queens/assignments/*/history.json"):
+        if any(course.folder("submitted").glob(f"*/{glob.escape(folder.parent.name)}")):
+            stored[folder.parent.name].append("students' work in submitted/")
+    if course.gradebook.exists():
+        with transaction(course.gradebook) as db:
+            for (name,) in db.execute(MARKED):
+                stored[name].append("manual marks in the gradebook")
+    strays = {name for name in typed if not course.assignment_named(name)}
+    strays |= stored.keys() - {*course.assignments}
+    mistyped = f"Give it one of these names: {', '.join(course.assignments)}."
+    return [
+        f"No assignment is named {name}, so these count for none: "
+        f"{', '.join(stored[name] + typed[name])}. {RENAMED if stored[name] else mistyped}"
+        for name in sorted(strays)
+    ] + misplaced(course, typed)
+
+
+def misplaced(course: Course, typed: dict[str, list[str]]) -> list[str]:
+    """The course's own exercise has its settings and adjustments at the top."""
+    own = replace(course, assignment=course.exercise or course.assignment)
+    return [
+        f"These do not count: {', '.join(places)}. The settings of {own.name} stand at the top of "
+        "course.toml, and its adjustments directly in adjustments/."
+        for name, places in typed.items()
+        if places and own.master.exists() and course.assignment_named(name) == own.name
+    ]

@@ -1,0 +1,120 @@
+"""With default settings, nothing hidden reaches a student."""
+
+import json
+import shutil
+
+import pytest
+
+from plain import filled_in, lab, notebook_of
+from support import (
+    REFERENCE,
+    answer,
+    command,
+    grade,
+    graded_cell,
+    handed_in,
+    nbgrader,
+    regrade,
+    scores,
+    starting,
+    write,
+)
+
+pytestmark = pytest.mark.slow
+SECRET = "8675309"
+READS = (
+    "assert f(1) == 1\n### BEGIN HIDDEN TESTS\nassert f(open({!r}).read())\n### END HIDDEN TESTS"
+)
+PRINTS_ALL = "import pathlib\nprint([p.read_text() for p in pathlib.Path().rglob('*.txt')])\n"
+
+
+def release(course, **options):
+    return command("release", "--course", course.root, "--assignment", course.name, **options)
+
+
+def on_gradescope(course, root, content, *options):
+    command("gradescope", "--course", course.root, "--assignment", course.name, *options)
+    shutil.unpack_archive(course.output("gradescope.zip"), root / "source")
+    write(root / "submission/work.ipynb", content)
+    command("run-on-gradescope", root)
+    return json.loads((root / "results/results.json").read_text())
+
+
+@pytest.mark.parametrize("file", ["tests_only/cases.txt", "cases.txt"])
+def test_a_file_that_is_not_handed_out_serves_only_the_scores(tmp_path, file):
+    files = {file: SECRET, "notes.txt": "for all"}
+    course = lab(tmp_path / "c", {"q": ("def f(x): return x", READS.format(file))}, files)
+    assert "tests_only" not in release(course)
+    (course.students_copy.parent / "cases.txt").unlink(missing_ok=True)
+    work = json.dumps(filled_in(course, q=PRINTS_ALL + "def f(x): return x"))
+    grade(course, write(tmp_path / "a.ipynb", work), "--assignment", "lab")
+    assert scores(course) == {"a": "2"}
+    assert "for all" in (page := course.feedback("a").read_text()) and SECRET not in page
+    loud = json.dumps(
+        filled_in(course, q=PRINTS_ALL + f"def f(x): assert 0, open({file!r}).read()")
+    )
+    assert SECRET not in json.dumps(
+        on_gradescope(course, tmp_path / "g", loud, "--show", "visible")
+    )
+
+
+def test_a_holy_queens_answer_cannot_print_such_a_file(course, tmp_path):
+    write(course.master.parent / "tests_only/cases.txt", SECRET)
+    nbgrader(course, "generate_assignment", "holy_queens", "--force")
+    assert [path.name for path in course.students_copy.parent.iterdir()] == [course.notebook]
+    grade(course, write(tmp_path / "a.py", starting("search", PRINTS_ALL + "return None")))
+    assert "[]" in (page := course.feedback("a").read_text()) and SECRET not in page
+
+
+def test_the_release_folder_mirrors_the_source_and_is_listed(tmp_path):
+    second = notebook_of([graded_cell("other", 1, "assert 1")])
+    files = {"solutions.py": "", "two.ipynb": second, "extra/three.ipynb": second}
+    release(course := lab(tmp_path, {"q": ("x = 1", "assert x")}, files))
+    course.master.with_name("solutions.py").rename(course.master.with_name("data.csv"))
+    output = release(course)
+    assert "  data.csv (new)\n  lab.ipynb\n  two.ipynb\n" in output
+    assert "extra/three.ipynb has graded cells, but" in output
+    assert not course.students_copy.with_name("solutions.py").exists()
+    assert list(course.state("withdrawn").glob("*/solutions.py"))
+
+
+@pytest.mark.parametrize("name", ["lab-Copy1.ipynb", "lab_old.ipynb"])
+def test_a_stray_copy_of_the_master_stops_both_commands(tmp_path, name):
+    release(course := lab(tmp_path, {"q": ("x = 1", "assert x")}))
+    write(course.submitted("a"), json.dumps(filled_in(course)))
+    shutil.copy(course.master, course.master.with_name(name))
+    for output in (
+        release(course, exit_code=1),
+        regrade(course, "--assignment", "lab", exit_code=1),
+    ):
+        assert f"{name} looks like a copy of lab.ipynb" in output
+    assert not course.students_copy.with_name(name).exists()
+
+
+def test_gradescope_shows_at_once_only_what_the_visible_tests_give(course, tmp_path):
+    def at_once(name, code):
+        results = on_gradescope(course, tmp_path / name, handed_in(code))
+        assert all(t["visibility"] == "after_published" for t in results["tests"] if "score" in t)
+        shown = [test for test in results["tests"] if test["visibility"] == "visible"]
+        return results["score"], results["output"], shown
+
+    right = at_once("right", REFERENCE)
+    hidden_only = at_once("hidden", starting("propagate", "if self.num_rows == 24: return"))
+    assert hidden_only[0] < right[0] and hidden_only[1:] == right[1:]
+    assert {test["status"] for test in at_once("walls", answer("a07"))[2]} == {"passed", "failed"}
+
+
+def test_nbgraders_feedback_hides_every_assignments_tests_and_mark_scheme(course, tmp_path):
+    test = f"assert x\n### BEGIN HIDDEN TESTS\nassert x == {SECRET}\n### END HIDDEN TESTS"
+    config = (course.root / "nbgrader_config.py").read_text()
+    other = lab(course.root, {"q": (f"x = {SECRET}", test)}, config=config)
+    task = graded_cell("task", 1, "", grade=False, task=True)["metadata"]
+    scheme = f"Draw it.\n=== BEGIN MARK SCHEME ===\n{SECRET}\n=== END MARK SCHEME ==="
+    cells = json.loads(other.master.read_bytes())["cells"]
+    cells.append({"cell_type": "markdown", "id": "task", "metadata": task, "source": scheme})
+    write(other.master, notebook_of(cells))
+    release(other)
+    write(other.submitted("a"), json.dumps(filled_in(other, q="x = 1")))
+    nbgrader(other, "autograde", "lab")
+    nbgrader(other, "generate_feedback", "lab")
+    assert "Draw it." in (page := other.feedback("a").read_text()) and SECRET not in page
