@@ -142,10 +142,13 @@ class Course:
         return list(dict.fromkeys([*own, *graded]))
 
     @cached_property
-    def own_files(self) -> set[str]:
-        """Those beside the master that take the place of a student's files of the same name."""
-        names = self.rules.files_in(self.folder("source") / self.name)
-        return {name for name in names if not name.endswith(".ipynb")} - {*self.rules.students_own}
+    def own_files(self) -> dict[str, int]:
+        """The sizes of the files beside the master that take the place of a student's."""
+        return {
+            name: path.stat().st_size if path.exists() else 0
+            for name, path in self.rules.files_in(self.folder("source") / self.name).items()
+            if not name.endswith(".ipynb") and name not in self.rules.students_own
+        }
 
     @property
     def notebook(self) -> str:

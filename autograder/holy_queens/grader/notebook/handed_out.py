@@ -1,6 +1,6 @@
 """What the students were given, so that it can be told from what they wrote."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 
 from holy_queens.grader.assignment import Assignment
@@ -29,7 +29,7 @@ class HandedOut:
         self.further: dict[str, HandedOut] = {}  # the assignment's other notebooks, by name
         self.ungraded: dict[str, HandedOut] = {}  # and those without a graded cell
         self.rivals: list[tuple[str, set[str]]] = []  # the other assignments' notebooks, by marks
-        self.files: Collection[str] = ()  # the course's, which take the place of a student's
+        self.files: dict[str, int] = {}  # the sizes of the course's own
         self.ids = [[cell.grade_id for cell in cells if cell.grade_id], *earlier_ids]
         sources = {*earlier, *(cell.source for cell in cells if cell.kind == "code")}
         self.split = {source: split_cell(source) for source in sources}

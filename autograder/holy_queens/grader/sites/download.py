@@ -86,7 +86,7 @@ def collect(source: Path, course: Course) -> Download:
     )
 
 
-def list_files(source: Path, given: set[str]) -> list[Entry]:
+def list_files(source: Path, given: dict[str, int]) -> list[Entry]:
     if source.is_dir() or source.suffix.lower() == ".zip":
         entries = folder_entries(source) if source.is_dir() else zip_entries(source)
         return within(DOWNLOAD, without_given(entries, given))

@@ -5,7 +5,7 @@ import os
 import stat
 import unicodedata
 import zipfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -42,12 +42,16 @@ def is_litter(entry: Entry) -> bool:
     return bool(LITTER_FOLDERS & {*entry.parts}) or name in LITTER_FILES or name.startswith("._")
 
 
-def without_given(entries: Iterable[Entry], given: Collection[str]) -> Iterator[Entry]:
-    """Without large copies of the course's files. The course's own take their place anyway."""
-    for entry in entries:
-        ends = (f"{before}{name}" for name in given for before in "/_")  # a site adds to a name
-        if entry.size < MB or not f"/{entry.path}".endswith(tuple(ends)):
-            yield entry
+def without_given(entries: Iterable[Entry], given: Mapping[str, int]) -> Iterator[Entry]:
+    """Without large copies of the course's files, of which `given` has the sizes."""
+
+    def is_copy(entry: Entry, name: str) -> bool:
+        path = f"/{entry.path}"
+        if entry.size == given[name]:
+            return path.endswith((f"/{name}", f"_{name}"))  # a site adds to a name
+        return entry.size > LARGEST_FILE and path.endswith(f"/{name}")
+
+    return (e for e in entries if e.size < MB or not any(is_copy(e, name) for name in given))
 
 
 def within(bounds: Bounds, entries: Iterator[Entry]) -> list[Entry]:

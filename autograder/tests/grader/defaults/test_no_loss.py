@@ -141,6 +141,14 @@ def test_two_canvas_files_of_one_student_are_two_files(tmp_path):
     assert scores(course) == {"71": "2"}
 
 
+def test_a_file_whose_name_ends_like_the_courses_is_the_students_own(tmp_path):
+    question = ("open('clean_data.csv', 'w')", "open('clean_data.csv')")
+    course = released(lab(tmp_path / "c", {"q": question}, {"data.csv": "given"}))
+    files = {"lab.ipynb": json.dumps(filled_in(course, q="pass")), "clean_data.csv": "x" * 2**21}
+    grade(course, write(tmp_path / "class/a", files).parent, *LAB)
+    assert scores(course) == {"a": "2"}
+
+
 @pytest.mark.parametrize("in_place", [False, True])
 def test_a_hand_in_with_the_courses_large_file_is_graded(tmp_path, in_place):
     course = released(lab(tmp_path / "c", QUESTIONS, {"data/big.bin": "small here"}))
