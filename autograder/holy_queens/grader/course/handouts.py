@@ -9,7 +9,7 @@ from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import save_state
 from holy_queens.grader.notebook.document import read_cells
-from holy_queens.grader.notebook.handed_out import HandedOut, marks_of
+from holy_queens.grader.notebook.handed_out import HandedOut, Rival, marks_of
 
 from .folder import Course
 
@@ -25,7 +25,16 @@ def remember_copy(course: Course) -> tuple[list[str], list[list[str]]]:
             save_state(course.state("handed_out.json"), sources := sources + new)
         if (own := [cell.grade_id for cell in cells if cell.grade_id]) not in ids:
             save_state(course.state("handed_out_ids.json"), ids := [*ids, own])
+    known = earlier_marks(course)
+    present = [marks_of(read_cells(path)) for path in copies_of(course) if path.exists()]
+    if unknown := [marks for marks in present if marks not in known]:
+        save_state(course.state("handed_out_marks.json"), list(map(sorted, known + unknown)))
     return sources, ids
+
+
+def earlier_marks(course: Course) -> list[set[str]]:
+    marks: list[set[str]] = course.recall("handed_out_marks.json", list[set[str]], [])
+    return marks
 
 
 def read_handed_out(course: Course) -> HandedOut:
@@ -43,16 +52,19 @@ def read_handed_out(course: Course) -> HandedOut:
             path.stem
         ] = copy
     handed_out.rivals, handed_out.files = list(rivals_of(course)), course.own_files
+    handed_out.earlier_marks = earlier_marks(course)
     return handed_out
 
 
-def rivals_of(course: Course) -> Iterator[tuple[str, set[str]]]:
+def rivals_of(course: Course) -> Iterator[Rival]:
     """The notebooks of the other assignments, as students have them if they are handed out."""
     for master in course.folder("source").glob("[!.]*/[!.]*.ipynb"):
         if (name := master.parent.name) != course.name:
             copy = course.rules.root / course.rules.folders.release_directory / name / master.name
             with contextlib.suppress(Unreadable, OSError):
-                yield name, marks_of(read_cells(copy if copy.exists() else master))
+                yield Rival(
+                    name, copy.name, marks_of(read_cells(copy if copy.exists() else master))
+                )
 
 
 def copies_of(course: Course) -> list[Path]:

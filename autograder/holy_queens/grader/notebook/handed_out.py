@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from holy_queens.grader.assignment import Assignment
 
@@ -13,6 +14,14 @@ def marks_of(cells: list[Cell]) -> set[str]:
     """What tells one notebook from another: its ids and its lines."""
     marks = (mark for cell in cells for mark in (cell.grade_id, *cell.source.split("\n")))
     return {mark for mark in marks if len(mark) > 1}
+
+
+class Rival(NamedTuple):
+    """A notebook of another assignment."""
+
+    assignment: str
+    file: str
+    marks: set[str]
 
 
 class HandedOut:
@@ -28,7 +37,8 @@ class HandedOut:
         self.assignment, self.cells = assignment, cells
         self.further: dict[str, HandedOut] = {}  # the assignment's other notebooks, by name
         self.ungraded: dict[str, HandedOut] = {}  # and those without a graded cell
-        self.rivals: list[tuple[str, set[str]]] = []  # the other assignments' notebooks, by marks
+        self.rivals: list[Rival] = []
+        self.earlier_marks: list[set[str]] = []  # of each notebook that was ever handed out
         self.files: dict[str, int] = {}  # the sizes of the course's own
         self.ids = [[cell.grade_id for cell in cells if cell.grade_id], *earlier_ids]
         sources = {*earlier, *(cell.source for cell in cells if cell.kind == "code")}
@@ -71,18 +81,19 @@ class HandedOut:
     def marks(self) -> set[str]:
         return marks_of(self.cells)
 
-    def better_home(self, cells: list[Cell]) -> str:
-        """Another assignment that these cells fit better. It may have been copied from this one."""
+    def better_home(self, cells: list[Cell], file: str) -> str:
+        """Another assignment that these cells fit better. Only a tie goes by the file's name."""
         own = marks_of(cells)
 
         def fit(given: set[str]) -> int:
             return len(given & own) - len(given - own)
 
         earlier = {line for source in self.split for line in source.split("\n")} & own
-        copies = [*self.further.values(), *self.ungraded.values()]
-        ours = max(fit(marks) for marks in [self.marks | earlier, *(c.marks for c in copies)])
-        fits = [(fit(marks), name) for name, marks in self.rivals]
-        return next((name for best, name in sorted(fits, reverse=True) if best > max(ours, 0)), "")
+        copies = [copy.marks for copy in (self.further | self.ungraded).values()]
+        ours = max(map(fit, [self.marks | earlier, *copies, *self.earlier_marks]))
+        fits = [(fit(rival.marks), rival.file == file, rival.assignment) for rival in self.rivals]
+        best, has_its_name, name = max(fits, default=(0, False, ""))
+        return name if best > 0 and (best, has_its_name) > (ours, False) else ""
 
     def own_code(self, cells: list[Cell]) -> list[tuple[int, str]]:
         """The cells that the student wrote or changed, as a listing."""

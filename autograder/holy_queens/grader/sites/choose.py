@@ -1,6 +1,7 @@
 """Choosing, among the files of one attempt, those that hold the answer."""
 
 import contextlib
+from collections.abc import Collection
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -45,7 +46,7 @@ def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choic
         copies = {usual_name: handed_out}
         copies |= {f"{name}.ipynb": copy for name, copy in handed_out.further.items()}
         every = copies | {f"{name}.ipynb": copy for name, copy in handed_out.ungraded.items()}
-        rivals = [handed_out.better_home(candidate.document.cells) for candidate in found]
+        rivals = [rival_of(candidate, handed_out, every) for candidate in found]
         homes = ["" if rival else copy_in(c, every) for c, rival in zip(found, rivals)]
         sorted_out = {name: [c for c, at in zip(found, homes) if at == name] for name in every}
         misfits = {c.file: rival for c, rival, home in zip(found, rivals, homes) if not home}
@@ -69,6 +70,11 @@ def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choic
         first.flags.extend(flag for flag in choice.flags if flag not in first.flags)
         first.notes.extend(note for note in choice.notes if note not in first.notes)
     return first._replace(files=own_files(reader, first.file, found) | first.files)
+
+
+def rival_of(candidate: Candidate, handed_out: HandedOut, ours: Collection[str]) -> str:
+    name = PurePosixPath(candidate.file).name
+    return handed_out.better_home(candidate.document.cells, "" if name in ours else name)
 
 
 def copy_in(candidate: Candidate, copies: dict[str, HandedOut]) -> str:

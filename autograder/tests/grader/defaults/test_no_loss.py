@@ -61,6 +61,18 @@ def test_another_assignments_download_is_refused(course, weeks, tmp_path):
     assert files_in(course.root / "submitted") == before
 
 
+def test_a_resit_is_told_from_the_exam_that_was_mended_since(tmp_path):
+    exam = released(lab(tmp_path / "c", QUESTIONS))
+    download = write(tmp_path / "1.zip", attempt("a", 1, work := filled_in(exam), "lab.ipynb"))
+    write(exam.root / "source/resit/resit.ipynb", exam.master.read_text())
+    released(plain_course(exam.root, "resit"))
+    later = write(tmp_path / "2.zip", attempt("a", 8, work, "resit.ipynb"))
+    assert "give --assignment resit" in grade(exam, later, *LAB, exit_code=1)
+    edit_master(exam, lambda notebook: cell_named(notebook, "two_test").update(source="assert two"))
+    grade(released(exam), download, *LAB)
+    assert scores(exam) == {"a": "6"}
+
+
 def test_a_wrong_or_unreadable_file_never_blocks_a_readable_one(weeks, tmp_path):
     first, second = weeks
     right, wrong = filled_in(first), filled_in(second, one="")
