@@ -101,6 +101,8 @@ def run(course: Course, source: Path | None, in_place: bool, options: Options) -
             save_policy(course, policy)
             if roster:
                 remember_roster(course, roster)
+            if download and not in_place:
+                intake.adopt_renamed()  # or good work under an old name would seem unreadable
             if download:
                 intake.take(download, in_place)
             intake.adopt_renamed()

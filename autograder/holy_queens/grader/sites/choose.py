@@ -27,6 +27,7 @@ class Choice(NamedTuple):
     notes: list[str]
     flags: list[str]
     serial: int
+    is_by_name_only: bool = False  # nothing in it tells that it is this assignment's
 
 
 def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choice:
@@ -69,7 +70,10 @@ def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choic
         first.files.update(choice.files)
         first.flags.extend(flag for flag in choice.flags if flag not in first.flags)
         first.notes.extend(note for note in choice.notes if note not in first.notes)
-    return first._replace(files=own_files(reader, first.file, found) | first.files)
+    return first._replace(
+        files=own_files(reader, first.file, found) | first.files,
+        is_by_name_only=not any(by_content(c, every) for name in present for c in sorted_out[name]),
+    )
 
 
 def rival_of(candidate: Candidate, handed_out: HandedOut, ours: Collection[str]) -> str:
@@ -79,6 +83,11 @@ def rival_of(candidate: Candidate, handed_out: HandedOut, ours: Collection[str])
 
 def copy_in(candidate: Candidate, copies: dict[str, HandedOut]) -> str:
     """The notebook of which it is a copy, by its content first: sites and students rename files."""
+    own_name = PurePosixPath(candidate.file).name
+    return by_content(candidate, copies) or (own_name if own_name in copies else "")
+
+
+def by_content(candidate: Candidate, copies: dict[str, HandedOut]) -> str:
     (first, handed_out), cells = next(iter(copies.items())), candidate.document.cells
     if any(handed_out.assignment.is_opened_in(cell.source) for cell in cells):
         return first
@@ -89,7 +98,7 @@ def copy_in(candidate: Candidate, copies: dict[str, HandedOut]) -> str:
     name = handed_out.assignment.defines
     if name and any(name in cell.source for cell in cells):  # it may be imported
         return first
-    return own_name if own_name in copies else ""
+    return ""
 
 
 def modules_of(candidate: Candidate, reader: Reader) -> Modules:

@@ -78,12 +78,12 @@ class Intake:
         ]
 
     def cause_in(self, claims: list[Claim]) -> str:
-        """Why nothing among these files can be graded, if that is so."""
+        """Why these files must not take the place of good work, if that is so."""
         try:
-            choose(claims, self.handed_out, self.course.notebook)
+            choice = choose(claims, self.handed_out, self.course.notebook)
         except Unreadable as cause:
             return str(cause)
-        return ""
+        return f"{choice.file} has only the notebook's name" if choice.is_by_name_only else ""
 
     def adopt(self, student: str, claims: list[Claim]) -> None:
         """A file that stands in submitted/ under another name than the notebook's."""

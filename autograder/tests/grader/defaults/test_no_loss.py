@@ -87,6 +87,18 @@ def test_a_wrong_or_unreadable_file_never_blocks_a_readable_one(weeks, tmp_path)
         assert "a later hand-in is set aside" in grades(first)[student]["note"]
 
 
+def test_good_work_stays_after_its_notebook_is_renamed(tmp_path):
+    course = released(lab(tmp_path / "c", QUESTIONS))
+    right, notes = filled_in(course), notebook_of([answer_cell("z", "zz = 0")])
+    grade(course, write(tmp_path / "1.zip", attempt("a", 1, right) | attempt("b", 1, right)), *LAB)
+    course.master.rename(course.master.with_name("week1.ipynb"))
+    later = attempt("a", 2, "%PDF", "a.pdf") | attempt("b", 2, notes, "week1.ipynb")
+    grade(
+        course := released(plain_course(course.root, "lab")), write(tmp_path / "2.zip", later), *LAB
+    )
+    assert scores(course) == {"a": "6", "b": "6"}
+
+
 def test_marks_follow_two_renamed_notebooks_that_share_a_cell_id(tmp_path):
     def part(number):
         why = graded_cell("why", 5, f"# Part {number}.", solution=True, locked=False)
