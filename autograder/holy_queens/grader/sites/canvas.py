@@ -20,17 +20,21 @@ LATE_POLICY = (
     'score, so switch off "Automatically apply deduction to late submissions" under Late Policies '
     "in the gradebook's settings."
 )
-# A group's name may end in a short number, as in `team_3`.
-FILE = re.compile(
+PATTERN = (
     r"(?:(?P<early>LATE_)?anon_(?P<code>[A-Za-z0-9]+)"
-    r"|(?P<name>.*?(?:_\d\d?(?=(?:_LATE)?_\d{3,}_\d{3,}_))?)(?P<late>_LATE)?_(?P<id>[1-9]\d*))"
+    r"|(?P<name>.*?%s)(?P<late>_LATE)?_(?P<id>[1-9]\d*))"
     r"_(?:(?P<serial>[1-9]\d{0,17})_|(?=(?:text|link)\.html$))(?P<file>.+)"
 )
+# A group's name may end in a short number, as in `team_3`, unless the site's ids are as short.
+FILE = re.compile(PATTERN % r"(?:_\d\d?(?=(?:_LATE)?_\d{3,}_\d{3,}_))?")
+FILE_WITH_SHORT_ID = re.compile(PATTERN % "")
 REPEAT = re.compile(r"-(?:\d|[0-9a-f-]{36})(?=\.\w+$)")
 
 
 def claim(entries: list[Entry]) -> Iterator[Claim]:
     found = list(named_like(FILE, entries))
+    if any(len(match["id"] or "anon") < 3 for _, match, _ in found):
+        found = list(named_like(FILE_WITH_SHORT_ID, entries))
     students = {(match["id"] or match["code"], match["name"]) for _, match, _ in found}
     if len(dict(students)) < len(students):
         return  # one number with two names is no user id: perhaps a year

@@ -39,6 +39,7 @@ LAYOUTS = [
     ("", ["a", "b"], ["week 3/a.ipynb", "week 3/b.py"]),
     ("", ["a_2026_3_x", "b_2026_3_x"], ["a_2026_3_x.ipynb", "b_2026_3_x.ipynb"]),
     ("Canvas", ["4021"], ["núñezliana_LATE_4021_88310_hw 1-2.ipynb"]),
+    ("Canvas", ["71", "72"], ["a_71_501_x.ipynb", "b_72_502_20231234_x.ipynb"]),
     ("Canvas", ["4021", "4022"], ["team_3_4021_88310_x.ipynb", "b_4022_88311_2026_1_x.ipynb"]),
     ("Canvas", ["4021", "aB3x9"], ["LATE_anon_aB3x9_88310_x.ipynb", "a_4021_text.html"]),
     ("Moodle", ["731"], ["Sample Núñez-Li_731_assignsubmission_file/sub/x_1_2_y.ipynb"]),
