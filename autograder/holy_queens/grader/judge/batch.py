@@ -104,7 +104,7 @@ class Batch:
 
     @cached_property
     def alerts_on_cells(self) -> dict[str, str]:
-        """The model answer can take long, so this is asked only if no student passes some cell."""
+        """The model answer can take long, so this is asked only of a cell that seems stale."""
         return self.once("cells_checked.json", check_cells)
 
     def once(self, file: str, check: Callable[[Assessor], dict[str, str]]) -> dict[str, str]:
@@ -181,8 +181,10 @@ class Batch:
                     _ = self.alerts_on_cells  # which may stop, before a class waits for that limit
                 if name in waiting:
                     tick()
-        if unpassed and any(assessment.verdicts for assessment in done.values()):
-            self.course.alerts.extend(a for c, a in self.alerts_on_cells.items() if c in unpassed)
+        verdicts = [item for assessment in done.values() for item in assessment.verdicts.items()]
+        suspect = unpassed | {c for c, v in verdicts if v.is_stale and c not in self.stale}
+        if suspect and verdicts:
+            self.course.alerts.extend(a for c, a in self.alerts_on_cells.items() if c in suspect)
         return done
 
     def in_parallel(self, paths: dict[str, Path], jobs: int) -> Generator[tuple[str, Assessment]]:

@@ -38,7 +38,7 @@ def remedy(failure: Failure, launcher: Launcher) -> str:
 
 def alert(check: str, cause: str) -> str:
     return (
-        f"The model answer fails the test {check}, which so scores 0 for the class: it "
+        f"The model answer fails the test {check}, and whoever fails it likewise gets 0: it "
         f"{cause.rstrip('.')}. Mend that cell or install what it lacks, and grade again."
     )
 
