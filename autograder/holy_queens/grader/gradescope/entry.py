@@ -58,7 +58,7 @@ def launcher_in(root: Path, course: Course, master: Master) -> Iterator[Launcher
 
 
 def assess_submission(root: Path, course: Course, masters: list[Master]) -> list[Assessment]:
-    """By each master. Only the last is marked, since marking tries hidden cases."""
+    """By each master, in the time that is left. Only the first is marked, with hidden cases."""
     handed_out = read_handed_out(course)
     try:
         entries = within(
@@ -72,12 +72,12 @@ def assess_submission(root: Path, course: Course, masters: list[Master]) -> list
     except Unreadable as cause:
         return [Assessment(str(cause))]
     assessments = []
-    with launcher_in(root, course, masters[-1]) as launcher:
+    with launcher_in(root, course, masters[0]) as launcher:
         for master in masters:
-            marking = course.settings.marking if master is masters[-1] else None
+            marking = course.settings.marking if master is masters[0] else None
             assessor = Assessor(master, handed_out, launcher, marking)
             assessments.append(assessor.assess(None, choice.files))
-    assessments[-1].notes += choice.notes + choice.flags
+    assessments[0].notes += choice.notes + choice.flags
     return assessments
 
 
@@ -174,7 +174,7 @@ def run(root: Path, assignment: Assignment) -> None:
     master, show = read_master(course), orders["show"]
     visible = [read_master(course, is_visible=True)] if show == "visible_tests" else []
     try:
-        *seen, assessment = assess_submission(root, course, [*visible, master])
+        assessment, *seen = assess_submission(root, course, [master, *visible])
     except Refusal as refusal:
         print(refusal)  # Gradescope shows this to instructors alone
         seen, assessment = [], Assessment(OUR_FAULT)
