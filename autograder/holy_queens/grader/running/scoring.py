@@ -25,8 +25,8 @@ LIMITED = {
     "disk": "files",
     "processes": "processes",
 }
-TRUE, FALSE = ("True", "np.True_"), ("False", "np.False_")
-NUMPY_NUMBER = re.compile(r"np\.(?:float|u?int)\d*\(([-+.\de]+)\)")
+FALSE = ("False", "np.False_")
+NUMPY_NUMBER = re.compile(r"np\.(?:float|u?int)\d*\(([-+.\de]+|nan|-?inf)\)")
 STALE = Verdict(
     0,
     "The model answer fails this test too, so it is no fault of yours. Your instructor is told.",
@@ -51,9 +51,9 @@ def scored(
         return verdict._replace(note=note) if verdict.score != usual.score else usual
     if usual.message or not check.points:
         return usual
-    if (result := result_of(cell)) in FALSE:
-        return ends_in_false(check, models_result())
-    if (number := NUMPY_NUMBER.fullmatch(result)) and 0 <= float(number[1]) < check.points:
+    if "False" in (result := result_of(cell)):
+        return ends_in_false(check, result, models_result())
+    if (number := NUMPY_NUMBER.fullmatch(result)) and float(number[1]) != check.points:
         return ends_in_a_number(check, float(number[1]), models_result())
     return usual
 
@@ -67,22 +67,34 @@ def without(warnings: list[str], cell: NotebookNode) -> NotebookNode:
     return cell
 
 
-def ends_in_false(check: Check, models: str) -> Verdict:
-    if models in TRUE:
+def ends_in_false(check: Check, result: str, models: str) -> Verdict:
+    """Also in an array or a tuple, where the model answer's has nothing but True."""
+
+    def bare(text: str) -> str:
+        return re.sub(r"np\.|[\s_]", "", text)
+
+    if bare(result).replace("False", "True") == bare(models):
         note = f"{check.name} ends in False, and so fails here, though it passes in nbgrader"
         return Verdict(0, "This check ends in False.", label="it ends in False", note=note)
     doubt = f"{check.name} ends in False and gets full marks; in the master, end it in an assert"
-    return Verdict(check.points, doubt="" if models in FALSE else doubt)
+    return Verdict(check.points, doubt=doubt if result in FALSE and models not in FALSE else "")
 
 
 def ends_in_a_number(check: Check, number: float, models: str) -> Verdict:
     """It is only on show, and no score, if the model answer's is a number other than the points."""
-    found = NUMPY_NUMBER.fullmatch(models)
+    found, is_score = NUMPY_NUMBER.fullmatch(models), 0 <= number <= check.points
     if found and not math.isclose(float(found[1]), check.points):
         doubt = f"{check.name} ends in the number {number:g}, which is not taken for its score"
-        return Verdict(check.points, doubt="" if float(found[1]) == number else doubt)
+        return Verdict(check.points, doubt=doubt if is_score and float(found[1]) != number else "")
+    if not is_score:
+        return no_score(check, f"{number:g}") if found else Verdict(check.points)
     note = f"{check.name} ends in a numpy number: its score here, and full marks in nbgrader"
     return partly_right(number)._replace(note=note)
+
+
+def no_score(check: Check, result: str) -> Verdict:
+    doubt = f"{check.name} ends in {result[:60]!r}, which is no score within its points"
+    return Verdict(0, "This check gave no score.", cause=doubt, doubt=doubt)
 
 
 def partly_right(score: float) -> Verdict:
@@ -96,10 +108,7 @@ def by_nbgrader(check: Check, cell: NotebookNode, failure: Failure) -> Verdict:
     try:
         score = determine_grade(cell)[0]
     except (ValueError, KeyError):
-        doubt = (
-            f"{check.name} ends in {result_of(cell)[:60]!r}, which is no score within its points"
-        )
-        return Verdict(0, "This check gave no score.", cause=doubt, doubt=doubt)
+        return no_score(check, result_of(cell))
     if score == check.points and (check.points or not outputs_of(cell, ["error", "stderr"])):
         return Verdict(score)
     [deciding, *_] = outputs_of(cell, ["error", "stderr", "execute_result"])

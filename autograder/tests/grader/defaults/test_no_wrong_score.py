@@ -33,6 +33,8 @@ CELLS = {
         "0",
         "",
     ),
+    "array": ("s = np.ones(2)", "s == 1", "s = np.arange(2)", "0", "array_test ends in False"),
+    "nan": ("s = np.int64(2)", "s", "s = np.float64('nan')", "0", "no score within its points"),
     "shown": ("s = False", "s", "s = False", "2", ""),
     "number": ("s = np.int64(2)", "s", "s = np.float64(0.5)", "0.5", "number_test ends in a numpy"),
     "error": ("s = np.float64(1e-9)", "s", "s = np.float64(2e-9)", "2", "not taken for its score"),
