@@ -12,7 +12,8 @@ if __import__("importlib.util").util.find_spec("holy_queens"):
 else:
 
     def refuse_holy_queens(notebook, resources):
-        if any("from holy_queens" in cell.source for cell in notebook.cells):
+        has_secrets = "tests_only" in __import__("os").listdir(resources["metadata"]["path"])
+        if has_secrets or any("from holy_queens" in cell.source for cell in notebook.cells):
             raise RuntimeError("Make this handout with `holy-queens release`.")
         return notebook, resources
 
@@ -20,15 +21,6 @@ else:
     c.GenerateFeedback.preprocessors.prepend(["nbgrader.preprocessors.ClearOutput"])
     c.GenerateFeedback.preprocessors.prepend(["nbgrader.preprocessors.ClearHiddenTests"])
     c.GenerateFeedback.preprocessors.prepend(["nbgrader.preprocessors.ClearMarkScheme"])
-
-
-# nbgrader would hand out the files that only tests may see.
-def without_tests_only(assignment, **_):
-    folder = c.CourseDirectory.get("release_directory", "release")
-    __import__("shutil").rmtree(f"{folder}/{assignment}/tests_only", ignore_errors=True)
-
-
-c.GenerateAssignment.post_convert_hook = without_tests_only
 
 # nbgrader scores any output on stderr as 0, but a warning is no mistake.
 c.IgnorePattern.enabled = True

@@ -6,6 +6,7 @@ from typing import Any
 
 from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.utils import is_grade, is_locked, is_solution
+from traitlets import Bool
 
 from holy_queens.assignment.exercise import HOLY_QUEENS
 from holy_queens.assignment.practice import practice_cases
@@ -14,16 +15,30 @@ from holy_queens.grader.commands.upgrade import opened
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import read_master
 from holy_queens.grader.course.rules import Rules
-from holy_queens.grader.course.source_folder import TESTS_ONLY
+from holy_queens.grader.course.source_folder import TESTS_ONLY, WITHHELD, withhold_secrets
 from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.handout.packing import inline
 
 
 class InlineHelpers(NbGraderPreprocessor):  # type: ignore[misc]
-    """Makes the student's copy work without this package."""
+    """Makes the student's copy work without this package, and keeps hidden files out of it."""
+
+    withholds = Bool(True).tag(config=True)
+
+    def withhold(self, assignment: str) -> None:
+        """nbgrader copies the other files before it converts a notebook."""
+        folders = self.parent.parent.coursedir
+        source, handout = (
+            Path(folders.format_path(step, ".", assignment))
+            for step in (folders.source_directory, folders.release_directory)
+        )
+        if names := withhold_secrets(source, handout, Rules(self.config, Path.cwd())):
+            self.log.warning(WITHHELD.format(", ".join(names)))
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         make_room_in_gradebook(resources["nbgrader"])
+        if self.withholds:
+            self.withhold(resources["nbgrader"]["assignment"])
         lesson = itertools.takewhile(lambda cell: not is_solution(cell), nb.cells)
         resources["lesson_outputs"] = {
             cell.source: cell.outputs

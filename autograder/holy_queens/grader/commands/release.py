@@ -22,7 +22,7 @@ from holy_queens.grader.course.config import importing_from
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import remember_copy
 from holy_queens.grader.course.master import read_master
-from holy_queens.grader.course.source_folder import is_for_tests
+from holy_queens.grader.course.source_folder import WITHHELD, withhold_secrets
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.gradebook.database import start_gradebook
@@ -57,8 +57,9 @@ def generated(course: Course) -> Iterator[tuple[dict[str, Path], Path]]:
     """nbgrader works in a spare folder and gradebook, so a failure leaves the course as it was."""
     with tempfile.TemporaryDirectory() as folder:
         generate_assignment(course, spare := Path(folder))
-        made = paths_in(spare / course.name)
-        yield {n: path for n, path in made.items() if not is_for_tests(n)}, spare / "gradebook.db"
+        if names := withhold_secrets(course.master.parent, spare / course.name, course.rules):
+            course.warnings.append(WITHHELD.format(", ".join(names)))
+        yield paths_in(spare / course.name), spare / "gradebook.db"
 
 
 def paths_in(folder: Path) -> dict[str, Path]:
@@ -130,6 +131,7 @@ def generate_assignment(course: Course, spare: Path) -> None:
     start_gradebook(spare / "gradebook.db")
     config, log = copy.deepcopy(course.config), logging.Logger("nbgrader")
     log.addHandler(errors := Errors())
+    config.InlineHelpers.withholds = False  # we do, and say so
     config.CourseDirectory.update(assignment_id=course.name, root=str(root))
     config.CourseDirectory.update(
         release_directory=str(spare), db_url=f"sqlite:///{spare / 'gradebook.db'}"

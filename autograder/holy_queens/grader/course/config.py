@@ -27,16 +27,10 @@ WITHOUT_US = ("ClearOutput", "ClearHiddenTests", "ClearMarkScheme")  # for the f
 IF_INSTALLED = 'if __import__("importlib.util").util.find_spec("holy_queens"):'
 REFUSAL = """\
     def refuse_holy_queens(notebook, resources):
-        if any("from holy_queens" in cell.source for cell in notebook.cells):
+        has_secrets = "tests_only" in __import__("os").listdir(resources["metadata"]["path"])
+        if has_secrets or any("from holy_queens" in cell.source for cell in notebook.cells):
             raise RuntimeError("Make this handout with `holy-queens release`.")
         return notebook, resources
-"""
-WITHOUT_TESTS_ONLY = """\
-# nbgrader would hand out the files that only tests may see.
-def without_tests_only(assignment, **_):
-    folder = c.CourseDirectory.get("release_directory", "release")
-    __import__("shutil").rmtree(f"{folder}/{assignment}/tests_only", ignore_errors=True)
-c.GenerateAssignment.post_convert_hook = without_tests_only
 """
 QUIET = logging.Logger("nbgrader", logging.CRITICAL)
 
@@ -118,8 +112,6 @@ def add_to_config(root: Path) -> list[str]:
         others = [line_for(config, "GenerateFeedback", "prepend", step) for step in steps]
         lines = [IF_INSTALLED, *ours, "else:", *REFUSAL.splitlines(), *others]
         lines.append(line_for(config, "GenerateAssignment", "prepend", "refuse_holy_queens"))
-    if "post_convert_hook" not in config.GenerateAssignment:
-        lines += WITHOUT_TESTS_ONLY.splitlines()
     if "to" not in read_config(root).ExportPlugin:
         lines.append('c.ExportPlugin.to = "nbgrader_export.csv"  # since grades.csv is ours')
     if lines:

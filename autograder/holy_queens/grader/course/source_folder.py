@@ -2,20 +2,52 @@
 
 import filecmp
 import itertools
+import os
 import re
 from pathlib import Path
 
+from nbgrader.preprocessors import ClearSolutions
+
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.files import LARGEST_FILE
 from holy_queens.grader.notebook.document import Cell
 
 from .folder import GRADED, Course
+from .rules import Rules
 
 TESTS_ONLY = "tests_only"
+WITHHELD = "Not handed out, for the marked solutions, hidden tests or tests_only/ files in them: {}"
 COPY = re.compile(r"(?i)(?:copy[ _]of[ _])?(.*?)(?:-copy\d*| copy(?: \d+)?| ?\(\d+\))?")
 
 
 def is_for_tests(name: str) -> bool:
-    return name.split("/")[0].lower() == TESTS_ONLY
+    return TESTS_ONLY in name.lower().split("/")
+
+
+def withhold_secrets(source: Path, handout: Path, rules: Rules) -> list[str]:
+    """Deletes what nbgrader has copied and must not hand out. Gives the surprising ones."""
+    markers = (
+        rules.hiders[0].begin_test_delimeter,
+        ClearSolutions(parent=rules.generate).begin_solution_delimeter,
+    )
+    surprising = []
+    for path in sorted(handout.rglob("*"), reverse=True):
+        name = path.relative_to(handout).as_posix()
+        is_linked = is_for_tests(os.path.relpath((source / name).resolve(), source.resolve()))
+        is_copied = path.is_file() and (path.suffix != ".ipynb" or "/" in name)
+        if is_for_tests(name):
+            (path.rmdir if path.is_dir() else path.unlink)()
+        elif is_copied and (is_linked or holds_any(path, markers)):
+            path.unlink()
+            surprising.append(name)
+    return surprising
+
+
+def holds_any(path: Path, words: tuple[str, ...]) -> bool:
+    if path.stat().st_size > LARGEST_FILE:
+        return False
+    content = path.read_bytes()
+    return any(word.encode() in content for word in words)
 
 
 def every_file(course: Course) -> dict[str, Path]:

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from holy_queens.grader.files import files_in
 from plain import filled_in, lab, notebook_of
 from support import (
     REFERENCE,
@@ -64,6 +65,15 @@ def test_a_holy_queens_answer_cannot_print_such_a_file(course, tmp_path):
     assert [path.name for path in course.students_copy.parent.iterdir()] == [course.notebook]
     grade(course, write(tmp_path / "a.py", starting("search", PRINTS_ALL + "return None")))
     assert "[]" in (page := course.feedback("a").read_text()) and SECRET not in page
+
+
+def test_no_backup_of_the_master_and_no_link_to_a_hidden_file_is_handed_out(tmp_path):
+    files = {"tests_only/cases.txt": SECRET, "data/tests_only/x.txt": SECRET, "data/y.txt": ""}
+    course = lab(tmp_path, {"q": ("x = 1", READS.format("cases.txt"))}, files)
+    write(course.master.with_name("lab.ipynb~"), course.master.read_text())
+    course.master.with_name("cases.txt").symlink_to("tests_only/cases.txt")
+    assert "lab.ipynb~, cases.txt" in release(course)
+    assert set(files_in(course.students_copy.parent)) == {"lab.ipynb", "data/y.txt"}
 
 
 def test_the_release_folder_mirrors_the_source_and_is_listed(tmp_path):
