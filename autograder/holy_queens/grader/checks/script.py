@@ -32,8 +32,8 @@ def compile_script(master: Master) -> Script:
     checks = [check for check in master.checks_in(master.notebooks[0]) if not check.by_hand]
     names_of: dict[str, set[str]] = {}
     for check in checks:
-        words = re.findall(r"\w+", re.sub("(?m)#.*", "", "\n".join(check.parts)))
+        words = re.findall(r"\w+", re.sub("(?m)#.*", "", "\n".join(check.code)))
         names_of.setdefault(check.question, set()).update(words)
-    calls = {c: compile(c.parts.calls, "<master>", "exec") for c in checks if c.parts.calls}
+    calls = {c: compile(c.code.calls, "<master>", "exec") for c in checks if c.code.calls}
     names = {name: pkgutil.resolve_name(home) for name, home in master.assignment.checks}
     return Script(calls, names, names_of)

@@ -58,7 +58,7 @@ def clock_warnings(master: Master) -> list[str]:
         f"The graded cell {check.name} reads a clock, so its score may differ from one machine to "
         "the next."
         for check in master.checks
-        if check.is_in_kernel and CLOCK.search(check.parts.rest)
+        if check.is_in_kernel and CLOCK.search(check.code.rest)
     ]
 
 

@@ -15,7 +15,7 @@ from holy_queens.grader.files import decode
 from holy_queens.grader.notebook.document import Cell, Document, read_notebook
 
 from .folder import Course
-from .own_checks import Parts, parts_of
+from .own_checks import CheckCode, code_of
 from .questions import questions_of
 from .rules import Rules
 from .source_folder import every_file, left_out_notebooks, public_files, refuse_copies
@@ -34,11 +34,11 @@ class Check(NamedTuple):
     has_title: bool  # a comment, or for a cell marked by hand, an id that a person chose
     prompt: str = ""  # of a cell that is marked by hand: its task, or the text above it
     notebook: str = ""
-    parts: Parts = Parts("", "")
+    code: CheckCode = CheckCode("", "")
 
     @property
     def is_in_kernel(self) -> bool:
-        return not self.by_hand and bool(self.parts.rest or not self.parts.calls)
+        return not self.by_hand and bool(self.code.rest or not self.code.calls)
 
 
 class Notebook(NamedTuple):
@@ -207,10 +207,12 @@ def checks_of(notebook: Notebook, course: Course, before: list[Check]) -> list[C
         asking = cell if is_task else above
         is_text = asking and asking.kind == "markdown" and not asking.nbgrader.get("solution")
         prompt = visible(asking.source) if asking and is_text and by_hand else ""
-        parts = Parts("", cell.source) if is_plain or by_hand else parts_of(cell.source, assignment)
+        code = (
+            CheckCode("", cell.source) if is_plain or by_hand else code_of(cell.source, assignment)
+        )
         name, points = notebook.name_of(cell.grade_id), points_of(cell)
         checks.append(
-            Check(name, title, points, by_hand, question, has_title, prompt, notebook.name, parts)
+            Check(name, title, points, by_hand, question, has_title, prompt, notebook.name, code)
         )
     return checks
 

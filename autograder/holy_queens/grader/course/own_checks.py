@@ -9,24 +9,24 @@ from holy_queens.grader.notebook.statements import Statement, split_cell
 from holy_queens.grader.sandbox.readable import PACKAGE
 
 
-class Parts(NamedTuple):
+class CheckCode(NamedTuple):
     calls: str  # which the grader makes, with the imports that they need
     rest: str  # which runs in the student's kernel; its lines keep their numbers
 
 
-def parts_of(source: str, assignment: Assignment) -> Parts:
+def code_of(source: str, assignment: Assignment) -> CheckCode:
     statements = split_cell(source) if assignment.checks else []
     imports = [s for s in statements if s.is_import and PACKAGE.name in s.source]
     checks = {*dict(assignment.checks)}.union(*(s.binds for s in imports))
     if not (calls := [s for s in statements if is_a_check(s, checks, assignment)]):
-        return Parts("", source)
+        return CheckCode("", source)
     others = [s for s in statements if s not in calls and s not in imports]
     unused = [s for s in imports if not any(s.binds & other.uses for other in others)]
     lines = source.split("\n")
     for statement in (*calls, *unused):
         first, count = statement.line - 1, statement.source.count("\n") + 1
         lines[first : first + count] = ["#"] * count
-    return Parts(
+    return CheckCode(
         "\n".join(s.source for s in (*imports, *calls)), "\n".join(lines) if others else ""
     )
 

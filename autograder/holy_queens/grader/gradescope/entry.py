@@ -144,7 +144,7 @@ def with_visible_tests(results: dict[str, Any], seen: Assessment, master: Master
             "visibility": "visible",
         }
         for check in master.checks
-        if not check.by_hand and split_cell("\n".join(check.parts))
+        if not check.by_hand and split_cell("\n".join(check.code))
         if (verdict := seen.verdicts.get(check.name))
     ]
     tests += [held, *results["tests"]]

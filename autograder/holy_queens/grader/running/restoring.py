@@ -88,7 +88,7 @@ class Restorer:
         if PACKAGE.name in cell.source and not check:  # the handout carries that code in its place
             copies = (c for c in self.handed_out.cells if c.grade_id == cell.grade_id != "")
             cell = cell._replace(source=next(copies, cell).source)
-        source = "" if cell.kind != "code" else check.parts.rest if check else cell.source
+        source = "" if cell.kind != "code" else check.code.rest if check else cell.source
         visible = self.master.rules.visible_part(source)
         scored = name if check and check.is_in_kernel else ""
         return Planned(self.notebook.name, cell, source, visible, place, check=scored)
