@@ -42,16 +42,21 @@ def judge_each_file_once(request, monkeypatch, shared):
     """Courses with equal masters and settings share their assessments, except in `afresh` tests."""
     if request.node.get_closest_marker("afresh"):
         return
-    check_master, assess = Batch.check_master, Batch.assess
+    check_master, assess = Batch.check_master, Batch.assess_anew
 
     def checked(batch):
-        shared(batch.context, lambda: check_master(batch))
+        def check():
+            check_master(batch)
+            return batch.stale
 
-    def assessed(batch, name, path):
-        return shared(batch.key_of(path).encode(), lambda: assess(batch, name, path))
+        if shared(batch.context, check) and not batch.stale:  # then this course is to be told too
+            check()
+
+    def assessed(batch, path):
+        return shared(batch.key_of(path).encode(), lambda: assess(batch, path))
 
     monkeypatch.setattr(Batch, "check_master", checked)
-    monkeypatch.setattr(Batch, "assess", assessed)
+    monkeypatch.setattr(Batch, "assess_anew", assessed)
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,10 @@
 """Reading and writing files, the same way everywhere."""
 
 import contextlib
+import hashlib
 import json
 import os
+import threading
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,6 +39,10 @@ def decode(raw: bytes) -> Decoded:
     return Decoded(text, encoding)
 
 
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
 def write_whole(path: Path, content: str | bytes) -> None:
     """Replace a file in one step, so that a kill leaves either the old one or the new."""
     raw = content.encode(errors="replace") if isinstance(content, str) else content
@@ -44,7 +50,7 @@ def write_whole(path: Path, content: str | bytes) -> None:
         if path.stat().st_size == len(raw) and path.read_bytes() == raw:
             return
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.draft")
+    draft = path.with_name(f".{os.getpid()}.{threading.get_ident()}.draft")
     try:
         draft.write_bytes(raw)
         draft.replace(path)
@@ -84,3 +90,8 @@ def load_state(path: Path, shape: Any, default: Any) -> Any:
             f"{path} is damaged ({error}), and cannot be rebuilt. Restore it from a backup, or "
             "delete it to go on without what it held."
         ) from error
+
+
+def as_sheet_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -46,15 +46,26 @@ class Place(NamedTuple):
             "faulty": "Look at line {}",
             "near": "Something is missing or wrong near line {}",
             "raised": "The error was raised here, at line {}",
+            "test": "It was raised by the test itself, at its line {}",
             "stopped": "It was stopped here, at line {}",
         }[self.role].format(self.line)
 
 
-class Output(NamedTuple):
-    """Of a student's cell, or pasted into one. It is not to be trusted."""
+class Executed(NamedTuple):
+    """The cells of one notebook, in nbformat. Both lists have the same cells."""
 
-    kind: str  # a media type, or the name of a stream, or "error"
-    content: str  # in base64, for a picture
+    for_marker: list[dict[str, Any]]
+    for_student: list[dict[str, Any]]  # with nothing hidden in them
+
+
+BLANK = "blank"  # the sameness of every answer that is missing
+
+
+class Span(NamedTuple):
+    """Where the answer to one part stands."""
+
+    cells: list[int]  # of its executed notebook
+    sameness: str  # equal for answers that can be marked as one
 
 
 class Doubt(NamedTuple):
@@ -94,11 +105,14 @@ class Assessment:
     flags: list[str] = field(default_factory=list)  # notes that ask a person to look
     doubts: list[Doubt] = field(default_factory=list)
     listing: list[tuple[int, str]] = field(default_factory=list)  # code, by its first line
-    written: dict[str, str] = field(default_factory=dict)  # the other answer cells, by grade_id
-    shown: dict[str, list[Output]] = field(default_factory=dict)  # what those cells show, likewise
+    spans: dict[str, Span] = field(default_factory=dict)  # by part
+    # These are large, so a batch keeps them in a file of their own, and leaves its name here.
+    executed: dict[str, Executed] = field(default_factory=dict)  # by notebook
+    kept_as: str = ""
     markup: list[str] = field(default_factory=list)  # the listing's lines as HTML
     fingerprints: list[int] = field(default_factory=list)  # of the listing, to find alike answers
     digest: str = ""  # changes when the answer does
+    digests: dict[str, str] = field(default_factory=dict)  # likewise, for each notebook
     seconds: float = 0  # of CPU in the student's own code
     is_certain: bool = True  # False if another run, or another machine, might give more
 
@@ -132,12 +146,13 @@ WHOLE_FILE = "all"  # in place of a question, for the flags that are about none
 
 
 class Ruling(NamedTuple):
-    """A person's decision on one question."""
+    """A person's decision on one question, on a part of one, or on the whole file."""
 
     question: str
     score: float | None  # None if the score stands
     reason: str
     file: str
+    cells: tuple[str, ...] = ()  # the checks that it covers
 
     @property
     def name(self) -> str:
@@ -156,7 +171,8 @@ class Result:
     credit_back: float = 0  # the part of the scores that marking gave back
     by_hand: list[str] = field(default_factory=list)  # the checks whose score a person changed
     comments: dict[str, str] = field(default_factory=dict)
-    stale_marks: bool = False  # whether a person marked an earlier answer
+    unmarked: list[str] = field(default_factory=list)  # the checks that a person has yet to mark
+    stale: list[str] = field(default_factory=list)  # the parts whose mark is of an earlier answer
     days_late: int = 0
     late_penalty: float = 0
     added: float = 0  # by adjustments
@@ -171,14 +187,19 @@ class Result:
     routine: list[str] = field(default_factory=list)  # flags that a whole class may have
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
+    waiting: dict[str, list[str]] = field(default_factory=dict)  # all its flags again, by part
 
     @property
     def is_assessed(self) -> bool:
         return self.assessment is not None and not self.assessment.unreadable
 
     @property
-    def decided(self) -> dict[str, float]:
-        return {r.question: r.score for r in self.rulings if r.score is not None}
+    def decided(self) -> list[Ruling]:
+        """Those that set the score of some checks."""
+        return [ruling for ruling in self.rulings if ruling.score is not None and ruling.cells]
+
+    def is_decided(self, check: str) -> bool:
+        return any(check in ruling.cells for ruling in self.decided)
 
     @property
     def status(self) -> str:
@@ -210,7 +231,10 @@ class Result:
 
     @property
     def remarks(self) -> list[str]:
-        return list(dict.fromkeys([*self.flags, *self.routine, *self.reasons, *self.notes]))
+        on_parts = (" ".join(ruling.reason.split()) for ruling in self.rulings if ruling.reason)
+        return list(
+            dict.fromkeys([*self.flags, *self.routine, *self.reasons, *on_parts, *self.notes])
+        )
 
     @property
     def note(self) -> str:
@@ -228,6 +252,7 @@ class ClassResults:
     alerts: list[str]  # about the whole class, and the first thing to look at
     upload: str = ""  # what upload.csv is for, if it is written
     feedback: str = ""  # where feedback.zip goes
+    pairs: list[Any] = field(default_factory=list)  # of answers that are alike
 
     def with_status(self, status: str) -> list[Result]:
         return [result for result in self.results if result.status == status]
@@ -236,6 +261,10 @@ class ClassResults:
 def points(value: float | None) -> str:
     """A score as it is shown everywhere."""
     return "" if value is None else f"{round(value, 2) + 0:.10g}"
+
+
+def signed(value: float) -> str:
+    return f"−{points(-value)}" if value < 0 else f"+{points(value)}"
 
 
 def counted(number: int, noun: str) -> str:

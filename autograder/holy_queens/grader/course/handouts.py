@@ -40,7 +40,7 @@ def earlier_marks(course: Course) -> list[set[str]]:
 def read_handed_out(course: Course) -> HandedOut:
     """The assignment's own earlier handouts count too, whichever course gave them out."""
     for path in (path for path in copies_of(course) if not path.exists()):
-        raise Refusal(f"{path} is missing. Make it with `holy-queens release`.")
+        raise Refusal(f"{path} is missing. Make it with `{course.command('release')}`.")
     sources, ids = remember_copy(course)
     if (path := course.assignment.files / "earlier_handouts.json").exists():
         earlier = json.loads(path.read_bytes())

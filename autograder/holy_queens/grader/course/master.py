@@ -32,7 +32,7 @@ class Check(NamedTuple):
     by_hand: bool
     question: str
     has_title: bool  # a comment, or for a cell marked by hand, an id that a person chose
-    prompt: str = ""  # of a cell that is marked by hand: its task, or the text above it
+    prompt: str = ""  # of a cell that is marked by hand and is no task: the text above it
     notebook: str = ""
     code: CheckCode = CheckCode("", "")
 
@@ -204,9 +204,8 @@ def checks_of(notebook: Notebook, course: Course, before: list[Check]) -> list[C
             title = question if by_hand else f"{question}, test {number}"
         if not title.startswith(tuple(q.name for q in assignment.questions)):
             title = title[:1].upper() + title[1:]
-        asking = cell if is_task else above
-        is_text = asking and asking.kind == "markdown" and not asking.nbgrader.get("solution")
-        prompt = visible(asking.source) if asking and is_text and by_hand else ""
+        is_text = above and above.kind == "markdown" and not above.nbgrader.get("solution")
+        prompt = visible(above.source) if above and is_text and by_hand and not is_task else ""
         code = (
             CheckCode("", cell.source) if is_plain or by_hand else code_of(cell.source, assignment)
         )

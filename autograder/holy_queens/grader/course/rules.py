@@ -45,6 +45,11 @@ class Rules:
         ]
 
     @cached_property
+    def solution_marks(self) -> tuple[str, str]:
+        clearer = preprocessors.ClearSolutions(parent=self.generate)
+        return clearer.begin_solution_delimeter, clearer.end_solution_delimeter
+
+    @cached_property
     def tidiers(self) -> list[Any]:
         """What nbgrader does to a cell's outputs before it scores them."""
         kinds = (preprocessors.IgnorePattern, preprocessors.LimitOutput)

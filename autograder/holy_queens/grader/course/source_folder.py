@@ -6,8 +6,6 @@ import os
 import re
 from pathlib import Path
 
-from nbgrader.preprocessors import ClearSolutions
-
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import LARGEST_FILE
 from holy_queens.grader.notebook.document import Cell
@@ -26,10 +24,7 @@ def is_for_tests(name: str) -> bool:
 
 def withhold_secrets(source: Path, handout: Path, rules: Rules) -> list[str]:
     """Deletes what nbgrader has copied and must not hand out. Gives the surprising ones."""
-    markers = (
-        rules.hiders[0].begin_test_delimeter,
-        ClearSolutions(parent=rules.generate).begin_solution_delimeter,
-    )
+    markers = (rules.hiders[0].begin_test_delimeter, rules.solution_marks[0])
     surprising = []
     for path in sorted(handout.rglob("*"), reverse=True):
         name = path.relative_to(handout).as_posix()

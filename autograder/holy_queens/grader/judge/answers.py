@@ -1,22 +1,24 @@
-"""What a student wrote under each question, and what it shows, for a marker to read."""
+"""A student's executed notebook, as the marker and the student see it, and each answer in it."""
 
-import re
-from base64 import b64encode
-
-from nbformat import NotebookNode
+import ast
+import contextlib
+import warnings
+from typing import NamedTuple
 
 from holy_queens.grader.course.master import Master, Notebook
+from holy_queens.grader.course.parts import Part
+from holy_queens.grader.files import digest
 from holy_queens.grader.notebook.document import Cell
 from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.notebook.safe_cells import Node, SafeCells
+from holy_queens.grader.notebook.statements import UNPARSABLE
 from holy_queens.grader.notebook.written import Written, written_answer
-from holy_queens.grader.results import Assessment, Output, Verdict
+from holy_queens.grader.results import Assessment, Executed
 from holy_queens.grader.running.notebooks import Judged
-from holy_queens.grader.sandbox.outcome import without_addresses
+from holy_queens.grader.running.restoring import Planned
+from holy_queens.grader.sandbox.scratch import Contents
 
-MOST_SHOWN = 4_000_000  # characters, for one student
-PICTURES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
-LONGEST_TEXT, LARGEST_PICTURE = 20_000, 400_000  # characters
-TOO_MUCH = Output("stdout", "[An output is left out here. It is too large, or is no picture.]")
+MISSING, ABOVE = "This answer is missing.", "The cell for this answer is gone. See above."
 
 
 def answers_in(
@@ -29,60 +31,104 @@ def answers_in(
     }
 
 
-def outputs_in(judged: Judged, notebook: Notebook) -> dict[int, list[Output]]:
-    """By the index of the student's cell."""
-    return {
-        cell.own: [as_output(output) for output in judged.shown[i].get("outputs", [])]
-        for i, cell in enumerate(judged.run.plan)
-        if cell.notebook == notebook.name and cell.own is not None
-    }
+class Shown(NamedTuple):
+    planned: Planned
+    for_marker: Node
+    for_student: Node
 
 
-def as_output(output: NotebookNode) -> Output:
-    """In the richest of its forms that is not too large."""
-    if output.output_type == "error":
-        return Output("error", f"{output.ename}: {output.evalue}"[:600])
-    if output.output_type == "stream":
-        return Output(output.name, without_addresses(output.text[:LONGEST_TEXT]))
-    for kind in (*PICTURES, "text/html"):
-        most = LARGEST_PICTURE if kind in PICTURES else LONGEST_TEXT
-        if isinstance(content := output.data.get(kind), str) and len(content) <= most:
-            return Output(kind, content)
-    return Output(
-        "stdout", without_addresses(f"{output.data.get('text/plain', '')}"[:LONGEST_TEXT])
-    )
+class Presenter:
+    """Of one notebook of one student."""
+
+    def __init__(self, master: Master, notebook: Notebook, answers: dict[str, Written]) -> None:
+        self.master, self.notebook, self.answers = master, notebook, answers
+        self.cells: list[Shown] = []
+
+    def take(self, judged: Judged, assessment: Assessment, files: Contents) -> None:
+        """In their own cells, the marker sees the outputs that the student does."""
+        safe, visible_part = SafeCells(files), self.master.rules.visible_part
+        for i, planned in enumerate(judged.run.plan):
+            if planned.notebook != self.notebook.name:
+                continue
+            for_marker = for_student = safe.cell(judged.shown[i])
+            if planned.own is None:
+                source = visible_part(planned.cell.source)
+                for_student = safe.cell(judged.shown[i] | {"source": source})
+            if planned.check:
+                for_marker = safe.cell(judged.run.cells[i])
+            name = self.notebook.name_of(planned.cell.grade_id)
+            if planned.own is None and name in assessment.verdicts and self.is_ours(name):
+                text = assessment.verdicts[name].message or "Passed."
+                said = {"output_type": "stream", "name": "stdout", "text": text}
+                for_marker = for_marker | {"outputs": [said, *for_marker["outputs"]]}
+            self.cells.append(Shown(planned, for_marker, for_student))
+
+    def is_ours(self, name: str) -> bool:
+        return bool(self.master.check(name).code.calls)
+
+    def add_what_is_gone(self) -> None:
+        """Formgrader needs each graded cell and each answer cell once."""
+        seen: set[str] = set()
+        for i, shown in reversed(list(enumerate(self.cells))):
+            if (cell_id := shown.planned.cell.grade_id) in seen:
+                plain = shown.for_student | {"metadata": {}}
+                self.cells[i] = Shown(shown.planned, plain, plain)
+            seen |= {cell_id} if cell_id else set()
+        for place, cell in enumerate(self.notebook.cells):
+            is_graded = any(map(cell.nbgrader.get, ("grade", "solution", "task")))
+            if is_graded and cell.grade_id not in seen:
+                self.add_in_place_of(cell, place)
+
+    def add_in_place_of(self, cell: Cell, place: int) -> None:
+        answer = self.answers.get(self.notebook.name_of(cell.grade_id))
+        own = answer.cells if answer else ()
+        words = ABOVE if self.cells and (own or cell is self.master.main_answer()) else MISSING
+        cell = Cell(cell.kind, f"# {words}" if cell.kind == "code" else words, cell.nbgrader)
+        above = [i for i, s in enumerate(self.cells) if s.planned.own in own]
+        above = above or [i for i, s in enumerate(self.cells) if s.planned.place <= place]
+        planned = Planned(self.notebook.name, cell, "", "", place)
+        self.cells.insert(max(above, default=-1) + 1, Shown(planned, *[dict(cell.as_node())] * 2))
+
+    def executed(self) -> Executed:
+        return Executed([c.for_marker for c in self.cells], [c.for_student for c in self.cells])
+
+    def span_of(self, part: Part) -> list[int]:
+        """The cells that hold its answer, and the code cells after them that may show it."""
+        given = self.notebook.cells
+        places = [i for i, c in enumerate(given) if self.notebook.name_of(c.grade_id) in part.cells]
+        start, end = min(places), max(places) + 1
+        if not part.by_hand:
+            answers = [i for i in range(start) if given[i].nbgrader.get("solution")]
+            start = max(answers, default=start)
+        while part.by_hand and end < len(given) and only_shows(given[end]):
+            end += 1
+        names = (self.notebook.name_of(cell.grade_id) for cell in given[start:end])
+        own = {i for name in names if name in self.answers for i in self.answers[name].cells}
+        return [
+            i
+            for i, (planned, *_) in enumerate(self.cells)
+            if planned.own in own or (start <= planned.place < end and planned.is_known)
+        ]
+
+    def sameness_of(self, span: list[int]) -> str:
+        """It is equal for answers that differ only in white space and comments."""
+        cells = [self.cells[i].for_marker for i in span]
+        outputs = [
+            [o.get("data") or o.get("text") or o.get("evalue") for o in c.get("outputs", [])]
+            for c in cells
+        ]
+        texts = [essence(cell["source"], cell["cell_type"] == "code") for cell in cells]
+        return digest(repr([texts, outputs]).encode())
 
 
-def checked(output: Output) -> Output:
-    """A picture becomes nothing but base64, so it is safe in any page."""
-    kind, content = output
-    if not kind.startswith("image"):
-        return output
-    if kind == "image/svg+xml" and "<" in content:
-        content = b64encode(content.encode(errors="replace")).decode()
-    content = "".join(content.split())
-    return (
-        Output(kind, content)
-        if kind in PICTURES and re.fullmatch(r"[\w+/=]+", content, re.A)
-        else TOO_MUCH
-    )
+def only_shows(cell: Cell) -> bool:
+    return cell.kind == "code" and not any(map(cell.nbgrader.get, ("grade", "solution")))
 
 
-def add_answers(
-    assessment: Assessment,
-    answers: dict[str, Written],
-    outputs: dict[int, list[Output]],
-    by_hand: list[str],
-) -> None:
-    room = MOST_SHOWN - sum(len(o.content) for shown in assessment.shown.values() for o in shown)
-    for name in by_hand:
-        is_untouched = name in answers and answers[name].is_untouched
-        assessment.verdicts[name] = Verdict(0, "Missing.") if is_untouched else Verdict(None)
-    for name, answer in answers.items():
-        assessment.written[name] = answer.text
-        found = [Output(*picture) for picture in answer.pictures]
-        found += [output for i in answer.cells for output in outputs.get(i, [])]
-        for output in map(checked, found[:100]):
-            fits = len(output.content) <= room
-            room -= len(output.content) if fits else 0
-            assessment.shown.setdefault(name, []).append(output if fits else TOO_MUCH)
+def essence(source: str, is_code: bool) -> str:
+    """Code that is all comments is an answer in words."""
+    with contextlib.suppress(*UNPARSABLE), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        if is_code and (tree := ast.parse(source)).body:
+            return ast.dump(tree)
+    return " ".join(source.split())

@@ -6,9 +6,10 @@ import hashlib
 from holy_queens.grader.assignment import Question
 from holy_queens.grader.checks.script import compile_script
 from holy_queens.grader.course.master import Master, Notebook
+from holy_queens.grader.course.parts import parts_of
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.errors import Unreadable
-from holy_queens.grader.files import Files
+from holy_queens.grader.files import Files, digest
 from holy_queens.grader.marking.marker import as_the_cells_say
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.bounds import bounded_reading
@@ -17,13 +18,13 @@ from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import modules_among
 from holy_queens.grader.notebook.notebook_notes import cell_notes
 from holy_queens.grader.notebook.reading import Reading, read_answer
-from holy_queens.grader.results import Assessment, Verdict
+from holy_queens.grader.results import BLANK, Assessment, Span, Verdict
 from holy_queens.grader.running.notebooks import Judged, NotebookJudge, Work
 from holy_queens.grader.running.scoring import STALE
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.scratch import Contents
 
-from .answers import add_answers, answers_in, outputs_in
+from .answers import Presenter, answers_in, essence
 from .exercise import OUR_FAULT, ExerciseJudge
 
 
@@ -35,6 +36,7 @@ class Assessor:
         self.master, self.handed_out, self.launcher = master, handed_out, launcher
         self.marking, self.script = marking, compile_script(master)
         self.notebooks = NotebookJudge(master, handed_out, launcher)
+        self.parts = parts_of(master).values()
         self.stale: list[str] = []  # the cells with a check of ours that the model answer fails
 
     def assess(self, raw: bytes | None, files: Files | None = None) -> Assessment:
@@ -69,7 +71,7 @@ class Assessor:
             else:
                 part = self.assess_plain(notebook, document, verdicts)
                 listing = part.listing
-            self.add_written(part, notebook, document, judged, listing)
+            self.add_answers(part, notebook, document, judged, listing, others)
             parts.append(part)
         assessment, *further = parts
         for part in further:
@@ -130,23 +132,44 @@ class Assessor:
         assessment.listing = handed_out.own_code(document.cells)
         return assessment
 
-    def add_written(
+    def add_answers(
         self,
         assessment: Assessment,
         notebook: Notebook,
         document: Document,
         judged: Judged,
         listing: list[tuple[int, str]],
+        files: Contents,
     ) -> None:
-        """What a marker reads, and the digest by which we tell that it has changed."""
+        """What people read, and the digest by which we tell that it has changed."""
         handed_out = self.handed_out.of(notebook.name)
         answers = answers_in(document.cells, notebook, self.master, handed_out)
         by_hand = [check.name for check in self.master.checks_in(notebook) if check.by_hand]
-        add_answers(assessment, answers, outputs_in(judged, notebook), by_hand)
+        for name in by_hand:
+            is_untouched = name in answers and answers[name].is_untouched
+            assessment.verdicts[name] = Verdict(0, "Missing.") if is_untouched else Verdict(None)
+        presenter = Presenter(self.master, notebook, answers)
+        presenter.take(judged, assessment, files | self.master.public)
+        self.present(assessment, presenter)
         content = ["\n\n".join(source for _, source in listing)]
-        content += filter(None, map(assessment.written.get, by_hand))
+        content += filter(None, (answers[name].text for name in by_hand if name in answers))
         content += [content for answer in answers.values() for _, content in answer.pictures]
         assessment.digest = hashlib.sha256(repr(content).encode()).hexdigest()
+        assessment.digests[notebook.name] = assessment.digest
+
+    def present(self, assessment: Assessment, presenter: Presenter) -> None:
+        presenter.add_what_is_gone()
+        notebook = presenter.notebook.name
+        assessment.executed[notebook] = presenter.executed()
+        for part in (part for part in self.parts if part.checks[0].notebook == notebook):
+            cells = presenter.span_of(part)
+            if part.by_hand:
+                is_blank = assessment.verdicts[part.cells[0]].message
+                sameness = BLANK if is_blank else presenter.sameness_of(cells)
+            else:  # any of the student's code may bear on a test
+                scores = [assessment.scores[name] for name in part.cells]
+                sameness = digest(repr([essence(assessment.code, True), scores]).encode())
+            assessment.spans[part.name] = Span(cells, sameness)
 
     def missing(self, notebook: Notebook) -> Assessment:
         checks, text = self.master.checks_in(notebook), f"{notebook.file} was not handed in"
@@ -156,6 +179,7 @@ class Assessor:
             check.name: Verdict(0, "Missing.") for check in checks if check.by_hand
         }
         assessment.flags.append(f"{text}, and scores 0")
+        self.present(assessment, Presenter(self.master, notebook, {}))
         return assessment
 
     def as_the_cells_say(self, verdicts: dict[str, Verdict]) -> Assessment:

@@ -13,10 +13,9 @@ from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 
-import msgspec
-
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import copies_of
+from holy_queens.grader.course.kept import keep, kept
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import LARGEST_FILE, Files, save_state
@@ -35,11 +34,6 @@ from .model_answer import check_cells, check_exercise
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
 TOO_LARGE = f"it is larger than the limit of {LARGEST_FILE >> 20} MB"
 in_worker: "Batch"
-
-
-class Kept(msgspec.Struct):
-    key: str  # a digest of all that the assessment depends on
-    assessment: Assessment
 
 
 class Batch:
@@ -141,11 +135,15 @@ class Batch:
 
     def recall(self, name: str, path: Path) -> Assessment | None:
         if path.name in self.too_large(path):
-            return Assessment(TOO_LARGE)
-        kept: Kept | None = self.course.recall(f"assessed/{name}.json", Kept, None)
-        return kept.assessment if kept and kept.key == self.key_of(path) else None
+            return keep(self.course, name, "", Assessment(TOO_LARGE))
+        return kept(self.course, name, self.key_of(path))
 
     def assess(self, name: str, path: Path) -> Assessment:
+        assessment = self.assess_anew(path)
+        key = self.key_of(path) if assessment.is_certain else ""  # doubt gets another try
+        return keep(self.course, name, key, assessment)
+
+    def assess_anew(self, path: Path) -> Assessment:
         files = self.work_beside(path)
         for _ in range(2):
             assessment = self.open().assess(files.get(path.name), files)
@@ -153,13 +151,9 @@ class Batch:
                 break
             self.close()  # whatever was seen meanwhile means nothing
         else:
-            return Assessment(f"{OUR_FAULT} (its fork server died twice)")
+            return Assessment(f"{OUR_FAULT} (its fork server died twice)", is_certain=False)
         assessment.flags += [f"{file} is left out: {TOO_LARGE}" for file in self.too_large(path)]
         self.finish(assessment)
-        if assessment.is_certain:  # doubt gets another try
-            save_state(
-                self.course.state(f"assessed/{name}.json"), Kept(self.key_of(path), assessment)
-            )
         return assessment
 
     def assess_all(

@@ -175,8 +175,13 @@ def explained(verdict: Verdict, key: int, shown: Execution) -> Verdict:
         message = error.detail[:600] or f"{label}."
     else:
         label = error.cause[:60] if error.kind == "error" else "it goes past a limit"
-        message = f"Your code {error._replace(line=0, code='').described[:400]}."
-    return verdict._replace(message=message, label=label, place=own_line(failure, plan))
+        who = "Your code" if own_line(failure, plan) else "The test"
+        message = f"{who} {error._replace(line=0, code='').described[:400]}."
+    place = own_line(failure, plan)
+    if not place and (failure.lines[:1] or [(-1, 0)])[0][0] == key:
+        number = failure.lines[0][1]
+        place = Place(number, line_of(plan, key, number)[:200], "test")
+    return verdict._replace(message=message, label=label, place=place)
 
 
 def answers_above(key: int, plan: list[Planned]) -> list[int]:

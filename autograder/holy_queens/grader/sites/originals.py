@@ -5,15 +5,14 @@ import re
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Unreadable
-from holy_queens.grader.files import save_state, write_whole
+from holy_queens.grader.files import digest, save_state, write_whole
 
 from .entries import folder_entries, is_litter
-from .receipts import digest
 from .site import Entry
 
 WHOSE = (
     "Files of no known student are kept in {folder}. Move each into its student's folder under "
-    "submitted/, or delete it, and run `grade` again."
+    "submitted/, or delete it, and run `{command}` again."
 )
 
 
@@ -57,5 +56,9 @@ def still_unclaimed(course: Course) -> list[str]:
         with contextlib.suppress(Unreadable):
             paths += [] if is_litter(entry) or digest(entry.read()) in claimed else [entry.path]
     if paths:
-        course.warnings.append(WHOSE.format(folder=f"{folder.relative_to(course.home)}/"))
+        course.warnings.append(
+            WHOSE.format(
+                folder=f"{folder.relative_to(course.home)}/", command=course.command("grade")
+            )
+        )
     return paths

@@ -1,12 +1,11 @@
 """What the course knows of each student's attempts."""
 
-import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime, timezone, tzinfo
 from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.files import decode, save_state
+from holy_queens.grader.files import decode, digest, save_state
 from holy_queens.grader.times import site_time
 
 from .plain import STAMP
@@ -48,10 +47,6 @@ class Receipt:
     def is_same_as(self, other: "Receipt") -> bool:
         has_same_files = bool(self.attempt) and self.attempt == other.attempt
         return has_same_files and self.time in ("", other.time)
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def place_of_earlier(course: Course, student: str, receipt: Receipt) -> Path:

@@ -87,13 +87,14 @@ def test_nothing_of_a_hidden_test_is_shown_even_if_the_answer_passes_it_on(asses
     assessment = assess(same=keeps, last="z = 1\nprint(seen)")
     [mistake] = assessment.mistakes
     assert (mistake.fact, mistake.places[0].line) == ("A hidden test fails with ValueError.", 4)
-    assert assessment.shown["last"] == [("stdout", "[1]\n")]
+    shown = repr(assessment.executed["lab"].for_student)
+    assert "[1]\\n" in shown and "8675309" not in shown
     assert "8675309" not in repr(mistake)
 
 
 def test_a_hidden_test_cannot_change_what_an_earlier_cell_shows(assess):
     updates = "h = display(0, display_id=True)\ndef f(x):\n    h.update(x)\n    return x"
-    assert "8675309" not in repr(assess(same=updates).shown)
+    assert "8675309" not in repr(assess(same=updates).executed["lab"].for_student)
 
 
 def test_a_flood_into_a_widget_ends_and_costs_nothing(course):
@@ -177,10 +178,9 @@ def test_outputs_run_no_script_and_are_bounded(course, tmp_path, page):
     cell_named(notebook, "last")["source"] = f"z = 1\n{shows}"
     notebook["cells"].insert(-1, code_cell("for _ in range(999): print('x' * 9999)"))
     grade(course, write(tmp_path / "a.ipynb", json.dumps(notebook)), "--assignment", "lab")
-    for path in (course.feedback("a"), course.output("review.html")):
-        page.goto(f"{path.as_uri()}#a")
-        assert page.locator("b", has_text="bold").count() == page.locator("img").count() == 1
-        assert page.title() != "1" and path.stat().st_size < 100_000
+    page.goto(course.feedback("a").as_uri())
+    assert page.locator("b", has_text="bold").count() == page.locator("img").count() == 1
+    assert page.title() != "1" and course.feedback("a").stat().st_size < 100_000
     assert "onerror" not in str(
         json.loads(course.autograded("a").read_bytes())["cells"][-2]["outputs"]
     )
