@@ -22,7 +22,7 @@ FIRST_FILES = ("limits.toml", "explore/explore.ipynb", ".gitignore")
 NO_GITIGNORE = (
     "Your .gitignore is unchanged. To keep students' work out of git, it should list originals/, "
     "unclaimed/, results/, adjustments/, known/, .holy-queens/, *.csv, "
-    "feedback.zip, report.html and review.html."
+    "feedback.zip and report.html."
 )
 
 
@@ -103,6 +103,7 @@ def new_files(course: Course, old: Course | None) -> dict[Path, bytes]:
     for before, after in (
         (old.master.parent, course.master.parent),
         (old.root / "known", root / "known"),
+        (old.root / "rubrics", root / "rubrics"),
     ):
         kept = (
             p for p in before.rglob("*") if p != old.master and ".ipynb_checkpoints" not in p.parts
@@ -111,6 +112,8 @@ def new_files(course: Course, old: Course | None) -> dict[Path, bytes]:
     for path in old.rules.frames.values():
         if path.resolve().is_relative_to(old.root):
             copies[root / path.resolve().relative_to(old.root)] = path
+    copies.pop(root / "rubrics" / old.rubric_file.name, None)
+    copies[course.rubric_file] = old.rubric_file
     copies |= {course.master: old.master, root / "limits.toml": old.root / "limits.toml"}
     copies |= {
         course.state(name): old.state(name) for name in ("handed_out.json", "handed_out_ids.json")

@@ -9,39 +9,33 @@ from holy_queens.grader.course.handouts import copies_of, read_handed_out
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.course.source_folder import TESTS_ONLY
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.files import save_state
 from holy_queens.grader.gradebook.attempts import assess_class
 from holy_queens.grader.gradebook.enrolled import Enrolled
-from holy_queens.grader.gradebook.history import History
-from holy_queens.grader.gradebook.lateness import Policy, read_policy, save_policy
-from holy_queens.grader.gradebook.recording import record
+from holy_queens.grader.gradebook.lateness import read_policy, save_policy
 from holy_queens.grader.gradebook.registry import is_in_line
-from holy_queens.grader.gradebook.roll import Roll
 from holy_queens.grader.gradebook.strays import strays_in
 from holy_queens.grader.judge.batch import Batch
 from holy_queens.grader.report import terminal
-from holy_queens.grader.report.known import known_answers
 from holy_queens.grader.report.listing import Preparer
-from holy_queens.grader.report.outputs import write_outputs
 from holy_queens.grader.report.own_files import (
     keep_others_files,
-    note_finished_run,
     set_aside_old_sheets,
 )
 from holy_queens.grader.running.environment import sandbox_for
-from holy_queens.grader.sites import canvas
 from holy_queens.grader.sites.download import collect, with_teams
 from holy_queens.grader.sites.incoming import finish_filing
 from holy_queens.grader.sites.intake import Intake
-from holy_queens.grader.sites.receipts import all_receipts
-from holy_queens.grader.sites.roster import Roster, choose_roster, remember_roster
+from holy_queens.grader.sites.roster import choose_roster, remember_roster
 
+from .publish import LAST_RUN, call_the_roll, publish
 from .release import catch_up
 from .release_checks import clock_warnings
 from .upgrade import opened
 
 NOT_RELEASED = (
     "The master's graded cells or points have changed, and the grades follow them. Run "
-    "`holy-queens release` to bring the student's copy up to date."
+    "`{}` to bring the student's copy up to date."
 )
 GRADEBOOK_MISSING = (
     "gradebook.db was missing, and is made anew. Manual marks and comments are restored as of the "
@@ -52,7 +46,7 @@ OWN_STEPS = (
     "nbgrader's usual steps, so compare a few scores with nbgrader's."
 )
 NO_SANDBOX = "Students' code ran without a sandbox, with all of your rights."
-NOTHING_YET = "The course holds no submissions yet. Give a download: `holy-queens grade FILE`."
+NOTHING_YET = "The course holds no submissions yet. Give a download: `{} FILE`."
 
 
 class Options(NamedTuple):
@@ -84,7 +78,7 @@ def run(course: Course, source: Path | None, in_place: bool, options: Options) -
         download = collect(source, course) if source else None
         finish_filing(course)
         if not download and not course.students():
-            raise Refusal(NOTHING_YET)
+            raise Refusal(NOTHING_YET.format(course.command("grade")))
         title = download.assignment if download else ""
         roster = choose_roster(course, options.roster, options.column, title)
         if download and roster and download.site == roster.site == "Moodle":
@@ -115,13 +109,11 @@ def run(course: Course, source: Path | None, in_place: bool, options: Options) -
             )
 
         bring_into_line(course, master)
-        history = History(course)
-        record(course, master, roll, history)
-        known = known_answers(course, master, batch.handed_out)
-        graded = write_outputs(course, master, roll, roster, download, history, known)
-        history.save()
-        note_finished_run(course)
-
+        source_text = (
+            download.describe() if download else "The course's own submissions, graded again."
+        )
+        save_state(course.state(LAST_RUN), (source_text, course.alerts))
+        graded = publish(course, master, roll, roster, source_text).graded
     students = [submission.student_id for submission in download.submissions] if download else []
     for student in students if options.dry_run or len(students) == 1 else []:
         terminal.show_student(roll.results[student], master)
@@ -134,7 +126,7 @@ def read_with_copies(course: Course) -> Master:
         catch_up(course)
         master = read_master(course)
     if (handed_out := course.students_copy.with_name(TESTS_ONLY)).exists():
-        course.alerts.append(f"{handed_out} is in the handout. Run `holy-queens release`.")
+        course.alerts.append(f"{handed_out} is in the handout. Run `{course.command('release')}`.")
     course.warnings.extend(strays_in(course))
     return master
 
@@ -161,21 +153,7 @@ def bring_into_line(course: Course, master: Master) -> None:
     if is_in_line(course, master):
         return
     if course.gradebook.exists():
-        course.warnings.append(NOT_RELEASED)
+        course.warnings.append(NOT_RELEASED.format(course.command("release")))
     elif course.state("history.json").exists():
         course.warnings.append(GRADEBOOK_MISSING)
     catch_up(course)
-
-
-def call_the_roll(
-    course: Course, roster: Roster | None, policy: Policy
-) -> tuple[Roll, Roster | None]:
-    """Also gives the roster, if it can be used."""
-    receipts = all_receipts(course)
-    if any(
-        r.site == canvas.NAME and not r.name and not (r.site_id or s).isdigit()
-        for s, r in receipts.items()
-    ):
-        course.warnings.append(canvas.ANONYMOUS)
-        roster = None
-    return Roll(course, receipts, roster, policy), roster

@@ -16,11 +16,10 @@ import msgspec
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.settings import has_our_settings, plain, read_toml, write_settings
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import FORMAT, Damaged, load_state, save_state
+from holy_queens.grader.files import FORMAT, Damaged, digest, load_state, save_state
 from holy_queens.grader.gradebook.database import find_notebook, transaction
 from holy_queens.grader.notebook.document import read_cells
 from holy_queens.grader.report.own_files import OUTPUTS, WRITTEN, is_export
-from holy_queens.grader.sites.receipts import digest
 from holy_queens.grader.times import local_region, spell
 
 CREDIT = "holy_queens_credit"  # what each field held after the last run, and whether that was ours
@@ -82,6 +81,7 @@ def upgrade(course: Course, gives_deadline: bool = False) -> None:
                 move_old_credit(db, replace(main).settings.marking.credit_back)
         note_own_files(main)
         name_retired_marks(main)
+        name_review_pages(main)
         watch_for_falls(course)
         save_state(course.format_file, None)
 
@@ -135,6 +135,15 @@ def note_own_files(course: Course) -> None:
     if course.state("history.json").exists() and not course.state(WRITTEN).exists():
         contents = [path.read_bytes() for path in map(course.output, OUTPUTS) if path.is_file()]
         save_state(course.state(WRITTEN), [digest(c) for c in contents if not is_export(c)])
+
+
+def name_review_pages(main: Course) -> None:
+    """Release 1.2 wrote them. One may hold decisions that were never saved, so it stays."""
+    for path in [main.output("review.html"), *main.home.glob("results/*/review.html")]:
+        if path.is_file() and b'data-course="' in path.read_bytes():
+            main.warnings.append(
+                f"{path} is no longer kept up. Save any decisions on it, and delete it."
+            )
 
 
 def name_retired_marks(main: Course) -> None:

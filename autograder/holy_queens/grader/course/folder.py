@@ -5,6 +5,7 @@ import glob
 import hashlib
 import os
 import re
+import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -183,6 +184,15 @@ class Course:
         return self.root / str(getattr(self.rules.folders, f"{step}_directory"))
 
     @property
+    def rubric_file(self) -> Path:
+        return self.root / "rubrics" / f"{self.name}.toml"
+
+    def command(self, name: str) -> str:
+        """As it can be pasted in the course's folder."""
+        option = f" --assignment {shlex.quote(self.name)}" if self.assignment.is_plain else ""
+        return f"holy-queens {name}{option}"
+
+    @property
     def format_file(self) -> Path:
         return self.home / ".holy-queens/format.json"
 
@@ -266,5 +276,9 @@ class Course:
             raise Refusal(
                 "Another holy-queens command is at work in this course. Let it finish."
             ) from None
-        with lock:
+        with lock, self.writing():
             yield
+
+    def writing(self) -> filelock.BaseFileLock:
+        """The marking desk takes this for a moment, and a command waits for it."""
+        return filelock.FileLock(self.home / ".holy-queens/writing.lock")

@@ -51,12 +51,14 @@ class Upload(msgspec.Struct, forbid_unknown_fields=True):
 
 class OtherAssignment(msgspec.Struct, forbid_unknown_fields=True):
     title: str = ""
+    reveal: bool = False
     lateness: Lateness = msgspec.field(default_factory=Lateness)
 
 
 class Settings(msgspec.Struct, forbid_unknown_fields=True):
     name: str = ""
     title: str = ""
+    reveal: bool = False
     marking: Marking = msgspec.field(default_factory=Marking)
     lateness: Lateness = msgspec.field(default_factory=Lateness)
     upload: Upload = msgspec.field(default_factory=Upload)
@@ -64,7 +66,9 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
 
     def of_other(self, name: str) -> "Settings":
         own = self.assignments.get(name, OtherAssignment())
-        return Settings(name="", title=own.title, lateness=own.lateness, upload=self.upload)
+        return Settings(
+            title=own.title, reveal=own.reveal, lateness=own.lateness, upload=self.upload
+        )
 
 
 def read_toml(path: Path) -> tomlkit.TOMLDocument:

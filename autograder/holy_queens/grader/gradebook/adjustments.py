@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.master import Master
+from holy_queens.grader.course.parts import Part
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode
 from holy_queens.grader.numbers import read_number
@@ -196,25 +196,23 @@ def points_to_add(
     return [] if adjustment.score is not None else list(kept.values())
 
 
-def rulings_in(decisions: list[Decision], master: Master, warnings: list[str]) -> list[Ruling]:
-    """From the rows on questions of one student, or of one group."""
-    names = {fold(name): name for name in (WHOLE_FILE, *master.questions())}
-    rulings = []
+def rulings_in(
+    decisions: list[Decision], parts: dict[str, Part], warnings: list[str]
+) -> list[Ruling]:
+    """From one student's rows on questions. Of several in one file, the last score counts."""
+    names = {fold(name): name for name in (WHOLE_FILE, *parts)}
+    rulings: dict[tuple[str, str], Ruling] = {}
     for decision in decisions:
-        question, score = names.get(fold(decision.question)), decision.value
-        same = [d for d in decisions if fold(d.question) == fold(decision.question)]
-        scored = [d for d in same if d.value is not None]
-        if not question or (question == WHOLE_FILE and score is not None):
-            known = ", ".join(master.questions())
+        name, score = names.get(fold(decision.question)), decision.value
+        if not name:
+            known = ", ".join(parts)
             warnings.append(
                 f"{decision.place} is left out: {decision.question!r} is none of {known}."
             )
-        elif len({d.value for d in scored}) > 1:
-            places = " and ".join(d.place for d in scored)
-            warnings.append(f"{places} conflict on the score for {question}, so none counts.")
-        else:
-            if score is not None and score > (most := master.points_of(question)):
-                above = f"{points(score)} for {question}, which is above its {points(most)} points"
-                warnings.append(f"{decision.place} gives {above}.")
-            rulings.append(Ruling(question, score, decision.reason, decision.file))
-    return rulings
+            continue
+        if score is not None and name in parts and score > (most := parts[name].points):
+            above = f"{points(score)} for {name}, which is above its {points(most)} points"
+            warnings.append(f"{decision.place} gives {above}.")
+        if score is not None or (name, decision.file) not in rulings:
+            rulings[name, decision.file] = Ruling(name, score, decision.reason, decision.file)
+    return list(rulings.values())

@@ -1,26 +1,40 @@
 """What the last run gave, to tell whose score moved and which manual marks are stale."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.master import Master
+from holy_queens.grader.course.parts import parts_of
 from holy_queens.grader.files import save_state
-from holy_queens.grader.results import WHOLE_FILE, Doubt, Result, points
+from holy_queens.grader.results import WHOLE_FILE, Assessment, Doubt, Result, points
 
 from .marks import Manual
 from .registry import retired_marks
+
+
+class Home(NamedTuple):
+    """Of a manual mark."""
+
+    notebook: str
+    part: str
+
+
+WHOLE = Home("", WHOLE_FILE)
 
 
 class LastRun(msgspec.Struct):
     score: str
     answer: str  # its digest
     marks: dict[str, tuple[Any, str]]  # each manual mark, and the answer that it was given to
+    notebooks: dict[str, str] = {}  # the digest of each
     fell_from: str = ""  # the score that an earlier release gave this answer, if that was higher
 
 
 class History:
-    def __init__(self, course: Course) -> None:
+    def __init__(self, course: Course, master: Master) -> None:
+        self.homes = homes_in(master)
         self.path, self.retired = course.state("history.json"), retired_marks(course)
         loss = "Scores that moved in this run are not listed."
         self.students: dict[str, LastRun] = course.recall(
@@ -33,28 +47,35 @@ class History:
         marks = self.students[student].marks if student in self.students else {}
         return {what: value for what, (value, _) in marks.items()}
 
-    def compare(self, result: Result, manual: Manual) -> None:
-        """A mark that is new since the last run was given to the answer of that run."""
-        digest = result.assessment.digest if result.assessment else ""
+    def compare(self, result: Result, manual: Manual, confirmed: set[str]) -> dict[str, str]:
+        """Gives each mark that is of an earlier answer, with its part.
+
+        A mark that is new since the last run was given to the answer of that run. `confirmed` are
+        the parts on whose present answer someone has decided at the desk.
+        """
+        assessment = result.assessment or Assessment()
+        digest, notebooks = assessment.digest, assessment.digests
         last = self.students.get(result.student_id) or LastRun("", digest, {})
+        homes = {what: self.homes.get(what, WHOLE) for what in manual}
+        for ruling in result.rulings:
+            manual = manual | {ruling.name: [ruling.score, ruling.reason]}
+            home = self.homes[f"score for {ruling.cells[0]}"] if ruling.cells else WHOLE
+            homes[ruling.name] = home
         marks = {}
-        manual = manual | {ruling.name: [ruling.score, ruling.reason] for ruling in result.rulings}
         for what, value in manual.items():
-            before, answer = last.marks.get(what, (None, ""))
-            marks[what] = (value, answer if before == value else last.answer)
+            (before, answer), (notebook, part) = last.marks.get(what, (None, "")), homes[what]
+            answer = answer if before == value else last.answer
+            is_unchanged = notebook in last.notebooks and last.notebooks[notebook] == notebooks.get(
+                notebook
+            )
+            is_current = part in confirmed or (answer == last.answer and is_unchanged)
+            marks[what] = (value, digest if is_current else answer)
         score, fell_from = points(result.score) or result.status, fall_of(result, last, digest)
         if fell_from:
             text = (
                 f"marked anew, the score of an unchanged answer falls from {fell_from} to {score}"
             )
             result.doubts = [*result.doubts, Doubt("", text)]
-        stale = [what for what, (_, answer) in marks.items() if answer != digest]
-        current = {ruling.question for ruling in result.rulings if ruling.name not in stale}
-        renewed = {ruling.name for ruling in result.rulings if ruling.question in current}
-        settle(result, current)
-        if stale := [what for what in stale if what not in renewed]:
-            result.stale_marks = True
-            result.flags.append(f"the answer has changed since the manual {' and '.join(stale)}")
         for cell, kept in self.retired.get(result.student_id, {}).items():
             if kept:
                 values = ", ".join(map(str, kept.values()))
@@ -65,7 +86,8 @@ class History:
         if last.score and last.score != score:
             name = f" ({result.name})" if result.name else ""
             self.moved.append(f"{result.student_id}: {last.score} → {score}{name}")
-        self.students[result.student_id] = LastRun(score, digest, marks, fell_from)
+        self.students[result.student_id] = LastRun(score, digest, marks, notebooks, fell_from)
+        return {what: homes[what].part for what, (_, answer) in marks.items() if answer != digest}
 
     def save(self) -> None:
         save_state(self.path, self.students)
@@ -77,10 +99,13 @@ def fall_of(result: Result, last: LastRun, digest: str) -> str:
     return before if is_comparable and round(result.score or 0, 2) < float(before) else ""
 
 
-def settle(result: Result, questions: set[str]) -> None:
-    """Doubts become flags, unless a person has ruled on their question or on the whole score."""
-    is_all = result.set_score is not None or WHOLE_FILE in questions
-    cleared = questions | {""} if questions else questions  # any ruling answers for a fall
-    result.settled = [doubt for doubt in result.doubts if is_all or doubt.question in cleared]
-    result.doubts = [doubt for doubt in result.doubts if doubt not in result.settled]
-    result.flags[:0] = dict.fromkeys(doubt.text for doubt in result.doubts)
+def homes_in(master: Master) -> dict[str, Home]:
+    """By the phrase that names a manual mark. An answer cell belongs with the tests after it."""
+    parts = {name: part.name for part in parts_of(master).values() for name in part.cells}
+    homes = {}
+    for notebook in master.notebooks:
+        part = WHOLE_FILE
+        for name in (notebook.name_of(c.grade_id) for c in reversed(notebook.cells) if c.grade_id):
+            part = parts.get(name, part)
+            homes[f"score for {name}"] = homes[f"comment on {name}"] = Home(notebook.name, part)
+    return homes

@@ -1,8 +1,10 @@
 """Writing results into nbgrader's gradebook, and reading what people entered in formgrader."""
 
 import sqlite3
+from collections import defaultdict
 from datetime import datetime
 
+from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.results import Assessment, Result
@@ -13,6 +15,16 @@ from .scores import CellMarks, fill_in_scores
 
 Manual = dict[str, object]  # what a person entered, by a phrase that names it
 Rows = dict[str, sqlite3.Row]  # of one student's notebooks, by the id of the master's
+MARKS = """
+SELECT student_id, grade.*, (
+    SELECT manual_comment FROM base_cell twin CROSS JOIN comment ON comment.cell_id = twin.id
+    WHERE twin.name = cell.name AND twin.notebook_id = cell.notebook_id
+    AND comment.notebook_id = n.id
+) AS manual_comment
+FROM submitted_assignment a JOIN submitted_notebook n ON n.assignment_id = a.id
+JOIN base_cell cell ON cell.notebook_id = n.notebook_id
+JOIN grade ON grade.notebook_id = n.id AND grade.cell_id = cell.id WHERE a.assignment_id = ?
+"""
 
 
 def keys_of(cell: sqlite3.Row, notebooks: Rows) -> dict[str, str]:
@@ -20,14 +32,17 @@ def keys_of(cell: sqlite3.Row, notebooks: Rows) -> dict[str, str]:
 
 
 class Gradebook:
-    def __init__(self, db: sqlite3.Connection, name: str, master: Master, policy: Policy) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, course: Course, master: Master, policy: Policy
+    ) -> None:
+        self.changed = course.gradebook.stat().st_mtime
         self.db, self.master, self.policy = db, master, policy
         self.notebooks: dict[str, str] = {}  # their ids, by name
         self.graded, self.commented = dict[str, sqlite3.Row](), dict[str, sqlite3.Row]()
         for notebook in master.notebooks:
-            if not (row := find_notebook(db, name, notebook.name)):
+            if not (row := find_notebook(db, course.name, notebook.name)):
                 raise Refusal(
-                    "The gradebook does not know the assignment. Run `holy-queens release`."
+                    f"The gradebook lacks this assignment. Run `{course.command('release')}`."
                 )
             self.notebooks[notebook.name], self.assignment = row["id"], row["assignment_id"]
             for cell in db.execute("SELECT * FROM base_cell WHERE notebook_id = ?", [row["id"]]):
@@ -68,6 +83,29 @@ class Gradebook:
             ).fetchone()
         )
 
+    def marks_by_people(self) -> dict[str, dict[str, CellMarks]]:
+        """By student and check, as they stand now."""
+        names = {cell["id"]: name for name, cell in self.graded.items()}
+        marks: dict[str, dict[str, CellMarks]] = defaultdict(dict)
+        for row in self.db.execute(MARKS, [self.assignment]):
+            if row["cell_id"] in names:
+                entered = row["manual_score"], row["extra_credit"] or None
+                comment = (row["manual_comment"] or "").strip()
+                marks[row["student_id"]][names[row["cell_id"]]] = CellMarks(
+                    *entered, row["auto_score"], comment
+                )
+        return marks
+
+    def mark(self, student: str, check: str, score: float | None, comment: str) -> None:
+        """As if it were entered in formgrader."""
+        notebooks = self.rows_of(Result(student))[1]
+        keys = keys_of(self.graded[check], notebooks)
+        grade = self.find_or_add("grade", keys, needs_manual_grade=False)
+        self.update("grade", grade["id"], manual_score=score, extra_credit=None)
+        if check in self.commented:
+            row = self.find_or_add("comment", keys_of(self.commented[check], notebooks))
+            self.update("comment", row["id"], manual_comment=comment or None)
+
     def rows_of(self, result: Result) -> tuple[str, Rows]:
         """The id of the student's submission, and the rows of its notebooks."""
         keys = {"assignment_id": self.assignment, "student_id": self.add_student(result)}
@@ -78,16 +116,9 @@ class Gradebook:
             rows[notebook] = self.find_or_add("submitted_notebook", keys, flagged=False)
         return submission, rows
 
-    def record(self, result: Result, assessment: Assessment, last: Manual) -> Manual:
-        """Stores the marks, and fills in the result's scores and comments.
-
-        `last` is what people had entered by the last run, in case the gradebook has lost it.
-        """
-        is_lost = last and not self.has(result.student_id)
+    def record(self, result: Result, assessment: Assessment) -> Manual:
+        """Stores the marks, and fills in the result's scores and comments."""
         notebooks = self.rows_of(result)[1]
-        if is_lost:
-            self.restore(notebooks, last)
-            result.flags.append("the gradebook had lost the manual marks, which are restored")
         if any(notebook["flagged"] for notebook in notebooks.values()):
             result.flags.append("flagged in formgrader")
         manual = self.record_scores(notebooks, result, assessment)
@@ -111,7 +142,12 @@ class Gradebook:
             extension = EPOCH + (deadline - due) if deadline and deadline > due else None
             self.update("submitted_assignment", submission, extension=stored(extension))
 
-    def restore(self, notebooks: Rows, manual: Manual) -> None:
+    def restore(self, result: Result, manual: Manual) -> None:
+        """`manual` is what people had entered by the last run, which the gradebook has lost."""
+        if not any(what.startswith(("score for", "comment on")) for what in manual):
+            return
+        notebooks = self.rows_of(result)[1]
+        result.flags.append("the gradebook had lost the manual marks, which are restored")
         for name, cell in self.graded.items():
             if isinstance(marks := manual.get(f"score for {name}"), list):
                 values = {"manual_score": marks[0], "extra_credit": marks[1]}
@@ -146,10 +182,12 @@ class Gradebook:
         automatic = fill_in_scores(result, assessment, self.master, marks)
         for name, row in rows.items():
             waiting = automatic.get(name) is None and marks[name].score is None
+            if (row["auto_score"], row["needs_manual_grade"]) == (automatic.get(name), waiting):
+                continue
             self.update(
                 "grade", row["id"], auto_score=automatic.get(name), needs_manual_grade=waiting
             )
-        return {f"score for {name}": list(own) for name, own in marks.items() if own.is_entered}
+        return {f"score for {name}": list(own[:2]) for name, own in marks.items() if own.is_entered}
 
     def read_comments(self, notebooks: Rows, result: Result) -> Manual:
         result.comments = {}

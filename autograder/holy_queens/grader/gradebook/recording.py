@@ -2,44 +2,53 @@
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
+from holy_queens.grader.course.parts import parts_of
 from holy_queens.grader.files import save_state
-from holy_queens.grader.results import Assessment, Result, points
+from holy_queens.grader.results import WHOLE_FILE, Assessment, Result, points
 from holy_queens.grader.times import show_time
 
 from .attempts import MARKED_LATE
-from .autograded import write_autograded
 from .database import stored, transaction
+from .decisions import Decisions
+from .flags import sort_flags
 from .history import History
 from .lateness import WRITTEN
 from .marks import Gradebook, Manual
 from .roll import Roll
 
 
-def record(course: Course, master: Master, roll: Roll, history: History) -> None:
+def record(course: Course, master: Master, roll: Roll, history: History) -> int:
+    """Gives the number of the journal's entries that the results take into account."""
     manual: dict[str, Manual] = {}
-    roll.take_rulings(master)
     with transaction(course.gradebook) as db:
-        gradebook = Gradebook(db, course.name, master, roll.policy)
+        gradebook = Gradebook(db, course, master, roll.policy)
         for student, result in roll.results.items():
+            if not gradebook.has(student) and result.assessment:
+                gradebook.restore(result, history.manual_marks(student))
+        decisions = Decisions(course, gradebook, roll)
+        decisions.catch_up()
+        for student, result in roll.results.items():
+            decisions.rule_on(result)
             manual[student] = history.manual_marks(student)
-            is_known = gradebook.has(student) or manual[student]
-            if result.assessment and (result.is_assessed or is_known):
-                manual[student] = gradebook.record(result, result.assessment, manual[student])
-                write_autograded(course, master, result, result.assessment)
+            if result.assessment and (result.is_assessed or gradebook.has(student)):
+                manual[student] = gradebook.record(result, result.assessment)
         for members in roll.groups:
             share(members, roll, gradebook)
+        parts = parts_of(master)
         for student, result in roll.results.items():
             adjust(result, roll, master)
             if result.status == "graded" and not gradebook.has(student):
-                gradebook.record(
-                    Result(student, result.name), result.assessment or Assessment("-"), {}
-                )
+                gradebook.record(Result(student, result.name), result.assessment or Assessment("-"))
             if gradebook.has(student) and (result.has_page or student in history.students):
                 gradebook.close_account(result, roll.deadline(student))
             if result.has_page:
-                history.compare(result, manual[student])
+                seen = decisions.seen_at_the_desk(result)
+                stale = history.compare(result, manual[student], {entry.part for entry in seen})
+                sort_flags(result, parts, stale, seen)
+    decisions.save()
     roll.typed_times.save()
     save_state(course.state(WRITTEN), None if roll.policy.is_nbgraders else stored(roll.policy.due))
+    return decisions.count
 
 
 def share(members: list[str], roll: Roll, gradebook: Gradebook) -> None:
@@ -78,6 +87,7 @@ def share(members: list[str], roll: Roll, gradebook: Gradebook) -> None:
                 f"manual marks here do not count: put them on {holder.student_id}'s"
             )
         result.shares, result.routine, result.doubts = holder.student_id, [], []
+        result.unmarked = holder.unmarked
         result.assessment, result.handed_in = holder.assessment, holder.handed_in
         result.scores, result.credit_back = holder.scores, holder.credit_back
         result.by_hand, result.comments = holder.by_hand, holder.comments
@@ -101,8 +111,18 @@ def adjust(result: Result, roll: Roll, master: Master) -> None:
     result.added, result.set_score, result.reasons = (
         adjustment.add,
         adjustment.score,
-        list(dict.fromkeys(adjustment.reasons + [r.reason for r in result.rulings if r.reason])),
+        list(
+            dict.fromkeys(
+                adjustment.reasons + [r.reason for r in result.rulings if r.reason and not r.cells]
+            )
+        ),
     )
+    for ruling in (r for r in result.rulings if r.question == WHOLE_FILE and r.score is not None):
+        if result.set_score not in (None, ruling.score):
+            result.flags.append(
+                f"the score in {ruling.file} counts, and not {adjustment.places[0]}"
+            )
+        result.set_score = ruling.score
     if (typed := max(result.set_score or 0, result.added)) > master.max_score:
         most = points(master.max_score)
         result.flags.append(f"adjustments/ gives {points(typed)}, above the full {most} points")

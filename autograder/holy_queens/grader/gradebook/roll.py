@@ -4,7 +4,6 @@ from collections import defaultdict
 from datetime import date, datetime, time
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.master import Master
 from holy_queens.grader.results import Result
 from holy_queens.grader.sites.directory import Directory
 from holy_queens.grader.sites.download import folder_name
@@ -15,7 +14,7 @@ from holy_queens.grader.sites.site import Row, fold, group_key
 from holy_queens.grader.sites.upload import left_alone
 from holy_queens.grader.times import site_time
 
-from .adjustments import Adjustment, gather, read_decisions, rulings_in
+from .adjustments import Adjustment, gather, read_decisions
 from .enrolled import Enrolled
 from .lateness import Policy
 from .typed_times import TypedTimes
@@ -49,6 +48,7 @@ class Roll:
         self.typed_times = TypedTimes(course, receipts, self.adjustments)
         self.deadlines = self.find_deadlines()
         self.groups = self.find_groups()
+        self.partners = {member: members for members in self.groups for member in members}
         for student, receipt in receipts.items():
             if self.adjustments[student].handed_in and not self.typed_time(student, receipt):
                 self.results[student].flags.append(EARLIER_ATTEMPT)
@@ -129,13 +129,9 @@ class Roll:
             self.deadlines |= dict.fromkeys(members, max(deadlines)) if deadlines else {}
         return list(groups.values())
 
-    def take_rulings(self, master: Master) -> None:
-        """A group shares one answer, and so what is decided about it."""
-        partners = {member: members for members in self.groups for member in members}
-        for student, result in self.results.items():
-            members = partners.get(student, [student])
-            rows = [row for member in members for row in self.adjustments[member].on_questions]
-            result.rulings = rulings_in(rows, master, self.warnings)
+    def partners_of(self, student: str) -> list[str]:
+        """With the student."""
+        return self.partners.get(student, [student])
 
     def is_canvas_group(self, student: str) -> bool:
         receipt, row = self.receipts[student], self.rows.get(student)

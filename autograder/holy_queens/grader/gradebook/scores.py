@@ -5,12 +5,20 @@ from typing import NamedTuple
 from holy_queens.grader.course.master import Check, Master
 from holy_queens.grader.results import Assessment, Result, points
 
+from .journal import GRADEBOOK
+
 
 class CellMarks(NamedTuple):
     """What a person entered in formgrader."""
 
     score: float | None
     extra: float | None
+    automatic: float | None = None  # which formgrader showed them
+    comment: str = ""
+
+    @property
+    def total(self) -> float:
+        return ((self.automatic or 0) if self.score is None else self.score) + (self.extra or 0)
 
     @property
     def is_entered(self) -> bool:
@@ -28,7 +36,7 @@ def fill_in_scores(
         return {}
     automatic: dict[str, float | None] = {}
     for check in master.checks:
-        name, (by_hand, extra) = check.name, marks[check.name]
+        name, (by_hand, extra) = check.name, marks[check.name][:2]
         strict, back = assessment.verdicts[name].score, assessment.credit.get(name, 0)
         automatic[name] = auto = None if strict is None else round(strict + back, 6)
         result.scores[name] = ((auto or 0) if by_hand is None else by_hand) + (extra or 0)
@@ -36,18 +44,14 @@ def fill_in_scores(
         if result.scores[name] > check.points:
             above = f"the manual score for {name} is above its {points(check.points)} points"
             result.flags.append(above)
-        if check.by_hand and by_hand is None and check.question not in result.decided:
-            result.routine.append(
-                f"{name} waits to be marked in formgrader, and counts 0 until then"
-                if strict is None
-                else f"the answer to {name} is missing, and scores 0"
-            )
-    for question, score in result.decided.items():
-        checks = master.questions()[question]
+        if check.by_hand and by_hand is None and not result.is_decided(name):
+            result.unmarked.append(name)
+    for ruling in result.decided:
+        checks = [master.check(name) for name in ruling.cells]
         free = [check for check in checks if marks[check.name].score is None]
-        if any(marks[check.name].is_entered for check in checks):
-            result.notes.append(f"adjustments/ sets {question}, whatever its manual scores are")
-        spread(result.scores, checks, free or checks, score)
+        if any(marks[name].is_entered for name in ruling.cells) and ruling.file != GRADEBOOK:
+            result.notes.append(f"{ruling.file} sets {ruling.question}, after its manual scores")
+        spread(result.scores, checks, free or checks, ruling.score or 0)
         automatic |= {c.name: result.scores[c.name] - (marks[c.name].extra or 0) for c in free}
     return automatic
 
