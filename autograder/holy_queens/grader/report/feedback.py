@@ -23,22 +23,25 @@ from .pages import student_page
 BY_STUDENT = "Its pages are named by student, for you to send on."
 
 
-def write_feedback(course: Course, master: Master, roll: Roll) -> tuple[bytes, str]:
+def write_feedback(
+    course: Course, master: Master, roll: Roll, unchanged: set[str]
+) -> tuple[bytes, str]:
     """Gives feedback.zip, and what to do with it."""
     names = Counter(receipt.site for receipt in roll.receipts.values() if receipt.site)
     site = max(SITES, key=lambda site: names[site.NAME]) if names else None
-    files, left_out = {}, []
+    files, left_out, before = dict[str, str](), [], zipped_before(course, unchanged)
     for result in (result for result in roll.results.values() if result.has_page):
-        page = student_page(result, master, course)
-        write_page(course, result.student_id, page)
         team = team_of(result, roll) if site else None
         name = site.feedback_name(team) if site and team else name_in_zip(result, site, roll)
+        if result.student_id in unchanged and name in before and not team:
+            files[name] = before[name]
+            continue
+        write_page(course, result.student_id, page := student_page(result, master, course))
         if team and name:
             files[name] = student_page(for_the_team(result, team, roll), master, course)
         elif name and name not in files:
-            files[name] = (
-                student_notebook(result, master, course) if name.endswith(".ipynb") else page
-            )
+            is_notebook = name.endswith(".ipynb")
+            files[name] = student_notebook(result, master, course) if is_notebook else page
         else:
             left_out.append(result.student_id)
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
@@ -55,6 +58,13 @@ def write_feedback(course: Course, master: Master, roll: Roll) -> tuple[bytes, s
     return packed.getvalue(), site.FEEDBACK if site else BY_STUDENT
 
 
+def zipped_before(course: Course, unchanged: set[str]) -> dict[str, str]:
+    if not (unchanged and course.output("feedback.zip").exists()):
+        return {}
+    with zipfile.ZipFile(course.output("feedback.zip")) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
 def team_of(result: Result, roll: Roll) -> Addressee | None:
     """Moodle takes one file for a whole team, under the group's name and id."""
     receipt = roll.receipts.get(result.shares or result.student_id)
@@ -65,7 +75,7 @@ def team_of(result: Result, roll: Roll) -> Addressee | None:
 
 def for_the_team(result: Result, team: Addressee, roll: Roll) -> Result:
     """Without what concerns one member alone."""
-    reasons = [ruling.reason for ruling in result.rulings if ruling.reason]
+    reasons = [ruling.reason for ruling in result.rulings if ruling.reason and not ruling.cells]
     holder = roll.results[result.shares or result.student_id]
     return replace(holder, name=team.name, group="", added=0, reasons=reasons)
 

@@ -3,16 +3,19 @@
 import base64
 import importlib.util
 import re
+import textwrap
 from functools import cache
 from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
-from holy_queens.grader.notebook.document import notebook_text
+from holy_queens.grader.notebook.document import Cell, notebook_text
+from holy_queens.grader.notebook.safe_cells import Node
 from holy_queens.grader.results import Assessment, Mistake, Result, points
 
 from .account import account, check_rows
 from .listing import MOST_LINES, blamed, numbered
+from .remarks import Annotated, Annotator, Remark, comments_on_code, questions_table
 
 
 def as_text(text: str) -> str:
@@ -28,7 +31,7 @@ def as_code(text: str) -> str:
 
 def as_markdown(text: str) -> str:
     """An instructor's Markdown. Any HTML in it stays text."""
-    return re.sub("<(?=[A-Za-z/!?])", "&lt;", text)
+    return re.sub("<(?=[A-Za-z/!?])", "&lt;", text).replace("\n", "  \n")
 
 
 def table(headings: list[str], rows: list[list[str]]) -> str:
@@ -71,18 +74,34 @@ def mistake_cell(number: int, mistake: Mistake) -> list[str]:
     return parts
 
 
-def assessed_cells(result: Result, assessment: Assessment, master: Master) -> list[list[str]]:
-    cells = [mistake_cell(*entry) for entry in enumerate(assessment.mistakes, 1)]
-    for check in (check for check in master.checks if check.by_hand):
-        answer = assessment.written.get(check.name, "See your code below.")
-        cells.append([f"## {as_text(check.title)}", check.prompt, as_code(answer or "Missing.")])
-        for kind, content in assessment.shown.get(check.name, []):
-            is_picture = kind.startswith("image")
-            cells[-1].append(
-                f"![](data:{kind};base64,{content})" if is_picture else as_code(content)
-            )
-        if comment := result.comments.get(check.name):
-            cells[-1] += ["**From your instructor:**", as_markdown(comment)]
+def remark_cell(remark: Remark) -> list[str]:
+    parts = [f"**{as_text(remark.score)}**" if remark.score else ""]
+    for mistake in remark.mistakes:
+        parts += [as_text(mistake.fact), as_text(mistake.hint)]
+        parts += [f"{place.lead}:\n\n{as_code(place.code)}" for place in mistake.places]
+    parts += [f"**From your instructor:** {as_markdown(text)}" for text in remark.comments]
+    if model := remark.model:
+        is_code = model["cell_type"] == "code"
+        parts += ["The model answer:", as_code(model["source"]) if is_code else model["source"]]
+    return [textwrap.indent(part, "> ", lambda _: True) for part in parts if part]
+
+
+def own_cells(annotated: list[Annotated]) -> list[Node]:
+    cells = []
+    for cell, _, remark in annotated:
+        cells += [cell | {"metadata": {}}, *text_cells([remark_cell(remark)])]
+    return cells
+
+
+def text_cells(parts_of_each: list[list[str]]) -> list[Node]:
+    sources = ("\n\n".join(filter(None, parts)) for parts in parts_of_each)
+    return [Cell("markdown", source, {}).as_node() for source in sources if source]
+
+
+def exercise_cells(result: Result, assessment: Assessment, master: Master) -> list[list[str]]:
+    own = {check.question for check in master.checks_in(master.notebooks[0])}
+    numbered_mistakes = enumerate(assessment.mistakes, 1)
+    cells = [mistake_cell(number, m) for number, m in numbered_mistakes if m.question in own]
     rows = [[as_text(check.title), state] for check, state, _ in check_rows(result, master)]
     cells.append(["## The checks", table(["Check", "Result"], rows)])
     marked = blamed(assessment)
@@ -90,8 +109,7 @@ def assessed_cells(result: Result, assessment: Assessment, master: Master) -> li
         f"{'→' if (number, text.strip()[:200]) in marked else ' '}{number:>4}  {text[:300]}"
         for number, text in numbered(assessment)[:MOST_LINES]
     ]
-    by_hand = {check.name for check in master.checks if check.by_hand}
-    comments = [as_markdown(text) for name, text in result.comments.items() if name not in by_hand]
+    comments = [as_markdown(text) for text in comments_on_code(result, master)]
     cells.append(
         [
             "## Your code",
@@ -111,14 +129,22 @@ def student_notebook(result: Result, master: Master, course: Course) -> str:
     if result.score is not None:
         top.append(f"## {points(result.score)} of {points(master.max_score)} points")
         rows = [[as_text(line.text), line.shown] for line in account(result, master)]
+        if result.is_assessed and not master.main_notebook:
+            rows = [[as_text(text), shown] for text, shown in questions_table(result, master)]
         top.append(
             table(["Why this score?", "Points"], [*rows, ["**Your score**", points(result.score)]])
         )
     elif assessment:
         top.append(f"We could not grade your file: {as_text(assessment.unreadable)}.")
         top.append("This is not a zero. Please get in touch with your instructor.")
-    cells = [top + [f"> {as_text(reason)}" for reason in result.reasons]]
+    cells = text_cells([top + [f"> {as_text(reason)}" for reason in result.reasons]])
     if assessment and not assessment.unreadable:
-        cells += assessed_cells(result, assessment, master)
-    sources = ["\n\n".join(filter(None, parts)) for parts in cells]
-    return notebook_text([{"cell_type": "markdown", "metadata": {}, "source": s} for s in sources])
+        annotator = Annotator(result, assessment, master, course)
+        if master.main_notebook:
+            cells += text_cells(exercise_cells(result, assessment, master))
+            for part, annotated in annotator.written():
+                cells += text_cells([[f"## {as_text(part.name)}", part.checks[0].prompt]])
+                cells += own_cells(annotated)
+        for file, annotated in annotator.notebooks().items():
+            cells += [*text_cells([[f"# {as_text(file)}"]]), *own_cells(annotated)]
+    return notebook_text(cells)

@@ -6,16 +6,15 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.gradebook.history import History
 from holy_queens.grader.gradebook.roll import Roll
-from holy_queens.grader.results import Assessment, ClassResults, Result
+from holy_queens.grader.results import ClassResults, Result
 from holy_queens.grader.sites import canvas
-from holy_queens.grader.sites.download import Download
 from holy_queens.grader.sites.originals import still_unclaimed
 from holy_queens.grader.sites.roster import Roster
 from holy_queens.grader.sites.upload import filled, import_warnings
 
 from .feedback import remove_pages, write_feedback
 from .own_files import write_own_files
-from .pages import class_page, review_page
+from .pages import class_page
 from .pairs import alike_pairs
 from .sheets import grades_csv, mistakes_csv, similarity_csv
 from .text import feedback_text
@@ -32,12 +31,12 @@ def write_outputs(
     master: Master,
     roll: Roll,
     roster: Roster | None,
-    download: Download | None,
+    source: str,
     history: History,
     known: list[Result],
+    unchanged: set[str],
 ) -> ClassResults:
     results = list(roll.results.values())
-    source = download.describe() if download else "The course's own submissions, graded again."
     graded = ClassResults(
         results,
         source,
@@ -55,15 +54,13 @@ def write_outputs(
     if canvas.NAME in sites and any(result.late_penalty for result in results):
         course.warnings.append(canvas.LATE_POLICY)
     remove_pages(course, history.students.keys() - {r.student_id for r in results if r.has_page})
-    files["feedback.zip"], graded.feedback = write_feedback(course, master, roll)
-    pairs = alike_pairs(results, known)
+    files["feedback.zip"], graded.feedback = write_feedback(course, master, roll, unchanged)
+    pairs = graded.pairs = alike_pairs(results, known)
     graded.warnings = list(dict.fromkeys(course.warnings))
-    model = known[0].assessment or Assessment()
     files["grades.csv"] = grades_csv(results, master)
     files["mistakes.csv"] = mistakes_csv(results)
     files["similarity.csv"] = similarity_csv(pairs)
-    files["review.html"] = review_page(results, master, course, model)
-    files["report.html"] = class_page(graded, master, course, pairs)
+    files["report.html"] = class_page(graded, master, course)
     write_own_files(course, files)
     return graded
 

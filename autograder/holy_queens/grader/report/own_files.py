@@ -4,11 +4,10 @@ import itertools
 import shutil
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.files import save_state, write_whole
-from holy_queens.grader.sites.receipts import digest
+from holy_queens.grader.files import digest, save_state, write_whole
 
 NAMES = ("grades.csv", "mistakes.csv", "similarity.csv", "upload.csv", "upload.xls")
-OUTPUTS = (*NAMES, "feedback.zip", "review.html", "report.html")
+OUTPUTS = (*NAMES, "feedback.zip", "report.html")
 OUTDATED = "outdated-grades"
 WRITTEN = "outputs.json"  # the digests of what we last wrote under those names
 

@@ -4,7 +4,7 @@ import os
 import textwrap
 from collections.abc import Iterable
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 
 import jinja2
@@ -12,15 +12,23 @@ from markupsafe import Markup
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
-from holy_queens.grader.notebook.outputs import as_html
-from holy_queens.grader.results import WHOLE_FILE, Assessment, ClassResults, Result, counted, points
+from holy_queens.grader.course.parts import parts_of
+from holy_queens.grader.notebook.markup import from_comment, from_markdown
+from holy_queens.grader.results import (
+    ClassResults,
+    Result,
+    counted,
+    points,
+    signed,
+)
 from holy_queens.grader.times import show_time
 
 from . import statistics
 from .account import account, check_rows
-from .listing import FORMATTER, highlighted, shared_lines
-from .markup import from_markdown
-from .pairs import Pair, alike_groups
+from .cells import cell_html
+from .listing import FORMATTER, blamed, highlighted, shared_lines
+from .pairs import alike_groups
+from .remarks import Annotator, comments_on_code, is_waiting, questions_table
 
 GROUPS_SHOWN = 20
 
@@ -55,8 +63,11 @@ def templates() -> jinja2.Environment:
         "highlighted": highlighted,
         "dedented": dedented,
         "without_comments": without_comments,
-        "outputs": as_html,
+        "cell": cell_html,
+        "comment": from_comment,
         "markdown": from_markdown,
+        "signed": signed,
+        "parts": parts_of,
     }
     environment.filters |= filters
     environment.globals["code_style"] = Markup("\n".join(FORMATTER.get_token_style_defs(".code")))
@@ -64,14 +75,22 @@ def templates() -> jinja2.Environment:
 
 
 def student_page(result: Result, master: Master, course: Course) -> str:
-    page = templates().get_template("student.html")
+    assessment = result.assessment
+    annotator = assessment and result.is_assessed and Annotator(result, assessment, master, course)
+    waiting = [c for c in master.checks if result.is_assessed and is_waiting(result, c.name)]
+    page = templates().get_template("exercise.html" if master.main_notebook else "student.html")
     return page.render(
         result=result,
-        assessment=result.assessment,
+        assessment=assessment,
         master=master,
         course=course,
         account=account(result, master),
         rows=check_rows(result, master),
+        annotator=annotator,
+        blamed=frozenset(blamed(assessment) if assessment else ()),
+        waiting=sum(check.points for check in waiting),
+        questions=questions_table(result, master) if annotator else [],
+        comments=comments_on_code(result, master),
     )
 
 
@@ -79,14 +98,16 @@ def address_of(course: Course, result: Result) -> str:
     return quote(os.path.relpath(course.feedback(result.student_id), course.output("")))
 
 
-def class_page(graded: ClassResults, master: Master, course: Course, pairs: list[Pair]) -> str:
+def class_page(graded: ClassResults, master: Master, course: Course, **at_the_desk: Any) -> str:
+    """The desk gives its own template, and the addresses of its pages."""
     assessed = [result for result in graded.results if result.is_assessed]
-    page = templates().get_template("class.html")
+    page: jinja2.Template = at_the_desk.get("template") or templates().get_template("class.html")
     return page.render(
         graded=graded,
         course=course,
         master=master,
-        address_of=partial(address_of, course),
+        address_of=at_the_desk.pop("address_of", partial(address_of, course)),
+        means=statistics.means_by_hand(assessed, master),
         summary=statistics.summary(graded, master),
         trouble=statistics.trouble(graded.results),
         dealt_with=[result for result in graded.results if result.rulings or result.settled],
@@ -96,42 +117,8 @@ def class_page(graded: ClassResults, master: Master, course: Course, pairs: list
         mistakes=statistics.commonest_mistakes(assessed),
         mended=statistics.mended(assessed),
         common=statistics.common_remarks(assessed),
-        groups=alike_groups(pairs),
+        groups=alike_groups(graded.pairs),
         shared_lines=partial(shared_lines, helpers=master.assignment.helpers),
         groups_shown=GROUPS_SHOWN,
-    )
-
-
-class ReviewRow(NamedTuple):
-    question: str
-    title: str
-    is_flagged: bool
-    score: float | None = None
-    most: float | None = None
-
-
-def review_rows(master: Master, result: Result) -> list[ReviewRow]:
-    flagged = {doubt.question for doubt in result.doubts}
-    rows = [
-        ReviewRow(name, name, name in flagged, result.score_for(checks), master.points_of(name))
-        for name, checks in master.columns().items()
-        if checks
-    ]
-    if flagged - master.columns().keys():
-        rows.append(ReviewRow(WHOLE_FILE, "The hand-in as a whole", True))
-    return rows
-
-
-def review_page(results: list[Result], master: Master, course: Course, model: Assessment) -> str:
-    page = templates().get_template("review.html")
-    return page.render(
-        results=[result for result in results if result.is_assessed and not result.shares],
-        reasons=sorted({ruling.reason for result in results for ruling in result.rulings}),
-        adjustments=course.input("adjustments").relative_to(course.root).as_posix(),
-        course=course,
-        master=master,
-        model=model,
-        account=account,
-        rows_of=partial(review_rows, master),
-        address_of=partial(address_of, course),
+        **at_the_desk,
     )

@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable
 
 from holy_queens.grader.course.master import Master
+from holy_queens.grader.files import as_sheet_text
 from holy_queens.grader.results import Result, points
 
 from .pairs import Pair
@@ -14,9 +15,7 @@ MOST_PAIRS = 100
 
 
 def as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    is_formula = cell.lstrip().startswith(("=", "+", "-", "@"))
-    return printable(f"'{cell}" if is_formula else cell)
+    return printable(as_sheet_text(cell))
 
 
 def as_csv(rows: Iterable[list[str]]) -> str:

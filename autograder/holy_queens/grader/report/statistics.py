@@ -5,6 +5,7 @@ from statistics import mean, median
 from typing import NamedTuple
 
 from holy_queens.grader.course.master import Check, Master
+from holy_queens.grader.course.parts import Part, parts_of
 from holy_queens.grader.results import ClassResults, Mistake, Result, points
 
 BINS = 10
@@ -37,16 +38,25 @@ def histogram(results: list[Result], master: Master) -> list[tuple[str, int]]:
 
 
 def pass_rates(results: list[Result], master: Master) -> list[tuple[Check, float]]:
-    def passed(result: Result, check: Check) -> bool:
-        if not check.by_hand and result.assessment:
-            return not result.assessment.verdicts[check.name].message
-        return result.scores[check.name] >= check.points
+    verdicts = [result.assessment.verdicts for result in results if result.assessment]
+    tests = [check for check in master.checks if verdicts and not check.by_hand]
+    return [(check, mean(not own[check.name].message for own in verdicts)) for check in tests]
 
-    def is_marked(result: Result, check: Check) -> bool:
-        return not check.by_hand or check.name in result.by_hand
 
-    marked = {check: [r for r in results if is_marked(r, check)] for check in master.checks}
-    return [(check, mean(passed(r, check) for r in own)) for check, own in marked.items() if own]
+class Marked(NamedTuple):
+    part: Part
+    marks: int
+    mean: float | None
+
+
+def means_by_hand(results: list[Result], master: Master) -> list[Marked]:
+    """Of the answers that have a mark."""
+    found = []
+    for part in (part for part in parts_of(master).values() if part.by_hand):
+        [name] = part.cells
+        marks = [r.scores[name] for r in results if name not in r.unmarked and not r.shares]
+        found.append(Marked(part, len(marks), mean(marks) if marks else None))
+    return found
 
 
 def common_remarks(results: list[Result]) -> list[str]:
@@ -56,17 +66,20 @@ def common_remarks(results: list[Result]) -> list[str]:
 
 
 def commonest_mistakes(results: list[Result]) -> list[Common]:
-    groups: dict[str, list[tuple[Mistake, Result]]] = {}
+    groups: dict[str, dict[str, tuple[Mistake, Result]]] = {}  # a student counts once
     for result in results:
         for mistake in result.assessment.mistakes if result.assessment else []:
             if mistake.is_own:
-                groups.setdefault(mistake.label, []).append((mistake, result))
+                groups.setdefault(mistake.label, {}).setdefault(
+                    result.student_id, (mistake, result)
+                )
 
     def clearest(mistake: Mistake) -> int:
         return len(mistake.figures[0].text) if mistake.figures else 0
 
     common = [
-        Common(min((m for m, _ in g), key=clearest), [r for _, r in g]) for g in groups.values()
+        Common(min((m for m, _ in g), key=clearest), [r for _, r in g])
+        for g in (own.values() for own in groups.values())
     ]
     return sorted(common, key=lambda entry: (-len(entry.students), not entry.example.figures))[:10]
 

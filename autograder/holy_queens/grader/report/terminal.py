@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -71,7 +72,8 @@ def show_class(graded: ClassResults, master: Master, course: Course) -> None:
         say("\nThis was a dry run. Nothing in the course has changed.", "bold")
         return
     say(f"\nClass report   {shown(course.output('report.html'))}")
-    say(f"Review         {shown(course.output('review.html'))}")
+    where = "" if course.root == Path.cwd() else f" --course {shlex.quote(shown(course.root))}"
+    say(f"To mark        {course.command('review')}{where}")
     say(f"Grades         {shown(course.output('grades.csv'))}")
     say(f"Mistakes       {shown(course.output('mistakes.csv'))}")
     say(f"Feedback       {shown(course.feedback('<student>'))}")

@@ -3,7 +3,7 @@
 import re
 
 from browsing import expect
-from holy_queens.grader.report.markup import from_markdown
+from holy_queens.grader.notebook.markup import from_markdown
 from support import (
     REFERENCE,
     answer,

@@ -2,7 +2,7 @@ const table = document.getElementById("students");
 const search = document.getElementById("search");
 const headings = [...table.tHead.rows[0].cells];
 // The view is kept in the browser's history, so that it is still there after Back.
-const view = { column: null, sign: 1, words: "", ...history.state };
+const view = { column: null, sign: 1, words: new URLSearchParams(location.search).get("find") ?? "", ...history.state };
 // It takes o for ø, and e for é. Apostrophes are left out, since there are several kinds.
 const { compare: compareLetters } = new Intl.Collator("en", { sensitivity: "base" });
 const plain = (text) => text.normalize("NFC").replace(/['’‘ʼ`´]/g, "");
@@ -43,5 +43,5 @@ search.addEventListener("input", () => {
   show();
 });
 search.value = view.words;
-document.getElementById("open-as-a-file").hidden = location.protocol === "file:";
+document.getElementById("open-as-a-file").hidden ||= location.protocol === "file:";
 show();

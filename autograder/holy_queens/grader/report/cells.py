@@ -1,0 +1,59 @@
+"""An executed notebook's cells as HTML. Their outputs were made safe when they were kept."""
+
+import re
+from functools import lru_cache
+
+from markupsafe import Markup
+from pygments import highlight
+
+from holy_queens.grader.notebook.markup import cleaned, from_markdown
+from holy_queens.grader.notebook.pictures import as_address
+from holy_queens.grader.notebook.safe_cells import Node
+
+from .listing import FORMATTER, LEXER, MOST_CODE, MOST_LINES
+
+COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+Lines = frozenset[tuple[object, str]]  # each a number and its code
+
+
+def cell_html(cell: Node, marked: Lines = frozenset(), with_tracebacks: bool = True) -> Markup:
+    if cell["cell_type"] != "code":
+        return Markup('<div class="text">{}</div>').format(from_markdown(cell["source"]))
+    outputs = [o for o in cell["outputs"] if with_tracebacks or o["output_type"] != "error"]
+    return code_html(cell["source"], marked) + Markup("").join(map(output_html, outputs))
+
+
+@lru_cache(maxsize=1024)  # a class shares most of its cells
+def code_html(source: str, marked: Lines = frozenset()) -> Markup:
+    lines = source[:MOST_CODE].rstrip().split("\n")[:MOST_LINES]
+    rows = []
+    for number, (line, html) in enumerate(
+        zip(lines, highlight("\n".join(lines), LEXER, FORMATTER).split("\n")), 1
+    ):
+        row = f'<i aria-hidden="true">{number}</i>{html}'
+        rows.append(f"<mark>{row}</mark>" if (number, line.strip()[:200]) in marked else row)
+    rows += ["[the rest is cut]"] if "\n".join(lines) != source.rstrip() else []
+    return Markup('<pre class="code" tabindex="0"><code>{}</code></pre>').format(
+        Markup("\n".join(rows))
+    )
+
+
+def output_html(output: Node) -> Markup:
+    data = output.get("data", {})
+    for kind in ("image/png", "image/jpeg"):
+        if kind in data:
+            return Markup('<p><img alt="A picture" src="{}"></p>').format(
+                as_address(kind, data[kind])
+            )
+    if "text/html" in data:
+        return Markup('<div class="scroll text">{}</div>').format(cleaned(data["text/html"]))
+    if "text/markdown" in data:
+        return Markup('<div class="text">{}</div>').format(from_markdown(data["text/markdown"]))
+    if output["output_type"] == "error":
+        return Markup('<pre class="output error">{}: {}</pre>').format(
+            output["ename"], COLOURS.sub("", output["evalue"])
+        )
+    text = COLOURS.sub("", output.get("text") or data.get("text/plain", ""))
+    # A progress bar writes over its own line.
+    lines = [line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")]
+    return Markup('<pre class="output" tabindex="0">{}</pre>').format("\n".join(lines))

@@ -1,0 +1,130 @@
+"""A student's notebook with what is said beside its cells: scores, failures and comments."""
+
+from typing import NamedTuple
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.kept import executed_of
+from holy_queens.grader.course.master import Master, Notebook
+from holy_queens.grader.course.parts import Part, parts_of
+from holy_queens.grader.notebook.safe_cells import Node, SafeCells
+from holy_queens.grader.results import Assessment, Mistake, Result, counted, points, signed
+
+
+class Remark(NamedTuple):
+    score: str = ""  # in words, with the name of its question
+    state: str = ""  # passed, failed or waiting
+    mistakes: tuple[Mistake, ...] = ()
+    comments: tuple[str, ...] = ()
+    model: Node | None = None
+
+
+class Annotated(NamedTuple):
+    cell: Node
+    name: str = ""  # of the master's cell, if it is one
+    remark: Remark = Remark()
+
+
+def is_waiting(result: Result, check: str) -> bool:
+    """A missing answer is not: it scores 0."""
+    is_there = result.assessment and not result.assessment.verdicts[check].message
+    return bool(check in result.unmarked and is_there)
+
+
+def score_in_words(result: Result, checks: tuple[str, ...], most: float) -> str:
+    if all(is_waiting(result, check) for check in checks):
+        return f"not marked yet, of {points(most)}"
+    return f"{points(result.score_for(checks))} of {points(most)}"
+
+
+def questions_table(result: Result, master: Master) -> list[tuple[str, str]]:
+    rows = [
+        (part.name, score_in_words(result, part.cells, part.points))
+        for part in parts_of(master).values()
+    ]
+    if result.days_late:
+        rows.append((f"Late by {counted(result.days_late, 'day')}", signed(-result.late_penalty)))
+    if round(result.adjustment, 2):
+        rows.append(("Adjusted by your instructor", signed(result.adjustment)))
+    return rows
+
+
+def comments_on_code(result: Result, master: Master) -> list[str]:
+    """Those on an exercise's own notebook, but for its answers that are marked by hand."""
+    main = master.notebooks[0]
+    by_hand = {check.name for check in master.checks if check.by_hand}
+    own = {cell.grade_id for cell in main.cells} - by_hand
+    rulings = [r for r in result.rulings if r.reason and r.cells[-1:] and r.cells[-1] in own]
+    comments = [text for name, text in result.comments.items() if name in own]
+    return comments + [f"{ruling.question}: {ruling.reason}" for ruling in rulings]
+
+
+def model_cell(master: Master, notebook: Notebook, place: int) -> Node:
+    """Without the lines that mark a solution, which Markdown would show as headings."""
+    cell, marks = notebook.cells[place], master.rules.solution_marks
+    lines = (line for line in cell.source.split("\n") if not any(mark in line for mark in marks))
+    return SafeCells(dict(master.files)).cell(cell._replace(source="\n".join(lines)).as_node())
+
+
+class Annotator:
+    def __init__(
+        self, result: Result, assessment: Assessment, master: Master, course: Course
+    ) -> None:
+        self.result, self.assessment, self.master = result, assessment, master
+        self.reveals, self.executed = course.settings.reveal, executed_of(course, assessment)
+        self.parts = {name: part for part in parts_of(master).values() for name in part.cells}
+
+    def cells_of(self, notebook: Notebook) -> list[Annotated]:
+        if not (executed := self.executed.get(notebook.name)):
+            return []
+        places = {cell.grade_id: i for i, cell in enumerate(notebook.cells) if cell.grade_id}
+        annotated = []
+        for cell in executed.for_marker if self.reveals else executed.for_student:
+            cell_id = cell["metadata"].get("nbgrader", {}).get("grade_id")
+            if cell_id not in places:
+                annotated.append(Annotated(cell))
+                continue
+            remark = self.remark_on(name := notebook.name_of(cell_id))
+            if self.reveals and notebook.cells[places[cell_id]].nbgrader.get("solution"):
+                remark = remark._replace(model=model_cell(self.master, notebook, places[cell_id]))
+            annotated.append(Annotated(cell, name, remark))
+        return self.after_their_answers(annotated)
+
+    def after_their_answers(self, cells: list[Annotated]) -> list[Annotated]:
+        """A mark by hand stands below all that it is about, as below a task's answer."""
+        for i, (cell, name, remark) in reversed(list(enumerate(cells))):
+            part = self.parts.get(name)
+            last = max(self.span_of(part), default=i) if part and part.by_hand else i
+            if last > i and cells[last].remark == Remark():
+                cells[i], cells[last] = Annotated(cell, name), cells[last]._replace(remark=remark)
+        return cells
+
+    def span_of(self, part: Part) -> list[int]:
+        return self.assessment.spans[part.name].cells
+
+    def remark_on(self, name: str) -> Remark:
+        result, comments = self.result, [self.result.comments.get(name, "")]
+        if not (part := self.parts.get(name)):
+            return Remark(comments=tuple(filter(None, comments)))
+        comments += [ruling.reason for ruling in result.rulings if ruling.cells[-1:] == (name,)]
+        check, verdict = self.master.check(name), self.assessment.verdicts[name]
+        score = f"{part.name}: {score_in_words(result, (name,), check.points)}"
+        is_set = result.is_decided(name) or name in result.by_hand
+        score += ", set by your instructor" if is_set and not check.by_hand else ""
+        mistakes = tuple(m for m in self.assessment.mistakes if m.checks[:1] == (name,))
+        if verdict.message and not mistakes and not (check.by_hand and is_set):
+            score += ". It is missing" if check.by_hand else ". It fails for the same reason"
+        state = "passed" if result.scores[name] >= check.points and not mistakes else "failed"
+        state = "waiting" if is_waiting(result, name) else state
+        return Remark(score, state, mistakes, tuple(filter(None, comments)))
+
+    def written(self) -> list[tuple[Part, list[Annotated]]]:
+        """Of an exercise's own notebook, whose page shows no more of it than these answers."""
+        main = self.master.notebooks[0]
+        parts = [p for p in self.parts.values() if p.by_hand and p.checks[0].notebook == main.name]
+        cells = self.cells_of(main) if parts else []
+        return [(part, [cells[i] for i in self.span_of(part) if cells]) for part in parts]
+
+    def notebooks(self) -> dict[str, list[Annotated]]:
+        """All but an exercise's own."""
+        plain = (n for n in self.master.notebooks if n.name != self.master.main_notebook)
+        return {notebook.file: self.cells_of(notebook) for notebook in plain}
