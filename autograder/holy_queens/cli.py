@@ -173,6 +173,22 @@ def grade(submissions: Path | None, folder: Path, name: str, **options: Any) -> 
 
 @main.command()
 @course_option
+@click.option("--assignment", "name", default="", metavar="NAME", help="Default: all of them.")
+@click.option("--port", type=click.IntRange(1, 65535), metavar="N", help="Default: a free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def review(folder: Path, name: str, port: int | None, no_browser: bool) -> None:
+    """Mark answers and settle flags, one question at a time, in the browser."""
+    from holy_queens.assignment.exercise import HOLY_QUEENS
+    from holy_queens.desk import serve
+    from holy_queens.grader.course.folder import Course
+
+    course = Course(folder.resolve(), HOLY_QUEENS)
+    course = course_at(folder, name) if name or not course.assignments else course
+    serve(course, name, port, opens_browser=not no_browser)
+
+
+@main.command()
+@course_option
 @assignment_option
 @click.option("--out", type=FILE, metavar="ZIP", help="Default: gradescope.zip in the course.")
 @click.option(

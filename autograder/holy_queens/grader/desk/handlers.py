@@ -1,0 +1,234 @@
+"""The desk's addresses. Jupyter Server checks the token, and refuses forged requests."""
+
+import asyncio
+import getpass
+import secrets
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlencode
+
+import msgspec
+from jupyter_server.auth.decorator import authorized
+from jupyter_server.base.handlers import JupyterHandler
+from tornado import web
+
+from holy_queens.grader.commands.publish import Published
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.parts import parts_of
+from holy_queens.grader.course.rubric import read_rubric, save_item
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.numbers import read_number
+from holy_queens.grader.report.account import account
+from holy_queens.grader.report.pages import class_page, student_page
+from holy_queens.grader.results import WHOLE_FILE, Result
+
+from . import views
+from .deciding import Form, Overtaken, decide
+from .follower import Follower
+from .queue import Claim, Queue
+
+HOME = "holy-queens"
+
+
+class Desk:
+    """Of one course."""
+
+    def __init__(self, open_course: Callable[[str], Course], names: list[str]) -> None:
+        self.open_course, self.names = open_course, names
+        self.followers: dict[str, Follower] = {}
+        self.claims = defaultdict[tuple[str, str], dict[str, Claim]](dict)
+
+    async def follower(self, name: str) -> Follower:
+        if name not in self.followers:
+            self.followers[name] = Follower(lambda: self.open_course(name))
+        follower = self.followers[name]
+        if not follower.has_tried.is_set():
+            await asyncio.to_thread(follower.has_tried.wait)
+        follower.journal.read_on()
+        return follower
+
+
+class Page(JupyterHandler):
+    auth_resource = "contents"
+
+    def initialize(self, desk: Desk) -> None:
+        self.desk, self.nonce = desk, secrets.token_hex(16)
+        self.assignment = self.get_argument("assignment", "")
+
+    def address(self, page: str = "", **query: str) -> str:
+        query = {"assignment": self.assignment} | query if page and page != "scores.csv" else query
+        return f"{self.base_url}{HOME}/{page}?{urlencode(query)}".rstrip("?")
+
+    def common(self) -> dict[str, Any]:
+        follower = self.desk.followers.get(self.assignment)
+        return {
+            "address": self.address,
+            "nonce": self.nonce,
+            "xsrf": self.xsrf_token.decode(),
+            "assignment": self.assignment,
+            "behind": follower.trouble if follower else "",
+        }
+
+    def show(self, template: str, **values: Any) -> None:
+        self.finish(views.templates().get_template(template).render(self.common() | values))
+
+    async def published(self) -> tuple[Published, Follower]:
+        follower = await self.desk.follower(self.assignment)
+        if not follower.published:
+            raise Refusal(follower.trouble)
+        return follower.published, follower
+
+    async def queue(self) -> Queue:
+        published, follower = await self.published()
+        name = self.get_argument("question", strip=False)
+        if name not in (WHOLE_FILE, *parts_of(published.master)):
+            raise Refusal(f"{self.assignment} has no question {name}.")
+        return Queue(published, follower.journal, name)
+
+    @web.authenticated
+    @authorized
+    async def get(self) -> None:
+        self.set_header("Cache-Control", "no-store")
+        try:
+            await self.read()
+        except Refusal as refusal:
+            self.set_status(409)
+            self.show("trouble.html", text=str(refusal))
+
+    @web.authenticated
+    @authorized
+    async def post(self) -> None:
+        try:
+            reply = await self.change()
+        except (Refusal, OSError, msgspec.MsgspecError) as error:
+            self.set_status(409)
+            reply = {
+                "error": str(error),
+                "students": error.seen if isinstance(error, Overtaken) else None,
+            }
+        self.finish(msgspec.to_builtins(reply))
+
+    async def read(self) -> None:
+        raise web.HTTPError(405)
+
+    async def change(self) -> dict[str, Any]:
+        raise web.HTTPError(405)
+
+
+def queues_of(published: Published, follower: Follower) -> list[Queue]:
+    names = (*parts_of(published.master), WHOLE_FILE)
+    return [Queue(published, follower.journal, name) for name in names]
+
+
+class CoursePage(Page):
+    async def read(self) -> None:
+        followers = {name: await self.desk.follower(name) for name in self.desk.names}
+        graded = {name: f.published for name, f in followers.items() if f.published}
+        if self.request.path.endswith(".csv"):
+            self.set_header("Content-Type", "text/csv; charset=utf-8")
+            self.finish(views.scores_csv(graded))
+            return
+        waiting = {
+            name: sum(len(queue.waiting()) for queue in queues_of(published, followers[name]))
+            for name, published in graded.items()
+        }
+        self.show(
+            "course.html", followers=followers, waiting=waiting, table=views.scores_table(graded)
+        )
+
+
+class AssignmentPage(Page):
+    async def read(self) -> None:
+        published, follower = await self.published()
+        course, master, roll, graded, _ = published
+        if len(found := roll.find(self.get_argument("find", ""))) == 1:
+            self.redirect(self.address("student", student=found[0]))
+            return
+
+        def address_of(result: Result) -> str:
+            return self.address("student", student=result.student_id)
+
+        template, queues = (
+            views.templates().get_template("assignment.html"),
+            queues_of(published, follower),
+        )
+        own = {"template": template, "address_of": address_of, "queues": queues}
+        self.finish(class_page(graded, master, course, **self.common(), **own))
+
+
+class StudentPage(Page):
+    async def read(self) -> None:
+        published, follower = await self.published()
+        if not (result := published.roll.results.get(self.get_argument("student", strip=False))):
+            raise Refusal(f"{self.assignment} has no such student.")
+        if self.request.path.endswith("feedback") and result.has_page:
+            self.finish(student_page(result, published.master, published.course))
+            return
+        self.show(
+            "appeal.html",
+            result=result,
+            holder=published.roll.results[result.shares or result.student_id],
+            master=published.master,
+            account=account(result, published.master),
+            queues=queues_of(published, follower),
+        )
+
+
+class QuestionPage(Page):
+    async def read(self) -> None:
+        queue, student = await self.queue(), self.get_argument("student", "", strip=False)
+        claims, tab = self.desk.claims[self.assignment, queue.name], self.get_argument("tab", "")
+        result = next((result for result in queue.results if result.student_id == student), None)
+        if not result:
+            tab, after = tab or secrets.token_hex(4), self.get_argument("after", "", strip=False)
+            if result := queue.next_after(after, tab, claims):
+                self.redirect(
+                    self.address(
+                        "question", question=queue.name, student=result.student_id, tab=tab
+                    )
+                )
+            else:
+                self.show("done.html", name=queue.name, queues=queues_of(*await self.published()))
+            return
+        view, waiting = views.answer_view(queue, result), queue.waiting()
+        for other in (result, *view["same"]):
+            claims[other.student_id] = Claim(tab, time.time())
+        self.show("question.html", **view, name=queue.name, tab=tab, waiting=len(waiting))
+
+    async def change(self) -> dict[str, Any]:
+        queue, form = await self.queue(), msgspec.json.decode(self.request.body, type=Form)
+        user = self.current_user.username
+        is_made_up = len(user) == 32  # by Jupyter, for whoever has the token
+        decide(queue, form, getpass.getuser() if is_made_up else user)
+        return {}
+
+
+class NewItem(msgspec.Struct):
+    words: str
+    points: str  # as typed
+    id: int | None = None
+
+
+class RubricPage(Page):
+    async def change(self) -> dict[str, Any]:
+        queue, item = await self.queue(), msgspec.json.decode(self.request.body, type=NewItem)
+        points = read_number(item.points or "0", "." if "." in item.points else ",")
+        if not queue.part or abs(points) > queue.part.points:
+            raise Refusal("An item cannot give or take more than the question's points.")
+        if not (words := " ".join(item.words.split())):
+            raise Refusal("An item needs words, which the student sees.")
+        number = save_item(course := queue.published.course, queue.name, item.id, words, points)
+        return {"id": number, "rubric": read_rubric(course)[queue.name]}
+
+
+PAGES: dict[str, type[Page]] = {
+    "": CoursePage,
+    r"scores\.csv": CoursePage,
+    "assignment": AssignmentPage,
+    "student": StudentPage,
+    "feedback": StudentPage,
+    "question": QuestionPage,
+    "rubric": RubricPage,
+}

@@ -1,0 +1,124 @@
+"""What the desk's pages show."""
+
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+import jinja2
+import msgspec
+
+from holy_queens.grader.commands.publish import Published
+from holy_queens.grader.course.kept import executed_of
+from holy_queens.grader.course.master import Master
+from holy_queens.grader.course.parts import Part
+from holy_queens.grader.course.rubric import read_rubric
+from holy_queens.grader.gradebook.journal import Entry
+from holy_queens.grader.notebook.safe_cells import Node
+from holy_queens.grader.report import pages
+from holy_queens.grader.report.account import account
+from holy_queens.grader.report.listing import blamed
+from holy_queens.grader.report.remarks import model_cell
+from holy_queens.grader.report.sheets import as_csv, as_text
+from holy_queens.grader.results import Result, points
+
+from .deciding import as_seen, start_of
+from .queue import Queue
+
+
+@cache
+def templates() -> jinja2.Environment:
+    loaders = [jinja2.PackageLoader(__package__), jinja2.PackageLoader(pages.__package__)]
+    environment = pages.templates().overlay(loader=jinja2.ChoiceLoader(loaders))
+    environment.filters["clock"] = lambda time: f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}"
+    environment.filters["plain"] = msgspec.to_builtins
+    return environment
+
+
+def masters_cells(master: Master, part: Part) -> tuple[list[Node], list[Node]]:
+    """The text that asks the question, and the model answer or the task with its mark scheme."""
+    notebook = next(n for n in master.notebooks if n.name == part.checks[0].notebook)
+    cells = notebook.cells
+    first = next(i for i, c in enumerate(cells) if notebook.name_of(c.grade_id) in part.cells)
+    answers = [i for i in range(first + 1) if cells[i] in notebook.answers()]
+    at = first if part.by_hand or not answers else answers[-1]
+    if master.assignment.question(part.question).examiner:
+        return [], [model_cell(master, notebook, cells.index(master.main_answer() or cells[at]))]
+    texts = [
+        i
+        for i in range(at)[-3:]
+        if cells[i].kind == "markdown" and cells[i] not in notebook.answers()
+    ]
+    asks = [] if cells[at].nbgrader.get("task") else texts[-1:]
+    return [model_cell(master, notebook, i) for i in asks], [model_cell(master, notebook, at)]
+
+
+def as_form(entry: Entry | None) -> dict[str, Any]:
+    """What brings that decision back."""
+    if not entry:
+        return {"items": [], "comment": "", "score": ""}
+    is_typed = entry.is_typed or not entry.marker
+    return {
+        "items": entry.items,
+        "comment": entry.comment if entry.marker else entry.text,
+        "score": points(entry.score) if is_typed else "",
+    }
+
+
+def answer_view(queue: Queue, result: Result) -> dict[str, Any]:
+    course, master = queue.published.course, queue.published.master
+    part, assessment, cells = queue.part, result.assessment, []
+    is_exercise = bool(part and master.assignment.question(part.question).examiner)
+    if part and assessment and not is_exercise:
+        executed = executed_of(course, assessment).get(part.checks[0].notebook)
+        span = assessment.spans[part.name].cells
+        cells = [executed.for_marker[i] for i in span] if executed else []
+    asks, model = masters_cells(master, part) if part else ([], [])
+    same, decision = queue.same_as(result), queue.decision_on(result)
+    at = next(i for i, other in enumerate(queue.results) if other is result)
+    return {
+        "result": result,
+        "assessment": assessment,
+        "part": part,
+        "flags": queue.flags_of(result),
+        "asks": asks,
+        "cells": cells,
+        "model": model,
+        "is_exercise": is_exercise,
+        "blamed": frozenset(blamed(assessment) if assessment else ()),
+        "mistakes": [
+            mistake
+            for mistake in (assessment.mistakes if assessment else [])
+            if part and not part.by_hand and mistake.question == part.question
+        ],
+        "account": account(result, master),
+        "same": same,
+        "decision": decision,
+        "decisions": [(entry, as_form(entry)) for entry in reversed(queue.decisions_on(result))],
+        "before": queue.results[at - 1],
+        "after": queue.results[(at + 1) % len(queue.results)],
+        "state": {
+            "students": [as_seen(queue, other) for other in (result, *same)],
+            "rubric": read_rubric(course).get(queue.name, []),
+            "start": start_of(queue, result),
+            "most": part.points if part else master.max_score,
+            "isWhole": not part,
+            "form": as_form(decision),
+        },
+    }
+
+
+def scores_table(assignments: dict[str, Published]) -> list[list[str]]:
+    """Every student's score in each assignment, below a row of headings."""
+    results = [published.roll.results for published in assignments.values()]
+    names = {student: "" for own in results for student in own}
+    names |= {student: r.name for own in results for student, r in own.items() if r.name}
+    rows = [
+        [student, name, *(points(own[student].score) if student in own else "" for own in results)]
+        for student, name in sorted(names.items())
+    ]
+    return [["student_id", "name", *assignments], *rows]
+
+
+def scores_csv(assignments: dict[str, Published]) -> str:
+    headings, *rows = scores_table(assignments)
+    return as_csv([[*map(as_text, headings)], *([*map(as_text, r[:2]), *r[2:]] for r in rows)])

@@ -1,0 +1,175 @@
+"""Marking at the desk, in a browser, as far as the page, the sheets and nbgrader's export."""
+
+from html import unescape
+
+import pytest
+from nbgrader.api import Gradebook
+
+from browsing import expect
+from marking_desk import ESSAY, desk_of, essay_course, eventually, hand_in
+from support import exported, grades, regrade, scores, write
+
+SCRIPT = "<img src=x onerror=document.title='ran'><script>document.title='ran'</script>"
+ANSWERS = {"a": "It halves.", "b": "It is magic.", "c": f"Logs. {SCRIPT}", "d": " It  halves. "}
+
+
+@pytest.fixture
+def essay(tmp_path):
+    course = essay_course(tmp_path / "course")
+    for student, why in ANSWERS.items():
+        hand_in(course, student, why=why)
+    regrade(course, *ESSAY)
+    return course
+
+
+@pytest.fixture
+def desk(essay):
+    with desk_of(essay, "/user/marker/") as desk:
+        yield desk
+
+
+def press(page, *keys):
+    """The last key leads to another page."""
+    for key in keys[:-1]:
+        page.keyboard.press(key)
+    with page.expect_navigation():
+        page.keyboard.press(keys[-1])
+
+
+def add_item(page, words, points):
+    page.keyboard.type(f"a{words}\n{points}\n")
+    expect(page.locator("#items")).to_contain_text(words)
+
+
+def reaches_everything(course, student, score, words=""):
+    def is_there():
+        page = unescape(course.feedback(student).read_text())
+        return scores(course)[student] == score and words in page
+
+    eventually(is_there)
+    assert exported(course)[student] == score
+
+
+def test_a_rubric_grows_and_a_changed_item_changes_every_answer(essay, desk, page):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(desk.address())
+    page.get_by_role("link", name="essay").last.click()
+    page.locator("#queues").get_by_role("link", name="why").click()
+    expect(page.locator("#answer")).to_contain_text("Why is it fast?")
+    expect(page.locator("#model")).to_contain_text("Each step halves")
+    expect(page.locator("#decision")).to_contain_text("Also for 1 other")
+    add_item(page, "No count of steps", "-1")
+    press(page, "Enter")
+    expect(page.locator("#answer")).to_contain_text("It is magic.")
+    press(page, "1", "Enter")
+    expect(page.locator("#answer")).to_contain_text("Logs.")
+    assert page.title() != "ran"
+    reaches_everything(essay, "d", "5", "No count of steps")
+
+    page.get_by_role("button", name="Change").click()
+    page.get_by_label("Words of the item").fill("How many steps?")
+    page.get_by_label("Points of the item").fill("-2,5")
+    page.keyboard.press("Enter")
+    for student in "abd":
+        reaches_everything(essay, student, "3.5", "How many steps?")
+    assert "How many steps?" in essay.rubric_file.read_text()
+    assert all(f":{desk.port}/user/marker/" in url or url.startswith("data:") for url in requests)
+
+
+def test_two_markers_lose_nothing_while_grade_runs(essay, desk, page):
+    other = page.context.browser.new_page()
+    for tab, student in ((page, "a"), (other, "b")):
+        tab.goto(desk.address("question", question="why"))
+        expect(tab.locator("#student")).to_have_text(student)
+    with essay.locked():  # as `grade` holds it
+        for tab, keys in ((page, "s1"), (other, "s2")):
+            tab.keyboard.type(keys)
+            press(tab, "Enter")
+    for tab in (page, other):
+        tab.goto(desk.address("question", question="why", student="c"))
+    page.keyboard.type("s3")
+    press(page, "Enter")
+    other.keyboard.type("s4\n")
+    expect(other.locator("#error")).to_contain_text("gave 3")
+    press(other, "Enter")
+    regrade(essay, *ESSAY)
+    for student, score in {"a": "3", "b": "4", "c": "6", "d": "3"}.items():
+        reaches_everything(essay, student, score)
+
+
+def test_only_enter_decides_and_a_decision_survives_a_kill(essay, desk, page):
+    page.goto(desk.address("question", question="why", student="b"))
+    page.keyboard.type("s9")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator("#error")).to_contain_text("from 0 to 4")
+    page.get_by_label("Score").fill("1")
+    press(page, "Enter")
+    desk.kill()
+    page.keyboard.type("cSee the notes\n")
+    expect(page.locator("#error")).to_contain_text("Not saved")
+    expect(page.get_by_label("Comment")).to_have_value("See the notes")
+    regrade(essay, *ESSAY)
+    assert scores(essay) == exported(essay) == {"a": "2", "b": "3", "c": "2", "d": "2"}
+    desk.start()
+    press(page, "Enter")
+    reaches_everything(essay, "c", "6", "See the notes")
+
+
+@pytest.mark.parametrize(
+    ("question", "cell", "rest"), [("why", "why", 2), ("double", "double_test", 0)]
+)
+def test_an_appeal_follows_a_change_in_formgrader(essay, desk, page, question, cell, rest):
+    page.goto(desk.address("question", question=question, student="b"))
+    page.keyboard.type("s1")
+    press(page, "Enter")
+    reaches_everything(essay, "b", f"{rest + 1}")
+    with Gradebook(f"sqlite:///{essay.gradebook}") as book:
+        book.find_grade(cell, "essay", "essay", "b").manual_score = 0.5
+        book.db.commit()
+    reaches_everything(essay, "b", f"{rest + 0.5}")
+    page.get_by_label("Look up").fill("b")
+    press(page, "Enter")
+    page.locator("#parts").get_by_role("link", name=question).click()
+    expect(page.locator("#decisions li").first).to_contain_text("formgrader")
+    page.get_by_role("button", name="Bring back").click()
+    expect(page.locator("#parts")).to_be_visible()
+    reaches_everything(essay, "b", f"{rest + 1}")
+
+
+def test_all_that_needs_a_person_waits_in_the_queue(essay, desk, page):
+    page.goto(desk.address("question", question="why", student="b"))
+    press(page, "Enter")
+    reaches_everything(essay, "b", "6")
+    hand_in(essay, "b", why="Another go.")
+    write(essay.submitted("e"), "%PDF")
+    regrade(essay, *ESSAY)
+
+    def shows(words, **query):
+        page.goto(desk.address("question", **query))
+        return words in page.locator("main").inner_text()
+
+    eventually(lambda: shows("changed since", question="why", student="b"))
+    page.goto(desk.address("assignment"))
+    page.locator("#queues").get_by_role("link", name="as a whole").click()
+    expect(page.locator("#student")).to_have_text("e")
+    page.keyboard.type("s2.5")
+    press(page, "Enter")
+    eventually(lambda: grades(essay)["e"]["score"] == "2.5")
+
+
+def test_nobody_gets_in_without_the_token(desk, page):
+    assert desk.address().partition("?")[0] in desk.said
+    for address in ("", "scores.csv", "assignment", "feedback"):
+        page.goto(desk.address(address, token="wrong", student="a"))
+        assert "/login" in page.url
+    form = {"words": "x", "points": "1"}
+    assert (
+        page.request.post(desk.address("rubric", token="", question="why"), data=form).status == 403
+    )
+    page.goto(desk.address())  # now it has the cookie, which a forged request would send too
+    assert (
+        page.request.post(desk.address("rubric", token="", question="why"), data=form).status == 403
+    )
+    assert "a,,2" in page.request.get(desk.address("scores.csv")).text()
