@@ -30,6 +30,7 @@ benchmark: .venv/tools browser
 	$(BIN)/python autograder/benchmarks/boards.py
 	$(BIN)/python autograder/benchmarks/solver.py
 	$(BIN)/python autograder/benchmarks/editor.py
+	$(BIN)/python autograder/benchmarks/desk.py
 
 # The tests drive the Chromium on PATH, or else Playwright's own.
 browser: .venv/tools
