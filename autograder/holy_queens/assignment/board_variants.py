@@ -9,11 +9,13 @@ from .faults import Case
 from .shrink import solved
 
 
-def forms_of(rows: Rows) -> list[Rows]:
-    """In each, the squares have other places."""
+def forms_of(rows: Rows, keeps_places: bool) -> list[Rows]:
+    """Without `keeps_places`, the squares have other places in each."""
+    padded = (*(row + "#" for row in rows), "#" * (len(rows[0]) + 1))
     mirrors = [rows, tuple(row[::-1] for row in rows)]
     mirrors += [board[::-1] for board in mirrors]
     forms = [framed(rows), *mirrors, *map(transposed, mirrors)]
+    forms += [padded] if keeps_places else []
     return [form for form in dict.fromkeys(forms) if form != rows]
 
 
@@ -23,4 +25,6 @@ def variants_of(call: Call) -> list[Case]:
     case = solved(call)
     if not case.expected or case.expected == call.given or len("".join(call.given)) < 20:
         return []
-    return [solved(call._replace(given=rows)) for rows in forms_of(call.given)]
+    # A list of places would solve a padded board, but a looked-up array would not fit it.
+    forms = forms_of(call.given, keeps_places=not call.target)
+    return [solved(call._replace(given=rows)) for rows in forms]

@@ -1,5 +1,7 @@
 """Telling an answer that looks up the visible examples from one that works them out."""
 
+from collections.abc import Sequence
+
 from holy_queens.grader.assignment import Examiner
 from holy_queens.grader.results import Verdict
 from holy_queens.grader.sandbox.steps import STEPS_TO_RECALL
@@ -12,6 +14,12 @@ def is_hard_coded(examiner: Examiner, probe: Probe, own: dict[str, Verdict]) -> 
     def fails(case: AnyCase) -> bool:
         return bool(case.fault_in(probe.attempt(case.call._replace(steps=STEPS_TO_RECALL))))
 
-    passed = [v.calls[0] for v in own.values() if len(v.calls) > bool(v.message)]
-    groups = filter(None, map(examiner.variants, passed))
-    return any(all(map(fails, variants)) for variants in groups)
+    def variants_in(verdict: Verdict) -> Sequence[AnyCase]:
+        """Of a cell's one example, if the answer passed that. The cell may try some itself."""
+        first, *others = verdict.calls
+        variants = examiner.variants(first)
+        known = {case.call._replace(steps=STEPS_TO_RECALL) for case in variants}
+        return variants if known.issuperset(others) else []
+
+    groups = (variants_in(v) for v in own.values() if len(v.calls) > bool(v.message))
+    return any(variants and all(map(fails, variants)) for variants in groups)
