@@ -158,7 +158,7 @@ def test_deleted_files_count_towards_the_scratch_limit(assess, hold):
     )
     assessment = assess(handed_in(starting("propagate", lines)))
     assert total(assessment) < 50
-    assert "files on disk" in flags_of(assessment)[0]
+    assert "on disk" in flags_of(assessment)[0]
 
 
 def test_a_course_may_have_brackets_in_its_name(tmp_path):

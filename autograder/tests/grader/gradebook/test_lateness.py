@@ -1,4 +1,5 @@
 from datetime import datetime, timedelta, timezone
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -62,7 +63,8 @@ def test_an_unclear_time_is_refused(text, cause):
 @given(st.integers(-(10**6), 10**7), st.integers(0, 100), st.integers(0, 50))
 def test_each_day_begun_costs_its_share_and_never_more_than_all(seconds, percent, earned):
     result = Result("sample", "", Assessment(), DUE + timedelta(seconds=seconds), {"all": earned})
-    Policy(DUE, percent=percent).apply(result, DUE)
+    one_notebook = SimpleNamespace(by_notebook=lambda scores: list(scores.values()))
+    Policy(DUE, percent=percent).apply(result, DUE, one_notebook)
     days = len(range(0, seconds, 86400))
     assert result.score == pytest.approx(max(0, earned * (1 - days * percent / 100)))
 

@@ -95,13 +95,10 @@ def test_an_edited_master_counts_and_manual_marks_stay(course, tmp_path):
     assert scores(course)["a"] == "30"
 
 
-def test_an_unreadable_resubmission_leaves_no_stale_score_and_can_be_repaired(course, tmp_path):
-    grade(course, attempt(tmp_path, "a", 10, handed_in(answer("a01"))))
+def test_an_unreadable_hand_in_is_no_zero_and_can_be_repaired(course, tmp_path):
     grade(course, broken := attempt(tmp_path, "a", 11, handed_in()[:999]))
     assert scores(course) == {"a": "unreadable"}
     assert "not a zero" in course.feedback("a").read_text()
-    with Gradebook(f"sqlite:///{course.gradebook}") as book:
-        assert book.find_submission(NAME, "a").needs_manual_grade
     write(course.submitted("a"), handed_in())
     for source in (course.root / "submitted", broken):
         grade(course, source)

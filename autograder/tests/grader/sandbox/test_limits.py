@@ -44,10 +44,6 @@ RUNAWAYS = {
         "on disk",
     ),
     "a child's loop": ("import os; os.system('timeout 20 yes')", "CPU time"),
-    "children's memory": (
-        "import os; os.system(3 * 'head -c 150M /dev/zero | tail | sleep 5 &' + 'wait')",
-        "memory limit",
-    ),
 }
 
 
@@ -64,6 +60,16 @@ def test_a_runaway_costs_only_the_check_that_meets_it(assess_briefly, name):
     assert limit in mistake.fact or (limit == "CPU time" and "ran on and on" in mistake.fact)
     assert len(mistake.figures[0].text.splitlines()) == 24
     assert mistake.diff or limit in flags_of(assessment)[0]  # what an edit mends is no doubt
+
+
+@pytest.mark.slow
+def test_the_memory_of_children_counts():
+    line = "import os; os.system(3 * 'head -c 150M /dev/zero | tail | sleep 5 &' + 'wait')"
+    code = starting("propagate", f"if self.board.shape == (24, 24):\n    {line}")
+    with assessor_for(REPOSITORY, memory_mb=400) as assessor:  # filling it takes CPU time
+        assessment = assessor.assess(handed_in(code))
+    assert failed(assessment) == {"propagate_any_size"}
+    assert "memory limit" in assessment.mistakes[0].fact
 
 
 def test_a_loop_in_every_call_passes_nothing(assess_briefly):
