@@ -23,7 +23,6 @@ MOST_PICTURES = 30  # in one text
 PICTURE = re.compile(
     r"""!\[[^\]\n]{0,300}\]\(\s*<?([^)>"\n]+)|<img\b[^>]{0,300}?\bsrc=["']?([^"'>\n]+)"""
 )
-ACTIVE = re.compile(r"(?im)^[\s>*+-]{0,40}<[a-z/!?]|<[a-z/!?][^<>]*>|script:")
 LEFT_OUT = "[An output is left out here, since the notebook has too many.]"
 
 
@@ -60,7 +59,7 @@ class SafeCells:
         return safe | {"source": self.markdown(source, cell.get("attachments", {}))}
 
     def markdown(self, source: str, attachments: Node) -> str:
-        """Text with HTML in it is replaced by what it shows."""
+        """Text that could hold a tag or a link is replaced by what it shows."""
         addresses = [(a or b).strip() for a, b in PICTURE.findall(source)][:MOST_PICTURES]
         known = {
             address: as_address(*found)
@@ -73,7 +72,7 @@ class SafeCells:
             return found[0].replace(address, known.get(address, "missing"))
 
         source = cut(PICTURE.sub(inlined, source), MOST_FOR_A_NOTEBOOK)
-        return as_one_block(from_markdown(source)) if ACTIVE.search(source) else source
+        return as_one_block(from_markdown(source)) if "<" in source or "[" in source else source
 
     def picture_at(self, address: str, attachments: Node) -> tuple[str, str] | None:
         if inline := INLINE.fullmatch(address):
