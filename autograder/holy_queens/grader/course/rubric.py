@@ -61,10 +61,12 @@ def save_item(course: Course, part: str, number: int | None, words: str, points:
         return number
 
 
-def score_with(items: list[Item], start: float | None, most: float) -> float:
-    """Without a `start`, they come off full marks, unless one of them gives points."""
-    if start is None:
-        start = 0 if any(item.points > 0 for item in items) else most
+def start_with(rubric: list[Item], otherwise: float, most: float) -> float:
+    """Of an answer that only a person scores. The first item with points sets the direction."""
+    return next((0 if item.points > 0 else most for item in rubric if item.points), otherwise)
+
+
+def score_with(items: list[Item], start: float, most: float) -> float:
     return round(max(0, min(most, start + sum(item.points for item in items))), 6)
 
 

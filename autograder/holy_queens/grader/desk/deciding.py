@@ -4,7 +4,7 @@ import time
 
 import msgspec
 
-from holy_queens.grader.course.rubric import read_rubric, score_with, text_with
+from holy_queens.grader.course.rubric import read_rubric, score_with, start_with, text_with
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.gradebook.journal import GRADEBOOK, Entry
 from holy_queens.grader.gradebook.review_file import source_of
@@ -75,10 +75,12 @@ def decide(queue: Queue, form: Form, marker: str) -> None:
 def entry_for(queue: Queue, result: Result, seen: Seen, form: Form, marker: str) -> Entry:
     course, part = queue.published.course, queue.part
     most = part.points if part else queue.published.master.max_score
-    items = [item for item in read_rubric(course).get(queue.name, []) if item.id in form.items]
+    rubric = read_rubric(course).get(queue.name, [])
+    items = [item for item in rubric if item.id in form.items]
     if len(form.comment) > LONGEST_COMMENT:
         raise Refusal(f"A comment can have {LONGEST_COMMENT:,} characters at most.")
-    start, earlier = start_of(queue, result), queue.decision_on(result)
+    given, earlier = start_of(queue, result), queue.decision_on(result)
+    start = start_with(rubric, most, most) if given is None else given
     score: float | None = None
     if form.score.strip():
         score = round(read_number(form.score, "." if "." in form.score else ","), 6)
@@ -101,5 +103,6 @@ def entry_for(queue: Queue, result: Result, seen: Seen, form: Form, marker: str)
         items=tuple(item.id for item in items),
         comment=comment,
         start=start,
+        is_open=given is None,
         is_typed=bool(form.score.strip()),
     )

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.parts import Part, decidable, parts_of
-from holy_queens.grader.course.rubric import read_rubric, score_with, text_with
+from holy_queens.grader.course.rubric import read_rubric, score_with, start_with, text_with
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import save_state
 from holy_queens.grader.results import WHOLE_FILE, Result, Ruling, points
@@ -106,8 +106,10 @@ class Decisions:
             for entry in self.journal.standing([student]):
                 items = [item for item in rubric.get(entry.part, []) if item.id in entry.items]
                 if items and len(items) == len(entry.items) and entry.part in self.parts:
-                    score = score_with(items, entry.start, self.parts[entry.part].points)
-                    changed = replace(entry, text=text_with(items, entry.comment))
+                    most, start = self.parts[entry.part].points, entry.start
+                    start = start_with(rubric[entry.part], start, most) if entry.is_open else start
+                    score = score_with(items, start, most)
+                    changed = replace(entry, text=text_with(items, entry.comment), start=start)
                     changed = changed if entry.is_typed else replace(changed, score=score)
                     if changed != entry:  # it keeps its time, so that any later decision stays so
                         yield changed

@@ -25,13 +25,15 @@ class Entry(msgspec.Struct, omit_defaults=True, frozen=True):
     text: str = ""  # for the student
     cells: str = ""  # the marks on a question's tests, as the gradebook holds them
     is_withdrawn: bool = False
+    rival: float = 0  # the time of a decision that may have come before or after this one
     # The rest is known only of a decision at the desk.
     marker: str = ""
     answer: str = ""  # the digest of what was seen
     flags: tuple[str, ...] = ()  # likewise
     items: tuple[int, ...] = ()
     comment: str = ""  # the text without the items
-    start: float | None = None  # the machine's score, which the items changed
+    start: float = 0  # the score that the items changed
+    is_open: bool = False  # whether the rubric sets that, and not the machine
     is_typed: bool = False  # whether the score was typed, and so does not follow the items
 
     @property

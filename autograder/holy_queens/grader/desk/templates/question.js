@@ -14,7 +14,7 @@ const made = (tag, properties, ...children) => {
 // As the server works it out.
 function scoreOfItems() {
   const points = state.rubric.filter((item) => chosen.has(item.id)).map((item) => item.points);
-  const start = state.start ?? (points.some((value) => value > 0) ? 0 : state.most);
+  const start = state.start ?? (state.rubric.find((item) => item.points)?.points > 0 ? 0 : state.most);
   const sum = points.reduce((total, value) => total + value, start);
   return Math.round(100 * Math.max(0, Math.min(state.most, sum))) / 100;
 }
