@@ -102,7 +102,7 @@ def answer_view(queue: Queue, result: Result) -> dict[str, Any]:
             "start": start_of(queue, result),
             "most": part.points if part else master.max_score,
             "isWhole": not part,
-            "form": as_form(decision),
+            "form": as_form(decision if decision and decision.part == queue.name else None),
         },
     }
 

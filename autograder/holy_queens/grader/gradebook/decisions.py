@@ -32,7 +32,7 @@ class Decisions:
 
     def catch_up(self) -> None:
         """Notes what people have changed elsewhere, and then carries out what the desk decided."""
-        self.journal.add(self.changed_elsewhere())
+        self.journal.add(self.with_unknown_order(list(self.changed_elsewhere())))
         self.journal.add(self.changed_by_rubric())
         entries = self.journal.entries  # as they are now: this journal reads no more
         self.count = len(entries)
@@ -63,7 +63,9 @@ class Decisions:
         for key, entry in present.items():
             last = known.get(key)
             if (key, entry.value) not in waiting and not (last and last.value == entry.value):
-                yield replace(entry, time=max(entry.time, last.time if last else 0))
+                is_reworded = last and (last.score, last.cells) == (entry.score, entry.cells)
+                when = 0 if is_reworded and entry.score is not None else entry.time
+                yield replace(entry, time=max(when, last.time if last else 0))
         for key in known.keys() - present.keys():
             student, part, source = key
             is_gone = part not in (WHOLE_FILE, *self.parts) or student not in self.roll.results
@@ -71,6 +73,17 @@ class Decisions:
             if not (known[key].is_withdrawn or is_gone or is_lost):
                 when = max(self.time_of(source), known[key].time)
                 yield Entry(when, student, part, source, is_withdrawn=True)
+
+    def with_unknown_order(self, changes: list[Entry]) -> Iterator[Entry]:
+        """A mark has only the time of the gradebook's last change, which may be another's."""
+        new = [entry for entry in self.journal.entries[self.done :] if entry.marker]
+        new += [entry for entry in changes if entry.source != GRADEBOOK]
+        for entry in changes:
+            times = [e.time for e in new if e.student == entry.student and self.replaces(e, entry)]
+            if entry.source == GRADEBOOK and times and max(times) <= entry.time:
+                yield replace(entry, time=max(times) - 1e-4, rival=max(times))
+            else:
+                yield entry
 
     def time_of(self, source: str) -> float:
         """Of its last change. Marks from before the journal count as older than any row."""
@@ -119,6 +132,7 @@ class Decisions:
         standing = self.journal.standing(self.roll.partners_of(result.student_id))
         standing = [entry for entry in standing if entry.part in (WHOLE_FILE, *self.parts)]
         result.rulings = []
+        result.flags += self.doubts_on(self.journal.of([result.student_id]))
         for i, entry in enumerate(standing):
             later = [other for other in standing[i + 1 :] if self.replaces(other, entry)]
             if entry.source == GRADEBOOK:
@@ -127,12 +141,27 @@ class Decisions:
                 if entry.cells and not later and any(self.replaces(entry, e) for e in earlier):
                     result.rulings.append(self.as_ruling(entry))
             elif later:
-                result.notes.append(
+                covered = {cell for other in later for cell in self.cells_of(other)}
+                (result.notes if covered >= {*self.cells_of(entry)} else result.flags).append(
                     f"{points(entry.score)} for {entry.part} in {entry.source} gave way to a later "
                     f"decision in {later[-1].source}"
                 )
             else:
                 result.rulings.append(self.as_ruling(entry))
+
+    def doubts_on(self, entries: list[Entry]) -> Iterator[str]:
+        """Where a decision may have been undone by accident, until there is a later one."""
+        for i, entry in enumerate(entries):
+            later = [other for other in entries[i + 1 :] if other.part == entry.part]
+            if entry.rival and all(other.time <= entry.rival for other in later):
+                yield (
+                    f"{points(entry.score)} for {entry.part} in formgrader does not count, but it "
+                    "may be later than the decision that does"
+                )
+            is_taken_out = later and all(e.is_withdrawn and e.key == entry.key for e in later)
+            if entry.marker and entry.score is not None and is_taken_out:
+                score = points(entry.score)
+                yield f"the desk's {score} for {entry.part} is gone from {entry.source}"
 
     def cells_of(self, entry: Entry) -> tuple[str, ...]:
         part: Part | None = self.parts.get(entry.part)

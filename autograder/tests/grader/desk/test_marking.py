@@ -173,3 +173,35 @@ def test_nobody_gets_in_without_the_token(desk, page):
         page.request.post(desk.address("rubric", token="", question="why"), data=form).status == 403
     )
     assert "a,,2" in page.request.get(desk.address("scores.csv")).text()
+
+
+def in_formgrader(course, student, score=None, comment=None):
+    with Gradebook(f"sqlite:///{course.gradebook}") as book:
+        if comment:
+            book.find_comment("why", "essay", "essay", student).manual_comment = comment
+        else:
+            book.find_grade("why", "essay", "essay", student).manual_score = score
+        book.db.commit()
+
+
+@pytest.mark.slow
+def test_neither_anothers_mark_nor_a_comment_undoes_an_appeal(essay):
+    in_formgrader(essay, "b", 1)
+    write(essay.input("adjustments") / "appeals.csv", "student,question,score\nb,why,4")
+    in_formgrader(essay, "c", 2)
+    assert "may be later than" in regrade(essay, *ESSAY)
+    in_formgrader(essay, "b", comment="Nice")
+    regrade(essay, *ESSAY)
+    assert scores(essay)["b"] == "6"
+    in_formgrader(essay, "b", 3)
+    assert "may be later than" not in regrade(essay, *ESSAY)
+    assert scores(essay)["b"] == "5"
+
+
+def test_a_decision_that_is_saved_over_is_flagged(essay, desk, page):
+    page.goto(desk.address("question", question="double", student="b"))
+    page.keyboard.type("s1")
+    press(page, "Enter")
+    reaches_everything(essay, "b", "1")
+    write(essay.input("adjustments") / "review.csv", "student,question,score\nc,double,0")
+    eventually(lambda: "the desk's 1 for double is gone" in grades(essay)["b"]["note"])
