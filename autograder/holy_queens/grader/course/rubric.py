@@ -49,14 +49,16 @@ def items_to_change(course: Course, part: str) -> Iterator[Any]:
         write_whole(path, tomlkit.dumps(document))
 
 
-def save_item(course: Course, part: str, number: int | None, words: str, points: float) -> int:
-    """Without a number, it is a new item. Gives its number."""
+def save_item(
+    course: Course, part: str, number: int | None, words: str, points: float, given: set[int]
+) -> int:
+    """Gives its number. A new item gets none that was ever `given` to an answer."""
     with items_to_change(course, part) as items:
         values = {"words": words, "points": int(points) if points.is_integer() else points}
         if found := [item for item in items if item["id"] == number]:
             found[0].update(values)
             return int(found[0]["id"])
-        number = 1 + max((int(item["id"]) for item in items), default=0)
+        number = 1 + max([0, *given, *(int(item["id"]) for item in items)])
         items.append({"id": number, **values})
         return number
 

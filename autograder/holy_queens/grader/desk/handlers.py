@@ -219,7 +219,9 @@ class RubricPage(Page):
             raise Refusal("An item cannot give or take more than the question's points.")
         if not (words := " ".join(item.words.split())):
             raise Refusal("An item needs words, which the student sees.")
-        number = save_item(course := queue.published.course, queue.name, item.id, words, points)
+        course, entries = queue.published.course, queue.journal.entries
+        given = {number for entry in entries if entry.part == queue.name for number in entry.items}
+        number = save_item(course, queue.name, item.id, words, points, given)
         return {"id": number, "rubric": read_rubric(course)[queue.name]}
 
 

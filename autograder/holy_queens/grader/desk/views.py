@@ -11,7 +11,7 @@ from holy_queens.grader.commands.publish import Published
 from holy_queens.grader.course.kept import executed_of
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import Part
-from holy_queens.grader.course.rubric import read_rubric
+from holy_queens.grader.course.rubric import Item, read_rubric
 from holy_queens.grader.gradebook.journal import Entry
 from holy_queens.grader.notebook.safe_cells import Node
 from holy_queens.grader.report import pages
@@ -52,16 +52,15 @@ def masters_cells(master: Master, part: Part) -> tuple[list[Node], list[Node]]:
     return [model_cell(master, notebook, i) for i in asks], [model_cell(master, notebook, at)]
 
 
-def as_form(entry: Entry | None) -> dict[str, Any]:
-    """What brings that decision back."""
+def as_form(entry: Entry | None, rubric: list[Item], start: float | None) -> dict[str, Any]:
+    """What brings that decision back, with its score, whatever has changed since."""
     if not entry:
         return {"items": [], "comment": "", "score": ""}
-    is_typed = entry.is_typed or not entry.marker
-    return {
-        "items": entry.items,
-        "comment": entry.comment if entry.marker else entry.text,
-        "score": points(entry.score) if is_typed else "",
-    }
+    if not (entry.marker and {item.id for item in rubric} >= {*entry.items}):
+        return {"items": [], "comment": entry.text, "score": points(entry.score)}
+    is_typed = entry.is_typed or start not in (None, entry.start)
+    score = points(entry.score) if is_typed else ""
+    return {"items": entry.items, "comment": entry.comment, "score": score}
 
 
 def answer_view(queue: Queue, result: Result) -> dict[str, Any]:
@@ -74,6 +73,7 @@ def answer_view(queue: Queue, result: Result) -> dict[str, Any]:
         cells = [executed.for_marker[i] for i in span] if executed else []
     asks, model = masters_cells(master, part) if part else ([], [])
     same, decision = queue.same_as(result), queue.decision_on(result)
+    rubric, start = read_rubric(course).get(queue.name, []), start_of(queue, result)
     at = next(i for i, other in enumerate(queue.results) if other is result)
     return {
         "result": result,
@@ -93,16 +93,20 @@ def answer_view(queue: Queue, result: Result) -> dict[str, Any]:
         "account": account(result, master),
         "same": same,
         "decision": decision,
-        "decisions": [(entry, as_form(entry)) for entry in reversed(queue.decisions_on(result))],
+        "decisions": [
+            (entry, as_form(entry, rubric, start)) for entry in reversed(queue.decisions_on(result))
+        ],
         "before": queue.results[at - 1],
         "after": queue.results[(at + 1) % len(queue.results)],
         "state": {
             "students": [as_seen(queue, other) for other in (result, *same)],
-            "rubric": read_rubric(course).get(queue.name, []),
-            "start": start_of(queue, result),
+            "rubric": rubric,
+            "start": start,
             "most": part.points if part else master.max_score,
             "isWhole": not part,
-            "form": as_form(decision if decision and decision.part == queue.name else None),
+            "form": as_form(
+                decision if decision and decision.part == queue.name else None, rubric, start
+            ),
         },
     }
 
