@@ -99,6 +99,7 @@ def entry_for(queue: Queue, result: Result, seen: Seen, form: Form, marker: str)
         text_with(items, comment),
         marker=marker,
         answer=seen.answer,
+        sameness=result.assessment.spans[part.name].sameness if part and result.assessment else "",
         flags=tuple(result.waiting.get(queue.name, [])) or (earlier.flags if earlier else ()),
         items=tuple(item.id for item in items),
         comment=comment,

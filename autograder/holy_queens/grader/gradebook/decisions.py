@@ -176,6 +176,19 @@ class Decisions:
 
     def seen_at_the_desk(self, result: Result) -> list[Entry]:
         """The decisions that were made on this very answer."""
-        digest = result.assessment.digest if result.assessment else ""
         entries = self.journal.standing(self.roll.partners_of(result.student_id))
-        return [entry for entry in entries if entry.marker and entry.answer == digest]
+        return [entry for entry in entries if entry.marker and is_about(entry, result)]
+
+    def outdated(self, result: Result) -> set[str]:
+        """The parts whose last score the desk gave to another answer."""
+        entries = self.journal.standing(self.roll.partners_of(result.student_id))
+        latest = {entry.part: entry for entry in entries}.values()
+        scored = (e for e in latest if e.sameness and e.score is not None and e.part in self.parts)
+        return {entry.part for entry in scored if not is_about(entry, result)}
+
+
+def is_about(entry: Entry, result: Result) -> bool:
+    if not (assessment := result.assessment):
+        return not entry.answer
+    span = assessment.spans.get(entry.part)
+    return entry.answer == assessment.digest or bool(span and span.sameness == entry.sameness)

@@ -29,6 +29,7 @@ class Entry(msgspec.Struct, omit_defaults=True, frozen=True):
     # The rest is known only of a decision at the desk.
     marker: str = ""
     answer: str = ""  # the digest of what was seen
+    sameness: str = ""  # likewise, of this part alone
     flags: tuple[str, ...] = ()  # likewise
     items: tuple[int, ...] = ()
     comment: str = ""  # the text without the items

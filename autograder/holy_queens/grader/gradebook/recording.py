@@ -44,6 +44,8 @@ def record(course: Course, master: Master, roll: Roll, history: History) -> int:
             if result.has_page:
                 seen = decisions.seen_at_the_desk(result)
                 stale = history.compare(result, manual[student], {entry.part for entry in seen})
+                for part in decisions.outdated(result) - {*stale.values()}:
+                    stale[f"score for {part}"] = part  # its item has changed, and nothing else
                 sort_flags(result, parts, stale, seen)
     decisions.save()
     roll.typed_times.save()
