@@ -88,7 +88,7 @@ def publish_again(course: Course, before: Published | None) -> Published:
         master = read_master(course)
         is_graded = course.recall("graded_with.json", str, "") == course.digest_of_master()
         if not (is_graded and is_in_line(course, master)):
-            raise Refusal(f"The master of {course.name} has changed since it was graded. {again}.")
+            raise Refusal(f"{course.name} is not graded with its present master. {again}.")
         source, alerts = course.recall(LAST_RUN, tuple[str, list[str]], ("", []))
         course.alerts.extend(alerts)
         policy = read_policy(course, None, None, ())

@@ -66,11 +66,15 @@ def as_form(entry: Entry | None, rubric: list[Item], start: float | None) -> dic
 def answer_view(queue: Queue, result: Result) -> dict[str, Any]:
     course, master = queue.published.course, queue.published.master
     part, assessment, cells = queue.part, result.assessment, []
+    has_no_cell = False
     is_exercise = bool(part and master.assignment.question(part.question).examiner)
     if part and assessment and not is_exercise:
         executed = executed_of(course, assessment).get(part.checks[0].notebook)
         span = assessment.spans[part.name].cells
         cells = [executed.for_marker[i] for i in span] if executed else []
+        cells = [cell for cell in cells if not cell["metadata"].get("nbgrader", {}).get("task")]
+        if executed and not cells:
+            has_no_cell, cells = True, executed.for_student
     asks, model = masters_cells(master, part) if part else ([], [])
     same, decision = queue.same_as(result), queue.decision_on(result)
     rubric, start = read_rubric(course).get(queue.name, []), start_of(queue, result)
@@ -82,6 +86,7 @@ def answer_view(queue: Queue, result: Result) -> dict[str, Any]:
         "flags": queue.flags_of(result),
         "asks": asks,
         "cells": cells,
+        "has_no_cell": has_no_cell,
         "model": model,
         "is_exercise": is_exercise,
         "blamed": frozenset(blamed(assessment) if assessment else ()),

@@ -142,8 +142,9 @@ class Decisions:
                     result.rulings.append(self.as_ruling(entry))
             elif later:
                 covered = {cell for other in later for cell in self.cells_of(other)}
+                what = "the final score" if entry.part == WHOLE_FILE else entry.part
                 (result.notes if covered >= {*self.cells_of(entry)} else result.flags).append(
-                    f"{points(entry.score)} for {entry.part} in {entry.source} gave way to a later "
+                    f"{points(entry.score)} for {what} in {entry.source} gave way to a later "
                     f"decision in {later[-1].source}"
                 )
             else:

@@ -110,6 +110,11 @@ class Presenter:
             if planned.own in own or (start <= planned.place < end and planned.is_known)
         ]
 
+    def is_task(self, part: Part) -> bool:
+        """A task may be about any of the notebook."""
+        tasks = (cell.grade_id for cell in self.notebook.cells if cell.nbgrader.get("task"))
+        return part.cells[0] in map(self.notebook.name_of, tasks)
+
     def sameness_of(self, span: list[int]) -> str:
         """It is equal for answers that differ only in white space and comments."""
         cells = [self.cells[i].for_marker for i in span]

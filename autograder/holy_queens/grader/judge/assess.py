@@ -165,7 +165,8 @@ class Assessor:
             cells = presenter.span_of(part)
             if part.by_hand:
                 is_blank = assessment.verdicts[part.cells[0]].message
-                sameness = BLANK if is_blank else presenter.sameness_of(cells)
+                judged = range(len(presenter.cells)) if presenter.is_task(part) else cells
+                sameness = BLANK if is_blank else presenter.sameness_of(list(judged))
             else:  # any of the student's code may bear on a test
                 scores = [assessment.scores[name] for name in part.cells]
                 sameness = digest(repr([essence(assessment.code, True), scores]).encode())

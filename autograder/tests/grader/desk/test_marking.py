@@ -205,3 +205,25 @@ def test_a_decision_that_is_saved_over_is_flagged(essay, desk, page):
     reaches_everything(essay, "b", "1")
     write(essay.input("adjustments") / "review.csv", "student,question,score\nc,double,0")
     eventually(lambda: "the desk's 1 for double is gone" in grades(essay)["b"]["note"])
+
+
+def test_a_second_sitting_changes_no_mark_and_clears_no_flag(essay, desk, page):
+    page.goto(desk.address("question", question="why", student="a"))
+    add_item(page, "No count of steps", "-1")
+    press(page, "Enter")
+    reaches_everything(essay, "d", "5")
+    hand_in(essay, "a", why="Another go.")
+    hand_in(essay, "d", why=ANSWERS["d"], double="def double(x): return 2 * x")
+    regrade(essay, *ESSAY)
+    write(essay.rubric_file, essay.rubric_file.read_text().replace("-1", "-2"))
+    reaches_everything(essay, "d", "4")
+    assert ["changed since" in grades(essay)[student]["note"] for student in "ad"] == [True, False]
+
+    essay.rubric_file.unlink()
+    page.goto(desk.address("question", question="why", student="d"))
+    expect(page.get_by_label("Score")).to_have_value("2")
+    page.goto(desk.address("question", question="why", student="b"))
+    add_item(page, "Off the point", "-3")
+    press(page, "Enter")
+    reaches_everything(essay, "b", "3")
+    assert scores(essay)["d"] == "4"
