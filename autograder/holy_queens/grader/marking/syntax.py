@@ -1,6 +1,9 @@
 """Making an answer readable: a function that does not parse is mended, or else set aside."""
 
+import contextlib
+import io
 import re
+import tokenize
 import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -85,6 +88,14 @@ class Block(NamedTuple):
         return []
 
 
+def without_comment(line: str) -> str:
+    with contextlib.suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(io.StringIO(line).readline):
+            if token.type == tokenize.COMMENT:
+                return line[: token.start[1]].rstrip()
+    return line.rstrip()
+
+
 def code_lines(lines: list[str]) -> int:
     text = re.sub(r"(?s)(\"{3}|\'{3}).*?\1", "", "\n".join(lines))
     return sum(bool(line.partition("#")[0].strip()) for line in text.split("\n"))
@@ -125,7 +136,7 @@ def indent_of(line: str) -> str:
 
 def edits_of(line: str, indents: list[str]) -> Iterator[tuple[str, str]]:
     """Each with its habit. The smallest move comes first."""
-    code = re.sub(r"""\s*(#[^'"]*)?$""", "", line[:1000])
+    code = without_comment(line[:1000])
     yield from ((ending, code + ending) for ending in (":", ")", "]", "):", ",", '"', '")', '"""'))
     own = indent_of(line)
     for indent in sorted([*indents, own + "    "], key=lambda other: abs(len(other) - len(own))):
