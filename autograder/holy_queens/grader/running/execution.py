@@ -17,6 +17,7 @@ from .kernel import Failure, Kernel
 from .restoring import Planned
 
 MOST_RESTARTS, LEAST_SHARE = 6, 1 / 8
+SECONDS_AFTER_A_TIMEOUT = 2
 SKIPPED = past_limit("skipped", "was not run, because earlier cells ended the kernel too often")
 
 
@@ -83,8 +84,16 @@ class Execution:
                 self.seconds += kernel.process.seconds
         return None
 
+    def follows_a_timeout(self, key: int) -> bool:
+        """Whether an earlier test of the same answer has met one."""
+        above = itertools.takewhile(lambda i: self.plan[i].own is None, reversed(range(key)))
+        return any(self.failures.get(i, Failure()).is_timeout for i in above)
+
     def run_cell(self, kernel: Kernel, key: int) -> None:
-        planned, allowance = self.plan[key], self.full.times(max(LEAST_SHARE, 0.5**self.timeouts))
+        planned, share = self.plan[key], max(LEAST_SHARE, 0.5**self.timeouts)
+        if planned.check and self.follows_a_timeout(key):
+            share = min(share, SECONDS_AFTER_A_TIMEOUT / self.full.cpu)
+        allowance = self.full.times(share)
         source = planned.visible if self.is_visible else planned.source
         if key >= self.first_secret and not self.before_secrets:
             self.before_secrets = copy.deepcopy(
