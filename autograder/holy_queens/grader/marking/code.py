@@ -98,7 +98,10 @@ class Code:
 
     def reached_from(self, name: str, without: tuple[str, ...] = ()) -> list[Part]:
         """`without` names the functions of other questions, which are marked apart."""
-        reached, waiting = [], [name, "__init__"]
+        return self.reached_by((name,), without)
+
+    def reached_by(self, names: tuple[str, ...], without: tuple[str, ...]) -> list[Part]:
+        reached, waiting = [], [*names, "__init__"]
         for wanted in waiting:
             for part in self.parts:
                 if wanted in defined_by(part.tree) and part not in reached:

@@ -2,16 +2,18 @@
 
 import ast
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from . import beginner_edits
 from . import expression_edits as expressions
 from . import name_edits as names
 from . import statement_edits as statements
-from .code import Code, Part, in_order
+from .code import Code, Part, Scope, in_order
 from .source import Edit
 
-ROUNDS = [
+Kinds = list[Callable[[ast.AST, Scope], Iterator[Edit]]]
+ROUNDS: list[Kinds] = [
     # These mend what is wrong in any program, so one that helps is kept for good.
     [names.unknown_names, names.calls, statements.stray_raises, statements.idle_comparisons],
     [
@@ -41,6 +43,11 @@ ROUNDS = [
     [expressions.off_by_one, expressions.stray_parts, statements.stray_statements],
     [names.any_names],
 ]
+ROUNDS_FOR_FUNCTIONS = [
+    [beginner_edits.hidden_builtins, *ROUNDS[0]],
+    [*ROUNDS[1], *beginner_edits.KINDS],
+    *ROUNDS[2:],
+]
 LIKELY_ROUNDS = 2  # after the first
 
 
@@ -50,7 +57,7 @@ class Candidate(NamedTuple):
     lines: frozenset[int]  # of the statements that it touches
 
 
-def candidates(code: Code, parts: list[Part], round_number: int) -> Iterator[Candidate]:
+def candidates(code: Code, parts: list[Part], kinds: Kinds) -> Iterator[Candidate]:
     for part in parts:
         scope, single = code.scope_of(part), []
         nodes = in_order(part.tree)
@@ -61,7 +68,7 @@ def candidates(code: Code, parts: list[Part], round_number: int) -> Iterator[Can
             for inner in ast.walk(node)
             if hasattr(inner, "lineno")
         }
-        for kind, node in itertools.product(ROUNDS[round_number], nodes):
+        for kind, node in itertools.product(kinds, nodes):
             lines = frozenset(first_lines[node])
             single += [Candidate(part, edit, lines) for edit in kind(node, scope) if edit.changes]
         yield from single

@@ -10,7 +10,7 @@ from holy_queens.grader.sandbox.trial import Trial
 from .code import Code
 from .edits import LIKELY_ROUNDS
 from .findings import Account, Finding, Remainder
-from .mending import Mender, Version
+from .mending import MOST_STEPS, STEPS_IF_EXPLAINED, Mender, Task, Version
 from .pricing import NEXT_TO_NOTHING
 from .slips import slip_between, weight_of
 from .workbench import Workbench
@@ -67,15 +67,9 @@ class Finder:
         probe = self.bench.probe(self.start, self.examiner)
         if not probe.survey or all(trial.kind == "unstarted" for trial in first.trials):
             return Found([self.estimated([first], effort)], answer)
-        nearest = Mender(
-            probe,
-            self.examiner,
-            self.question.name,
-            self.others,
-            first.trials,
-            first.is_explained,
-            self.first_failure,
-        ).nearest()
+        steps = STEPS_IF_EXPLAINED if first.is_explained else MOST_STEPS
+        task = Task((self.question.name,), self.others, self.examiner.distance, steps)
+        nearest = Mender(probe, task, first.trials, self.first_failure).nearest()
         if effort != "attempt" and not nearest.is_right:
             return Found([self.estimated([first], effort)], answer)
         stages = [first, *map(self.stage_of, nearest.path()[1:])]

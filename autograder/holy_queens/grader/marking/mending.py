@@ -8,14 +8,13 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-from holy_queens.grader.assignment import Examiner
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Verdict
 from holy_queens.grader.sandbox.steps import MOST_UNFINISHED
 from holy_queens.grader.sandbox.trial import AnyCase, Trial
 
 from .code import Code, in_order
-from .edits import LIKELY_ROUNDS, ROUNDS, Candidate, candidates
+from .edits import LIKELY_ROUNDS, ROUNDS, Candidate, Kinds, candidates
 from .probe import Probe, Variant
 from .source import Edit
 from .workbench import LONGEST_CALL, SAMPLE, evenly
@@ -99,30 +98,37 @@ def sample_of(trials: list[Trial], distance: Callable[[Trial], float]) -> list[A
     return sorted(dict.fromkeys(t.case for t in chosen), key=lambda case: case.call.usual_steps)
 
 
+class Task(NamedTuple):
+    """What to mend, and with what."""
+
+    names: tuple[str, ...]  # of the functions
+    others: tuple[str, ...]  # functions that are marked apart
+    distance: Callable[[Trial], float]
+    steps: int
+    rounds: list[Kinds] = ROUNDS
+    most_guesses: int = MOST_EDITS  # with few cases, a long run of edits can fit them by luck
+
+
 class Mender:
     def __init__(
         self,
         probe: Probe,
-        examiner: Examiner,
-        question: str,
-        others: tuple[str, ...],
+        task: Task,
         trials: list[Trial],
-        is_explained: bool,
         confirm: Callable[[Version], Verdict | None],
     ) -> None:
         """`confirm` runs every check of the question, and gives the first that fails."""
-        self.probe, self.examiner, self.confirm = probe, examiner, confirm
-        self.question, self.others = question, others
+        self.probe, self.task, self.confirm = probe, task, confirm
         cheap = [t for t in trials if probe.taken.get(t.call, 0) * probe.step_cost < LONGEST_CALL]
         self.cases = sample_of(
-            cheap if any(trial.fault for trial in cheap) else trials, examiner.distance
+            cheap if any(trial.fault for trial in cheap) else trials, task.distance
         )
         self.longest = LONGEST_CALL // (2 if probe.has_substitute else 1)
         self.limits = {
             case: max(min(case.call.usual_steps, self.longest), 4 * probe.taken.get(case.call, 0))
             for case in self.cases
         }
-        self.last_step = probe.steps_used + (STEPS_IF_EXPLAINED if is_explained else MOST_STEPS)
+        self.last_step = probe.steps_used + task.steps
         self.confirmations = self.crashes = 0
         self.seen: set[tuple[str, ...]] = {tuple(s.source for s in probe.answer.statements)}
         self.root = Version(probe.answer)
@@ -149,7 +155,7 @@ class Mender:
                 continue
             if children and not round_number:  # then the version itself is done with
                 best = children[0] if best is version else best
-            elif round_number + 1 < len(ROUNDS):
+            elif round_number + 1 < len(self.task.rounds):
                 children.append(version)
             for found in (found for found in children if len(found.path()) <= MOST_EDITS):
                 best = best if best.is_right else min(best, found, key=self.rank)
@@ -157,11 +163,12 @@ class Mender:
                 wait = (
                     WAIT * (found.guesses + max(0, number - LIKELY_ROUNDS)) * self.rank(self.root)
                 )
-                waiting.append(Turn(self.rank(found) + wait, found, number))
+                if found.guesses < self.task.most_guesses:
+                    waiting.append(Turn(self.rank(found) + wait, found, number))
         return best
 
     def rank(self, version: Version) -> float:
-        rank, distance = self.measure(version).rank, self.examiner.distance
+        rank, distance = self.measure(version).rank, self.task.distance
         if not version.step or version.step.is_certain:
             return rank
         pairs = zip(version.step.parent.trials, version.trials)
@@ -195,10 +202,10 @@ class Mender:
     ) -> Iterator[Version]:
         """The edits that do better on these few trials. The most suspect lines come first."""
         code, suspicion = Code(version.answer), suspicion_of(version.trials)
-        parts = code.reached_from(self.question, self.others)
+        parts = code.reached_by(self.task.names, self.task.others)
         found = [
             (max(suspicion.get(line, 0) for line in candidate.lines), candidate)
-            for candidate in candidates(code, parts, round_number)
+            for candidate in candidates(code, parts, self.task.rounds[round_number])
         ]
         # Only a function's own statements are traced, so any other may have run.
         if round_number:
@@ -260,7 +267,7 @@ class Mender:
         return self.nearness(version.trials, version)
 
     def nearness(self, trials: list[Trial], version: Version) -> Nearness:
-        distance = round(fmean(map(self.examiner.distance, trials)), 6)
+        distance = round(fmean(map(self.task.distance, trials)), 6)
         lines_run = {line for trial in trials for line in trial.outcome.lines}
         added = length_of(version.answer) - length_of(self.root.answer)
         unrun = 1 - (len(lines_run) - added) / (self.size or 1)
@@ -272,7 +279,7 @@ class Mender:
         failing = sorted(failing, key=lambda t: self.limits[t.case] - t.outcome.steps_left)
         ordered = failing[len(failing) // 4 :] + failing
         by_kind: dict[object, Trial] = {}
-        for trial in [max(ordered, key=lambda t: round(self.examiner.distance(t), 1)), *ordered]:
+        for trial in [max(ordered, key=lambda t: round(self.task.distance(t), 1)), *ordered]:
             by_kind.setdefault((trial.kind, trial.outcome.cause), trial)
         chosen = {trial.case: trial for trial in [*by_kind.values(), *ordered]}
         focus = list(chosen.values())[: max(FOCUS, len(by_kind))]

@@ -25,6 +25,7 @@ HINTS = {
     "off by one": "Which are the first and the last value that this line should cover?",
     "name": "Is each name on this line the one that you mean?",
     "exchange": "Two names are mixed up, here or where they get their values. Which two?",
+    "pairs": "Print what this loop runs over. Is each item one pair of indices?",
     "swap": "Are the parts of this line in the right order?",
     "item": "Count the items here. Is each that you need there, once?",
     "jump": "After this line, where should your code go on?",
@@ -58,7 +59,7 @@ TELLING = {
     ),
     "missing copy": (
         "the original is changed, where a copy is needed",
-        "After this line, do you hold a second array, or a second name for the same one?",
+        "After this line, do you hold a second value, or a second name for the same one?",
     ),
     "stray copy": (
         "a copy is changed, and not the original",
@@ -72,6 +73,27 @@ TELLING = {
         "an assignment does not do what it should",
         "Which side of this line should change, and which side does?",
     ),
+    "hidden builtin": (
+        "a name of Python's own is given another value",
+        "What did this name mean before this line ran?",
+    ),
+    "last return": (
+        "the function can end without a result",
+        "What does it hand back if it gets past this line?",
+    ),
+    "early return": ("a loop ends too soon", "How many turns can this loop take?"),
+    "empty input": ("a corner case is missed", "What is the smallest input that it can be given?"),
+    "empty test": (
+        "a test holds for only one kind of sequence",
+        "Is this true for everything that it should be true for?",
+    ),
+    "no result": (
+        "a call that gives None is used for its result",
+        "Does this call make a new value, or change the one that is there?",
+    ),
+    "item for list": ("an item is taken for a list", "What kind of value is each part here?"),
+    "kind of result": ("the result is of another kind", "Which type does the question ask for?"),
+    "loop": ("items are taken for places", "Which values does this loop's variable take?"),
     "indentation": (
         "a line is in the wrong block",
         "How often should this line run, and under which loop or condition does it stand?",

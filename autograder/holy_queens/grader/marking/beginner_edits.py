@@ -1,0 +1,109 @@
+"""Small edits that plain functions of beginners need. Each function gives one kind for one node."""
+
+import ast
+import builtins
+from collections.abc import Iterator
+
+from .code import Scope
+from .source import Edit
+from .statement_edits import blocks_of
+
+IN_PLACE = ("append", "extend", "insert", "remove", "sort", "reverse", "add", "update")
+ANEW = {"sort": "sorted({}{})", "reverse": "{}[::-1]{}"}
+
+
+def usual_results(scope: Scope) -> list[str]:
+    return [*scope.variables, *(f"len({name})" for name in scope.variables[:3]), "0", "[]"]
+
+
+def hidden_builtins(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    match node:
+        case ast.Assign([ast.Name(name)]) if hasattr(builtins, name) and not node.col_offset:
+            yield scope.source.replace("hidden builtin", node, "pass")
+
+
+def last_returns(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """For when a function or one of its loops runs to its end."""
+    for *_, last in blocks_of(node):
+        is_open = isinstance(node, ast.FunctionDef) and not isinstance(last, ast.Return)
+        if is_open or (isinstance(node, ast.If) and isinstance(last, ast.For | ast.While)):
+            for result in [*usual_results(scope), "True", "False"]:
+                yield scope.source.insert_after("last return", last, [f"return {result}"])
+
+
+def early_returns(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """An `else` that ends a loop on its first turn."""
+    match node:
+        case ast.For(body=[*_, ast.If() as last]) | ast.While(body=[*_, ast.If() as last]):
+            while len(last.orelse) == 1 and isinstance(last.orelse[0], ast.If):
+                last = last.orelse[0]
+            if last.orelse and isinstance(end := last.orelse[-1], ast.Return):
+                after = scope.source.insert_after("", node, [scope.source.of(end)])
+                gone = scope.source.replace("", end, "pass")
+                yield Edit("early return", gone.changes + after.changes)
+
+
+def empty_inputs(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    source = scope.source
+    match node:
+        case ast.FunctionDef(_, parameters) if blocks_of(node):
+            for name in (parameter.arg for parameter in parameters.args):
+                for result in ("0", "[]", name):
+                    guard = f"if len({name}) == 0: return {result}"
+                    yield source.insert_before("empty input", blocks_of(node)[0][0], [guard])
+        case ast.Compare(left, [ast.Eq() | ast.Is()], [ast.List([]) | ast.Tuple([])]):
+            yield source.replace("empty test", node, f"len({source.of(left)}) == 0")
+
+
+def used_results(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """Of a call that gives None."""
+    source = scope.source
+    match node:
+        case ast.Call(ast.Attribute(owner, "sort" | "reverse" as name), [], options):
+            rest = "".join(f", {source.of(option)}" for option in options)
+            yield source.replace("no result", node, ANEW[name].format(source.of(owner), rest))
+        case ast.Assign(_, ast.Call(ast.Attribute(_, name)) as call) if name in IN_PLACE:
+            yield source.replace("no result", node, source.of(call))
+        case ast.Return(ast.Call(ast.Name("print"), [value]) as call):
+            yield source.replace("return", call, source.of(value), "print")
+        case ast.Expr(ast.Attribute() as method):
+            yield source.wrap("call", method, "{}()")
+
+
+def single_items(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """An item where a list of it is needed, or a tuple for a list."""
+    source = scope.source
+    match node:
+        case ast.AugAssign(_, ast.Add(), item) | ast.BinOp(_, ast.Add(), item):
+            if isinstance(item, ast.Name | ast.Subscript):
+                yield source.wrap("item for list", item, "[{}]")
+        case ast.Call(ast.Name("list"), [item]):
+            yield source.replace("item for list", node, f"[{source.of(item)}]")
+        case ast.Return(ast.Name() | ast.Call() as value):
+            yield source.wrap("kind of result", value, "list({})")
+
+
+def other_results(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    match node:
+        case ast.Return(None | ast.Constant()):
+            for result in usual_results(scope)[len(scope.variables) :]:
+                yield scope.source.replace("result", node, f"return {result}")
+
+
+def loops(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """Over items where places are meant, or over a list that the loop changes."""
+    match node:
+        case ast.For(_, ast.Name() as items):
+            yield scope.source.wrap("loop", items, "range(len({}))")
+            yield scope.source.wrap("missing copy", items, "list({})")
+
+
+KINDS = [
+    last_returns,
+    early_returns,
+    empty_inputs,
+    used_results,
+    single_items,
+    other_results,
+    loops,
+]
