@@ -66,6 +66,8 @@ def calls(node: ast.AST, scope: Scope) -> Iterator[Edit]:
             index = ", ".join(map(source.of, given))
             text = source.of(called) + (f"[{index}]" if given else "")
             yield source.replace("call", node, text, "no call")
+        case ast.For(ast.Tuple(), ast.Call(ast.Attribute(_, "where" | "nonzero")) as indices):
+            yield source.wrap("pairs", indices, "zip(*{})")
         case ast.For(_, ast.Attribute() | ast.Call(ast.Name("len")) as count):
             yield source.wrap("call", count, "range({})")
 

@@ -120,6 +120,17 @@ def test_each_method_keeps_its_points_whatever_the_other_does(assess, body):
         assert both(assess(handed_in(code))) == expected
 
 
+@pytest.mark.parametrize(
+    "loop",
+    ["np.argwhere(self.board == QUEEN)  # each queen's place", "np.where(self.board == QUEEN):"],
+)
+def test_a_slip_in_the_loop_over_the_queens_costs_one_slip(assess, loop):
+    assert (
+        marked(assess(handed_in(edited(("np.argwhere(self.board == QUEEN).tolist():", loop)))))
+        == 45
+    )
+
+
 def test_hard_coding_gets_no_credit_back_and_is_flagged(assess):
     lookup = (
         "if self.board.shape == (5, 6) and self.board[1, 1] == self.board[3, 2] == QUEEN:\n"
