@@ -101,6 +101,7 @@ class Assessment:
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     credit: dict[str, float] = field(default_factory=dict)  # given back, by check
     mistakes: list[Mistake] = field(default_factory=list)
+    suggested: dict[str, float] = field(default_factory=dict)  # for a mended question's tests
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)  # notes that ask a person to look
     doubts: list[Doubt] = field(default_factory=list)

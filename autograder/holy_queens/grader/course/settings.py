@@ -52,6 +52,7 @@ class Upload(msgspec.Struct, forbid_unknown_fields=True):
 class OtherAssignment(msgspec.Struct, forbid_unknown_fields=True):
     title: str = ""
     reveal: bool = False
+    credit_back: bool = False
     lateness: Lateness = msgspec.field(default_factory=Lateness)
 
 
@@ -67,7 +68,11 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
     def of_other(self, name: str) -> "Settings":
         own = self.assignments.get(name, OtherAssignment())
         return Settings(
-            title=own.title, reveal=own.reveal, lateness=own.lateness, upload=self.upload
+            title=own.title,
+            reveal=own.reveal,
+            marking=msgspec.structs.replace(self.marking, credit_back=own.credit_back),
+            lateness=own.lateness,
+            upload=self.upload,
         )
 
 

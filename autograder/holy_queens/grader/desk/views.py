@@ -78,6 +78,8 @@ def answer_view(queue: Queue, result: Result) -> dict[str, Any]:
     asks, model = masters_cells(master, part) if part else ([], [])
     same, decision = queue.same_as(result), queue.decision_on(result)
     rubric, start = read_rubric(course).get(queue.name, []), start_of(queue, result)
+    suggestions = assessment.suggested if assessment else {}
+    suggested = suggestions.get(part.question) if part and not part.by_hand else None
     at = next(i for i, other in enumerate(queue.results) if other is result)
     return {
         "result": result,
@@ -108,6 +110,7 @@ def answer_view(queue: Queue, result: Result) -> dict[str, Any]:
             "rubric": rubric,
             "start": start,
             "most": part.points if part else master.max_score,
+            "suggested": points(suggested),
             "isWhole": not part,
             "form": as_form(
                 decision if decision and decision.part == queue.name else None, rubric, start

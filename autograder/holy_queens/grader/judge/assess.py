@@ -26,6 +26,7 @@ from holy_queens.grader.sandbox.scratch import Contents
 
 from .answers import Presenter, answers_in, essence
 from .exercise import OUR_FAULT, ExerciseJudge
+from .plain_marking import ModelCases, PlainMarker
 
 
 class Assessor:
@@ -36,6 +37,7 @@ class Assessor:
         self.master, self.handed_out, self.launcher = master, handed_out, launcher
         self.marking, self.script = marking, compile_script(master)
         self.notebooks = NotebookJudge(master, handed_out, launcher)
+        self.cases = ModelCases(self.notebooks)
         self.parts = parts_of(master).values()
         self.stale: list[str] = []  # the cells with a check of ours that the model answer fails
 
@@ -76,12 +78,24 @@ class Assessor:
         assessment, *further = parts
         for part in further:
             assessment.add(part)
+        if self.marking and self.master.assignment.is_plain:
+            self.mark_plain(assessment, PlainMarker(self.cases, self.marking, judged, others))
         assessment.seconds += judged.run.seconds
         assessment.doubts += judged.doubts
         assessment.flags += [verdict.doubt for verdict in judged.verdicts.values() if verdict.doubt]
         assessment.notes += [verdict.note for verdict in judged.verdicts.values() if verdict.note]
         assessment.is_certain &= all(trouble.is_limit for trouble in judged.troubles)
         return assessment
+
+    def mark_plain(self, assessment: Assessment, marker: PlainMarker) -> None:
+        """The cells' scores stand even if marking fails."""
+        try:
+            marker.mark(assessment)
+        except Exception as fault:
+            assessment.flags.append(f"not all slips are named, because {OUR_FAULT} ({fault!r})")
+            assessment.is_certain = False
+        finally:
+            self.launcher.stop_running()
 
     def documents_among(self, files: Files) -> dict[str, Document]:
         documents = {}

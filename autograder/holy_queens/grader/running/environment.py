@@ -11,6 +11,7 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.files import decode
 from holy_queens.grader.notebook.statements import split_cell
+from holy_queens.grader.sandbox.asserting import Asserting
 from holy_queens.grader.sandbox.kernelspec import Interpreter, interpreter_of
 from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
 from holy_queens.grader.sandbox.readable import PACKAGE
@@ -42,7 +43,7 @@ def sandbox_for(course: Course, master: Master) -> Sandbox:
         interpreter=interpreter._replace(arguments=arguments),
         name=course.name,
         warm=[*assignment.warm, *warm],
-        call=assignment.call,
+        call=assignment.call or f"{Asserting.__module__}:{Asserting.__name__}",
         lent=assignment.lent,
     )
 

@@ -5,6 +5,7 @@ test or file was at hand, or from a second run without those.
 """
 
 from functools import cached_property, partial
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +47,10 @@ class Judged(NamedTuple):
     shown: dict[int, NotebookNode]  # its cells, as the student may see them
     doubts: list[Doubt]
     troubles: list[Trouble]  # that came before lost points
+
+    @property
+    def plans(self) -> list[list[Planned]]:
+        return [list(cells) for _, cells in groupby(self.run.plan, lambda cell: cell.notebook)]
 
     @property
     def score(self) -> float:

@@ -20,6 +20,8 @@ from .runner import InProcess
 from .steps import MOST_UNFINISHED, StepBudget
 
 STEPS_TO_DEFINE = 100_000
+# An edit can take out a statement that hides one of these.
+SHADOWED = {name for name in vars(builtins) if name[0] != "_"} - {"print", "exit", "quit", "open"}
 DEEPEST_TRACED = 80  # calls: enough for the small cases that are traced, and soon reached
 
 
@@ -107,7 +109,8 @@ class AnswerHost:
     def trace(
         self, name: str, statements: list[Any], calls: list[Any], most_unfinished: int
     ) -> Any:
-        self.names.pop(name, None)
+        for forgotten in (name, *self.names.keys() & SHADOWED):
+            self.names.pop(forgotten, None)
         for source, first_line in filter(None, statements):
             try:
                 StepBudget(STEPS_TO_DEFINE).run(partial(self.redefine, source, first_line))

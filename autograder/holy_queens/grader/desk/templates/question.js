@@ -104,7 +104,13 @@ for (const button of document.querySelectorAll("[data-form]")) {
   });
 }
 
+$("suggested")?.addEventListener("click", (event) => {
+  score.value = state.suggested;
+  event.target.blur();
+});
+
 const KEYS = {
+  m: () => $("suggested")?.click(),
   ArrowLeft: () => $("before").click(),
   ArrowRight: () => $("after").click(),
   n: () => $("skip").click(),

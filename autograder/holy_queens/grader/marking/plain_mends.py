@@ -1,0 +1,149 @@
+"""Finding the slips in the functions that an ordinary question's tests call."""
+
+import ast
+import difflib
+from collections.abc import Callable
+from typing import NamedTuple
+
+from holy_queens.grader.checks.loading import Loader
+from holy_queens.grader.checks.session import Session
+from holy_queens.grader.notebook.answer import Answer
+from holy_queens.grader.notebook.statements import needed_by, split_cell
+from holy_queens.grader.results import Verdict
+from holy_queens.grader.running.restoring import Planned
+from holy_queens.grader.sandbox.launcher import Launcher
+from holy_queens.grader.sandbox.scratch import Contents
+from holy_queens.grader.sandbox.trial import Trial
+
+from .code import Code, defined_by, in_order, names_in, parsed
+from .edits import ROUNDS_FOR_FUNCTIONS
+from .findings import Slip
+from .mending import Mender, Task, Version
+from .plain_cases import MOST_CASES, MOST_STEPS_OF_THE_MODEL, Case, cases_in, distance
+from .probe import Probe
+from .slips import slip_between
+from .workbench import LONGEST_CALL, evenly
+
+MOST_STEPS = 200_000  # for one question
+MOST_SECONDS = 0.1  # for all cases of the model answer; a plot takes longer
+MOST_GUESSES = 2
+LEAST_KEPT = 0.6  # of the edited functions' code; a mend that keeps less is another answer
+Plan = list[Planned]
+
+
+class Mend(NamedTuple):
+    slips: list[Slip]
+    plan: Plan
+
+
+def answer_in(plan: Plan, tests: Plan) -> Answer:
+    """The statements above the tests on which they draw. A statement's cell is its plan's key."""
+    statements = []
+    for key, planned in enumerate(plan[: plan.index(tests[0])]):
+        for statement in split_cell(planned.source, key):
+            is_given = planned.own is None
+            if planned.notebook == tests[0].notebook and (statement.binds or not planned.check):
+                statements.append(statement._replace(origin="handed out" if is_given else "own"))
+    used = {name for test in tests for s in split_cell(test.source) for name in s.uses}
+    answer = Answer("", [], statements, frozenset(needed_by(used, statements)), "", {})
+    kept = [s for s in statements if not s.error and (s.is_import or answer.is_essential(s))]
+    return answer._replace(statements=kept)
+
+
+def called_by(cases: list[Case], answer: Answer) -> tuple[str, ...]:
+    """The student's functions and methods that the cases name, or that Python calls for them."""
+    named = {n for c in cases for n in names_in(parsed(f"{c.call.setup}\n{c.call.statement}"))}
+    functions = (p.tree.name for p in Code(answer).parts if isinstance(p.tree, ast.FunctionDef))
+    return tuple(name for name in functions if name in named or name.startswith("__"))
+
+
+def with_edits(plan: Plan, before: Answer, after: Answer) -> Plan:
+    plan = list(plan)
+    for old, new in reversed(list(zip(before.statements, after.statements))):
+        if old.source != new.source:
+            lines = plan[old.cell].source.split("\n")
+            lines[old.line - 1 : old.line + old.source.count("\n")] = [new.source]
+            plan[old.cell] = plan[old.cell]._replace(source="\n".join(lines))
+    return plan
+
+
+def share_kept(before: Answer, after: Answer) -> float:
+    def shape(answer: Answer, names: set[str]) -> list[str]:
+        trees = [p.tree for p in Code(answer).parts if defined_by(p.tree) & names]
+        nodes = [node for tree in trees for node in in_order(tree)[1:]]
+        return [type(node).__name__ for node in nodes if not isinstance(node, ast.arg)]
+
+    old, new = ({ast.dump(p.tree): p.tree for p in Code(a).parts} for a in (before, after))
+    edited = {name for key in new.keys() - old.keys() for name in defined_by(new[key])}
+    if not edited:
+        return 1
+    if "Name" not in shape(before, edited):  # it gives a fixed value, and works nothing out
+        return 0
+    return difflib.SequenceMatcher(None, shape(before, edited), shape(after, edited)).ratio()
+
+
+def has_odd_chain(answer: Answer) -> bool:
+    """Nobody means `a >= b <= c`, so code that still has one passes by luck."""
+    ways = ({ast.Lt, ast.LtE}, {ast.Gt, ast.GtE}, {ast.Eq})
+    nodes = (node for part in Code(answer).parts for node in in_order(part.tree))
+    chains = ({*map(type, n.ops)} for n in nodes if isinstance(n, ast.Compare) and n.ops[1:])
+    return not all(any(chain <= way for way in ways) for chain in chains)
+
+
+class PlainMender:
+    def __init__(self, launcher: Launcher, folder: Contents) -> None:
+        self.launcher, self.folder = launcher, folder
+
+    def surveyed(self, answer: Answer, cases: list[Case]) -> tuple[Probe, list[Trial]]:
+        probe = Probe(Session(Loader(self.launcher, answer, [], self.folder)), cases)
+        limits = [case.call.usual_steps for case in cases]
+        return probe, probe.traced_trials(answer, [], list(cases), limits)[0]
+
+    def usable_cases(self, model: Plan, tests: Plan) -> list[Case]:
+        """Those that the model answer passes quickly, each with the steps that others get."""
+        answer = answer_in(model, tests)
+        cases = evenly([case for test in tests for case in cases_in(test.source)], MOST_CASES)
+        if not called_by(cases, answer):
+            return []
+        probe, trials = self.surveyed(answer, cases)
+        watchdog = probe.session.process.watchdog
+        before = watchdog.cpu
+        probe.traced_trials(answer, [], list(cases), [MOST_STEPS_OF_THE_MODEL] * len(cases))
+        is_quick = probe.session.is_running and watchdog.cpu - before < MOST_SECONDS
+        probe.session.stop()
+        usable = []
+        for trial in (trial for trial in trials if is_quick and not trial.fault):
+            steps = 300 + 10 * (MOST_STEPS_OF_THE_MODEL - trial.outcome.steps_left)
+            usable.append(Case(trial.call._replace(usual_steps=min(steps, LONGEST_CALL))))
+        return usable
+
+    def mend(
+        self, own: Plan, plan: Plan, tests: Plan, cases: list[Case], passes: Callable[[Plan], bool]
+    ) -> Mend | None:
+        """`plan` is `own` with the mends of earlier questions. `passes` runs the real tests."""
+        answer = answer_in(plan, tests)._replace(as_handed_in=answer_in(own, tests))
+        if not (names := called_by(cases, answer)):
+            return None
+        probe, trials = self.surveyed(answer, cases)
+
+        def confirm(version: Version) -> Verdict | None:
+            probe.session.stop()
+            is_small = share_kept(answer, version.answer) >= LEAST_KEPT
+            is_right = (
+                is_small
+                and not has_odd_chain(version.answer)
+                and passes(with_edits(plan, answer, version.answer))
+            )
+            return None if is_right else Verdict(0)
+
+        try:
+            task = Task(names, (), distance, MOST_STEPS, ROUNDS_FOR_FUNCTIONS, MOST_GUESSES)
+            nearest = Mender(probe, task, trials, confirm).nearest()
+        finally:
+            probe.session.stop()
+        slips = [
+            slip_between(v.step.edit.kind, v.step.parent.answer, v.answer, v.step.statement)
+            for v in nearest.path()
+            if v.step
+        ]
+        return Mend(slips, with_edits(plan, answer, nearest.answer)) if nearest.is_right else None
