@@ -32,6 +32,7 @@ def test_decisions_made_by_keyboard_reach_every_output(graded, page):
     with desk_of(graded) as desk:
         for question, student, shown, keys in [
             ("propagate", "a", "hard-coding", "c=Looked up, <b>not</b> worked out\t0"),
+            ("search", "a", "hard-coding", ""),
             ("search", "b", "No module named 'absent'", ""),
             ("propagate", "c", "def propagate", "s12.5"),
         ]:

@@ -18,6 +18,7 @@ from support import (
 )
 
 WORDS = "Order is <img src=x onerror=document.title=1> all, says {}."
+SHOWN = "Order is all, says {}."
 
 
 def text_cell(name, source, **metadata):
@@ -79,7 +80,7 @@ def test_the_marker_sees_each_answer_under_its_question(course, tmp_path, page):
             words = (
                 "This answer is missing."
                 if form in ("deleted", "untouched")
-                else WORDS.format(form)
+                else SHOWN.format(form)
             )
             assert 0 < text.index("Why does order help?") < text.index(words)
             assert (
@@ -88,6 +89,7 @@ def test_the_marker_sees_each_answer_under_its_question(course, tmp_path, page):
                 < text.index("class HolyQueens")
             )
             page.wait_for_load_state("networkidle")
+            assert page.title() != "1"
             for field, value in (("#why", "4"), ("#why-comment", "*Good* <b>point")):
                 with page.expect_response(lambda response: response.request.method == "PUT"):
                     page.fill(field, value)
@@ -98,7 +100,7 @@ def test_the_marker_sees_each_answer_under_its_question(course, tmp_path, page):
     assert scores(course) == {"early": "50", **dict.fromkeys(forms, "54")}
     page.goto(course.feedback("below").as_uri())
     card = page.locator(".written", has_text="Why does order help?")
-    expect(card).to_contain_text(WORDS.format("below"))
+    expect(card).to_contain_text(SHOWN.format("below"))
     expect(card.locator("blockquote em")).to_have_text("Good")
     expect(card).to_contain_text("<b>point")
     assert "passed every check" not in page.inner_text("main")

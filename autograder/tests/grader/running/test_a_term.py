@@ -105,7 +105,7 @@ def test_the_rain_cells_in_our_master_and_a_second_notebook(course, tmp_path, pa
         )
         [number] = [entry["id"] for entry in listed.json() if entry["student"] == "sample_right"]
         page.goto(address(f"formgrader/submissions/{number}/"))
-        expect(page.get_by_alt_text("A picture in the answer")).to_have_count(2)
+        expect(page.locator("#notebook-container img[src^='data:']")).to_have_count(2)
 
 
 @pytest.mark.parametrize(

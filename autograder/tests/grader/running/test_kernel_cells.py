@@ -179,7 +179,7 @@ def test_outputs_run_no_script_and_are_bounded(course, tmp_path, page):
     notebook["cells"].insert(-1, code_cell("for _ in range(999): print('x' * 9999)"))
     grade(course, write(tmp_path / "a.ipynb", json.dumps(notebook)), "--assignment", "lab")
     page.goto(course.feedback("a").as_uri())
-    assert page.locator("b", has_text="bold").count() == page.locator("img").count() == 1
+    assert page.locator("b", has_text="bold").count() == page.locator("img[src]").count() == 1
     assert page.title() != "1" and course.feedback("a").stat().st_size < 100_000
     assert "onerror" not in str(
         json.loads(course.autograded("a").read_bytes())["cells"][-2]["outputs"]
