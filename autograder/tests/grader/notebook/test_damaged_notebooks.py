@@ -80,7 +80,7 @@ def test_an_edit_costs_nothing_and_is_noted(assess, note):
     EDITS[note](notebook := notebook_with())
     assessment = assess(json.dumps(notebook).encode())
     assert total(assessment) == FULL
-    assert note in "; ".join(assessment.notes)
+    assert {"magics": "code in new cells"}.get(note, note) in "; ".join(assessment.notes)
 
 
 @settings(max_examples=40)
