@@ -7,6 +7,7 @@ from collections.abc import Collection
 from nbformat import NotebookNode
 
 from holy_queens.grader.course.rules import Rules
+from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.outcome import Outcome, past_limit
@@ -14,7 +15,7 @@ from holy_queens.grader.sandbox.scratch import Contents
 from holy_queens.grader.sandbox.watchdog import Allowance
 
 from .kernel import Failure, Kernel
-from .restoring import Planned
+from .restoring import Planned, words_in
 
 MOST_RESTARTS, LEAST_SHARE = 6, 1 / 8
 SECONDS_AFTER_A_TIMEOUT = 2
@@ -84,14 +85,19 @@ class Execution:
                 self.seconds += kernel.process.seconds
         return None
 
-    def follows_a_timeout(self, key: int) -> bool:
-        """Whether an earlier test of the same answer has met one."""
-        above = itertools.takewhile(lambda i: self.plan[i].own is None, reversed(range(key)))
-        return any(self.failures.get(i, Failure()).is_timeout for i in above)
+    def stalled_in(self, notebook: str) -> set[str]:
+        """The student's functions that were running when a cell's time was up."""
+        stops = (failure for failure in self.failures.values() if failure.is_timeout)
+        names: set[str] = set()
+        for key, line in (place for failure in stops for place in failure.lines):
+            if 0 <= key < len(self.plan) and self.plan[key].notebook == notebook:
+                above = [s for s in split_cell(self.plan[key].source.lstrip()) if s.line <= line]
+                names.update(*(s.binds for s in above[-1:] if s.source.startswith("def ")))
+        return names
 
     def run_cell(self, kernel: Kernel, key: int) -> None:
         planned, share = self.plan[key], max(LEAST_SHARE, 0.5**self.timeouts)
-        if planned.check and self.follows_a_timeout(key):
+        if planned.check and self.stalled_in(planned.notebook) & words_in(planned.source):
             share = min(share, SECONDS_AFTER_A_TIMEOUT / self.full.cpu)
         allowance = self.full.times(share)
         source = planned.visible if self.is_visible else planned.source

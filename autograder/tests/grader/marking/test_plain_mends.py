@@ -111,3 +111,15 @@ def test_credit_is_given_by_a_key_or_by_the_setting(tmp_path, page):
     write(course.settings_file, "[assignments.lab]\ncredit_back = true")
     regrade(course, *LAB)
     assert scores(course) == {"a": "7.6", "b": "7.6"}
+
+
+def test_a_wait_is_cut_short_only_for_the_function_that_met_it(tmp_path):
+    model = "import time\ndef f(): time.sleep(0)\ndef g(): time.sleep(0)"
+    course = lab(
+        tmp_path, {"f": (model, "f()"), "g": ("pass", "g()"), "again": ("pass", "f(), 1;")}
+    )
+    command("release", "--course", course.root, *LAB)
+    slow = "import time\ndef f(): time.sleep(wait)\ndef g(): time.sleep(2.5)"
+    with assessor_for(course, cpu_seconds=8, wait_seconds=8) as assessor:
+        work = json.dumps(filled_in(course, f=f"{slow}\nwait = 30", again="wait = 3")).encode()
+        assert assessor.assess(work).scores == {"f_test": 0, "g_test": 2, "again_test": 0}
