@@ -102,7 +102,8 @@ def as_results(assessment: Assessment, master: Master, show: str) -> dict[str, A
         for name in mistake.checks[1:]:
             outputs[name] = f"It fails because of the mistake under: {titles[mistake.checks[0]]}"
         if mistake.checks:
-            outputs[mistake.checks[0]] = mistake_text(mistake)
+            before = outputs.get(mistake.checks[0], "")
+            outputs[mistake.checks[0]] = f"{before}\n\n{mistake_text(mistake)}".lstrip("\n")
     tests = [
         {
             "name": f"{check.name}: {check.title}",

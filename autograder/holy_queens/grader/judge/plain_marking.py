@@ -100,7 +100,7 @@ class PlainMarker:
         failures = self.judged.run.failures
         left_out = [i for i, f in failures.items() if f.is_timeout and plan[i].check not in wanted]
         run = Execution(self.judge.launcher, self.master.rules, plan, is_visible=False)
-        run.timeouts = 3 * self.judged.run.timeouts
+        run.full = shortened(run.full)
         verdicts = self.judge.verdicts_of(run.run(self.folder, left_out))
         verdicts |= {plan[i].check: self.verdicts[plan[i].check] for i in left_out if plan[i].check}
         tried.append((plan, verdicts))
@@ -126,7 +126,8 @@ class PlainMarker:
             assessment.credit |= credit_for(losses, sum(costs))
         else:
             costs = [lost, *[0] * len(slips)]
-        seen = next(mistake for mistake in assessment.mistakes if mistake.question == question)
+        [seen, *_] = failures = [m for m in assessment.mistakes if m.question == question]
+        facts = " ".join(dict.fromkeys(mistake.fact for mistake in failures))
         mistakes: list[Mistake] = []
         for slip, cost in zip(slips, costs):
             label, hint = TELLING.get(slip.kind) or ("a slip in one line", HINTS[slip.kind])
@@ -134,7 +135,7 @@ class PlainMarker:
             mistakes.append(
                 first._replace(
                     label=f"{question}: {label}",
-                    fact=first.fact if mistakes else f"{seen.fact} The cause: {label}.",
+                    fact=first.fact if mistakes else f"{facts} The cause: {label}.",
                     hint=hint,
                     checks=tuple(losses),
                     question=question,

@@ -14,6 +14,7 @@ from holy_queens.grader.running.restoring import Planned
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.scratch import Contents
 from holy_queens.grader.sandbox.trial import Trial
+from holy_queens.grader.sandbox.watchdog import Allowance
 
 from .code import Code, defined_by, in_order, names_in, parsed
 from .edits import ROUNDS_FOR_FUNCTIONS
@@ -26,6 +27,7 @@ from .workbench import LONGEST_CALL, evenly
 
 MOST_STEPS = 200_000  # for one question
 MOST_SECONDS = 0.1  # for all cases of the model answer; a plot takes longer
+LONGEST_WAIT = 4  # seconds, for any cell or statement that marking runs
 MOST_GUESSES = 2
 LEAST_KEPT = 0.6  # of the edited functions' code; a mend that keeps less is another answer
 Plan = list[Planned]
@@ -36,6 +38,10 @@ class Mend(NamedTuple):
     plan: Plan
 
 
+def shortened(full: Allowance) -> Allowance:
+    return full.times(min(1, LONGEST_WAIT / full.cpu))
+
+
 def answer_in(plan: Plan, tests: Plan) -> Answer:
     """The statements above the tests on which they draw. A statement's cell is its plan's key."""
     statements = []
@@ -44,7 +50,8 @@ def answer_in(plan: Plan, tests: Plan) -> Answer:
             is_given = planned.own is None
             if planned.notebook == tests[0].notebook and (statement.binds or not planned.check):
                 statements.append(statement._replace(origin="handed out" if is_given else "own"))
-    used = {name for test in tests for s in split_cell(test.source) for name in s.uses}
+    own = [statement for test in tests for statement in split_cell(test.source)]
+    used = {name for s in own for name in s.uses} - {name for s in own for name in s.binds}
     answer = Answer("", [], statements, frozenset(needed_by(used, statements)), "", {})
     kept = [s for s in statements if not s.error and (s.is_import or answer.is_essential(s))]
     return answer._replace(statements=kept)
@@ -95,7 +102,9 @@ class PlainMender:
         self.launcher, self.folder = launcher, folder
 
     def surveyed(self, answer: Answer, cases: list[Case]) -> tuple[Probe, list[Trial]]:
-        probe = Probe(Session(Loader(self.launcher, answer, [], self.folder)), cases)
+        loader = Loader(self.launcher, answer, [], self.folder)
+        loader.full = shortened(loader.full)
+        probe = Probe(Session(loader), cases)
         limits = [case.call.usual_steps for case in cases]
         return probe, probe.traced_trials(answer, [], list(cases), limits)[0]
 
