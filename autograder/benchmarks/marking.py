@@ -11,6 +11,8 @@ from statistics import mean, median
 import click
 import psutil
 
+from holy_queens.grader.judge.exercise import ExerciseJudge
+
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from one_edit import one_edit_answers, with_both, wrong_methods
 from support import (
@@ -32,16 +34,17 @@ PARTS = ("right", "marks", "several", "further", "one-edit", "two-edits")
 class Bench:
     def __init__(self, assessor, verbose: bool) -> None:
         self.assessor, self.verbose, self.seconds = assessor, verbose, []
-        self.mark, assessor.exercise.mark = assessor.exercise.mark, self.timed_mark
+        self.mark = ExerciseJudge.mark
+        ExerciseJudge.mark = lambda *arguments: self.timed_mark(*arguments)
 
     def cpu_so_far(self) -> float:
         """Ours, and that of the students' processes that the fork server has reaped."""
         theirs = psutil.Process(self.assessor.launcher.server.pid).cpu_times()
         return time.process_time() + sum(theirs[:4])
 
-    def timed_mark(self, run, *more) -> None:
+    def timed_mark(self, judge, run, *more) -> None:
         start = self.cpu_so_far()
-        self.mark(run, *more)
+        self.mark(judge, run, *more)
         self.seconds += [self.cpu_so_far() - start] if run.failures else []
 
     def assess(self, code: str):
