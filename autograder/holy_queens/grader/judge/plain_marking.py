@@ -7,7 +7,13 @@ from holy_queens.grader.marking.findings import Account, Finding, Slip
 from holy_queens.grader.marking.marker import BY_THE_CHECKS
 from holy_queens.grader.marking.messages import HINTS, REASONS, TELLING
 from holy_queens.grader.marking.plain_cases import Case, cases_in
-from holy_queens.grader.marking.plain_mends import PlainMender, Plan, answer_in, called_by
+from holy_queens.grader.marking.plain_mends import (
+    PlainMender,
+    Plan,
+    answer_in,
+    called_by,
+    shortened,
+)
 from holy_queens.grader.marking.pricing import cheapest, credit_for, within
 from holy_queens.grader.results import Assessment, Mistake, Verdict
 from holy_queens.grader.running.execution import Execution
