@@ -9,10 +9,10 @@ from holy_queens.puzzle.rules import DIRECTIONS
 from . import missed_attacks, propagate_patterns, search_patterns
 from .board_variants import variants_of
 from .calls import CLASS_NAME, TOOLKIT, Call
+from .distances import propagate_distance, search_distance
 from .explain import diagnose, explain
 from .hard_cases import every_search_case
 from .propagate_cases import every_case
-from .rules_kept import propagate_distance, search_distance
 
 BUNDLED = Path(__file__).resolve().parents[1] / "bundled"
 # setup.py copies a course's first files into a wheel. A checkout is such a course itself.

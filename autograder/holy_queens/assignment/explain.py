@@ -10,9 +10,9 @@ from holy_queens.puzzle.look import Panel, side_by_side, spaced
 from holy_queens.puzzle.svg import board_svg
 
 from .calls import CLASS_NAME, Call
+from .distances import propagate_rules, search_rules
 from .faults import as_meant, panels_of, size_of
 from .naming import patterns_in, plainest
-from .rules_kept import propagate_rules, search_rules
 from .search_patterns import STATE
 from .shrink import shrink, shrink_with_history
 
