@@ -51,15 +51,14 @@ HOLY_QUEENS = Assignment(
         Question(
             "propagate",
             examiner=Examiner(every_case, propagate_distance, diagnose, explain, variants_of),
-            first_step="Your code marks no square yet. From each queen, walk in one direction "
-            "and mark what you pass.",
+            first_step="From each queen, walk in one direction, and mark only what you pass.",
             substitute=RIGHT_PROPAGATE,
         ),
         Question(
             "search",
             examiner=Examiner(every_search_case, search_distance, diagnose, explain, variants_of),
-            first_step="Your code makes no guess yet. Put a queen on an empty square of a copy, "
-            "and search on from there.",
+            first_step="Make a guess: put a queen on an empty square of a copy, and search on from "
+            "there.",
             builds_on=("propagate",),
         ),
     ),

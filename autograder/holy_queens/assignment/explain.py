@@ -1,5 +1,6 @@
 """Finding the patterns in an answer's failures, and the smallest board that shows each."""
 
+import ast
 import json
 
 from holy_queens.grader.assignment import Diagnosed, Pattern, Probe
@@ -10,30 +11,54 @@ from holy_queens.puzzle.look import Panel, side_by_side, spaced
 from holy_queens.puzzle.svg import board_svg
 
 from .calls import CLASS_NAME, Call
-from .distances import propagate_rules, search_rules
 from .faults import as_meant, panels_of, size_of
+from .ideas import propagate_effort, search_effort
+from .missed_attacks import FIXED_DISTANCE
 from .naming import patterns_in, plainest
-from .search_patterns import STATE
+from .propagate_patterns import BEYOND_A_WALL, NO_ATTACK
+from .search_patterns import DEAD_END, STATE, hidden_dead_ends
 from .shrink import shrink, shrink_with_history
 
+# A slip can have these effects too, in code that holds the idea.
+MIMICKED = (DEAD_END.label, NO_ATTACK.label, BEYOND_A_WALL, FIXED_DISTANCE)
 
-def diagnose(trials: list[Trial], probe: Probe) -> Diagnosed:
+
+def diagnose(trials: list[Trial], probe: Probe, code: list[ast.stmt]) -> Diagnosed:
     failed = sorted((trial for trial in trials if trial.fault), key=size_of)
     if not failed:
         return Diagnosed()
+    is_search = failed[0].call.method == "search"
+    effort = search_effort(code) if is_search else propagate_effort(code)
+    patterns = patterns_of(trials, failed, probe)
+    labels = [pattern.label for pattern in patterns]
+    if effort == "whole":
+        patterns = list(map(despite_the_idea, patterns))
+    elif NO_ATTACK.label in labels:
+        effort = "begun"
+    elif is_search and DEAD_END.label not in labels and all(p.weight for p in patterns):
+        patterns += hidden_dead_ends(trials)
+    if effort == "whole" and any(pattern.weight == "missed_idea" for pattern in patterns):
+        effort = "attempt"
+    return Diagnosed(tuple(patterns), effort)
+
+
+def despite_the_idea(pattern: Pattern) -> Pattern:
+    is_mimicked = pattern.weight == "missed_idea" and pattern.label in MIMICKED
+    return pattern._replace(weight="misconception") if is_mimicked else pattern
+
+
+def patterns_of(trials: list[Trial], failed: list[Trial], probe: Probe) -> list[Pattern]:
     if not probe.survey:  # code that sleeps or crashes is too costly to try again and again
-        return Diagnosed((plainest(failed)._replace(can_be_tried=False),))
+        return [plainest(failed)._replace(can_be_tried=False)]
 
     def ask(call: Call) -> Outcome:
         return probe.attempt(call._replace(steps=probe.steps_for(call)))
 
-    patterns, read = patterns_in(trials, ask)
-    rules = (propagate_rules if failed[0].call.method == "propagate" else search_rules)(read)
-    first = failed[0]
+    patterns, first = patterns_in(trials, ask), failed[0]
     if first.kind != "limit" and first.earlier and not probe.afresh(first.case).fault:
         alone = [t for t in failed[-3:] if probe.afresh(t.case).fault]
-        patterns = [Pattern(*STATE, first), *map(plainest, filter(None, [alone]))]
-    return Diagnosed(tuple(patterns), rules)
+        return [Pattern(*STATE, first), *map(plainest, filter(None, [alone]))]
+    return patterns
 
 
 def explain(pattern: Pattern, probe: Probe) -> Mistake:

@@ -10,6 +10,7 @@ from .faults import Diagnosis
 
 WAYS = ["up and left", "up", "up and right", "left", "right"]
 WAYS += ["down and left", "down", "down and right"]
+FIXED_DISTANCE = "attacks stop after a fixed distance"
 SWAPPED = Diagnosis(
     "rows and columns are mixed up",
     "Your marks are right on square boards. Where do you use the number of rows, and where the "
@@ -89,7 +90,7 @@ def excuses_for(
         "slip" if len(seen) > 6 else "misconception" if len(seen) > 3 else "missed_idea",
     )
     distance = Diagnosis(
-        "attacks stop after a fixed distance",
+        FIXED_DISTANCE,
         f"Your attacks never run more than {far}. What alone should end an attack?",
         "slip" if reach > 3 else "missed_idea",
     )

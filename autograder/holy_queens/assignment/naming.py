@@ -30,20 +30,17 @@ BY_CAUSE = {
 }
 
 
-def patterns_in(
-    trials: list[Trial], ask: Callable[[Call], Outcome]
-) -> tuple[list[Pattern], list[Trial]]:
-    """Also gives the trials as they are read once the result's form and the edge are set aside."""
+def patterns_in(trials: list[Trial], ask: Callable[[Call], Outcome]) -> list[Pattern]:
     failed = [trial for trial in trials if trial.fault]
     if not failed:
-        return [], trials
+        return []
     # A long run is most often the work of another fault, which a smaller board shows.
     recurs = any(trial.outcome.cause == "recursion" for trial in failed)
     if recurs or min(failed, key=size_of).outcome.cause != "endless":
         trials = [trial for trial in trials if trial.outcome.cause != "endless"]
     kind = PropagatePatterns if failed[0].call.method == "propagate" else SearchPatterns
     found = kind(trials, ask)
-    return [*found.patterns, *map(plainest, filter(None, [found.left]))], found.trials
+    return [*found.patterns, *map(plainest, filter(None, [found.left]))]
 
 
 def plainest(failed: list[Trial]) -> Pattern:

@@ -59,6 +59,7 @@ NO_ATTACK = Diagnosis(
     "You mark squares even on an empty board. Which queen would attack them?",
     "missed_idea",
 )
+BEYOND_A_WALL = "marks beyond a wall"
 # By kind of fault: what the square held, what it wrongly holds, and the weight.
 PIECES = {
     "wall": ("#", ".Q*", "misconception"),
@@ -241,7 +242,7 @@ class PropagatePatterns:
             has_pieces = all("".join(rows).replace("Q", "").strip(".") for rows, _ in extra)
             return {NO_QUEEN if has_pieces else NO_ATTACK: lambda *_: True}
         weight = "missed_idea" if share_of_walls_kept(self.boards) < 0.2 else "misconception"
-        walls = Diagnosis("marks beyond a wall", WALL_HINT, weight)
+        walls = Diagnosis(BEYOND_A_WALL, WALL_HINT, weight)
         astray = [(rows, square) for rows, square in extra if not is_behind_a_wall(rows, square)]
         on_square_boards = not all(is_oblong(rows) for rows, _ in extra)  # others wrap everywhere
         if on_square_boards and all(

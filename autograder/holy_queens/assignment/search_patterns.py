@@ -280,3 +280,18 @@ def explain_by_guesses(missed: list[Trial]) -> "Diagnosis | None":
         hint = "One guess is enough here. Does your search try every empty square?"
         return Diagnosis("a square is never tried", hint, "slip")
     return DEAD_END if all(has_a_dead_end(trial.call) for trial in missed) else None
+
+
+def hidden_dead_ends(trials: list[Trial]) -> list[Pattern]:
+    """For code that shows no way back from a guess, where other patterns took all its failures."""
+
+    def shows(trial: Trial) -> bool:
+        return bool(trial.fault and trial.case.expected) and is_a_trap(trial.call)
+
+    traps = [as_meant(t) for t in trials if t.case.expected and is_a_trap(t.call)]
+    fails_most = 2 * sum(map(shows, traps)) > len(traps)
+    return [pattern_in(traps, DEAD_END, shows)] if fails_most else []
+
+
+def is_a_trap(call: Call) -> bool:
+    return not any(greedy_solves(call, order) for order in range(len(ORDERS)))

@@ -1,5 +1,6 @@
 """All that the grader is told about an exercise."""
 
+import ast
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -48,15 +49,10 @@ class Probe(Protocol):
         """The outcome's line, if the student wrote it."""
 
 
-class RulesKept(NamedTuple):
-    share: float = 0  # of the rules: 0 for what a trivial answer does
-    kept: tuple[str, ...] = ()
-    broken: tuple[str, ...] = ()
-
-
 class Diagnosed(NamedTuple):
     patterns: tuple[Pattern, ...] = ()  # that cover every failure between them
-    rules: RulesKept = RulesKept()
+    # "none", "begun", an "attempt" that lacks a central idea, or "whole"
+    effort: str = "whole"
 
 
 @dataclass(frozen=True)
@@ -67,8 +63,8 @@ class Examiner:
     cases: Callable[[], Sequence[AnyCase]]
     # How far a trial is from right: 0 if it is right, and 1 if it shows nothing of use.
     distance: Callable[[Trial], float]
-    # From a trial of every case, to what is wrong and what is right.
-    diagnose: Callable[[list[Trial], Probe], Diagnosed]
+    # From a trial of every case and the question's own code, to what is wrong and what is there.
+    diagnose: Callable[[list[Trial], Probe, list[ast.stmt]], Diagnosed]
     # From a pattern, to its smallest example in words and pictures.
     explain: Callable[[Pattern, Probe], Mistake]
     # From a visible check's call, to cases that only hard-coding treats as different.

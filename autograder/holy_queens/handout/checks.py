@@ -75,7 +75,7 @@ def hint_for(trial: Trial, runner: InProcess) -> str:
     if trial.kind in ("none", "missed") and remembers(trial.case, runner):
         return STATE.hint
     survey = [] if trial.kind in ("limit", "unstarted") else practise(runner, trial.call.method)
-    for pattern in patterns_in([*survey, trial], ask)[0] if survey else []:
+    for pattern in patterns_in([*survey, trial], ask) if survey else []:
         if pattern.shows and pattern.shows(trial):
             return pattern.hint
     return as_it_shows(trial).hint

@@ -109,29 +109,25 @@ class Code:
                     waiting += sorted(names_in(part.tree) - {*waiting, *without})
         return reached
 
-    def effort_in(self, name: str, without: tuple[str, ...]) -> str:
-        """Work that never writes into an array, or adds to a collection, is only begun."""
-        parts = [p for p in self.reached_from(name, without) if defined_by(p.tree) != {"__init__"}]
-        nodes = [node for part in parts for node in in_order(part.tree)]
-        idle = ast.FunctionDef | ast.Pass | ast.Raise
-        if (
-            sum(isinstance(n, ast.stmt) and not isinstance(n, idle) for n in nodes)
-            < FEWEST_STATEMENTS
-        ):
-            return "none"
-        return "attempt" if any(changes_or_recurs(node, parts) for node in nodes) else "begun"
+    def work_on(self, name: str, without: tuple[str, ...]) -> list[ast.stmt]:
+        """What it reaches, but for the constructor. Nothing, if that is not even a start."""
+        parts = self.reached_from(name, without)
+        trees = [part.tree for part in parts if defined_by(part.tree) != {"__init__"}]
+        nodes = [node for tree in trees for node in in_order(tree) if isinstance(node, ast.stmt)]
+        working = [n for n in nodes if not isinstance(n, ast.FunctionDef | ast.Pass | ast.Raise)]
+        return trees if len(working) >= FEWEST_STATEMENTS else []
 
     def override(self, part: Part, edit: Edit) -> tuple[str, int] | None:
         """A subclass with just the edited method, which compiles faster than the whole class."""
         source, tree = self.sources[part.statement], part.tree
-        named = re.match(r"class +(\w+)", source.text)
-        if not named or not isinstance(tree, ast.FunctionDef) or tree.decorator_list:
+        owner = parsed(source.text).body[0]
+        if not (isinstance(owner, ast.ClassDef) and isinstance(tree, ast.FunctionDef)):
+            return None
+        if owner.decorator_list or tree.decorator_list or "super" in names_in(tree):
             return None
         first, last = source.starts[tree.lineno - 1], source.starts[tree.end_lineno or 0]
-        if "super" in names_in_text(source.text[first:last]):
-            return None
         method = edit.applied_to(source.text[:last])[first:]
-        return f"class {named[1]}({named[1]}):\n{method}", self.line_of(part, tree) - 1
+        return f"class {owner.name}({owner.name}):\n{method}", self.line_of(part, tree) - 1
 
     def line_of(self, part: Part, node: ast.AST) -> int:
         """As it is numbered in its cell."""
@@ -169,17 +165,13 @@ class Code:
             sorted(attributes),
             methods,
             optional,
-            [name for name in methods if not methods[name] and self.effort_in(name, ()) != "none"],
+            [name for name in methods if not methods[name] and self.work_on(name, ())],
             list(dict.fromkeys(instances)),
             answer.name,
             initial_values([tree for _, tree in members if defined_by(tree) == {"__init__"}]),
             partners_in(nodes, variables),
             {node.func for node in nodes if isinstance(node, ast.Call)},
         )
-
-
-def names_in_text(text: str) -> list[str]:
-    return re.findall(r"\w+(?=\()", text)
 
 
 def is_stored(node: ast.AST) -> bool:
@@ -189,17 +181,6 @@ def is_stored(node: ast.AST) -> bool:
 def makes_an_instance(call: ast.Call, class_name: str) -> bool:
     copies_self = [ast.unparse(argument) for argument in call.args] == ["self"]
     return copies_self or ast.unparse(call.func) == class_name
-
-
-def changes_or_recurs(node: ast.AST, parts: list[Part]) -> bool:
-    match node:
-        case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-            return True
-        case ast.Expr(ast.Compare(ast.Subscript())):  # an assignment, mistyped
-            return True
-        case ast.Call(ast.Attribute(attr=name) | ast.Name(name)):
-            return name in defined_by(parts[0].tree)
-    return False
 
 
 def initial_values(constructors: list[ast.stmt]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Finding the faults in one question's answer: slips that edits mend, and patterns in the rest."""
 
+from statistics import fmean
 from typing import NamedTuple
 
 from holy_queens.grader.assignment import Diagnosed, Examiner, Pattern, Question
@@ -11,9 +12,10 @@ from .code import Code
 from .edits import LIKELY_ROUNDS
 from .findings import Account, Finding, Remainder
 from .mending import MOST_STEPS, STEPS_IF_EXPLAINED, Mender, Task, Version
-from .pricing import NEXT_TO_NOTHING
 from .slips import slip_between, weight_of
 from .workbench import Workbench
+
+LUCK = 0.1  # a gain in nearness that a wrong edit may bring
 
 
 class Stage(NamedTuple):
@@ -22,6 +24,7 @@ class Stage(NamedTuple):
     version: Version
     trials: list[Trial]
     diagnosed: Diagnosed
+    nearness: float = 1
 
     @property
     def patterns(self) -> dict[str, Pattern]:
@@ -29,10 +32,14 @@ class Stage(NamedTuple):
 
     @property
     def is_explained(self) -> bool:
-        """Nonsense can fit a pattern too, but it keeps no rule."""
-        patterns, rules = self.diagnosed
-        is_whole = bool(patterns) and all(pattern.weight for pattern in patterns)
-        return self.version.is_right or (is_whole and rules.share >= NEXT_TO_NOTHING)
+        """Nonsense can fit a pattern too."""
+        patterns = self.diagnosed.patterns
+        is_covered = bool(patterns) and all(pattern.weight for pattern in patterns)
+        return self.version.is_right or (is_covered and self.is_real_work)
+
+    @property
+    def is_real_work(self) -> bool:
+        return Account(effort=self.diagnosed.effort).is_real_work
 
 
 class Found(NamedTuple):
@@ -48,6 +55,7 @@ class Finder:
     ) -> None:
         self.bench, self.question, self.examiner, self.answer = bench, question, examiner, answer
         self.others = bench.master.assignment.others_than(question.name)
+        self.code = Code(answer).work_on(question.name, self.others)  # with no edit of ours
         # Most steps go into what the question builds on, and its substitute takes none.
         quick = bench.with_substitutes(answer, question.builds_on)
         samples = (bench.sample(version, examiner) for version in (answer, quick))
@@ -63,19 +71,18 @@ class Finder:
     def find(self, failed: list[Trial]) -> Found:
         """`failed` are the answer's trials that failed in the checks."""
         answer, first = self.answer, self.stage_of(Version(self.start, failed=failed))
-        effort = Code(answer).effort_in(self.question.name, self.others)
         probe = self.bench.probe(self.start, self.examiner)
         if not probe.survey or all(trial.kind == "unstarted" for trial in first.trials):
-            return Found([self.estimated([first], effort)], answer)
+            return Found([self.estimated([first])], answer)
         steps = STEPS_IF_EXPLAINED if first.is_explained else MOST_STEPS
         task = Task((self.question.name,), self.others, self.examiner.distance, steps)
         nearest = Mender(probe, task, first.trials, self.first_failure).nearest()
-        if effort != "attempt" and not nearest.is_right:
-            return Found([self.estimated([first], effort)], answer)
+        if not (first.is_real_work or nearest.is_right):
+            return Found([self.estimated([first])], answer)
         stages = [first, *map(self.stage_of, nearest.path()[1:])]
         if not (explained := [i for i, stage in enumerate(stages) if stage.is_explained]):
             paths = (stages[: i + 1] for i in range(len(stages)))
-            return Found([self.estimated(p, effort) for p in paths if is_progress(p)], answer)
+            return Found([self.estimated(p) for p in paths if is_progress(p)], answer)
         # After the first explanation, edits are trusted if they do away with a part of it. Any
         # others count only if they make the account cheaper.
         earliest = last = explained[0]
@@ -100,14 +107,17 @@ class Finder:
         trials = probe.survey + version.failed
         if not any(trial.fault for trial in trials):  # only the mender's sample shows the fault
             trials += version.trials
-        return Stage(version, trials, self.examiner.diagnose(trials, probe))
+        diagnosed = self.examiner.diagnose(trials, probe, self.code)
+        nearness = 1 - fmean(map(self.examiner.distance, trials)) if trials else 0
+        diagnosed = diagnosed if self.code else diagnosed._replace(effort="none")
+        return Stage(version, trials, diagnosed, nearness)
 
     def explained(self, stages: list[Stage]) -> Account:
         last = stages[-1]
         patterns = [
             Finding(p.weight, (), p, self.own(last.version)) for p in last.patterns.values()
         ]
-        return Account((*self.slips_in(stages), *patterns))
+        return Account((*self.slips_in(stages), *patterns), None, last.diagnosed.effort)
 
     def as_one_fault(self, before: list[Stage], after: list[Stage]) -> list[Account]:
         """Edits that only do away with one pattern may cost as that pattern, if that is less."""
@@ -123,21 +133,21 @@ class Finder:
             finding._replace(weight=weight, slips=edits) if finding.pattern is pattern else finding
             for finding in self.explained(before).findings
         ]
-        return [Account(tuple(findings))]
+        return [Account(tuple(findings), None, after[0].diagnosed.effort)]
 
-    def estimated(self, stages: list[Stage], effort: str) -> Account:
+    def estimated(self, stages: list[Stage]) -> Account:
         last = stages[-1]
-        patterns, rules = last.diagnosed
+        patterns, effort = last.diagnosed
         stopped = sum(trial.kind in ("error", "limit") for trial in last.trials)
         plainest = next((p for p in patterns if not p.weight), patterns[0] if patterns else None)
         if plainest and not plainest.weight and plainest.label in last.patterns:
             plainest = plainest._replace(label="more is wrong", hint="")
         seldom_ends = stopped > len(last.trials) / 2
-        remainder = Remainder(rules, effort, seldom_ends, plainest, self.own(last.version))
-        if effort != "attempt" or (rules.share < NEXT_TO_NOTHING and len(stages) == 1):
-            return Account((), remainder)
+        remainder = Remainder(last.nearness, seldom_ends, plainest, self.own(last.version))
+        if not last.is_real_work:
+            return Account((), remainder, effort)
         findings = [f for f in self.explained(stages).findings if f.pattern is not plainest]
-        return Account(tuple(findings), remainder)
+        return Account(tuple(findings), remainder, effort)
 
     def slips_in(self, stages: list[Stage]) -> list[Finding]:
         """One for each edit. Edits of one habit, or of one line, mend one fault."""
@@ -183,8 +193,8 @@ class Finder:
 
 def is_progress(stages: list[Stage]) -> bool:
     """Edits that explain nothing count only if they are certain, or gain more than luck would."""
-    gain = stages[-1].diagnosed.rules.share - stages[0].diagnosed.rules.share
-    return not stages[-1].version.guesses or gain >= NEXT_TO_NOTHING
+    gain = stages[-1].nearness - stages[0].nearness
+    return not stages[-1].version.guesses or gain >= LUCK
 
 
 def is_borne_out(before: Stage, after: Stage) -> bool:

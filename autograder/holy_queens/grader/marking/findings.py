@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from holy_queens.grader.assignment import Pattern, RulesKept
+from holy_queens.grader.assignment import Pattern
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Place
 
@@ -29,8 +29,7 @@ class Finding(NamedTuple):
 class Remainder(NamedTuple):
     """What neither an edit nor a pattern explains."""
 
-    rules: RulesKept
-    effort: str  # "none", "begun" or "attempt"
+    nearness: float = 0  # 1 less the trials' mean distance
     seldom_ends: bool = False  # most calls crash, or never end
     pattern: Pattern | None = None  # its plainest failure
     version: Answer | None = None
@@ -41,3 +40,8 @@ class Account(NamedTuple):
 
     findings: tuple[Finding, ...] = ()
     remainder: Remainder | None = None
+    effort: str = "whole"  # as the examiner has it
+
+    @property
+    def is_real_work(self) -> bool:
+        return self.effort in ("attempt", "whole")

@@ -145,8 +145,7 @@ class Marker:
             self.unmended.remove(name)
         else:
             self.doubts_on(question, price, version, failed)
-            is_real = Code(version).effort_in(name, self.assignment.others_than(name)) == "attempt"
-            self.attempted |= {name} if is_real else set()
+            self.attempted |= {name} if price.account.is_real_work else set()
         return self.told(question, price, version, worth)
 
     def relies_on_a_fault(
@@ -171,7 +170,7 @@ class Marker:
         self, name: str, examiner: Examiner, version: Answer, failed: list[Trial]
     ) -> Mistake:
         probe = self.bench.probe(version, examiner)
-        pattern = examiner.diagnose(probe.survey + failed, probe).patterns[0]
+        pattern = examiner.diagnose(probe.survey + failed, probe, []).patterns[0]
         return examiner.explain(pattern, probe)._replace(
             label=f"{name}: only the visible examples work",
             hint="Your code has to work the answer out, for any input.",

@@ -5,7 +5,7 @@ from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Mistake
 
 from .findings import Finding, Remainder
-from .pricing import NEXT_TO_NOTHING, Price
+from .pricing import Price
 from .workbench import Workbench
 
 REASONS = {
@@ -108,7 +108,7 @@ class Teller:
 
     def mistakes(self, price: Price, full_costs: dict[str, float]) -> list[Mistake]:
         """`full_costs` gives what each weight costs where no floor is reached."""
-        findings, remainder = price.account
+        findings, remainder, effort = price.account
         mistakes = []
         for finding, cost in zip(findings, price.costs):
             why = AT_THE_FLOOR if cost < full_costs[finding.weight] else REASONS[finding.weight]
@@ -116,7 +116,7 @@ class Teller:
                 self.of_finding(finding)._replace(weight=finding.weight, cost=cost, why=why)
             )
         if remainder and (price.costs[-1] or not findings):
-            mistakes.append(self.of_remainder(remainder)._replace(cost=price.costs[-1]))
+            mistakes.append(self.of_remainder(remainder, effort)._replace(cost=price.costs[-1]))
         return mistakes
 
     def example(self, pattern: Pattern | None, version: Answer | None) -> Mistake:
@@ -145,18 +145,13 @@ class Teller:
             return mistake
         return mistake._replace(hint=HINTS[first.kind])
 
-    def of_remainder(self, remainder: Remainder) -> Mistake:
-        mistake, rules = self.example(remainder.pattern, remainder.version), remainder.rules
-        if remainder.effort == "none":
+    def of_remainder(self, remainder: Remainder, effort: str) -> Mistake:
+        mistake = self.example(remainder.pattern, remainder.version)
+        if effort == "none":
             return mistake._replace(why="There is nothing to give credit for yet.")
-        if remainder.effort == "begun":
+        if effort == "begun":
             label = f"{self.question.name}: only begun"
             hint = self.question.first_step or mistake.hint
             return mistake._replace(label=label, hint=hint, why="You get a little for the start.")
         why = "We found no small change that mends this, so its cost is an estimate."
-        if rules.share < NEXT_TO_NOTHING and not remainder.seldom_ends:
-            why = f"More than this is wrong, and little works yet. {why}"
-        elif rules.kept and rules.share >= NEXT_TO_NOTHING:
-            why += f" You get credit for this: {'; '.join(rules.kept)}."
-            why += f" Not yet: {'; '.join(rules.broken)}." if rules.broken else ""
         return mistake._replace(why=why)

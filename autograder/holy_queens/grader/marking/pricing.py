@@ -6,10 +6,10 @@ from holy_queens.grader.course.settings import Marking
 
 from .findings import Account, Finding, Remainder
 
-# The least share of a question's points that work keeps, however much is wrong with it. Markers
-# give an attempt that misses every central idea about 7 of 25, and a beginning 3 to 6.
-FLOORS = {"attempt": 0.28, "begun": 0.16, "none": 0.0}
-NEXT_TO_NOTHING = 0.1  # of the rules: so much can be kept by luck
+# The least share of a question's points that work keeps, however much is wrong with it. Of 25,
+# markers give several slips 12 to 16, an attempt that misses a central idea 7 to 12, and a
+# beginning 3 to 6.
+FLOORS = {"whole": 0.48, "attempt": 0.28, "begun": 0.16, "none": 0.0}
 
 
 class Price(NamedTuple):
@@ -32,40 +32,30 @@ def cheapest(accounts: list[Account], points: float, marking: Marking) -> Price:
 def price(account: Account, points: float, marking: Marking) -> Price:
     remainder = account.remainder
     shares = [marking.share_of(finding.weight) for finding in account.findings]
-    floor = floor_of(remainder)
+    floor = FLOORS[account.effort]
     most = max([1 - floor, *shares])  # a course may charge more for one mistake
     if remainder:
-        shares.append(1 - estimate(remainder, sum(shares), marking) - sum(shares))
+        shares.append(1 - estimate(account, remainder, sum(shares), marking) - sum(shares))
     step = 0.5 if points >= 10 else 0.01
     asked = [max(step, round(share * points / step) * step) for share in shares]
     costs = within(asked, round(most * points / step) * step)
-    return Price(account, costs, is_weak(remainder, sum(shares[:-1]), marking))
+    return Price(account, costs, is_weak(account, sum(shares[:-1]), marking))
 
 
-def floor_of(remainder: Remainder | None) -> float:
-    if not remainder:
-        return FLOORS["attempt"]
-    shows_nothing = remainder.rules.share < NEXT_TO_NOTHING and not remainder.seldom_ends
-    if remainder.effort == "attempt" and shows_nothing:
-        return FLOORS["begun"]
-    return FLOORS[remainder.effort]
-
-
-def estimate(remainder: Remainder, explained: float, marking: Marking) -> float:
+def estimate(account: Account, remainder: Remainder, explained: float, marking: Marking) -> float:
     """The share that is earned. What we cannot explain costs a misconception or more."""
-    floor = floor_of(remainder)
-    if remainder.effort != "attempt" or remainder.rules.share < NEXT_TO_NOTHING:
+    floor = FLOORS[account.effort]
+    if not account.is_real_work:
         return floor
-    ceiling = max(floor, 1 - explained - marking.share_of("misconception"))
-    return floor + (ceiling - floor) * remainder.rules.share
+    least = marking.share_of("misconception" if account.effort == "whole" else "missed_idea")
+    return floor + max(0, 1 - explained - least - floor) * remainder.nearness
 
 
-def is_weak(remainder: Remainder | None, explained: float, marking: Marking) -> bool:
+def is_weak(account: Account, explained: float, marking: Marking) -> bool:
     """An estimate is, unless the explained part leaves little for it to be wrong about."""
-    if not remainder or remainder.effort != "attempt":
+    if not (account.remainder and account.is_real_work):
         return False
-    at_stake = 1 - explained - floor_of(remainder)
-    return remainder.seldom_ends or at_stake > marking.share_of("slip")
+    return 1 - explained - FLOORS[account.effort] > marking.share_of("slip")
 
 
 def may_be_a_slip(found: Price, is_cut_short: bool, points: float, marking: Marking) -> bool:

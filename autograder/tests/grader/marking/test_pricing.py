@@ -4,31 +4,34 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holy_queens.grader.assignment import RulesKept
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.marking.findings import Account, Finding, Remainder, Slip
 from holy_queens.grader.marking.pricing import cheapest, credit_for, may_be_a_slip, price
 
 WEIGHTS = st.sampled_from(["corner", "slip", "misconception", "missed_idea"])
-ESTIMATES = st.floats(0, 1).map(lambda share: Remainder(RulesKept(share), "attempt"))
+ESTIMATES = st.floats(0, 1).map(Remainder)
+EFFORTS = st.sampled_from(["whole", "attempt"])
 
 
-def account(*weights, remainder=None):
-    return Account(tuple(map(Finding, weights)), remainder)
+def account(*weights, remainder=None, effort="attempt"):
+    return Account(tuple(map(Finding, weights)), remainder, effort)
 
 
-def cost(*weights, remainder=None):
-    return price(account(*weights, remainder=remainder), 25, Marking()).total
+def cost(*weights, **rest):
+    return price(account(*weights, **rest), 25, Marking()).total
 
 
-@given(st.lists(WEIGHTS, max_size=5), WEIGHTS, st.none() | ESTIMATES)
-def test_a_further_finding_never_raises_a_score(weights, further, remainder):
-    assert cost(*weights, further, remainder=remainder) >= cost(*weights, remainder=remainder)
+@given(st.lists(WEIGHTS, max_size=5), WEIGHTS, st.none() | ESTIMATES, EFFORTS)
+def test_a_further_finding_never_raises_a_score(weights, further, remainder, effort):
+    rest = {"remainder": remainder, "effort": effort}
+    assert cost(*weights, further, **rest) >= cost(*weights, **rest)
 
 
-@given(st.lists(WEIGHTS, max_size=5), ESTIMATES)
-def test_an_estimate_is_never_above_what_the_explained_part_gets(weights, remainder):
-    assert cost(*weights, remainder=remainder) >= max(cost(*weights), cost("misconception"))
+@given(st.lists(WEIGHTS, max_size=5), ESTIMATES, EFFORTS)
+def test_an_estimate_is_never_above_what_the_explained_part_gets(weights, remainder, effort):
+    least = cost("misconception" if effort == "whole" else "missed_idea")
+    explained = cost(*weights, effort=effort)
+    assert cost(*weights, remainder=remainder, effort=effort) >= max(explained, least)
 
 
 @given(st.lists(WEIGHTS, max_size=5))
@@ -36,26 +39,28 @@ def test_findings_add_up_until_an_attempt_has_seven_points_left(weights):
     assert cost(*weights) == min(18, sum(map(cost, weights)))
 
 
+def test_code_that_holds_the_central_idea_keeps_twelve():
+    assert cost(*["slip"] * 5, effort="whole") == 13
+
+
 @pytest.mark.parametrize(
-    ("remainder", "left", "is_weak"),
+    ("effort", "nearness", "left", "is_weak"),
     [
-        (Remainder(RulesKept(), "none"), 0, False),
-        (Remainder(RulesKept(), "begun"), 4, False),
-        (Remainder(RulesKept(), "attempt"), 4, True),
-        (Remainder(RulesKept(), "attempt", seldom_ends=True), 7, True),
-        (Remainder(RulesKept(0.5), "attempt"), 11, True),
+        ("none", 0.5, 0, False),
+        ("begun", 0.5, 4, False),
+        ("attempt", 0, 7, True),
+        ("attempt", 1, 10, True),
+        ("whole", 0, 12, True),
+        ("whole", 1, 15, True),
     ],
 )
-def test_what_is_left_unexplained(remainder, left, is_weak):
-    found = price(account(remainder=remainder), 25, Marking())
+def test_what_is_left_unexplained(effort, nearness, left, is_weak):
+    found = price(account(remainder=Remainder(nearness), effort=effort), 25, Marking())
     assert (25 - found.total, found.is_weak) == (left, is_weak)
 
 
 def test_an_explanation_comes_before_a_cheaper_estimate():
-    explained, guessed = (
-        account("missed_idea"),
-        account(remainder=Remainder(RulesKept(1), "attempt")),
-    )
+    explained, guessed = account("missed_idea"), account(remainder=Remainder(1), effort="whole")
     assert cheapest([guessed, explained], 25, Marking()).account == explained
 
 
@@ -82,12 +87,12 @@ def test_the_cost_stays_on_the_first_checks():
 )
 def test_whether_it_matters_that_patterns_may_be_a_slip(mended, unmended, if_cut_short, otherwise):
     findings = [Finding("slip", (Slip("number"),))] * mended + list(map(Finding, unmended))
-    found = price(Account(tuple(findings)), 25, Marking())
+    found = price(Account(tuple(findings), effort="attempt"), 25, Marking())
     assert may_be_a_slip(found, True, 25, Marking()) == if_cut_short
     assert may_be_a_slip(found, False, 25, Marking()) == otherwise
 
 
 def test_unmended_patterns_do_not_make_an_estimate_safe():
-    remainder = Remainder(RulesKept(0.2), "attempt")
+    remainder = Remainder(0.2)
     found = price(account("misconception", "slip", remainder=remainder), 25, Marking())
     assert not found.is_weak and may_be_a_slip(found, False, 25, Marking())
