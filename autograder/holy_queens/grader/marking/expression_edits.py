@@ -7,7 +7,9 @@ from collections.abc import Iterator
 
 from .code import Scope
 from .source import Edit
+from .tokens import without_comment
 
+BRACKETS_AS_SPACE = str.maketrans("()\\", "   ")
 OTHER_OPERATORS = {
     "comparison": {
         "<": ["<=", ">", ">="],
@@ -43,10 +45,11 @@ def operands(node: ast.AST) -> list[ast.expr]:
 def operators(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     for left, right in itertools.pairwise(operands(node)):
         gap = scope.source.between(left, right)
-        written = " ".join(re.sub(r"#.*|[()\\]", " ", gap.text).split())
+        code = "\n".join(map(without_comment, gap.text.split("\n")))
+        written = " ".join(code.translate(BRACKETS_AS_SPACE).split())
         for kind, table in OTHER_OPERATORS.items():
             for other in table.get(written, []):
-                text = re.sub(f" ?{re.escape(written)} ?", f" {other} ", gap.text, count=1)
+                text = re.sub(f" ?{re.escape(written)} ?", f" {other} ", code, count=1)
                 yield Edit(kind, (gap._replace(text=text),), f"{written}→{other}")
 
 

@@ -5,6 +5,7 @@ import difflib
 from holy_queens.grader.notebook.answer import Answer
 
 from .findings import Slip
+from .tokens import without_comment
 
 # These edits put in what is missing, or make up for a mix-up that may stand elsewhere.
 NO_LINE_AT_FAULT = ("missing call", "missing statement", "stale value", "import", "exchange")
@@ -23,7 +24,7 @@ def slip_between(kind: str, before: Answer, after: Answer, index: int) -> Slip:
     changed, gaps, diff = list[int](), list[int](), list[str]()
     for tag, start, end, first, last in opcodes(old, new):
         if tag != "equal":
-            changed += [i for i in range(start, end) if old[i].partition("#")[0].strip()]
+            changed += [i for i in range(start, end) if without_comment(old[i]).strip()]
             gaps.append(max(0, start - 1))
             diff += [f"-{line}" for line in old[start:end]] + [
                 f"+{line}" for line in new[first:last]

@@ -93,7 +93,7 @@ def missing_steps(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     """A loop that does not move on, or moves only one of two indices, or a step not undone."""
     source = scope.source
     if isinstance(node, ast.AugAssign):
-        words = re.split(r"(\w+)", source.of(node))
+        words = re.split(r"(\w+)", ast.unparse(node))
         options = [scope.partners.get(word, [word])[:2] for word in words]
         for twin in itertools.product(*options):
             yield source.insert_after("missing statement", node, ["".join(twin)])

@@ -1,16 +1,14 @@
 """Making an answer readable: a function that does not parse is mended, or else set aside."""
 
-import contextlib
-import io
 import re
-import tokenize
 import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from holy_queens.grader.notebook.statements import UNPARSABLE
 
-DEFINITION = re.compile(r"([ \t]*)def +(\w+)(\( *self\b)?")
+from .tokens import lines_with_code, tokens_in, without_comment
+
 REWRITES = [
     (r"(?<![=!<>+\-*/%&|:])=(?!=)", "=="),
     (r"=([<>!])", r"\1="),
@@ -88,36 +86,38 @@ class Block(NamedTuple):
         return []
 
 
-def without_comment(line: str) -> str:
-    with contextlib.suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens(io.StringIO(line).readline):
-            if token.type == tokenize.COMMENT:
-                return line[: token.start[1]].rstrip()
-    return line.rstrip()
-
-
 def code_lines(lines: list[str]) -> int:
-    text = re.sub(r"(?s)(\"{3}|\'{3}).*?\1", "", "\n".join(lines))
-    return sum(bool(line.partition("#")[0].strip()) for line in text.split("\n"))
+    return len(lines_with_code(lines))
+
+
+def definitions_in(lines: list[str]) -> list[tuple[int, str, bool]]:
+    """The index of each `def`, its name, and whether it takes `self`."""
+    tokens = list(tokens_in(lines))
+    found = []
+    for at, (i, token) in enumerate(tokens):
+        words = [following.string for _, following in tokens[at + 1 : at + 4]]
+        if token.string == "def" and not token.start[1] and words and words[0].isidentifier():
+            found.append((i, words[0], words[1:] == ["(", "self"]))
+    return found
 
 
 def blocks_in(source: str) -> list[Block]:
     lines = source.split("\n")
-    found = [(i, match) for i, line in enumerate(lines) if (match := DEFINITION.match(line))]
-    indent = found[0][1][1] if found else ""
+    found = definitions_in(lines)
+    indent = indent_of(lines[found[0][0]]) if found else ""
     starts = {0: ""}
-    for i, match in found:
-        if match[3] or len(match[1]) <= len(indent):  # not a function inside a function
+    for i, name, is_method in found:
+        if is_method or len(indent_of(lines[i])) <= len(indent):  # not a function inside a function
             while i and lines[i - 1].lstrip().startswith("@"):
                 i -= 1
-            starts[i] = match[2]
+            starts[i] = name
     ends = [*list(starts)[1:], len(lines)]
     return [Block(name, i, lines[i:end], indent) for (i, name), end in zip(starts.items(), ends)]
 
 
 def repairs_near(lines: list[str], at: int) -> Iterator[Repair]:
     """Python may name the line after the slip, so the line of code above it is tried too."""
-    coded = [i for i, line in enumerate(lines) if line.partition("#")[0].strip()]
+    coded = lines_with_code(lines)
     above = [i for i in coded if i < at][-1:]
     indents = list(dict.fromkeys(indent_of(lines[i]) for i in coded))
     for i in (at, *above):
@@ -136,7 +136,7 @@ def indent_of(line: str) -> str:
 
 def edits_of(line: str, indents: list[str]) -> Iterator[tuple[str, str]]:
     """Each with its habit. The smallest move comes first."""
-    code = without_comment(line[:1000])
+    code = without_comment(line)[:1000].rstrip()
     yield from ((ending, code + ending) for ending in (":", ")", "]", "):", ",", '"', '")', '"""'))
     own = indent_of(line)
     for indent in sorted([*indents, own + "    "], key=lambda other: abs(len(other) - len(own))):
