@@ -13,7 +13,7 @@ from holy_queens.puzzle.svg import board_svg
 from .calls import CLASS_NAME, Call
 from .faults import as_meant, panels_of, size_of
 from .ideas import propagate_effort, search_effort
-from .missed_attacks import FIXED_DISTANCE
+from .missed_attacks import FEW_DIRECTIONS, FIXED_DISTANCE
 from .naming import patterns_in, plainest
 from .propagate_patterns import BEYOND_A_WALL, NO_ATTACK
 from .search_patterns import DEAD_END, STATE, hidden_dead_ends
@@ -30,12 +30,12 @@ def diagnose(trials: list[Trial], probe: Probe, code: list[ast.stmt]) -> Diagnos
     is_search = failed[0].call.method == "search"
     effort = search_effort(code) if is_search else propagate_effort(code)
     patterns = patterns_of(trials, failed, probe)
-    labels = [pattern.label for pattern in patterns]
+    missed = {pattern.label for pattern in patterns if pattern.weight == "missed_idea"}
     if effort == "whole":
         patterns = list(map(despite_the_idea, patterns))
-    elif NO_ATTACK.label in labels:
+    elif NO_ATTACK.label in missed or missed >= {FIXED_DISTANCE, FEW_DIRECTIONS}:
         effort = "begun"
-    elif is_search and DEAD_END.label not in labels and all(p.weight for p in patterns):
+    elif is_search and DEAD_END.label not in missed and all(p.weight for p in patterns):
         patterns += hidden_dead_ends(trials)
     if effort == "whole" and any(pattern.weight == "missed_idea" for pattern in patterns):
         effort = "attempt"

@@ -10,6 +10,7 @@ from .faults import Diagnosis
 
 WAYS = ["up and left", "up", "up and right", "left", "right"]
 WAYS += ["down and left", "down", "down and right"]
+FEW_DIRECTIONS = "a direction is never marked"
 FIXED_DISTANCE = "attacks stop after a fixed distance"
 SWAPPED = Diagnosis(
     "rows and columns are mixed up",
@@ -85,7 +86,7 @@ def excuses_for(
     ways = ", or ".join(way for way, step in zip(WAYS, DIRECTIONS) if step not in seen)
     far = "1 square" if reach == 1 else f"{reach} squares"
     direction = Diagnosis(
-        "a direction is never marked",
+        FEW_DIRECTIONS,
         f"Your attacks never run {ways}. Which of the eight directions does your code try?",
         "slip" if len(seen) > 6 else "misconception" if len(seen) > 3 else "missed_idea",
     )

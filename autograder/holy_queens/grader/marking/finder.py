@@ -117,13 +117,17 @@ class Finder:
         patterns = [
             Finding(p.weight, (), p, self.own(last.version)) for p in last.patterns.values()
         ]
-        return Account((*self.slips_in(stages), *patterns), None, last.diagnosed.effort)
+        slips = self.slips_in(stages)
+        # What shows only after a guess of ours may be that guess's doing.
+        has_guess = any(slip.is_a_guess for finding in slips for slip in finding.slips)
+        effort = (stages[0] if has_guess else last).diagnosed.effort
+        return Account((*slips, *patterns), None, effort)
 
     def as_one_fault(self, before: list[Stage], after: list[Stage]) -> list[Account]:
         """Edits that only do away with one pattern may cost as that pattern, if that is less."""
         first, last = after[0].patterns, after[-1].patterns
         gone, slips = first.keys() - last.keys(), self.slips_in(after)
-        if len(gone) != 1:
+        if len(gone) != 1 or (slips[1:] and any(f.weight == "misconception" for f in slips)):
             return []
         pattern = first[gone.pop()]
         # What takes several edits to mend is more than a slip.

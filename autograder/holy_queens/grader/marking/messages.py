@@ -111,6 +111,8 @@ class Teller:
         findings, remainder, effort = price.account
         mistakes = []
         for finding, cost in zip(findings, price.costs):
+            if mistakes and not (cost or finding.slips):  # enough is said, and it is the least sure
+                continue
             why = AT_THE_FLOOR if cost < full_costs[finding.weight] else REASONS[finding.weight]
             mistakes.append(
                 self.of_finding(finding)._replace(weight=finding.weight, cost=cost, why=why)
