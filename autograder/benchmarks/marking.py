@@ -14,10 +14,12 @@ import psutil
 from holy_queens.grader.judge.exercise import ExerciseJudge
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from misconceptions import misconceived
 from one_edit import one_edit_answers, with_both, wrong_methods
 from support import (
     DATA,
     FULL,
+    REFERENCE,
     REPOSITORY,
     RIGHT,
     answer,
@@ -117,8 +119,18 @@ class Bench:
             ):
                 yield both, (first[1], second[1]), (marked(a), marked(b))
 
+    def misconceived_pairs(self, dice: random.Random):
+        """Each edit of the model answer, with a misconception that leaves its line alone."""
+        scores = {code: marked(self.assess(code)) for code in misconceived()}
+        for found, _ in self.wrong_edits(REFERENCE, dice):
+            code, at = dice.choice(list(scores)), found[1] - 1
+            if code.split("\n")[at] == REFERENCE.split("\n")[at]:
+                both = with_both(REFERENCE, (code, 0), found)
+                yield both, (found[1],), (scores[code], marked(self.assess(found[0])))
+
     def two_edits(self, size: int, dice: random.Random) -> None:
         streams = [self.pairs(answer(name), dice) for name in RIGHT]
+        streams += [self.misconceived_pairs(dice)] * 3
         near = silent = raised = 0
         for code, lines, alone in map(next, itertools.islice(itertools.cycle(streams), size)):
             assessment = self.assess(code)
@@ -126,7 +138,7 @@ class Bench:
             near += is_near
             silent += not is_near and not flags_of(assessment)
             raised += marked(assessment) > min(alone)
-            if not is_near:
+            if not is_near or marked(assessment) > min(alone):
                 shown = [f"{line}: {code.splitlines()[line - 1].strip()}" for line in lines]
                 self.show(f"{shown} {alone}", assessment)
         print(

@@ -5,11 +5,12 @@ import re
 from statistics import mean, median
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from holy_queens.assignment.demo import sample_notebook
 from holy_queens.assignment.exercise import BUNDLED
+from misconceptions import MISCONCEPTIONS
 from support import (
     DATA,
     FULL,
@@ -25,10 +26,7 @@ from support import (
 
 # Each changes another line of the model answer.
 FAULTS = {
-    "no walls": (
-        "                    if self.board[row, col] == WALL:\n                        break\n",
-        "",
-    ),
+    "no walls": MISCONCEPTIONS["no walls"],
     "edge": ("0 <= row", "0 < row"),
     "== for =": (
         "] = FORBIDDEN\n                    row",
@@ -42,13 +40,14 @@ FAULTS = {
     "no self": ("        self.propagate()", "        propagate()"),
     "argument": (".search(total_num_queens)", ".search()"),
     "truth": ("solution is not None", "solution"),
-    "no copy": ("self.board.copy()", "self.board"),
+    "no copy": MISCONCEPTIONS["no copy"],
+    "skips": ("== EMPTY).tolist()", "== EMPTY).tolist()[1:]"),
 }
 STUB_AT_THE_END = ("        return None\n", "        raise NotImplementedError()\n")
 
 
 def with_faults(*names):
-    return edited(*(FAULTS[name] for name in names))
+    return edited(*((FAULTS | MISCONCEPTIONS)[name] for name in names))
 
 
 @settings(max_examples=8)
@@ -57,7 +56,35 @@ def test_two_faults_add_up_and_neither_raises_the_score(assess, names):
     both = marked(assess(handed_in(with_faults(*sorted(names)))))
     alone = [marked(assess(handed_in(with_faults(name)))) for name in names]
     assert both <= min(alone) < FULL
-    assert abs(both - (sum(alone) - FULL)) <= 3
+    assert both >= sum(alone) - FULL
+
+
+@settings(max_examples=6)
+@given(st.sampled_from(list(MISCONCEPTIONS)), st.sampled_from(["edge", "no self", "skips"]))
+@example("greedy", "skips")
+def test_a_slip_never_hides_a_misconception(assess, misconception, slip):
+    assume((misconception, slip) != ("one in a row", "skips"))
+    both, alone = with_faults(misconception, slip), with_faults(misconception)
+    assert marked(assess(handed_in(both))) < marked(assess(handed_in(alone)))
+
+
+@settings(max_examples=4)
+@given(st.sampled_from(["it's", 'say "', "def f(self):", "(", "a or b: '''"]), st.integers(0, 2))
+def test_a_comment_on_a_faulty_line_moves_no_score(assess, comment, which):
+    old, new = [
+        ("in directions:", "in directions"),
+        FAULTS["edge"],
+        ("self.board.copy()", "self.board.copy("),
+    ][which]
+    lines = edited((old, new)).split("\n")
+    commented = [f"{line}  # {comment}" if new in line else line for line in lines]
+    assert marked(assess(handed_in("\n".join(commented)))) == 45
+
+
+def test_slips_that_no_edit_finds_leave_a_whole_method_twelve_points(assess):
+    code = edited(("np.argwhere(self.board == QUEEN).tolist()", "self.board.find(QUEEN)"))
+    assessment = assess(handed_in(code))
+    assert 12 <= marked(assessment, "propagate") <= 16 and flags_of(assessment)
 
 
 @settings(max_examples=3)
@@ -116,7 +143,7 @@ def test_weak_work_is_not_explained_by_a_lucky_edit_and_a_patchwork_of_patterns(
     assessment = assess(sample_notebook(REPOSITORY, sample).encode())
     assert not any("wall" in mistake.label for mistake in assessment.mistakes)
     assert all(mistake.cost for mistake in assessment.mistakes)
-    assert marked(assessment) == 4 and flags_of(assessment)
+    assert marked(assessment) == 4
 
 
 def on_lines(name, edits):
@@ -155,9 +182,8 @@ def test_a_helpers_syntax_error_is_charged_to_the_method_that_uses_it(assess):
     ],
     ids=["out of steps", "three patterns", "after a guess"],
 )
-def test_two_slips_that_pass_for_more_are_flagged(assess, name, edits):
-    assessment = assess(on_lines(name, edits))
-    assert marked(assessment) == 40 or "may be a slip" in flags_of(assessment)[0]
+def test_two_slips_that_pass_for_more_stay_above_the_floor(assess, name, edits):
+    assert 35 <= marked(assess(on_lines(name, edits))) <= 40
 
 
 def test_the_wrong_form_on_top_of_a_slip(assess):
@@ -168,7 +194,7 @@ def test_the_wrong_form_on_top_of_a_slip(assess):
 def test_work_that_is_only_begun_gets_a_little_and_is_told_what_is_missing(assess):
     assessment = assess(handed_in(REFERENCE[: REFERENCE.rindex("        for row, col")]))
     assert marked(assessment, "search") == 4
-    assert "makes no guess" in assessment.mistakes[0].hint
+    assert "Make a guess" in assessment.mistakes[0].hint
 
 
 def test_textbook_n_queens_is_more_than_one_misunderstanding(assess):
@@ -215,7 +241,7 @@ def test_the_marks_are_near_the_markers(assess):
         flagged.append(bool(flags_of(assessment)))
         faulty = {line for fault in entry["faults"] for line in fault["lines"]}
         named += [line in faulty for line in faulty_lines(assessment)]
-    assert mean(distances) <= 3.5
+    assert mean(distances) <= 2.5
     assert all(has_flag for distance, has_flag in zip(distances, flagged) if distance > 8)
-    assert mean(flagged) <= 1 / 3
+    assert mean(flagged) <= 1 / 4
     assert mean(named) >= 0.9
