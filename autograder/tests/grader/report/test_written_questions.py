@@ -77,12 +77,9 @@ def test_the_marker_sees_each_answer_under_its_question(course, tmp_path, page):
             [number] = [entry["id"] for entry in listed if entry["student"] == form]
             page.goto(address(f"formgrader/submissions/{number}/"))
             text = " ".join(page.inner_text("#notebook-container").split())
-            words = (
-                "This answer is missing."
-                if form in ("deleted", "untouched")
-                else SHOWN.format(form)
-            )
-            assert 0 < text.index("Why does order help?") < text.index(words)
+            blanks = {"deleted": "This answer is missing.", "untouched": "YOUR ANSWER HERE"}
+            words = blanks.get(form) or SHOWN.format(form)
+            assert words in text.partition("Why does order help?")[2], form
             assert (
                 text.index("Give a size.")
                 < text.index(f"size = '{form}'")

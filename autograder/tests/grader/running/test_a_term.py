@@ -105,7 +105,8 @@ def test_the_rain_cells_in_our_master_and_a_second_notebook(course, tmp_path, pa
         )
         [number] = [entry["id"] for entry in listed.json() if entry["student"] == "sample_right"]
         page.goto(address(f"formgrader/submissions/{number}/"))
-        expect(page.locator("#notebook-container img[src^='data:']")).to_have_count(2)
+        pictures = page.locator("#notebook-container img[src^='data:']")
+        expect(pictures).to_have_count(11 + 2)  # the lesson's, and the student's
 
 
 @pytest.mark.parametrize(
