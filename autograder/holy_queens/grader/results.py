@@ -36,7 +36,8 @@ class Place(NamedTuple):
 
     line: int  # counted from the top of its cell
     code: str
-    # Or "near" what is missing; or where an error was "raised", or a run was "stopped".
+    # Or beside a "missing" line, or "near" a fault; or where an error was "raised", or a run
+    # was "stopped".
     role: str = "faulty"
 
     @property
@@ -44,6 +45,7 @@ class Place(NamedTuple):
         """The words that introduce it."""
         return {
             "faulty": "Look at line {}",
+            "missing": "Something is missing at line {}",
             "near": "Something is missing or wrong near line {}",
             "raised": "The error was raised here, at line {}",
             "test": "It was raised by the test itself, at its line {}",

@@ -29,7 +29,7 @@ def slip_between(kind: str, before: Answer, after: Answer, index: int) -> Slip:
             diff += [f"-{line}" for line in old[start:end]] + [
                 f"+{line}" for line in new[first:last]
             ]
-    role = "faulty" if changed and kind not in NO_LINE_AT_FAULT else "near"
+    role = "near" if kind in NO_LINE_AT_FAULT else "faulty" if changed else "missing"
     lines = dict.fromkeys(numbers[i] for i in changed or gaps)
     places = tuple(own.place_at(statement.cell, line)._replace(role=role) for line in lines)
     return Slip(kind, places, "\n".join(diff))

@@ -57,7 +57,7 @@ def mistakes_csv(results: list[Result]) -> str:
     for result in results:
         for mistake in result.assessment.mistakes if result.assessment else []:
             name = mistake.label.removeprefix(f"{mistake.question}: ")
-            faulty = [place for place in mistake.places if place.role == "faulty"]
+            faulty = [place for place in mistake.places if place.role in ("faulty", "missing")]
             line, code = (str(faulty[0].line), faulty[0].code) if faulty else ("", "")
             texts = map(as_text, (result.student_id, mistake.question, name))
             rows.append([*texts, points(mistake.cost), line, as_text(code)])
