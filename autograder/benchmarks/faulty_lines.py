@@ -18,6 +18,7 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from holy_queens.grader.judge.plain_marking import PlainMarker
+from holy_queens.grader.marking.plain_mends import PlainMender
 from plain import answer_cell, filled_in, notebook_of, plain_course
 from support import assessor_for, command, graded_cell, write
 
@@ -62,13 +63,25 @@ def time_marking(times):
     PlainMarker.mark = timed
 
 
-def measure(exercise, options, times):
+def count_kinds(kinds):
+    """Counts the mends in which each kind of edit has a part."""
+    mend = PlainMender.mend
+
+    def counted(*arguments):
+        found = mend(*arguments)
+        kinds.update({slip.kind for slip in found.slips} if found else ())
+        return found
+
+    PlainMender.mend = counted
+
+
+def measure(exercise, options, times, kinds):
     def drawn(kind):
         programs = texts(exercise / "code" / kind, "")
         return random.Random(options.seed).sample(programs, min(len(programs), options.size))
 
     with tempfile.TemporaryDirectory() as folder:
-        course, labels, named = course_for(exercise, Path(folder)), Counter(), 0
+        course, named = course_for(exercise, Path(folder)), 0
         with assessor_for(course) as assessor:
 
             def assessed(program):
@@ -76,16 +89,17 @@ def measure(exercise, options, times):
 
             losers = sum(assessed(p).score < 10 for p in drawn("correct")) if options.right else "?"
             times.clear()
+            kinds.clear()
             for program in (wrong := drawn("wrong")):
                 assessment = assessed(program)
                 mends = [mistake for mistake in assessment.mistakes if mistake.diff]
                 named += bool(mends)
-                labels.update([*(mistake.label for mistake in mends), *assessment.flags])
+                kinds.update(assessment.flags)
                 if mends and options.show:
                     print(program, *(mistake.diff for mistake in mends), "=" * 9, sep="\n")
     print(f"{exercise.name}: {named} of {len(wrong)} get a line; {losers} right ones lose points")
     print(f"  CPU: {statistics.fmean(times):.2f} s on average, {max(times):.1f} s at most")
-    print(f"  {dict(labels.most_common())}")
+    print(f"  {dict(kinds.most_common())}")
 
 
 if __name__ == "__main__":
@@ -98,6 +112,7 @@ if __name__ == "__main__":
     parser.add_argument("--show", action="store_true", help="print each mend")
     options = parser.parse_args()
     time_marking(times := [])
+    count_kinds(kinds := Counter())
     for exercise in sorted(zipfile.Path(options.zip, "data/").iterdir(), key=lambda e: e.name):
         if exercise.name[-1] in (options.only or exercise.name):
-            measure(exercise, options, times)
+            measure(exercise, options, times, kinds)

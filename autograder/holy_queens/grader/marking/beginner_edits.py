@@ -22,6 +22,14 @@ def hidden_builtins(node: ast.AST, scope: Scope) -> Iterator[Edit]:
             yield scope.source.replace("hidden builtin", node, "pass")
 
 
+def types_as_values(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """Such as `for item in list`, where a variable of a like name is meant."""
+    match node:
+        case ast.For(_, ast.Name(name) as used) | ast.Compare(_, _, [ast.Name(name) as used]):
+            if hasattr(builtins, name) and name not in (*scope.variables, *scope.known):
+                yield from (scope.source.replace("name", used, other) for other in scope.variables)
+
+
 def last_returns(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     """For when a function or one of its loops runs to its end."""
     for *_, last in blocks_of(node):
@@ -62,7 +70,10 @@ def used_results(node: ast.AST, scope: Scope) -> Iterator[Edit]:
         case ast.Call(ast.Attribute(owner, "sort" | "reverse" as name), [], options):
             rest = "".join(f", {source.of(option)}" for option in options)
             yield source.replace("no result", node, ANEW[name].format(source.of(owner), rest))
-        case ast.Assign(_, ast.Call(ast.Attribute(_, name)) as call) if name in IN_PLACE:
+        case (
+            ast.Assign(value=ast.Call(ast.Attribute(_, name)) as call)
+            | ast.AugAssign(value=ast.Call(ast.Attribute(_, name)) as call)
+        ) if name in IN_PLACE:
             yield source.replace("no result", node, source.of(call))
         case ast.Return(ast.Call(ast.Name("print"), [value]) as call):
             yield source.replace("return", call, source.of(value), "print")
@@ -77,6 +88,10 @@ def single_items(node: ast.AST, scope: Scope) -> Iterator[Edit]:
         case ast.AugAssign(_, ast.Add(), item) | ast.BinOp(_, ast.Add(), item):
             if isinstance(item, ast.Name | ast.Subscript):
                 yield source.wrap("item for list", item, "[{}]")
+        case ast.Assign(_, ast.Subscript() as item):
+            yield source.wrap("item for list", item, "[{}]")
+        case ast.Assign(_, ast.Tuple([]) as empty):
+            yield source.replace("kind of result", empty, "[]")
         case ast.Call(ast.Name("list"), [item]):
             yield source.replace("item for list", node, f"[{source.of(item)}]")
         case ast.Return(ast.Name() | ast.Call() as value):
@@ -106,4 +121,5 @@ KINDS = [
     single_items,
     other_results,
     loops,
+    types_as_values,
 ]

@@ -57,6 +57,8 @@ def assess(tmp_path_factory):
     [
         (ODD, 4, "a slip in one line"),
         (EVENS.replace("found.append", "found = found.append"), 5, "gives None"),
+        (EVENS.replace("found.append", "found += found.append"), 5, "gives None"),
+        (EVENS.replace("in numbers", "in list"), 3, "a slip in one line"),
         (EVENS.replace("found.append(number)", "found += number"), 5, "taken for a list"),
         (EVENS.replace("return list(found)", "print(found)"), 6, "not handed back"),
         (EVENS.rpartition("\n")[0], 5, "without a result"),
