@@ -109,7 +109,7 @@ class Teller:
     def mistakes(self, price: Price, full_costs: dict[str, float]) -> list[Mistake]:
         """`full_costs` gives what each weight costs where no floor is reached."""
         findings, remainder, effort = price.account
-        mistakes = []
+        mistakes: list[Mistake] = []
         for finding, cost in zip(findings, price.costs):
             if mistakes and not (cost or finding.slips):  # enough is said, and it is the least sure
                 continue
