@@ -13,9 +13,26 @@ from .propagate_cases import in_each_direction, lone_queen
 from .random_boards import Dice, open_board
 from .search_cases import at_the_edge, tight
 
+# For the board of each step of the ladder, rows that ask for no more than it does.
+NEXT_SQUARE = ["..*", "Q.", "*Q.*", "Q.**", "**Q."]
+TO_THE_EDGE = ["..*", "Q.", "Q....", "*Q...", "***Q.", "Q......"]
+TO_A_WALL = [*TO_THE_EDGE, "Q.#..", "Q#.#.", "Q*..#", "*Q.*.", "Q.#.#.", "#Q..#"]
+STEPS = {"*Q.*": NEXT_SQUARE, "Q....": TO_THE_EDGE, "Q*.#..": TO_A_WALL}
+
+
+def step_cases() -> list[tuple[Any, ...]]:
+    """Each row alone, and in a square of stars, so that only the walk to the right matters."""
+    cases: list[tuple[Any, ...]] = []
+    for step, rows in STEPS.items():
+        for row in rows:
+            stars = ("*" * len(row),) * (len(row) - 1)
+            squares = {(*stars[:at], row, *stars[at:]) for at in (0, 1, len(stars))}
+            cases += [(step, board, 0, propagated(board)) for board in [(row,), *sorted(squares)]]
+    return cases
+
 
 def practice_cases() -> list[tuple[Any, ...]]:
-    """Each as its method, board, target and expected board."""
+    """Each as its method or step, its board, its target and the expected board."""
     dice = Dice("practice")
     shapes = [(3, 3), (3, 5), (5, 3), (4, 4), (6, 6)]
     boards = [("*.",), ("Q*.",), ("Q#", "#."), (".Q#Q.",), tuple(".Q#Q."), lone_queen(7, 7, 3, 3)]
@@ -30,4 +47,5 @@ def practice_cases() -> list[tuple[Any, ...]]:
     puzzles = [open_board(1, 1), open_board(2, 3), ("Q.",), (".#.#.",), tuple(".#.#."), ("*.",)]
     puzzles += tight(16, lambda: dice.board(dice.pick(shapes[:4]), 0.25, 0.15, dice.pick((0, 1))))
     searches = [*at_the_edge(puzzles, -1, 0, 1), puzzle_of(SMALL_TRAPS[0])]
+    cases += step_cases()
     return cases + [("search", call.given, call.target, expected) for call, expected in searches]

@@ -139,7 +139,7 @@ class PropagatePatterns:
     def __init__(self, trials: list[Trial], ask: Callable[[Call], Outcome]) -> None:
         self.trials, self.patterns = trials, list[Pattern]()
         wrong = [trial.call.given for trial in trials if trial.fault]
-        lone_queen_fails = any("".join(rows).strip(".") == "Q" for rows in wrong)
+        lone_queen_fails = any("".join(rows).strip(".*") == "Q" for rows in wrong)
         self.left: list[Trial]
         self.is_lopsided = lone_queen_fails and all(map(is_oblong, wrong))
         if is_mirrored(trials):

@@ -46,6 +46,7 @@ BAD_UNDO = Diagnosis(
     "was before that guess?",
     "misconception",
 )
+ONE_GUESS = "It misses some boards that need only one guess. Does it try every empty square?"
 LARGEST_TRAP = 36  # squares; a larger hard board takes long, and a trap only takes backtracking
 ORDERS = [
     lambda square: square,
@@ -171,12 +172,10 @@ class SearchPatterns:
                 explain_queen(min(queens, key=size_of)), lambda t: t.kind == "queen", has("Q")
             )
         if stars := self.of_kind("star"):
-            hint = "When you take a guess back, or start afresh, does every given * stay a *?"
+            hint = stars[0].fault.hint if stars[0].fault else ""
             diagnosis = Diagnosis("a given * is freed during the search", hint, "misconception")
             if not all(map(has("."), stars)):
-                diagnosis = Diagnosis(
-                    LABELS["star"], stars[0].fault.hint if stars[0].fault else "", "slip"
-                )
+                diagnosis = Diagnosis(LABELS["star"], hint, "slip")
             self.take(diagnosis, lambda trial: trial.kind == "star", lambda _: True)
 
     def explain_clashes(self) -> None:
@@ -212,7 +211,10 @@ class SearchPatterns:
             self.take(diagnosis, lambda trial: shows(trial) and not is_missed(trial))
         elif not finds_boards:
             hint = "When a deeper call finds a solution, which board does your code hand back?"
-            weight = "misconception" if all(trial.case.expected for trial in wrong) else ""
+            weight = "misconception"
+            if not all(trial.case.expected for trial in wrong):
+                hint = "It returns a board even where none exists. When should it return one?"
+                weight = ""
             if self.patterns and self.patterns[0].trial.outcome.cause == "truth":
                 weight = weight and "slip"  # most of it is charged with the form
             self.take(Diagnosis("returns an unfinished board", hint, weight), shows)
@@ -267,6 +269,7 @@ def explain_by_lines(missed: list[Trial], solved: list[Trial]) -> "Diagnosis | N
         never_shares = all(len(set(lines)) == len(lines) for lines in used)
         if never_shares and not alone_fails and any(len(lines) > 1 for lines in used):
             hint = f"Can a {line} hold two queens, or none? Does your search allow for both?"
+            hint = ONE_GUESS if any(t.call.to_add == 1 for t in missed) else hint
             return Diagnosis(f"one queen in each {line}", hint, "misconception")
     only_crowded = all(t.call.target > min(t.call.shape) for t in missed)
     if only_crowded and all(t.call.target <= max(t.call.shape) for t in solved):
@@ -277,8 +280,7 @@ def explain_by_lines(missed: list[Trial], solved: list[Trial]) -> "Diagnosis | N
 
 def explain_by_guesses(missed: list[Trial]) -> "Diagnosis | None":
     if min(missed, key=size_of).call.to_add == 1:
-        hint = "One guess is enough here. Does your search try every empty square?"
-        return Diagnosis("a square is never tried", hint, "slip")
+        return Diagnosis("a square is never tried", ONE_GUESS, "slip")
     return DEAD_END if all(has_a_dead_end(trial.call) for trial in missed) else None
 
 

@@ -2,16 +2,14 @@
 
 import contextlib
 import io
-import itertools
 import os
 import sys
 from typing import Any
 
 from holy_queens.assignment.calls import CLASS_NAME, Call
 from holy_queens.assignment.faults import Case, failure, panels_of
-from holy_queens.assignment.naming import as_it_shows, patterns_in
-from holy_queens.assignment.search_patterns import STATE
-from holy_queens.grader.sandbox.outcome import LIMITS, Outcome
+from holy_queens.assignment.naming import as_it_shows
+from holy_queens.grader.sandbox.outcome import LIMITS
 from holy_queens.grader.sandbox.runner import InProcess, runner_for
 from holy_queens.grader.sandbox.runner import count_steps as count_steps
 from holy_queens.grader.sandbox.trial import Trial
@@ -20,12 +18,11 @@ from holy_queens.puzzle.picture import draw_panels
 from holy_queens.puzzle.rules import as_rows
 
 from .deadline import Deadline
+from .hints import SECONDS_IF_SMALL, hint_for, hint_if_slow, practise
 
-# `release` fills in these two: the visible part of every graded cell, and small solved boards.
-VISIBLE_CHECKS: dict[str, str] = {}
-PRACTICE: list[tuple[Any, ...]] = []
-SECONDS, SECONDS_IF_SMALL, SMALL = 5, 2, 16  # for a call; a small board has up to 16 squares
-NEW_WIDTHS = itertools.cycle(range(1, 50))
+VISIBLE_CHECKS: dict[str, str] = {}  # of every graded cell, which `release` fills in
+SECONDS = 5  # for a call
+SMALL = 16  # squares
 LINES_OF_A_FLOOD = 10  # shown of what an endless loop prints
 
 
@@ -41,46 +38,6 @@ def show_panels(panels: tuple[Panel, ...]) -> None:
             draw_panels(panels)
 
 
-def practise(runner: InProcess, method: str) -> list[Trial]:
-    """A trial of every practice board for that method, or none if the code runs away."""
-    trials = []
-    for name, rows, target, expected in PRACTICE:
-        if name == method:
-            case = Case(Call(name, rows, target), expected)
-            outcome = runner.attempt(case.call, Deadline(SECONDS_IF_SMALL / 4))
-            if outcome.kind in ("unfinished", "limit"):
-                return []
-            trials.append(case.tried(outcome))
-    return trials
-
-
-def remembers(case: Case, runner: InProcess) -> bool:
-    """Whether the same puzzle, in a frame that the code has not yet seen, is right only once."""
-    walls = "#" * next(NEW_WIDTHS)
-    given, expected = (
-        [row + walls for row in rows or ()] for rows in (case.call.given, case.expected)
-    )
-    case = Case(case.call._replace(given=tuple(given)), tuple(expected) or None)
-    first, second = (runner.attempt(case.call, Deadline(SECONDS_IF_SMALL / 4)) for _ in range(2))
-    is_wrong = second.kind != "unfinished" and case.fault_in(second)
-    return first.kind != "unfinished" and not case.fault_in(first) and bool(is_wrong)
-
-
-def hint_for(trial: Trial, runner: InProcess) -> str:
-    def ask(call: Call) -> Outcome:
-        return runner.attempt(call, Deadline(SECONDS_IF_SMALL))
-
-    if trial.call.method == "search" and any(t.fault for t in practise(runner, "propagate")):
-        return "Fix propagate first: it is not right yet, and search builds on it."
-    if trial.kind in ("none", "missed") and remembers(trial.case, runner):
-        return STATE.hint
-    survey = [] if trial.kind in ("limit", "unstarted") else practise(runner, trial.call.method)
-    for pattern in patterns_in([*survey, trial], ask) if survey else []:
-        if pattern.shows and pattern.shows(trial):
-            return pattern.hint
-    return as_it_shows(trial).hint
-
-
 def try_at_home(case: Case, runner: InProcess) -> tuple[Trial, str]:
     """With a time limit, and with the hint that further boards give."""
     height, width = case.call.shape
@@ -88,13 +45,10 @@ def try_at_home(case: Case, runner: InProcess) -> tuple[Trial, str]:
     outcome = runner.attempt(case.call, Deadline(SECONDS_IF_SMALL if is_quick else SECONDS))
     if outcome.kind == "unfinished":
         outcome = outcome._replace(kind="limit", cause="endless", detail=LIMITS["endless"])
+        if case.call.method == "search" and (survey := practise(runner, "search")):
+            in_no_loop = outcome._replace(line=0, code="")
+            return case.tried(in_no_loop), hint_if_slow(survey, runner)
     trial = case.tried(outcome)
-    if (
-        outcome.cause == "endless"
-        and not is_quick
-        and not any(t.fault for t in practise(runner, "search") or [trial])
-    ):
-        return trial, "On small boards your search ends, and is right. Here it may only be slow."
     return trial, hint_for(trial, runner) if trial.fault else ""
 
 
@@ -144,8 +98,11 @@ def check_propagates_first(cls: Any) -> None:
             return super().propagate()
 
     if not being_graded():
-        InProcess(Watched).attempt(Call("search", ("Q..", "..."), 1), Deadline(SECONDS_IF_SMALL))
+        call = Call("search", ("Q..", "..."), 1)
+        outcome = InProcess(Watched).attempt(call, Deadline(SECONDS_IF_SMALL))
         advice = "Not yet: search(1) never called propagate. Steps 2 and 3 rely on its marks."
+        if outcome.kind in ("unstarted", "error"):
+            advice = Case(call, call.given).tried(outcome).fact
         print("✓ search calls propagate." if calls else advice)
 
 

@@ -18,8 +18,9 @@ from holy_queens.puzzle.rules import (
 )
 from holy_queens.puzzle.svg import MARGIN, board_svg
 
-from .checks import SECONDS_IF_SMALL, being_graded
+from .checks import being_graded
 from .deadline import Deadline
+from .hints import SECONDS_IF_SMALL
 from .widgets import (
     GO_ON,
     PIXELS,

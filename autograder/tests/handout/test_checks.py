@@ -20,7 +20,7 @@ HINTS = {
     "a22": "only kind of square that ends",
     "a29": "number of rows",
     "a35": "index -1",
-    "a39": "write its marks",
+    "a39": "marks nothing",
     "a40": "may change",
     "more/n01": "one edge",
     "more/n10": "hold the marks",
