@@ -98,6 +98,9 @@ class Explorer:
             message += " Given queens are gold, and the solver's are blue."
         self.editor.show(Panel("", rows, placed=added_queens(self.editor.rows, rows)), message)
 
+    def show_given(self, message: str) -> None:
+        self.editor.show(Panel("", propagated(self.editor.rows)), message)
+
     def best(self) -> Rows:
         self.fullest = self.fullest or rows_of(solve_max(self.editor.rows, **self.limits))
         return self.fullest
@@ -108,7 +111,7 @@ class Explorer:
     def count(self) -> None:
         queens = self.target.value or queens_on(self.best())
         solutions = count_solutions(self.editor.rows, queens, **self.limits)
-        self.editor.say(f"Solutions with {count_queens(queens)}: {solutions:,}.")
+        self.show_given(f"Solutions with {count_queens(queens)}: {solutions:,}.")
 
     def step(self, move: int) -> None:
         queens, wanted = self.target.value or queens_on(self.best()), max(0, self.position + move)
@@ -120,8 +123,7 @@ class Explorer:
             if found := next(unseen, None):
                 self.seen.append(found)
         if not self.seen:
-            board = Panel("", propagated(self.editor.rows))
-            self.editor.show(board, f"There is no solution with {count_queens(queens)}.")
+            self.show_given(f"There is no solution with {count_queens(queens)}.")
             return
         self.position = min(wanted, len(self.seen) - 1)
         last = " It is the last." if wanted > self.position else ""
