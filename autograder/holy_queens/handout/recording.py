@@ -13,7 +13,7 @@ import numpy as np
 from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.grader.sandbox.steps import OutOfSteps
 from holy_queens.puzzle.look import Panel
-from holy_queens.puzzle.rules import Rows, Square, added_queens, name_square, rows_of, squares_of
+from holy_queens.puzzle.rules import Rows, Square, name_square, rows_of, squares_of
 
 MOST_MOVES, MOST_SIGHTINGS = 1000, 100_000
 
@@ -101,39 +101,73 @@ class Recording:
 
     def story(self, outcome: Outcome) -> "list[Panel] | None":
         """The guesses and backtracks. None unless they account for how the search ended."""
-        moves = [Panel("Start.", self.given)]
-        # From the start to the latest guess: its frame, and the index of its move.
-        path: list[tuple[FrameType | None, int]] = [(None, 0)]
-        is_found = False
+        story = Story(self.given)
         for sighting in self.sightings:
-            frame, at = path[-1]
-            rows, own = moves[at].rows, set(squares_of(moves[at].rows, "Q"))
-            if sighting.queens == own and at == len(moves) - 1:  # its crosses, once they are made
-                moves[at] = moves[at]._replace(rows=sighting.rows)
-            if sighting.event == "resumed":  # the board as the code has it, not as it should be
-                if sighting.queens == own and moves[-1].title.startswith("Backtrack"):
-                    moves[-1] = moves[-1]._replace(rows=sighting.rows)
-            elif sighting.event == "call" and sighting.frame.f_code in self.recursive:
-                new = tuple(sighting.queens - own)
-                if len(new) > 1 or not own <= sighting.queens or (new and is_found):
-                    return None
-                if new:
-                    path.append((sighting.frame, len(moves)))
-                    moves.append(
-                        Panel(f"Guess: a queen at {name_square(new[0])}.", sighting.rows, new)
-                    )
-            elif sighting.frame is frame and not is_found:
-                is_found = sighting.event == "found"
-                if not is_found:
-                    path.pop()
-                    before = moves[path[-1][1]].rows
-                    gone = added_queens(before, rows)
-                    moves.append(
-                        Panel(f"Backtrack: take back {name_square(gone[0])}.", before, gone)
-                    )
-        last = squares_of(moves[path[-1][1]].rows, "Q")
+            if not story.follow(sighting, sighting.frame.f_code in self.recursive):
+                return None
         if outcome.value:
-            is_whole = last == squares_of(outcome.value, "Q")
+            is_whole = story.queens == set(squares_of(outcome.value, "Q"))
         else:
-            is_whole = outcome.kind in ("none", "unfinished") and not is_found
-        return moves if is_whole and self.recursive else None
+            is_whole = outcome.kind in ("none", "unfinished") and not story.is_found
+        return story.moves if is_whole and self.recursive else None
+
+
+class Story:
+    def __init__(self, given: Rows) -> None:
+        self.moves = [Panel("Start.", given)]
+        # From the start to the latest guess: its frame, the index of its move, and its square.
+        self.path: list[tuple[FrameType | None, int, Square]] = [(None, 0, (0, 0))]
+        self.failed: set[Square] = set()  # guesses
+        self.undoing: Square | None = None  # a failed guess, until its queen is seen to be gone
+        self.is_found = False
+
+    @property
+    def queens(self) -> set[Square]:
+        """After the latest guess that stands."""
+        return set(squares_of(self.moves[self.path[-1][1]].rows, "Q"))
+
+    def follow(self, sighting: Sighting, is_recursive: bool) -> bool:
+        """False if it does not fit."""
+        frame, at, _ = self.path[-1]
+        if sighting.queens == self.queens and at == len(self.moves) - 1:  # its crosses, once made
+            self.moves[at] = self.moves[at]._replace(rows=sighting.rows)
+        if sighting.event == "call":
+            return self.guess(sighting) if is_recursive else True
+        if sighting.event == "resumed" or sighting.frame is frame:
+            self.look_back(sighting)
+        if sighting.event != "resumed" and sighting.frame is frame and not self.is_found:
+            self.is_found = sighting.event == "found"
+            if not self.is_found:
+                self.undoing = self.path.pop()[2]
+                self.failed.add(self.undoing)
+                self.moves.append(taken_back(self.undoing, self.moves[self.path[-1][1]].rows))
+        return True
+
+    def guess(self, sighting: Sighting) -> bool:
+        new = sighting.queens - self.queens
+        if len(new) > 1:  # the others may be left from failed guesses
+            new = new - self.failed or new
+        if len(new) > 1 or not self.queens <= sighting.queens or (new and self.is_found):
+            return False
+        for square in new:
+            self.undoing = None
+            self.path.append((sighting.frame, len(self.moves), square))
+            title = f"Guess: a queen at {name_square(square)}."
+            self.moves.append(Panel(title, sighting.rows, (square,)))
+        return True
+
+    def look_back(self, sighting: Sighting) -> None:
+        """After a failed guess, show the board as the code has it, and not as it should be."""
+        move = self.moves[-1]
+        if not move.title.startswith("Backtrack") or not self.queens <= sighting.queens:
+            return
+        [square], added = move.framed, sighting.queens - self.queens
+        if not added or (self.undoing and added <= self.failed - {square}):
+            self.moves[-1], self.undoing = taken_back(square, sighting.rows), None
+        elif self.undoing and added <= self.failed:
+            title = f"Backtrack, but the queen at {name_square(square)} is left on the board."
+            self.moves[-1] = Panel(title, sighting.rows, (square,))
+
+
+def taken_back(square: Square, rows: Rows) -> Panel:
+    return Panel(f"Backtrack: take back {name_square(square)}.", rows, (square,))

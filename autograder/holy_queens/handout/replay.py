@@ -3,10 +3,19 @@
 from typing import Any
 
 from holy_queens.assignment.calls import Call
+from holy_queens.assignment.faults import search_fault
 from holy_queens.grader.sandbox.runner import InProcess
 from holy_queens.grader.sandbox.steps import StepBudget
 from holy_queens.puzzle.look import Panel, spaced
-from holy_queens.puzzle.rules import Rows, added_queens, as_rows, count_queens, queens_on
+from holy_queens.puzzle.rules import (
+    Rows,
+    added_queens,
+    as_rows,
+    count_queens,
+    first_clash,
+    name_square,
+    queens_on,
+)
 from holy_queens.puzzle.svg import board_svg
 
 from .checks import being_graded
@@ -14,8 +23,16 @@ from .recording import MOST_MOVES, Recording
 from .widgets import GO_ON, PIXELS, Still, draw_without_widgets, has_widgets, paragraph, trouble
 
 MOST_LINES = 5_000_000
-NO_COUNTS = "We cannot mark guesses in your search, because {}. That does not make it wrong."
+NO_COUNTS = "We cannot mark guesses in your search, because {}."
 CONTROLS = "▶ plays and pauses, ■ goes back to the start, and the arrows turn repeating on."
+
+
+def with_any_clash(move: Panel) -> Panel:
+    if not (clash := first_clash(move.rows)):
+        return move
+    a, b = map(name_square, clash)
+    title = f"{move.title} The queens at {a} and {b} attack each other."
+    return move._replace(title=title, framed=(*move.framed, *clash), attack=clash)
 
 
 def record_search(cls: Any, given: Rows, target: int) -> tuple[list[Panel], str]:
@@ -35,13 +52,15 @@ def record_search(cls: Any, given: Rows, target: int) -> tuple[list[Panel], str]
         del moves[MOST_MOVES + 1 :]
         summary += f" The replay stops after the first {MOST_MOVES:,} moves."
     if outcome.kind == "value":
-        moves.append(Panel("Returned this board.", outcome.value))
-        ending = f"It returned a board with {count_queens(queens_on(outcome.value))}."
+        fault = search_fault(call, True, outcome)
+        moves.append(Panel("Returned this board.", outcome.value, fault.places if fault else ()))
+        queens = count_queens(queens_on(outcome.value))
+        ending = f"Not yet: {fault.fact}" if fault else f"It returned a legal board with {queens}."
     else:
         ending = "It returned None." if outcome.kind == "none" else trouble(call, outcome)
     if queens_on(given):
         moves = [move._replace(placed=added_queens(given, move.rows)) for move in moves]
-    return moves, f"{summary} {ending}".strip()
+    return list(map(with_any_clash, moves)), f"{summary} {ending}".strip()
 
 
 def replay_search(cls: Any, given: Any, target: int) -> Any:

@@ -64,7 +64,7 @@ return None
 @pytest.mark.parametrize("code", [REFERENCE, starting("search", CHILDREN_FIRST.strip())])
 def test_helpers_and_waiting_children_are_no_guesses(code):
     moves, summary = replay(code)
-    assert summary == "Guesses: 6. Backtracks: 3. It returned a board with 3 queens."
+    assert summary == "Guesses: 6. Backtracks: 3. It returned a legal board with 3 queens."
     assert moves[1][:2] == ("Guess: a queen at row 0, column 0.", ("Q**", "*#.", "*#."))
 
 
@@ -121,3 +121,24 @@ def test_a_backtrack_shows_the_crosses_that_the_code_leaves():
 
 def test_a_right_search_that_cannot_be_marked_is_told_why():
     assert "because it does not call itself" in replay(answer("a14"))[1]
+
+
+ALIASED = LEAVES_CROSSES.replace("self.board[r, c] = EMPTY", "self.board = saved").replace(
+    "    self.board[r, c] = QUEEN", "    saved = self.board\n    self.board[r, c] = QUEEN"
+)
+
+
+@pytest.mark.parametrize(
+    "code", [AS_TAUGHT.replace(".copy()", ""), starting("search", ALIASED.strip())]
+)
+def test_a_queen_that_is_left_behind_is_shown_and_the_clash_is_framed(code):
+    moves, summary = replay(code)
+    assert summary.startswith("Guesses: 3. Backtracks: 1. Not yet") and "attack each" in summary
+    assert moves[3].title == "Backtrack, but the queen at row 1, column 2 is left on the board."
+    assert moves[3].rows[1] == "*#Q" and moves[-1].attack == ((1, 2), (2, 2))
+
+
+@pytest.mark.parametrize("name", GUESSES)
+def test_a_right_search_is_never_said_to_break_a_rule(name):
+    moves, _ = replay(answer(name), ("....", ".#..", "...."), 4)
+    assert not any(move.attack or "left on" in move.title for move in moves)
