@@ -112,7 +112,9 @@ class Annotator:
         score += ", set by your instructor" if is_set and not check.by_hand else ""
         mistakes = tuple(m for m in self.assessment.mistakes if m.checks[:1] == (name,))
         if verdict.message and not mistakes and not (check.by_hand and is_set):
-            score += ". It is missing" if check.by_hand else ". It fails for the same reason"
+            again = ". It fails for the same reason"
+            again += ", which is charged only once" if name in self.assessment.credit else ""
+            score += ". It is missing" if check.by_hand else again
         state = "passed" if result.scores[name] >= check.points and not mistakes else "failed"
         state = "waiting" if is_waiting(result, name) else state
         return Remark(score, state, mistakes, tuple(filter(None, comments)))

@@ -1,5 +1,6 @@
 """The class at a glance."""
 
+import re
 from collections import Counter
 from statistics import mean, median
 from typing import NamedTuple
@@ -84,13 +85,25 @@ def commonest_mistakes(results: list[Result]) -> list[Common]:
     return sorted(common, key=lambda entry: (-len(entry.students), not entry.example.figures))[:10]
 
 
-def mended(results: list[Result]) -> list[tuple[Result, Mistake]]:
-    return [
-        (result, mistake)
-        for result in results
-        for mistake in (result.assessment.mistakes if result.assessment else [])
-        if mistake.diff
-    ]
+def gist_of(diff: str) -> tuple[str, ...]:
+    """The words and signs that an edit takes out and puts in, whatever stands around them."""
+    old, new = (
+        Counter(re.findall(r"\w+|\S", " ".join(re.findall(rf"(?m)^\{sign}(.*)", diff))))
+        for sign in "-+"
+    )
+    return (*sorted(old - new), "→", *sorted(new - old))
+
+
+def mended(results: list[Result]) -> list[Common]:
+    """The class by mend, the commonest first."""
+    groups: dict[tuple[str, ...], Common] = {}
+    for result in results:
+        for mistake in result.assessment.mistakes if result.assessment else []:
+            if mistake.diff:
+                key = (mistake.label, *gist_of(mistake.diff))
+                students = groups.setdefault(key, Common(mistake, [])).students
+                students += [] if students and students[-1] is result else [result]
+    return sorted(groups.values(), key=lambda group: -len(group.students))
 
 
 def shared_flags(results: list[Result]) -> set[str]:

@@ -105,6 +105,8 @@ def test_credit_is_given_by_a_key_or_by_the_setting(tmp_path, page):
     assert scores(course) == {"a": "4", "b": "4"}
     page.goto(course.feedback("a").as_uri())
     assert "Look at line 4" in (text := page.inner_text("main")) and "2 == 0" not in text
+    page.goto(course.output("report.html").as_uri())
+    expect(page.locator("#edits tbody tr")).to_have_count(1)
     with desk_of(course) as desk:
         page.goto(desk.address("question", question="evens", student="a"))
         expect(page.locator(".diff")).to_contain_text("2 == 0")
