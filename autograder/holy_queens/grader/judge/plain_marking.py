@@ -1,6 +1,6 @@
 """Marking a plain assignment: each mended slip is named, and charged once if the course asks."""
 
-from functools import partial
+from functools import cached_property, partial
 
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.marking.findings import Account, Finding, Slip
@@ -13,6 +13,7 @@ from holy_queens.grader.marking.plain_mends import (
     answer_in,
     called_by,
     shortened,
+    used_by,
 )
 from holy_queens.grader.marking.pricing import cheapest, credit_for, within
 from holy_queens.grader.results import Assessment, Mistake, Verdict
@@ -34,12 +35,19 @@ class ModelCases:
     def __init__(self, judge: NotebookJudge) -> None:
         self.judge, self.known = judge, dict[str, list[Case]]()
 
+    @cached_property
+    def model_plans(self) -> list[Plan]:
+        return self.judge.plans_for(self.judge.model_work()[0])
+
+    @property
+    def model_plan(self) -> Plan:
+        return [cell for plan in self.model_plans for cell in plan]
+
     def of(self, question: str) -> list[Case]:
         if question not in self.known:
-            judge, (work, files) = self.judge, self.judge.model_work()
-            plans = judge.plans_for(work)
-            mender = PlainMender(judge.launcher, judge.folder_for(plans, files, judge.master.files))
-            plan = [cell for own in plans for cell in own]
+            judge, plan = self.judge, self.model_plan
+            folder = judge.folder_for(self.model_plans, judge.model_work()[1], judge.master.files)
+            mender = PlainMender(judge.launcher, folder)
             self.known[question] = mender.usable_cases(plan, tests_of(question, plan, judge))
         return self.known[question]
 
@@ -52,6 +60,7 @@ class PlainMarker:
         self.judge, self.master = cases.judge, cases.judge.master
         self.folder = self.judge.folder_for(judged.plans, files, self.master.files)
         self.plan, self.verdicts = judged.run.plan, judged.verdicts  # these take on each mend
+        self.unmended: dict[str, str] = {}  # functions, each with the question that fails on it
 
     def mark(self, assessment: Assessment) -> None:
         run, causes = self.judged.run, dict[str, Mistake]()
@@ -60,10 +69,36 @@ class PlainMarker:
                 continue
             if question in causes:
                 self.clear(assessment, question, losses, causes[question])
+            elif not (names := self.functions_of(question)):
+                continue
             elif self.can_be_mended(question) and (slips := self.mend(question, run.plan)):
-                first = self.charge(assessment, question, losses, slips)
+                cause = self.charge(assessment, question, losses, slips)
                 cleared = (q for q in self.master.questions() if not self.losses_in(q))
-                causes = dict.fromkeys(cleared, first) | causes
+                causes = dict.fromkeys(cleared, cause) | causes
+            elif other := self.waits_for(question, names):
+                self.clear(assessment, question, losses, Mistake("", "", question=other))
+            else:
+                self.unmended = dict.fromkeys(names, question) | self.unmended
+
+    def functions_of(self, question: str) -> tuple[str, ...]:
+        tests = tests_of(question, self.plan, self.judge)
+        cases = [case for test in tests for case in cases_in(test.source)]
+        return called_by(cases, answer_in(self.plan, tests))
+
+    def waits_for(self, question: str, names: tuple[str, ...]) -> str:
+        """An unmended question with whose model answer this one passes."""
+        tests = tests_of(question, self.plan, self.judge)
+        used = used_by(names, answer_in(self.plan, tests)).intersection(self.unmended)
+        if not (used and self.can_be_mended(question)):
+            return ""
+        other = self.unmended[min(used)]
+        model = self.cases.model_plan
+        right = answer_in(model, tests_of(other, model, self.judge)).statements
+        code = "\n".join(s.source for s in right if s.is_import or s.origin == "own")
+        plan, at = list(self.plan), self.plan.index(tests[0])
+        plan[at] = plan[at]._replace(source=f"{code}\n{plan[at].source}")
+        is_own_code_kept = not any(s.binds & ({*names} - used) for s in right)
+        return other if is_own_code_kept and self.passes(question, [], plan) else ""
 
     def losses_in(
         self, question: str, verdicts: dict[str, Verdict] | None = None
@@ -80,20 +115,16 @@ class PlainMarker:
         verdicts = [self.judged.verdicts[test.check] for test in tests]
         if any(v.is_stale or v.label == NOT_ANSWERED for v in verdicts):
             return False
-        cases = [case for test in tests for case in cases_in(test.source)]
-        if not called_by(cases, answer_in(self.plan, tests)):
-            return False
         seconds = self.judge.model.seconds if run.timeouts else run.seconds
         return seconds < MOST_SECONDS and bool(self.cases.of(question))
 
     def mend(self, question: str, own: Plan) -> list[Slip]:
         tried: list[tuple[Plan, dict[str, Verdict]]] = []
-        mender, tests = (
-            PlainMender(self.judge.launcher, self.folder),
-            tests_of(question, own, self.judge),
-        )
-        passes = partial(self.passes, question, tried)
-        if not (mend := mender.mend(own, self.plan, tests, self.cases.of(question), passes)):
+        mender = PlainMender(self.judge.launcher, self.folder)
+        tests = tests_of(question, own, self.judge)
+        answer = answer_in(self.plan, tests)._replace(as_handed_in=answer_in(own, tests))
+        passes, cases = partial(self.passes, question, tried), self.cases.of(question)
+        if not (mend := mender.mend(answer, self.plan, cases, tuple(self.unmended), passes)):
             return []
         self.plan, self.verdicts = next(found for found in tried if found[0] == mend.plan)
         return mend.slips
@@ -122,7 +153,7 @@ class PlainMarker:
     def charge(
         self, assessment: Assessment, question: str, losses: dict[str, float], slips: list[Slip]
     ) -> Mistake:
-        """Gives the first mistake."""
+        """Gives the first mistake, with the lines of all."""
         checks = [check for check in self.master.questions()[question] if not check.by_hand]
         worth, lost = sum(check.points for check in checks), sum(losses.values())
         account = Account(tuple(Finding("slip", (slip,)) for slip in slips))
@@ -153,22 +184,23 @@ class PlainMarker:
                 )
             )
         self.replace(assessment, question, mistakes)
-        return mistakes[0]
+        return mistakes[0]._replace(places=tuple(place for s in slips for place in s.places))
 
     def clear(
         self, assessment: Assessment, question: str, losses: dict[str, float], cause: Mistake
     ) -> None:
-        """It fails only through another question's mistake."""
+        """It fails only through another question's mistake. Only a mend gives credit back."""
+        is_credited = self.marking.credit_back and bool(cause.diff)
         checks = self.master.questions()[question]
         assessment.suggested[question] = sum(c.points for c in checks if not c.by_hand)
-        assessment.credit |= losses if self.marking.credit_back else {}
+        assessment.credit |= losses if is_credited else {}
         mistake = Mistake(
             f"{question}: waits for {cause.question}",
-            f"This fails only through the mistake in {cause.question}.",
+            f"This fails only through the mistake that is shown under {cause.question}.",
             checks=tuple(losses),
             is_own=False,
             question=question,
-            cost=0 if self.marking.credit_back else sum(losses.values()),
+            cost=0 if is_credited else sum(losses.values()),
             places=cause.places,
         )
         self.replace(assessment, question, [mistake])

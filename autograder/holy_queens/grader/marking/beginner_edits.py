@@ -2,13 +2,15 @@
 
 import ast
 import builtins
+import itertools
 from collections.abc import Iterator
 
-from .code import Scope
+from .code import Scope, is_stored, names_in
 from .source import Edit
 from .statement_edits import blocks_of
 
 IN_PLACE = ("append", "extend", "insert", "remove", "sort", "reverse", "add", "update")
+METHODS = {*dir(str), *dir(list), *dir(dict)}
 ANEW = {"sort": "sorted({}{})", "reverse": "{}[::-1]{}"}
 
 
@@ -77,8 +79,8 @@ def used_results(node: ast.AST, scope: Scope) -> Iterator[Edit]:
             yield source.replace("no result", node, source.of(call))
         case ast.Return(ast.Call(ast.Name("print"), [value]) as call):
             yield source.replace("return", call, source.of(value), "print")
-        case ast.Expr(ast.Attribute() as method):
-            yield source.wrap("call", method, "{}()")
+        case ast.Attribute(_, name) if name in METHODS and node not in scope.called:
+            yield source.wrap("call", node, "{}()")
 
 
 def single_items(node: ast.AST, scope: Scope) -> Iterator[Edit]:
@@ -105,12 +107,21 @@ def other_results(node: ast.AST, scope: Scope) -> Iterator[Edit]:
                 yield scope.source.replace("result", node, f"return {result}")
 
 
-def loops(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """Over items where places are meant, or over a list that the loop changes."""
+def dropped_results(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """Of a call that makes a new value, and leaves the old one as it is."""
     match node:
-        case ast.For(_, ast.Name() as items):
-            yield scope.source.wrap("loop", items, "range(len({}))")
-            yield scope.source.wrap("missing copy", items, "list({})")
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name))) | ast.Call(_, [ast.Name(name), *_])):
+            if name in scope.variables:
+                yield scope.source.wrap("dropped result", node, f"{name} = {{}}")
+
+
+def missing_counts(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    """A loop that changes nothing that it tests."""
+    if isinstance(node, ast.While):
+        stored = {getattr(part, "id", "") for part in ast.walk(node) if is_stored(part)}
+        tested = [name for name in scope.variables if name in names_in(node.test)]
+        for name, sign in itertools.product([] if stored & {*tested} else tested, "+-"):
+            yield scope.source.insert_after("step", node.body[-1], [f"{name} {sign}= 1"])
 
 
 KINDS = [
@@ -120,6 +131,7 @@ KINDS = [
     used_results,
     single_items,
     other_results,
-    loops,
+    dropped_results,
+    missing_counts,
     types_as_values,
 ]

@@ -15,7 +15,7 @@ from .source import Edit
 Kinds = list[Callable[[ast.AST, Scope], Iterator[Edit]]]
 ROUNDS: list[Kinds] = [
     # These mend what is wrong in any program, so one that helps is kept for good.
-    [names.unknown_names, names.calls, statements.stray_raises, statements.idle_comparisons],
+    [names.unknown_names, names.calls, statements.stubs, statements.idle_comparisons],
     [
         names.symbols,
         statements.assignments,

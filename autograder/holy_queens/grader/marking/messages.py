@@ -93,7 +93,10 @@ TELLING = {
     ),
     "item for list": ("an item is taken for a list", "What kind of value is each part here?"),
     "kind of result": ("the result is of another kind", "Which type does the question ask for?"),
-    "loop": ("items are taken for places", "Which values does this loop's variable take?"),
+    "dropped result": (
+        "the result of a call is not kept",
+        "Does this call make a new value, or change the one that is there?",
+    ),
     "indentation": (
         "a line is in the wrong block",
         "How often should this line run, and under which loop or condition does it stand?",

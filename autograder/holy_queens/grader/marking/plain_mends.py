@@ -1,6 +1,7 @@
 """Finding the slips in the functions that an ordinary question's tests call."""
 
 import ast
+import builtins
 import difflib
 from collections.abc import Callable
 from typing import NamedTuple
@@ -62,6 +63,10 @@ def called_by(cases: list[Case], answer: Answer) -> tuple[str, ...]:
     named = {n for c in cases for n in names_in(parsed(f"{c.call.setup}\n{c.call.statement}"))}
     functions = (p.tree.name for p in Code(answer).parts if isinstance(p.tree, ast.FunctionDef))
     return tuple(name for name in functions if name in named or name.startswith("__"))
+
+
+def used_by(names: tuple[str, ...], answer: Answer) -> set[str]:
+    return {name for part in Code(answer).reached_by(names, ()) for name in names_in(part.tree)}
 
 
 def with_edits(plan: Plan, before: Answer, after: Answer) -> Plan:
@@ -127,12 +132,18 @@ class PlainMender:
         return usable
 
     def mend(
-        self, own: Plan, plan: Plan, tests: Plan, cases: list[Case], passes: Callable[[Plan], bool]
+        self,
+        answer: Answer,
+        plan: Plan,
+        cases: list[Case],
+        others: tuple[str, ...],
+        passes: Callable[[Plan], bool],
     ) -> Mend | None:
-        """`plan` is `own` with the mends of earlier questions. `passes` runs the real tests."""
-        answer = answer_in(plan, tests)._replace(as_handed_in=answer_in(own, tests))
-        if not (names := called_by(cases, answer)):
-            return None
+        """`others` are functions that another question fails on. `passes` runs the real tests."""
+        names = tuple(name for name in called_by(cases, answer) if name not in others)
+        hidden = (name for s in answer.statements for name in s.binds if hasattr(builtins, name))
+        names += tuple(sorted(hidden))
+        needed = used_by(names, answer) & {*others}
         probe, trials = self.surveyed(answer, cases)
 
         def confirm(version: Version) -> Verdict | None:
@@ -140,13 +151,14 @@ class PlainMender:
             is_small = share_kept(answer, version.answer) >= LEAST_KEPT
             is_right = (
                 is_small
+                and needed <= used_by(names, version.answer)
                 and not has_odd_chain(version.answer)
                 and passes(with_edits(plan, answer, version.answer))
             )
             return None if is_right else Verdict(0)
 
         try:
-            task = Task(names, (), distance, MOST_STEPS, ROUNDS_FOR_FUNCTIONS, MOST_GUESSES)
+            task = Task(names, others, distance, MOST_STEPS, ROUNDS_FOR_FUNCTIONS, MOST_GUESSES)
             nearest = Mender(probe, task, trials, confirm).nearest()
         finally:
             probe.session.stop()

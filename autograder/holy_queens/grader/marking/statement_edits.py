@@ -17,10 +17,9 @@ def blocks_of(node: ast.AST) -> list[list[ast.stmt]]:
     return list(filter(None, ([s for s in block if not is_docstring(s)] for block in lists)))
 
 
-def stray_raises(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    if isinstance(node, ast.Raise):
-        kind = "stub" if "NotImplementedError" in names_in(node) else "stray statement"
-        yield scope.source.replace(kind, node, "pass")
+def stubs(node: ast.AST, scope: Scope) -> Iterator[Edit]:
+    if isinstance(node, ast.Raise) and "NotImplementedError" in names_in(node):
+        yield scope.source.replace("stub", node, "pass")
 
 
 def idle_comparisons(node: ast.AST, scope: Scope) -> Iterator[Edit]:
@@ -71,7 +70,7 @@ def results(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def stray_statements(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    if isinstance(node, ast.Expr | ast.Assign | ast.AugAssign | ast.Return):
+    if isinstance(node, ast.Expr | ast.Assign | ast.AugAssign | ast.Return | ast.Raise):
         yield scope.source.replace("stray statement", node, "pass")
 
 

@@ -32,11 +32,17 @@ STACK = """class Stack:
         return self.items.pop()"""
 QUESTIONS = {
     "evens": (EVENS, TESTS),
-    "count": ("def count(xs):\n    return len(evens(xs))", "assert count([1, 2, 4]) == 2"),
+    "count": ("def count(xs):\n    return len(evens(xs))", "assert int(count([1, 2, 4])) == 2"),
     "stack": (STACK, "s = Stack()\ns.push(1)\ns.push(2)\nassert s.pop() == 2\nassert s.pop() == 1"),
     "value": ("half = 1 / 2", "assert half == 0.5"),
 }
 ODD = EVENS.replace("== 0", "!= 0")
+BY_INDEX = """def evens(numbers):
+    found, i = [], 0
+    while i < len(numbers):
+        number = numbers[i]
+        found = found if number % 2 else found[-5:] + [number]
+    return found"""
 
 
 def released(folder):
@@ -63,6 +69,8 @@ def assess(tmp_path_factory):
         (EVENS.replace("return list(found)", "print(found)"), 6, "not handed back"),
         (EVENS.rpartition("\n")[0], 5, "without a result"),
         (EVENS.replace("    return", "        return"), 6, "wrong block"),
+        (EVENS.replace("list(found)", "found.copy"), 6, "not written as one"),
+        (BY_INDEX, 5, "does not move on"),
         (f"{EVENS}\nlist = [4, 8]", 7, "Python's own"),
     ],
 )
@@ -77,6 +85,23 @@ def test_a_slip_is_named_with_its_line_and_moves_no_score(assess, answer, line, 
 def test_a_question_that_fails_through_another_names_that_line(assess):
     first, second = assess(evens=ODD).mistakes
     assert (second.label, second.places) == ("count: waits for evens", first.places)
+
+
+def test_a_question_is_not_charged_for_a_helper_that_no_edit_mends(assess):
+    assessment = assess(evens="def evens(numbers):\n    return [str(n) for n in numbers]")
+    assert assessment.mistakes[1].label == "count: waits for evens"
+    assert not any(mistake.diff for mistake in assessment.mistakes) and not assessment.credit
+
+
+def test_a_right_raise_is_not_blamed(assess):
+    guard = "if len(self.items) <= 1:\n            raise IndexError\n        return self"
+    [mistake] = assess(stack=STACK.replace("return self", guard)).mistakes
+    assert mistake.places[0].line == 7
+
+
+def test_a_name_that_only_the_test_needs_is_found(assess):
+    [mistake] = assess(count=QUESTIONS["count"][0] + "\nint = 4").mistakes
+    assert mistake.places[0].code == "int = 4"
 
 
 def test_a_method_is_mended_too(assess):
