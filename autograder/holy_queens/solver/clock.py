@@ -18,6 +18,10 @@ class TimeLimitError(TimeoutError):
         super().__init__(message)
         self.best = best
 
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows these lines in place of a traceback."""
+        return [f"TimeLimitError: {self}"]
+
 
 class Clock:
     def __init__(self, puzzle: Puzzle, time_limit: float | None, progress: bool) -> None:

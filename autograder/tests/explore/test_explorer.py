@@ -54,8 +54,10 @@ def test_a_new_limit_counts_and_no_solution_shows_none():
     assert explorer.solutions is None
     assert "Solution 2" in press(explorer, "Next solution")
     explorer.target.value = 5
-    assert "no solution" in press(explorer, "Next solution")
-    assert 'class="queen"' not in explorer.editor.picture.value
+    for button, words in (("Next solution", "no solution"), ("Count", "5 queens: 0")):
+        press(explorer, "Most queens")
+        assert words in press(explorer, button)
+        assert 'class="queen"' not in explorer.editor.picture.value
 
 
 def test_a_click_made_while_the_solver_works_is_dropped(monkeypatch):
