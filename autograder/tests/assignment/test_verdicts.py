@@ -100,7 +100,7 @@ SEARCH_MUTANTS = {
         starting(
             "search",
             "HolyQueens.n = getattr(HolyQueens, 'n', 0) + 1 if self.num_queens else 0\nif "
-            "self.num_queens and HolyQueens.n > 2000 and self.board.size in (49, 64, 81): "
+            "self.num_queens and HolyQueens.n > 2000 and self.board.size > 48: "
             "return None",
         ),
         "gives up",

@@ -10,8 +10,6 @@ import ast
 import contextlib
 import gc
 import linecache
-import math
-import numbers
 import operator
 import warnings
 from collections.abc import Callable, Iterator
@@ -143,41 +141,3 @@ class CountedBudget(StepBudget):
             self.left = 0 if self.spent else sum(map(operator.length_hint, blocks))
             if self.spent:
                 raise OutOfSteps
-
-
-NOTE = "__note__"
-SMALLEST_CAP = 20  # a smaller one shows even in a short look
-SEEDERS = ("seed", "Random", "RandomState", "default_rng")  # whose number is no cap
-VALUES = (ast.Name, ast.Attribute, ast.Subscript, ast.Constant, ast.BinOp, ast.Call)
-
-
-class Noting(ast.NodeTransformer):
-    """Passes every value that the code reads or computes through a function."""
-
-    def visit(self, node: ast.AST) -> ast.AST:
-        is_seeding = isinstance(node, ast.Call) and ast.unparse(node.func).endswith(SEEDERS)
-        if is_seeding or isinstance(node, ast.pattern | ast.JoinedStr):
-            return node
-        self.generic_visit(node)
-        if isinstance(node, VALUES) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
-            return ast.copy_location(ast.Call(ast.Name(NOTE, ast.Load()), [node], []), node)
-        return node
-
-
-def handles_a_large_number(work: Callable[[], object]) -> bool:
-    """To see code give up after thousands of calls, one must watch it that long.
-
-    That is too slow to do for everyone. But code that gives up has to handle its cap, or a clock,
-    even on a small case. This only sets how long we watch, and never a verdict.
-    """
-    found = False
-
-    def note(value: object) -> object:
-        nonlocal found
-        if type(value) in (int, float) or isinstance(value, numbers.Real):
-            found |= bool(SMALLEST_CAP <= abs(value) < math.inf)  # type: ignore[arg-type]
-        return value
-
-    with swapped(Noting, NOTE, note, lambda value: value):
-        work()
-    return found

@@ -5,10 +5,13 @@ import sys
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from .counting import CountedBudget, handles_a_large_number
+from .caps import stops_at_its_limits
+from .counting import CountedBudget
 from .outcome import KeptOutput, Outcome, raised, without_addresses
 from .steps import OutOfSteps, StepBudget
 from .trial import AnyCall, AnyCase
+
+STEPS_AT_THE_LIMITS = 60_000  # since a loop may then never end
 
 
 class Runner(Protocol):
@@ -50,7 +53,7 @@ class InProcess:
         return False  # here a batch saves nothing
 
     def may_give_up(self, call: AnyCall) -> bool:
-        return handles_a_large_number(lambda: self.attempt(call))
+        return stops_at_its_limits(lambda: self.attempt(call, StepBudget(STEPS_AT_THE_LIMITS)))
 
 
 class Remote:

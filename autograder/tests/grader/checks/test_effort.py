@@ -72,6 +72,33 @@ def test_a_right_answer_shows_no_sign_of_a_cap(name):
 
 
 @pytest.mark.parametrize(
+    "lines",
+    [
+        'print("-" * 40)',
+        "import sys; sys.setrecursionlimit(max(1000, sys.getrecursionlimit()))",
+        'import time; began = time.time(); print(f"{time.time() - began:.2f}")',
+        'if self.board.size > 100: print("This may take long")',
+        'for _ in range(30): print("=", end="")',
+    ],
+)
+def test_a_harmless_number_is_no_cap(lines):
+    assert not InProcess(class_from(starting("search", lines))).may_give_up(WITH_DEAD_ENDS)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "left[0] -= 1\nif left[0] < 0: return None",
+        "left[0] -= 1\nif not left[0]: raise TimeoutError",
+        "import time; left.append(time.time())\nif time.time() - left[1] > 2: return None",
+    ],
+)
+def test_a_countdown_or_a_clock_is_one(lines):
+    cls = class_from("left = [5000]\n" + starting("search", lines))
+    assert InProcess(cls).may_give_up(WITH_DEAD_ENDS)
+
+
+@pytest.mark.parametrize(
     "name",
     [
         "after 10 restarts, slowly",

@@ -1,0 +1,79 @@
+"""Telling, from a small case, whether code keeps a cap on its own work.
+
+To see a search give up after thousands of calls, one must watch it that long, which is too slow to
+do for everyone. So we let it run once as if every large limit were reached. A number that is only
+printed or reported then changes nothing. This only sets how long we watch, and never a verdict.
+"""
+
+import ast
+import math
+import numbers
+from collections.abc import Callable
+from typing import Any
+
+from .counting import swapped
+from .outcome import Outcome
+
+HOOK = "__caps__"
+SMALLEST_CAP = 20  # a smaller one shows even in a short look
+
+
+def through(method: str, *arguments: ast.expr) -> ast.expr:
+    return ast.Call(ast.Attribute(ast.Name(HOOK, ast.Load()), method, ast.Load()), [*arguments], [])
+
+
+class Reaching(ast.NodeTransformer):
+    """Passes each comparison, each condition, and each end of a range or slice through the hook."""
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        self.generic_visit(node)
+        match node:
+            case ast.Compare(left, tests, others):
+                left, *others = (through("operand", value) for value in (left, *others))
+                return through("turned", ast.Compare(left, tests, others))
+            case ast.While() | ast.If() | ast.IfExp():
+                node.test = through("end", node.test)
+            case ast.UnaryOp(ast.Not()):
+                node.operand = through("end", node.operand)
+            case ast.Slice(_, ast.expr() as end):
+                node.upper = through("end", end)
+            case ast.Call(ast.Name("range" | "islice") | ast.Attribute(_, "islice" | "repeat")):
+                node.args = [
+                    a if isinstance(a, ast.Starred) else through("end", a) for a in node.args
+                ]
+        return node
+
+
+def is_a_limit(value: Any) -> bool:
+    """A large count, or a time."""
+    if not isinstance(value, numbers.Real) or not -math.inf < float(value) < math.inf:
+        return False
+    return abs(float(value)) >= SMALLEST_CAP or not float(value).is_integer()
+
+
+class Limits:
+    def __init__(self, are_reached: bool) -> None:
+        self.are_reached, self.has_met_one, self.is_comparing_one = are_reached, False, False
+
+    def meets(self, value: Any) -> bool:
+        is_met = self.are_reached and is_a_limit(value)
+        self.has_met_one |= is_met
+        return is_met
+
+    def end(self, value: Any) -> Any:
+        return 0 if self.meets(value) else value
+
+    def operand(self, value: Any) -> Any:
+        self.is_comparing_one |= self.meets(value)
+        return value
+
+    def turned(self, result: Any) -> Any:
+        is_turned, self.is_comparing_one = self.is_comparing_one, False
+        return not result if is_turned else result
+
+
+def stops_at_its_limits(work: Callable[[], Outcome]) -> bool:
+    """`work` makes a call that should give a value."""
+    with swapped(Reaching, HOOK, limits := Limits(True), Limits(False)):
+        outcome = work()
+    return limits.has_met_one and outcome.kind not in ("value", "unfinished")
