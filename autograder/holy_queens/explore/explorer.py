@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from holy_queens.handout.editor import BoardEditor
+from holy_queens.handout.reloading import WAITING, current_cell, current_message
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.oracle import propagated
 from holy_queens.puzzle.rules import Rows, added_queens, as_rows, count_queens, queens_on, rows_of
@@ -17,10 +18,7 @@ from holy_queens.solver import TimeLimitError, count_solutions, iter_solutions, 
 
 def time_of_click() -> float | None:
     """When the browser sent the message that the kernel is handling."""
-    from IPython.core.getipython import get_ipython
-
-    kernel = getattr(get_ipython(), "kernel", None)
-    sent = kernel and kernel.get_parent().get("header", {}).get("date")
+    sent = current_message().get("header", {}).get("date")
     return sent.timestamp() if isinstance(sent, datetime) else None
 
 
@@ -46,7 +44,7 @@ class Explorer:
         for name, action in actions.items():
             self.buttons[name].on_click(lambda _, action=action: self.guarded(action))
         asking = [w.HBox([self.target, self.seconds]), w.HBox(list(self.buttons.values()))]
-        self.view = w.VBox([*asking, self.editor.view])
+        self.view = self.editor.outer = w.VBox([*asking, self.editor.view])
 
     @property
     def limits(self) -> dict[str, Any]:
@@ -135,4 +133,6 @@ class Explorer:
 
 def explore_board(board: Any, time_limit: float = 10) -> Any:
     """An editor whose buttons ask the solver, for up to `time_limit` seconds at a time."""
+    if editor := WAITING.pop(current_cell(), None):
+        return editor.resume()
     return Explorer(as_rows(board), time_limit).view

@@ -21,6 +21,7 @@ from holy_queens.puzzle.svg import MARGIN, board_svg
 from .checks import being_graded
 from .deadline import Deadline
 from .hints import SECONDS_IF_SMALL
+from .reloading import WAITING, current_cell, current_page, run_again
 from .widgets import (
     GO_ON,
     PIXELS,
@@ -99,9 +100,11 @@ class BoardEditor:
         self.size = (len(rows), len(rows[0]))
         self.history: list[tuple[Rows, tuple[int, int]]] = []
         self.buttons: dict[Square, Any] = {}
-        self.message = w.HTML()
+        self.page, self.cell = current_page(), current_cell()
+        self.message, self.notice = w.HTML(), w.HTML()
         self.body = w.VBox([self.make_controls(), self.make_board()])
-        self.view = w.VBox([self.message, self.body])
+        self.view = w.VBox([self.notice, self.message, self.body])
+        self.outer = self.view  # what its cell shows
         self.lay_out()
 
     def make_controls(self) -> Any:
@@ -195,7 +198,16 @@ class BoardEditor:
         self.text.value = f'<div style="display:flex;gap:1em">{boxes}</div>'
         self.text.value += f'<p style="max-width:22em;line-height:1.3">{LEGEND}</p>'
         self.say(message)
+        self.shown = panel
         self.still.show(panel, self.rows)
+        if current_page() != self.page:
+            WAITING[self.cell], self.notice.value = self, run_again(self.cell)
+
+    def resume(self) -> Any:
+        """In a new run of its cell."""
+        self.page, self.notice.value, self.still.handle = current_page(), "", None
+        self.still.show(self.shown, self.rows)
+        return self.outer
 
     def say(self, message: str) -> None:
         self.message.value = paragraph(
@@ -216,6 +228,9 @@ def edit_board(cls: Any, given: Any) -> Any:
     if being_graded():
         return None
     rows = as_rows(given)
+    if editor := WAITING.pop(current_cell(), None):
+        editor.mark = mark
+        return editor.resume()
     if has_widgets():
         return BoardEditor(rows, mark).view
     marked, message = mark(rows)

@@ -83,15 +83,18 @@ def test_reopening_editing_and_saving_again(tmp_path, page):
     del notebook["cells"][at + 1 :]
     work = write(tmp_path / "work.ipynb", json.dumps(notebook))
     with jupyter_lab(tmp_path) as address:
-        for column in (0, 1):
-            run_notebook(page, address("lab/tree/work.ipynb"))
-            page.get_by_role("button", name="Forbidden").click()
+        for column, row in enumerate(['"*.', '".*', '".**']):
+            if column < 2:
+                run_notebook(page, address("lab/tree/work.ipynb"))
+                page.get_by_role("button", name="Forbidden").click()
             page.locator(f'button[title="row 0, column {column}"]').click()
-            row = f'"{"." * column}*'
             expect(page.locator(".holy-queens-still")).to_contain_text(row)
             page.evaluate("jupyterapp.commands.execute('docmanager:save')")
             still = json.loads(work.read_bytes())["cells"][at]["outputs"][0]
             assert f"read_board([\n    {row}" in "".join(still["data"]["text/html"])
+            if column == 1:  # the kernel lives on
+                page.reload()
+                continue
             page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
             page.reload()
             expect(page.get_by_text("model not found")).to_be_attached()

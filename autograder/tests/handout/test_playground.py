@@ -49,10 +49,14 @@ def test_clicks_keys_pasting_and_reopening(tmp_path, page):
         expect(last).to_contain_text("Guess: a queen at")
 
         page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        page.reload()
+        editor.locator('button[title="row 4, column 0"]').click()
+        expect(page.locator(".holy-queens-still").first).to_contain_text('"Q....Q",')
+        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
         page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
         page.reload()
         expect(still).to_be_visible()
-        expect(page.locator(".holy-queens-still").first).to_contain_text('".....Q",')
+        expect(page.locator(".holy-queens-still").first).to_contain_text('"Q....Q",')
         expect(page.get_by_text("model not found").first).to_be_attached()
         expect(page.get_by_text("model not found").first).to_be_hidden()
 
