@@ -22,8 +22,8 @@ SMALL_TRAPS += ["..Q# Q.## ##.Q #Q*."]
 STEPS_FOR_A_TRAP = 40_000
 # Too small for a right search to handle a large number, but not for a cap such as twice its size.
 WITH_DEAD_ENDS = Call("search", ("...##Q", ".#.###", ".#.###"), 4)
-# Seven wrong guesses come before the first right one: from the top, and from the bottom.
-LATE = ["*.*.## .....Q #Q#Q*#", "#*Q#Q# Q..... ##.*.*"]
+# Ten wrong guesses come before the first right one: from the top, and from the bottom.
+LATE = ["*.*.*.## .......Q #Q#Q#Q##", "##Q#Q#Q# Q....... ##.*.*.*"]
 # These lie deep in the search from every corner.
 HARD = [
     "...#Q.. ..Q.#.. Q...#Q. ...Q... .Q#...Q .#..Q#. ..Q....",

@@ -106,8 +106,8 @@ def test_a_countdown_or_a_clock_is_one(lines):
         "after 5 * self.board.size restarts",
         "after 10 * self.board.size calls, slowly",
         "after total_num_queens ** 3 dead ends",
-        "after 6 guesses",
-        "after 6 guesses, backwards",
+        "after 10 guesses",
+        "after 10 guesses, backwards",
     ],
 )
 def test_a_search_that_gives_up_is_caught_however_its_cap_is_made(name):
