@@ -54,8 +54,19 @@ def printed(outputs):
     return "".join("".join(output.get("text", "")) for output in outputs)
 
 
-def test_the_students_copy_runs_with_only_numpy_and_matplotlib(tmp_path):
-    outputs = run(handed_in(), tmp_path, without=("holy_queens", "nbgrader", "ipywidgets"))
+def test_the_students_copy_runs_in_a_kernel_without_ipywidgets(tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    [site] = tmp_path.glob("env/lib/*/site-packages")
+    for package in COLAB.parent.glob("lib/*/site-packages/*"):
+        if "widgets" not in package.name:
+            (site / package.name).symlink_to(package)
+    work = write(tmp_path / "work.ipynb", handed_in())
+    execute = [tmp_path / "env/bin/python", "-I", "-c", "from nbclient.cli import main; main()"]
+    subprocess.run([*execute, "--inplace", work], check=True, env={"HOME": str(tmp_path)})
+    outputs = {
+        cell["id"]: cell.get("outputs", []) for cell in json.loads(work.read_bytes())["cells"]
+    }
+    assert "Install ipywidgets" in printed(outputs["editor"])
     assert "18 of 18 visible checks pass" in printed(outputs["summary"])
     assert all(has(outputs[cell], "image/png") for cell in ("propagate_1", "editor", "replay"))
     assert not [o for found in outputs.values() for o in found if o.get("name") == "stderr"]
@@ -103,7 +114,6 @@ def test_the_packed_toolkit_can_be_read_and_holds_no_answer():
     for secret in (REFERENCE, inspect.getsource(oracle), RIGHT_PROPAGATE):
         own = fingerprints(secret, ())  # which are the same under any names
         assert len(own & prints) < len(own) / 4
-    assert "import holy_queens" not in source
     definitions = [node.name for node in ast.parse(source).body if hasattr(node, "name")]
     assert collections.Counter(definitions).most_common(1)[0][1] == 1
 

@@ -3,6 +3,7 @@
 import base64
 import json
 import shutil
+import sys
 import zlib
 
 import pytest
@@ -25,6 +26,7 @@ from support import (
     handed_in,
     nbgrader,
     scores,
+    students_kernel,
     total,
     without_lesson,
     write,
@@ -45,7 +47,9 @@ def test_the_committed_students_copy_is_fresh(new_course):
 
 
 def test_the_students_copy_gives_nothing_away():
-    text = REPOSITORY.students_copy.read_text()
+    students_kernel(STUB)  # which unpacks the toolkit
+    text = REPOSITORY.students_copy.read_text() + sys.modules["holy_queens_toolkit"].source
+    assert "def check_search" in text
     for secret in (
         "HIDDEN TESTS",
         "import hidden",
