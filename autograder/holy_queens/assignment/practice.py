@@ -13,11 +13,12 @@ from .propagate_cases import in_each_direction, lone_queen
 from .random_boards import Dice, open_board
 from .search_cases import at_the_edge, tight
 
-# For the board of each step of the ladder, rows that ask for no more than it does.
+# For the board of each step of the ladder, rows that ask for no more than it does. A course's
+# master may start with either of the first two.
 NEXT_SQUARE = ["..*", "Q.", "*Q.*", "Q.**", "**Q."]
 TO_THE_EDGE = ["..*", "Q.", "Q....", "*Q...", "***Q.", "Q......"]
 TO_A_WALL = [*TO_THE_EDGE, "Q.#..", "Q#.#.", "Q*..#", "*Q.*.", "Q.#.#.", "#Q..#"]
-STEPS = {"*Q.*": NEXT_SQUARE, "Q....": TO_THE_EDGE, "Q*.#..": TO_A_WALL}
+STEPS = {"Q.": NEXT_SQUARE, "*Q.*": NEXT_SQUARE, "Q....": TO_THE_EDGE, "Q*.#..": TO_A_WALL}
 
 
 def step_cases() -> list[tuple[Any, ...]]:
