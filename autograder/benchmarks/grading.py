@@ -23,6 +23,7 @@ from holy_queens.grader.course.folder import Course
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import (
     ACTIVATED,
+    DATA,
     FULL,
     REFERENCE,
     RIGHT,
@@ -38,6 +39,7 @@ from support import (
 )
 
 AS_INSTALLED = {**os.environ, "PATH": ACTIVATED["PATH"]}
+VARIED = [f"varied/{path.stem}" for path in sorted(DATA.glob("answers/varied/*.py"))]
 CORE = min(os.sched_getaffinity(0))
 NICENESS = 9  # of the busy processes, which then leave us about a quarter of the core
 
@@ -248,9 +250,9 @@ def main(parts: tuple[str, ...], size: int, peer: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder))
         if "right" in parts:
-            race(bench, f"{size} right answers", answers(RIGHT, size), size, peer)
+            race(bench, f"{size} right answers", answers(VARIED, size), size, peer)
         if "half-wrong" in parts:
-            codes = answers(RIGHT, half) + answers(WRONG, half)
+            codes = answers(VARIED, half) + answers(WRONG, half)
             race(bench, f"{half} right and {half} wrong answers", codes, half, peer)
         if "scale" in parts:
             scale(bench, size)

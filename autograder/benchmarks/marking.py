@@ -30,7 +30,7 @@ from support import (
     marked,
 )
 
-PARTS = ("right", "marks", "several", "further", "one-edit", "two-edits")
+PARTS = ("right", "marks", "several", "further", "unseen", "one-edit", "two-edits")
 
 
 class Bench:

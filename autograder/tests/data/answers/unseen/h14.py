@@ -1,0 +1,36 @@
+class HolyQueens:
+
+    def __init__(self, board):
+        self.board = board
+        self.num_rows, self.num_cols = board.shape
+        self.num_queens = int(np.sum(board == QUEEN))
+
+    def show(self):
+        show_board(self.board)
+
+    def propagate(self):
+        for qr, qc in np.argwhere(self.board == QUEEN):
+            for dr in (-1, 0, 1):
+                for dc in (-1, 0, 1):
+                    if dr == 0 and dc == 0:
+                        continue
+                    r, c = qr + dr, qc + dc
+                    while 0 <= r < self.num_rows and 0 <= c < self.num_cols and self.board[r, c] != WALL:
+                        if self.board[r, c] == EMPTY:
+                            self.board[r, c] = FORBIDDEN
+                        r += dr
+                        c += dc
+
+    def solutions(self, n):
+        self.propagate()
+        if self.num_queens >= n:
+            yield self.board
+            return
+        for r, c in np.argwhere(self.board == EMPTY):
+            child = self.board.copy()
+            child[r, c] = QUEEN
+            HolyQueens(child).solutions(n)  # go deeper
+            self.board[r, c] = FORBIDDEN
+
+    def search(self, total_num_queens):
+        return next(self.solutions(total_num_queens), None)
