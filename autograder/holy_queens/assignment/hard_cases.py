@@ -20,7 +20,7 @@ TRAPS = [
 SMALL_TRAPS = ["*.*. .Q.* *.#Q Q**#", "***Q Q*.* *.Q. .*..", "*##Q ##.* *.Q* ...# *Q#*"]
 SMALL_TRAPS += ["..Q# Q.## ##.Q #Q*."]
 STEPS_FOR_A_TRAP = 40_000
-# Too small for a right search to handle a large number, but not for a cap such as twice its size.
+# It has one solution, and is just large enough for a cap such as twice its size to look like one.
 WITH_DEAD_ENDS = Call("search", ("...##Q", ".#.###", ".#.###"), 4)
 # Ten wrong guesses come before the first right one: from the top, and from the bottom.
 LATE = ["*.*.*.## .......Q #Q#Q#Q##", "##Q#Q#Q# Q....... ##.*.*.*"]

@@ -8,6 +8,9 @@ printed or reported then changes nothing. This only sets how long we watch, and 
 import ast
 import math
 import numbers
+import os
+import signal
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +18,7 @@ from .counting import swapped
 from .outcome import Outcome
 
 HOOK = "__caps__"
+MOST_SECONDS = 2
 SMALLEST_CAP = 20  # a smaller one shows even in a short look
 
 
@@ -73,7 +77,31 @@ class Limits:
 
 
 def stops_at_its_limits(work: Callable[[], Outcome]) -> bool:
-    """`work` makes a call that should give a value."""
+    """`work` makes a call that has just one right value."""
     with swapped(Reaching, HOOK, limits := Limits(True), Limits(False)):
         outcome = work()
-    return limits.has_met_one and outcome.kind not in ("value", "unfinished")
+    if not limits.has_met_one or outcome.kind == "unfinished":
+        return False
+    return outcome.kind != "value" or outcome.value != work().value
+
+
+def keeps_a_cap(work: Callable[[], Outcome]) -> bool:
+    """In a copy of this process, since the run may spoil what the code remembers.
+
+    Where that cannot be done, we have to watch for long.
+    """
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            child = os.fork()
+    except (AttributeError, OSError):
+        return True
+    if child:
+        return os.waitpid(child, 0)[1] != 0
+    has_one = True
+    try:
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(MOST_SECONDS)  # it may wait for a thread, which a copy does not have
+        has_one = stops_at_its_limits(work)
+    finally:
+        os._exit(has_one)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from .caps import stops_at_its_limits
+from .caps import keeps_a_cap
 from .counting import CountedBudget
 from .outcome import KeptOutput, Outcome, raised, without_addresses
 from .steps import OutOfSteps, StepBudget
@@ -53,7 +53,7 @@ class InProcess:
         return False  # here a batch saves nothing
 
     def may_give_up(self, call: AnyCall) -> bool:
-        return stops_at_its_limits(lambda: self.attempt(call, StepBudget(STEPS_AT_THE_LIMITS)))
+        return keeps_a_cap(lambda: self.attempt(call, StepBudget(STEPS_AT_THE_LIMITS)))
 
 
 class Remote:

@@ -89,6 +89,7 @@ def test_a_harmless_number_is_no_cap(lines):
     "lines",
     [
         "left[0] -= 1\nif left[0] < 0: return None",
+        "left[0] -= 1\nif left[0] < 0: return self.board",
         "left[0] -= 1\nif not left[0]: raise TimeoutError",
         "import time; left.append(time.time())\nif time.time() - left[1] > 2: return None",
     ],
@@ -114,6 +115,11 @@ def test_a_search_that_gives_up_is_caught_however_its_cap_is_made(name):
     random.seed(0)
     with pytest.raises(CheckFailed):
         hidden.search_never_gives_up(class_from(dict(giving_up())[name]))
+
+
+def test_the_look_for_a_cap_spoils_nothing_that_a_right_answer_remembers(assess):
+    lines = "if 100 not in known: known[100] = list(range(100))\nif not known[100]: return"
+    assert total(assess(handed_in("known = {}\n" + starting("propagate", lines)))) == FULL
 
 
 def test_an_error_in_counted_code_names_its_own_line():
