@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from holy_queens.puzzle.board import QUEEN, WALL
 
 LOOPS = (ast.For, ast.While, ast.GeneratorExp, ast.ListComp)
-KEEPS_OPTIONS = {"pop", "popleft", "heappop", "get", "combinations", "permutations"}
+TAKES, PUTS = {"pop", "popleft", "heappop", "get"}, {"append", "extend", "heappush", "put"}
+LISTS_ALL = {"combinations", "permutations"}
+TURNS = {"flip", "fliplr", "flipud", "rot90", "reversed"}
 
 
 def within(trees: list[ast.stmt] | list[ast.AST]) -> Iterator[ast.AST]:
@@ -45,14 +47,21 @@ def always_leaves(block: list[ast.stmt]) -> bool:
 
 
 def propagate_effort(code: list[ast.stmt]) -> str:
-    """The idea is a walk that a wall ends."""
+    """The idea is a walk, backwards too, that a wall ends."""
     if not any(map(writes, within(code))):
         return "begun"
-    functions = (tree for tree in code if isinstance(tree, ast.FunctionDef))
-    wall_tests = {tree.name for tree in functions if mentions(tree, "WALL", WALL)}
+    turns = any(TURNS.intersection(called_in(tree)) for tree in code)
+    if not (turns or any(isinstance(node, ast.Sub | ast.USub) for node in within(code))):
+        return "attempt"
+    wall_tests = set()  # functions and variables
+    for node in within(code):
+        match node:
+            case ast.FunctionDef(name) | ast.Assign([ast.Name(name)], ast.Compare() | ast.BoolOp()):
+                wall_tests |= {name} if mentions(node, "WALL", WALL) else set()
 
     def looks_for_a_wall(test: ast.AST) -> bool:
-        return mentions(test, "WALL", WALL) or bool(wall_tests.intersection(called_in(test)))
+        names = {*called_in(test), *(getattr(node, "id", "") for node in ast.walk(test))}
+        return mentions(test, "WALL", WALL) or bool(wall_tests & names)
 
     for node in within(code):
         match node:
@@ -62,6 +71,11 @@ def propagate_effort(code: list[ast.stmt]) -> str:
                 if always_leaves(body) or always_leaves(otherwise):
                     return "whole"
     return "attempt"
+
+
+def keeps_a_stack(loop: ast.AST) -> bool:
+    called = set(called_in(loop))
+    return isinstance(loop, ast.While) and bool(called & TAKES and called & PUTS)
 
 
 def search_effort(code: list[ast.stmt]) -> str:
@@ -88,7 +102,7 @@ def search_effort(code: list[ast.stmt]) -> str:
         mentions(tree, "QUEEN", QUEEN) for tree in code
     )
     branches = any(called_in(f).count(f.name) > 1 for f in functions)
-    if places_a_queen and (branches or in_loops & KEEPS_OPTIONS):
+    if places_a_queen and (branches or in_loops & LISTS_ALL or any(map(keeps_a_stack, loops))):
         return "whole"
     own = {"propagate", "all", "any", *(function.name for function in functions)}
     checks_its_guesses = places_a_queen and in_loops & own
