@@ -3,6 +3,7 @@
 from functools import cached_property, partial
 
 from holy_queens.grader.course.settings import Marking
+from holy_queens.grader.marking.code import Code, Part, defined_by
 from holy_queens.grader.marking.findings import Account, Finding, Slip
 from holy_queens.grader.marking.marker import BY_THE_CHECKS
 from holy_queens.grader.marking.messages import HINTS, REASONS, TELLING
@@ -27,6 +28,10 @@ NOT_ANSWERED = "not answered"
 
 def tests_of(question: str, plan: Plan, judge: NotebookJudge) -> Plan:
     return [c for c in plan if c.check and judge.master.check(c.check).question == question]
+
+
+def names_defined_in(parts: list[Part]) -> set[str]:
+    return {name for part in parts for name in defined_by(part.tree)}
 
 
 class ModelCases:
@@ -93,12 +98,14 @@ class PlainMarker:
             return ""
         other = self.unmended[min(used)]
         model = self.cases.model_plan
-        right = answer_in(model, tests_of(other, model, self.judge)).statements
-        code = "\n".join(s.source for s in right if s.is_import or s.origin == "own")
+        right = answer_in(model, tests_of(other, model, self.judge))
+        own = Code(answer_in(self.plan, tests)).reached_by(names, tuple(used))
+        if names_defined_in(own) & names_defined_in(Code(right).parts):
+            return ""  # the model's code would replace this question's too
+        code = "\n".join(s.source for s in right.statements if s.is_import or s.origin == "own")
         plan, at = list(self.plan), self.plan.index(tests[0])
         plan[at] = plan[at]._replace(source=f"{code}\n{plan[at].source}")
-        is_own_code_kept = not any(s.binds & ({*names} - used) for s in right)
-        return other if is_own_code_kept and self.passes(question, [], plan) else ""
+        return other if self.passes(question, [], plan) else ""
 
     def losses_in(
         self, question: str, verdicts: dict[str, Verdict] | None = None
