@@ -123,7 +123,7 @@ ABOUT = {
     "go on a *": "squares",
     "dead end": "copy none",
     "neither true nor false": "deeper",
-    "get back to the first caller": "deeper",
+    "get back to the first caller": "deeper base",
     "smaller than your own": "guess deeper",
     "no other attacks her": "propagate",
     "every guess has failed": "none",

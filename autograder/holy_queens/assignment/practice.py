@@ -17,7 +17,7 @@ from .search_cases import at_the_edge, tight
 # master may start with either of the first two.
 NEXT_SQUARE = ["..*", "Q.", "*Q.*", "Q.**", "**Q."]
 TO_THE_EDGE = ["..*", "Q.", "Q....", "*Q...", "***Q.", "Q......"]
-TO_A_WALL = [*TO_THE_EDGE, "Q.#..", "Q#.#.", "Q*..#", "*Q.*.", "Q.#.#.", "#Q..#"]
+TO_A_WALL = [*TO_THE_EDGE, "Q.#..", "Q...#.", "Q#.#.", "Q*..#", "*Q.*.", "Q.#.#.", "#Q..#"]
 STEPS = {"Q.": NEXT_SQUARE, "*Q.*": NEXT_SQUARE, "Q....": TO_THE_EDGE, "Q*.#..": TO_A_WALL}
 
 

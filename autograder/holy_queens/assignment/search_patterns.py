@@ -15,7 +15,7 @@ from holy_queens.puzzle.rules import (
 )
 
 from .calls import Call
-from .faults import LABELS, NONE_HINT, Diagnosis, as_meant, changed, pattern_in, size_of
+from .faults import LABELS, Diagnosis, as_meant, changed, pattern_in, size_of
 
 STATE = Diagnosis(
     "one call affects the next",
@@ -207,13 +207,14 @@ class SearchPatterns:
             halved = Diagnosis("the target shrinks with each guess", hint, "slip")
             self.take(halved, lambda trial: shows(trial) or is_missed(trial))
         elif finds_boards and all(map(is_short, wrong)) and not all(map(is_missed, wrong)):
-            diagnosis = Diagnosis("a board where there is none", NONE_HINT, "misconception")
+            hint = "It returns a board with too few queens where none exists. From which line?"
+            diagnosis = Diagnosis("a board where there is none", hint, "misconception")
             self.take(diagnosis, lambda trial: shows(trial) and not is_missed(trial))
         elif not finds_boards:
             hint = "When a deeper call finds a solution, which board does your code hand back?"
             weight = "misconception"
             if not all(trial.case.expected for trial in wrong):
-                hint = "It returns a board even where none exists. When should it return one?"
+                hint = "It returns unfinished boards, even where none exists. When is a board done?"
                 weight = ""
             if self.patterns and self.patterns[0].trial.outcome.cause == "truth":
                 weight = weight and "slip"  # most of it is charged with the form
@@ -242,12 +243,12 @@ def explain_missed(missed: list[Trial], solved: list[Trial]) -> "Diagnosis | Non
         return len("".join(trial.call.given))
 
     if not solved:
-        hint = "How does your search notice that it has enough queens, and hand that board back?"
+        hint = "It never returns a board. What does it return once there are enough queens?"
         return Diagnosis("never finds a board", hint)
     if all(trial.call.to_add == 0 for trial in solved):
         hint = (
-            "Your search is right when no queen is to be added. Does it go on to make a guess, and "
-            "does a board that a deeper call finds get back to the first caller?"
+            "Your search is right only when no queen is to be added. After a guess, does the next "
+            "call see that it has enough queens, and does its board get back to the first caller?"
         )
         return Diagnosis("never adds a queen", hint)
     if all(trial.call.steps and squares(trial) > LARGEST_TRAP for trial in missed):

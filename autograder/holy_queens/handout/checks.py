@@ -45,7 +45,7 @@ def try_at_home(case: Case, runner: InProcess) -> tuple[Trial, str]:
     outcome = runner.attempt(case.call, Deadline(SECONDS_IF_SMALL if is_quick else SECONDS))
     if outcome.kind == "unfinished":
         outcome = outcome._replace(kind="limit", cause="endless", detail=LIMITS["endless"])
-        if case.call.method == "search" and (survey := practise(runner, "search")):
+        if not is_quick and (survey := practise(runner, "search")):
             in_no_loop = outcome._replace(line=0, code="")
             return case.tried(in_no_loop), hint_if_slow(survey, runner)
     trial = case.tried(outcome)

@@ -57,6 +57,8 @@ def singled_out(trials: list[Trial], runner: InProcess) -> "Pattern | None":
         return runner.attempt(call, Deadline(SECONDS_IF_SMALL))
 
     patterns = patterns_in(trials, ask)
+    if len(patterns) == 1 and patterns[0].weight:
+        return patterns[0]
     if len(patterns) > 1 and not all(pattern.weight for pattern in patterns):
         return None
     shown = [p for p in patterns if p.shows and p.shows(trials[-1])]

@@ -29,9 +29,10 @@ def on_step(number, old, new):
         (on_step(1, "col + 1", "col - 1"), "you left it empty"),
         (on_step(2, "num_cols", "num_rows"), "number of rows"),
         (on_step(3, "break", "pass"), "meets a wall"),
+        ((on_step(2, "", "")[0], "propagate 3"), "meets a wall"),
         ((edited(("== total_num_queens", "<= total_num_queens")), "search 2"), "none exists"),
     ],
-    ids=["to the left", "rows for columns", "past the wall", "<="],
+    ids=["to the left", "rows for columns", "past the wall", "over the wall", "<="],
 )
 def test_the_mistake_that_a_step_is_there_for_is_caught(answer, words):
     code, step = answer
