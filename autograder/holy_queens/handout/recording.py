@@ -150,6 +150,8 @@ class Story:
         if len(new) > 1 or not self.queens <= sighting.queens or (new and self.is_found):
             return False
         for square in new:
+            if self.undoing and self.undoing not in sighting.queens:  # it was taken back just now
+                self.moves[-1] = taken_back(self.undoing, self.moves[self.path[-1][1]].rows)
             self.undoing = None
             self.path.append((sighting.frame, len(self.moves), square))
             title = f"Guess: a queen at {name_square(square)}."
