@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from holy_queens.handout.editor import BoardEditor
-from holy_queens.handout.reloading import WAITING, current_cell, current_message
+from holy_queens.handout.reloading import current_message, editor_to_resume
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.oracle import propagated
 from holy_queens.puzzle.rules import Rows, added_queens, as_rows, count_queens, queens_on, rows_of
@@ -133,6 +133,6 @@ class Explorer:
 
 def explore_board(board: Any, time_limit: float = 10) -> Any:
     """An editor whose buttons ask the solver, for up to `time_limit` seconds at a time."""
-    if editor := WAITING.pop(current_cell(), None):
+    if editor := editor_to_resume(as_rows(board)):
         return editor.resume()
     return Explorer(as_rows(board), time_limit).view

@@ -21,7 +21,14 @@ from holy_queens.puzzle.svg import MARGIN, board_svg
 from .checks import being_graded
 from .deadline import Deadline
 from .hints import SECONDS_IF_SMALL
-from .reloading import WAITING, current_cell, current_page, run_again
+from .reloading import (
+    EDITORS,
+    current_cell,
+    current_code,
+    current_page,
+    editor_to_resume,
+    run_again,
+)
 from .widgets import (
     GO_ON,
     PIXELS,
@@ -100,10 +107,11 @@ class BoardEditor:
         self.size = (len(rows), len(rows[0]))
         self.history: list[tuple[Rows, tuple[int, int]]] = []
         self.buttons: dict[Square, Any] = {}
-        self.page, self.cell = current_page(), current_cell()
+        self.page, self.code = current_page(), current_code()
+        EDITORS[current_cell(), rows] = self
         self.message, self.notice = w.HTML(), w.HTML()
         self.body = w.VBox([self.make_controls(), self.make_board()])
-        self.view = w.VBox([self.notice, self.message, self.body])
+        self.view = w.VBox([self.message, self.body, self.notice])
         self.outer = self.view  # what its cell shows
         self.lay_out()
 
@@ -201,11 +209,12 @@ class BoardEditor:
         self.shown = panel
         self.still.show(panel, self.rows)
         if current_page() != self.page:
-            WAITING[self.cell], self.notice.value = self, run_again(self.cell)
+            self.notice.value = run_again(self.code)
 
     def resume(self) -> Any:
         """In a new run of its cell."""
-        self.page, self.notice.value, self.still.handle = current_page(), "", None
+        self.page, self.code = current_page(), current_code()
+        self.notice.value, self.still.handle = "", None
         self.still.show(self.shown, self.rows)
         return self.outer
 
@@ -228,7 +237,7 @@ def edit_board(cls: Any, given: Any) -> Any:
     if being_graded():
         return None
     rows = as_rows(given)
-    if editor := WAITING.pop(current_cell(), None):
+    if editor := editor_to_resume(rows):
         editor.mark = mark
         return editor.resume()
     if has_widgets():
