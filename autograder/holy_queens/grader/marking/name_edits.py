@@ -1,6 +1,7 @@
 """Small edits of names and calls. Each function gives those of one kind for one node."""
 
 import ast
+import builtins
 import difflib
 import itertools
 from collections.abc import Iterator
@@ -34,6 +35,7 @@ def unknown_names(node: ast.AST, scope: Scope) -> Iterator[Edit]:
         case ast.Name(name) if scope.is_unknown(name) and name not in MODULES:
             options = [*scope.known, *scope.variables, *(f"self.{member}" for member in members)]
             options += ["None", "True", "False", "range", "len", "self"]
+            options += difflib.get_close_matches(name, dir(builtins), 1, 0.85)
             options += [f"np.{name}"] if hasattr(np, name) else []
             yield from (source.replace("name", node, other) for other in alike(name, options))
         case ast.Attribute(ast.Name("self"), name) if name not in members:
@@ -164,6 +166,6 @@ def any_names(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     match node:
         case ast.Attribute(ast.Name("self"), name) if name in scope.attributes:
             others = scope.variables
-        case ast.Name(name) if name in scope.variables:
+        case ast.Name(name) if name in scope.variables and not is_stored(node):
             others = scope.variables + [f"self.{attribute}" for attribute in scope.attributes]
     yield from (scope.source.replace("name", node, other) for other in others)

@@ -102,6 +102,15 @@ def has_odd_chain(answer: Answer) -> bool:
     return not all(any(chain <= way for way in ways) for chain in chains)
 
 
+def one_a_line(slips: list[Slip]) -> list[Slip]:
+    """Edits of the same line mend one slip."""
+    joined: dict[object, Slip] = {}
+    for slip in slips:
+        first = joined.get(slip.places)
+        joined[slip.places] = first._replace(diff=f"{first.diff}\n{slip.diff}") if first else slip
+    return list(joined.values())
+
+
 class PlainMender:
     def __init__(self, launcher: Launcher, folder: Contents) -> None:
         self.launcher, self.folder = launcher, folder
@@ -167,4 +176,8 @@ class PlainMender:
             for v in nearest.path()
             if v.step
         ]
-        return Mend(slips, with_edits(plan, answer, nearest.answer)) if nearest.is_right else None
+        return (
+            Mend(one_a_line(slips), with_edits(plan, answer, nearest.answer))
+            if nearest.is_right
+            else None
+        )
