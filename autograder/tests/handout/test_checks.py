@@ -58,8 +58,7 @@ def test_nonsense_fails_a_visible_check_and_is_not_told_that_one_rule_is_wrong(n
 
 def test_the_frame_that_we_put_round_a_board_is_not_blamed_for_missed_squares():
     messages = "\n".join(failures(answer("several/m28"), "propagate"))
-    assert "square is on the board" in messages
-    assert "Without walls" not in messages
+    assert "IndexError" in messages and "Without walls" not in messages
 
 
 @pytest.mark.parametrize(
