@@ -165,7 +165,9 @@ class Finder:
             _, statement, edit, _ = after.version.step
             answer = before.version.answer
             slip = slip_between(edit.kind, answer, after.version.answer, statement)
-            marks: list[object] = [place[:2] for place in slip.places if place.role == "faulty"]
+            lines = [place[:2] for place in slip.places if place.role == "faulty"]
+            # What is more than a slip is never absorbed by a slip on its line.
+            marks: list[object] = [(line, weight_of(slip)) for line in lines]
             marks += [(edit.kind, edit.habit)] if edit.habit else []
             at = next((seen[mark] for mark in marks if mark in seen), len(findings))
             seen |= dict.fromkeys(marks, at)

@@ -168,6 +168,11 @@ def test_a_wrong_edit_of_ours_is_not_charged(assess, case):
     assert (marked(assessment), sorted(faulty_lines(assessment))) == (40, list(edits))
 
 
+def test_a_misconception_inside_a_misplaced_block_is_charged_too(assess):
+    edits = {40: ("    if", "if"), 42: (".copy()", "")}
+    assert marked(assess(on_lines("a28", edits))) == 37
+
+
 def test_a_helpers_syntax_error_is_charged_to_the_method_that_uses_it(assess):
     assessment = assess(on_lines(*TWO_SLIPS["a helper and its caller do not parse"]))
     assert marked(assessment, "propagate") == 25
