@@ -86,7 +86,8 @@ def test_nothing_of_a_hidden_test_is_shown_even_if_the_answer_passes_it_on(asses
     keeps += "    if x > 1: raise ValueError(x)\n    return x"
     assessment = assess(same=keeps, last="z = 1\nprint(seen)")
     [mistake] = assessment.mistakes
-    assert (mistake.fact, mistake.places[0].line) == ("A hidden test fails with ValueError.", 4)
+    fact = "A hidden test fails with ValueError. The cause: a slip in one line."
+    assert (mistake.fact, mistake.places[0].line) == (fact, 4)
     shown = repr(assessment.executed["lab"].for_student)
     assert "[1]\\n" in shown and "8675309" not in shown
     assert "8675309" not in repr(mistake)
