@@ -25,9 +25,10 @@ explore: .venv/product
 
 benchmark: .venv/tools browser
 	$(BIN)/python autograder/benchmarks/grading.py
-	$(BIN)/python autograder/benchmarks/other_assignments.py --peer 10 --scale
+	$(BIN)/python autograder/benchmarks/other_assignments.py --peer 8 --scale
 	$(BIN)/python autograder/benchmarks/marking.py
 	$(BIN)/python autograder/benchmarks/boards.py
+	$(BIN)/python autograder/benchmarks/hints.py
 	$(BIN)/python autograder/benchmarks/solver.py
 	$(BIN)/python autograder/benchmarks/editor.py
 	$(BIN)/python autograder/benchmarks/desk.py
