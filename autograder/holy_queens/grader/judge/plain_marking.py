@@ -3,7 +3,7 @@
 from functools import cached_property, partial
 
 from holy_queens.grader.course.settings import Marking
-from holy_queens.grader.marking.code import Code, Part, defined_by
+from holy_queens.grader.marking.code import Code, names_defined_in
 from holy_queens.grader.marking.findings import Account, Finding, Slip
 from holy_queens.grader.marking.marker import BY_THE_CHECKS
 from holy_queens.grader.marking.messages import HINTS, REASONS, TELLING
@@ -28,10 +28,6 @@ NOT_ANSWERED = "not answered"
 
 def tests_of(question: str, plan: Plan, judge: NotebookJudge) -> Plan:
     return [c for c in plan if c.check and judge.master.check(c.check).question == question]
-
-
-def names_defined_in(parts: list[Part]) -> set[str]:
-    return {name for part in parts for name in defined_by(part.tree)}
 
 
 class ModelCases:

@@ -58,6 +58,10 @@ def defined_by(tree: ast.stmt) -> set[str]:
     return {name for target in getattr(tree, "targets", []) for name in names_in(target)}
 
 
+def names_defined_in(parts: list[Part]) -> set[str]:
+    return {name for part in parts for name in defined_by(part.tree)}
+
+
 def is_docstring(node: ast.AST) -> bool:
     match node:
         case ast.Expr(ast.Constant(str())):

@@ -9,7 +9,7 @@ from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Doubt, Mistake, Verdict
 from holy_queens.grader.sandbox.trial import Trial
 
-from .code import Code, defined_by
+from .code import Code, names_defined_in
 from .finder import Finder
 from .findings import Account, Finding
 from .hard_coding import is_hard_coded
@@ -191,7 +191,7 @@ class Marker:
             )
         code, others = Code(version), self.assignment.others_than(name)
         reached = [
-            {n for part in code.reached_from(other, others) for n in defined_by(part.tree)}
+            names_defined_in(code.reached_from(other, others))
             for other in (name, *(n for n in question.builds_on if n in self.unmended))
         ]
         if len(reached) > 1 and (shared := set.intersection(*reached) - {"__init__"}):

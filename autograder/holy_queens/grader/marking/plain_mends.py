@@ -171,13 +171,11 @@ class PlainMender:
             nearest = Mender(probe, task, trials, confirm).nearest()
         finally:
             probe.session.stop()
+        if not nearest.is_right:
+            return None
         slips = [
             slip_between(v.step.edit.kind, v.step.parent.answer, v.answer, v.step.statement)
             for v in nearest.path()
             if v.step
         ]
-        return (
-            Mend(one_a_line(slips), with_edits(plan, answer, nearest.answer))
-            if nearest.is_right
-            else None
-        )
+        return Mend(one_a_line(slips), with_edits(plan, answer, nearest.answer))
