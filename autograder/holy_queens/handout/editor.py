@@ -111,7 +111,7 @@ class BoardEditor:
         EDITORS[current_cell(), rows] = self
         self.message, self.notice = w.HTML(), w.HTML()
         self.body = w.VBox([self.make_controls(), self.make_board()])
-        self.view = w.VBox([self.message, self.body, self.notice])
+        self.view = w.VBox([w.HBox([self.message, self.notice]), self.body])
         self.outer = self.view  # what its cell shows
         self.lay_out()
 

@@ -28,9 +28,9 @@ setTimeout(() => {
 }, 600);
 """
 RUN_AGAIN = """<style>
-.holy-queens-reloaded { display: none; } .jp-Cell .holy-queens-reloaded { display: block; }
+.holy-queens-reloaded { display: none; } .jp-Cell .holy-queens-reloaded { display: inline; }
 </style><b class="holy-queens-reloaded">
-The page was reloaded. Run this cell again before you save. The board stays as it is.</b>"""
+Before you save, run this cell again. The board stays.</b>"""
 
 
 def current_message() -> dict[str, Any]:
