@@ -14,9 +14,9 @@ CHECKS = {name: checks for name, _, checks in STEPS}
 
 @pytest.mark.parametrize(("name", "code", "checks"), STEPS, ids=[step[0] for step in STEPS])
 def test_no_edit_gets_a_false_hint(name, code, checks):
-    found = list(told(code, checks, most=1))
-    false = [(line, hint) for parts, line, hint in found if hint and not is_true(hint, parts)]
-    assert found and not false
+    found = told(code, checks, most=99 if name == "propagate 1" else 1)  # step 1 has few edits
+    hints = [(line, hint, parts) for parts, line, hint in found if hint]
+    assert hints and [(line, hint) for line, hint, parts in hints if not is_true(hint, parts)] == []
 
 
 def on_step(number, old, new):
