@@ -11,9 +11,10 @@ from holy_queens.grader.course.source_folder import TESTS_ONLY
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import save_state
 from holy_queens.grader.gradebook.attempts import assess_class
+from holy_queens.grader.gradebook.deadlines import read_policy, save_policy
 from holy_queens.grader.gradebook.enrolled import Enrolled
-from holy_queens.grader.gradebook.lateness import read_policy, save_policy
 from holy_queens.grader.gradebook.registry import is_in_line
+from holy_queens.grader.gradebook.roll import call_the_roll
 from holy_queens.grader.gradebook.strays import strays_in
 from holy_queens.grader.judge.batch import Batch
 from holy_queens.grader.report import terminal
@@ -28,7 +29,7 @@ from holy_queens.grader.sites.incoming import finish_filing
 from holy_queens.grader.sites.intake import Intake
 from holy_queens.grader.sites.roster import choose_roster, remember_roster
 
-from .publish import LAST_RUN, call_the_roll, publish
+from .publish import LAST_RUN, publish
 from .release import catch_up
 from .release_checks import clock_warnings
 from .upgrade import opened

@@ -10,17 +10,15 @@ from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.gradebook.attempts import assess_class
 from holy_queens.grader.gradebook.autograded import write_autograded
+from holy_queens.grader.gradebook.deadlines import read_policy
 from holy_queens.grader.gradebook.history import History
-from holy_queens.grader.gradebook.lateness import Policy, read_policy
 from holy_queens.grader.gradebook.recording import record
 from holy_queens.grader.gradebook.registry import is_in_line
-from holy_queens.grader.gradebook.roll import Roll
+from holy_queens.grader.gradebook.roll import Roll, call_the_roll
 from holy_queens.grader.report.known import known_answers
 from holy_queens.grader.report.outputs import write_outputs
 from holy_queens.grader.report.own_files import keep_others_files, note_finished_run
 from holy_queens.grader.results import Assessment, ClassResults
-from holy_queens.grader.sites import canvas
-from holy_queens.grader.sites.receipts import all_receipts
 from holy_queens.grader.sites.roster import Roster, choose_roster
 
 LAST_RUN = "last_run.json"  # what `grade` had to say, which the desk repeats
@@ -32,20 +30,6 @@ class Published(NamedTuple):
     roll: Roll
     graded: ClassResults
     decisions: int  # the number of the journal's entries that it takes into account
-
-
-def call_the_roll(
-    course: Course, roster: Roster | None, policy: Policy
-) -> tuple[Roll, Roster | None]:
-    """Also gives the roster, if it can be used."""
-    receipts = all_receipts(course)
-    if any(
-        r.site == canvas.NAME and not r.name and not (r.site_id or s).isdigit()
-        for s, r in receipts.items()
-    ):
-        course.warnings.append(canvas.ANONYMOUS)
-        roster = None
-    return Roll(course, receipts, roster, policy), roster
 
 
 def publish(

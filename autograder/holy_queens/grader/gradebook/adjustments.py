@@ -12,13 +12,12 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.parts import Part
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode
+from holy_queens.grader.grades.lateness import Policy
 from holy_queens.grader.numbers import read_number
 from holy_queens.grader.results import WHOLE_FILE, Ruling, points
 from holy_queens.grader.sites.roster import LARGEST_ROSTER
 from holy_queens.grader.sites.site import Sheet, fold, group_key
 from holy_queens.grader.sites.table import sheets_in
-
-from .lateness import Policy
 
 COLUMNS = ("student", "question", "group", "due", "handed_in", "add", "score", "reason")
 OTHER_NAMES = {"studentid": "student", "id": "student", "name": "student"}

@@ -7,10 +7,10 @@ from datetime import datetime
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.grades.lateness import Policy
 from holy_queens.grader.results import Assessment, Result
 
 from .database import EPOCH, find_notebook, insert, stored
-from .lateness import Policy
 from .scores import CellMarks, fill_in_scores
 
 Manual = dict[str, object]  # what a person entered, by a phrase that names it

@@ -9,10 +9,10 @@ from holy_queens.grader.times import show_time
 
 from .attempts import MARKED_LATE
 from .database import stored, transaction
+from .deadlines import WRITTEN
 from .decisions import Decisions
 from .flags import sort_flags
 from .history import History
-from .lateness import WRITTEN
 from .marks import Gradebook, Manual
 from .roll import Roll
 

@@ -4,11 +4,13 @@ from collections import defaultdict
 from datetime import date, datetime, time
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.grades.lateness import Policy
 from holy_queens.grader.results import Result
+from holy_queens.grader.sites import canvas
 from holy_queens.grader.sites.directory import Directory
 from holy_queens.grader.sites.download import folder_name
 from holy_queens.grader.sites.match import Matching, full_name, match, name_keys, row_id
-from holy_queens.grader.sites.receipts import Receipt
+from holy_queens.grader.sites.receipts import Receipt, all_receipts
 from holy_queens.grader.sites.roster import Roster
 from holy_queens.grader.sites.site import Row, fold, group_key
 from holy_queens.grader.sites.upload import left_alone
@@ -16,7 +18,6 @@ from holy_queens.grader.times import site_time
 
 from .adjustments import Adjustment, gather, read_decisions
 from .enrolled import Enrolled
-from .lateness import Policy
 from .typed_times import TypedTimes
 
 CANVAS_GROUPS = (
@@ -159,3 +160,17 @@ class Roll:
         if not when and student in self.rows and receipt is self.receipts[student]:
             return self.site_time(student, self.rows[student].handed_in)
         return when
+
+
+def call_the_roll(
+    course: Course, roster: Roster | None, policy: Policy
+) -> tuple[Roll, Roster | None]:
+    """Also gives the roster, if it can be used."""
+    receipts = all_receipts(course)
+    if any(
+        r.site == canvas.NAME and not r.name and not (r.site_id or s).isdigit()
+        for s, r in receipts.items()
+    ):
+        course.warnings.append(canvas.ANONYMOUS)
+        roster = None
+    return Roll(course, receipts, roster, policy), roster

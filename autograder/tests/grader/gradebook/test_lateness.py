@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from nbgrader.api import Gradebook
 
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.gradebook.lateness import Policy
+from holy_queens.grader.grades.lateness import Policy
 from holy_queens.grader.results import Assessment, Result
 from holy_queens.grader.times import read_time
 from support import (
