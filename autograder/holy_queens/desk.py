@@ -10,10 +10,8 @@ from jupyter_server.extension.application import ExtensionApp
 from traitlets import Unicode
 
 from holy_queens.assignment.exercise import HOLY_QUEENS
-from holy_queens.grader.commands.upgrade import format_of, opened
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.desk.handlers import HOME, PAGES, Desk
-from holy_queens.grader.files import FORMAT
 
 
 class MarkingDesk(ExtensionApp):
@@ -28,9 +26,6 @@ class MarkingDesk(ExtensionApp):
     def initialize_handlers(self) -> None:
         root = Path(self.course).expanduser().resolve()
         course = Course(root, HOLY_QUEENS)
-        if format_of(course) != FORMAT:
-            with opened(course):
-                pass
         self.desk = Desk(lambda name: Course.at(root, HOLY_QUEENS, name), course.assignments)
         handlers: Any = self.handlers
         for page, handler in PAGES.items():

@@ -181,7 +181,8 @@ def exported(course):
     with Gradebook(f"sqlite:///{course.gradebook}") as book:
         CsvExportPlugin(to=str(course.root / "export.csv")).export(book)
     with (course.root / "export.csv").open() as file:
-        return {row["student_id"]: f"{float(row['score']):g}" for row in csv.DictReader(file)}
+        rows = [row for row in csv.DictReader(file) if row["assignment"] == course.name]
+    return {row["student_id"]: f"{float(row['score']):g}" for row in rows}
 
 
 def edit_master(course, change):

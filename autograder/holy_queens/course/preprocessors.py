@@ -83,7 +83,7 @@ def make_room_in_gradebook(job: dict[str, str]) -> None:
     """Once work is graded, nbgrader refuses a changed list of cells, and deletes the handout."""
     course, gradebook = our_course(job), Path(job["db_url"].removeprefix("sqlite:///"))
     is_real = course and gradebook.resolve() == course.gradebook.resolve()
-    if course and is_real and course.state("history.json").exists():
+    if course and is_real and course.students():
         with opened(course) as course:
             if not is_in_line(course, read_master(course)):
                 catch_up(course)

@@ -115,7 +115,6 @@ class Assessment:
     markup: list[str] = field(default_factory=list)  # the listing's lines as HTML
     fingerprints: list[int] = field(default_factory=list)  # of the listing, to find alike answers
     digest: str = ""  # changes when the answer does
-    digests: dict[str, str] = field(default_factory=dict)  # likewise, for each notebook
     seconds: float = 0  # of CPU in the student's own code
     is_certain: bool = True  # False if another run, or another machine, might give more
 
@@ -148,20 +147,6 @@ class Assessment:
 WHOLE_FILE = "all"  # in place of a question, for the flags that are about none
 
 
-class Ruling(NamedTuple):
-    """A person's decision on one question, on a part of one, or on the whole file."""
-
-    question: str
-    score: float | None  # None if the score stands
-    reason: str
-    file: str
-    cells: tuple[str, ...] = ()  # the checks that it covers
-
-    @property
-    def name(self) -> str:
-        return f"decision on {self.question} in {self.file}"
-
-
 @dataclass
 class Result:
     """One student's row: the assessment, with manual marks and lateness."""
@@ -173,17 +158,20 @@ class Result:
     scores: dict[str, float] = field(default_factory=dict)  # by check, with credit and manual marks
     credit_back: float = 0  # the part of the scores that marking gave back
     by_hand: list[str] = field(default_factory=list)  # the checks whose score a person changed
-    comments: dict[str, str] = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)  # by cell, with items and reasons
     unmarked: list[str] = field(default_factory=list)  # the checks that a person has yet to mark
-    stale: list[str] = field(default_factory=list)  # the parts whose mark is of an earlier answer
+    has_stale_marks: bool = False  # which were given to an earlier answer
     days_late: int = 0
     late_penalty: float = 0
     added: float = 0  # by adjustments
     set_score: float | None = None  # by an adjustment; it stands whatever else holds
     reasons: list[str] = field(default_factory=list)  # of the adjustments
-    rulings: list[Ruling] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)  # the flags that a ruling can clear
-    settled: list[Doubt] = field(default_factory=list)  # those that one has cleared
+    group_reasons: list[str] = field(default_factory=list)  # those that every member may read
+    decided: list[str] = field(default_factory=list)  # for the report, what people have settled
+    doubts: list[Doubt] = field(
+        default_factory=list
+    )  # the flags on the answer, which a decision clears
+    settled: list[str] = field(default_factory=list)  # those that one has cleared
     aliases: list[str] = field(default_factory=list)  # the student's other ids
     group: str = ""
     shares: str = ""  # the partner whose submission counts for this student
@@ -195,14 +183,6 @@ class Result:
     @property
     def is_assessed(self) -> bool:
         return self.assessment is not None and not self.assessment.unreadable
-
-    @property
-    def decided(self) -> list[Ruling]:
-        """Those that set the score of some checks."""
-        return [ruling for ruling in self.rulings if ruling.score is not None and ruling.cells]
-
-    def is_decided(self, check: str) -> bool:
-        return any(check in ruling.cells for ruling in self.decided)
 
     @property
     def status(self) -> str:
@@ -234,10 +214,7 @@ class Result:
 
     @property
     def remarks(self) -> list[str]:
-        on_parts = (" ".join(ruling.reason.split()) for ruling in self.rulings if ruling.reason)
-        return list(
-            dict.fromkeys([*self.flags, *self.routine, *self.reasons, *on_parts, *self.notes])
-        )
+        return list(dict.fromkeys([*self.flags, *self.routine, *self.reasons, *self.notes]))
 
     @property
     def note(self) -> str:

@@ -1,14 +1,9 @@
 """A run that stops at any write, and is started again, ends as if it had not stopped."""
 
-import contextlib
-import itertools
-import os
 import shutil
-import sqlite3
-
-import pytest
 
 from holy_queens.grader.commands import grade as grade_module
+from stopping import stopping_at
 from support import (
     REFERENCE,
     answer,
@@ -28,37 +23,6 @@ from support import (
 def download(path, day, code):
     files = {f"HW_a_attempt_2026-03-0{day}-10-00-00_x.py": code, f"notes {day}.txt": "Whose?"}
     return write(path, files)
-
-
-@contextlib.contextmanager
-def stopping_at(number):
-    """At that write of a file, removal of one, or commit to the gradebook."""
-    writes = itertools.count(1)
-
-    def stop():
-        if next(writes) == number:
-            raise KeyboardInterrupt
-
-    def stoppable(work):
-        def maybe(path, *arguments, **options):
-            if options or os.path.exists(path):
-                stop()
-            return work(path, *arguments, **options)
-
-        return maybe
-
-    class Connection(sqlite3.Connection):
-        def __exit__(self, *error):
-            if self.total_changes:
-                stop()
-            return super().__exit__(*error)
-
-    connect = sqlite3.connect
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(os, "replace", stoppable(os.replace))
-        patch.setattr(os, "unlink", stoppable(os.unlink))
-        patch.setattr(sqlite3, "connect", lambda *a, **k: connect(*a, **k, factory=Connection))
-        yield
 
 
 def outcome(course):

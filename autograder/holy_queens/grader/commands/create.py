@@ -9,6 +9,7 @@ from pathlib import Path
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.course import config
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.rubric import rename_cells
 from holy_queens.grader.course.settings import NAME, has_our_settings, write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import write_whole
@@ -59,6 +60,8 @@ def create_course(
             if not path.exists():
                 write_whole(path, content)
         upgrade(course)
+        if old:
+            rename_cells(course, old.name, course.name)
         release(course, with_checks=bool(old or added))
     if added:
         course.warnings.insert(0, "\n    ".join([f"Added to {config.NAME}:", *added]))

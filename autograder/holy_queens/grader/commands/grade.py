@@ -9,10 +9,10 @@ from holy_queens.grader.course.handouts import copies_of, read_handed_out
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.course.source_folder import TESTS_ONLY
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import save_state
 from holy_queens.grader.gradebook.attempts import assess_class
 from holy_queens.grader.gradebook.deadlines import read_policy, save_policy
 from holy_queens.grader.gradebook.enrolled import Enrolled
+from holy_queens.grader.gradebook.history import read_last_run
 from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.grader.gradebook.roll import call_the_roll
 from holy_queens.grader.gradebook.strays import strays_in
@@ -29,7 +29,7 @@ from holy_queens.grader.sites.incoming import finish_filing
 from holy_queens.grader.sites.intake import Intake
 from holy_queens.grader.sites.roster import choose_roster, remember_roster
 
-from .publish import LAST_RUN, publish
+from .publish import publish
 from .release import catch_up
 from .release_checks import clock_warnings
 from .upgrade import opened
@@ -39,8 +39,8 @@ NOT_RELEASED = (
     "`{}` to bring the student's copy up to date."
 )
 GRADEBOOK_MISSING = (
-    "gradebook.db was missing, and is made anew. Manual marks and comments are restored as of the "
-    "last `grade`. Enter any later ones again."
+    "gradebook.db was missing, and is made anew. Manual marks and comments are restored, but for "
+    "any entered in formgrader since `grade` or the desk last ran."
 )
 OWN_STEPS = (
     "The course's settings add or remove these steps of `nbgrader autograde`: {}. `grade` takes "
@@ -113,7 +113,6 @@ def run(course: Course, source: Path | None, in_place: bool, options: Options) -
         source_text = (
             download.describe() if download else "The course's own submissions, graded again."
         )
-        save_state(course.state(LAST_RUN), (source_text, course.alerts))
         graded = publish(course, master, roll, roster, source_text).graded
     students = [submission.student_id for submission in download.submissions] if download else []
     for student in students if options.dry_run or len(students) == 1 else []:
@@ -155,6 +154,6 @@ def bring_into_line(course: Course, master: Master) -> None:
         return
     if course.gradebook.exists():
         course.warnings.append(NOT_RELEASED.format(course.command("release")))
-    elif course.state("history.json").exists():
+    elif read_last_run(course).scores:
         course.warnings.append(GRADEBOOK_MISSING)
     catch_up(course)

@@ -1,5 +1,6 @@
 """From assessments to the gradebook, the pages and the sheets. For `grade` and the desk."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,17 +12,20 @@ from holy_queens.grader.errors import Refusal
 from holy_queens.grader.gradebook.attempts import assess_class
 from holy_queens.grader.gradebook.autograded import write_autograded
 from holy_queens.grader.gradebook.deadlines import read_policy
-from holy_queens.grader.gradebook.history import History
-from holy_queens.grader.gradebook.recording import record
+from holy_queens.grader.gradebook.history import read_last_run
+from holy_queens.grader.gradebook.recording import Recorded, record
 from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.grader.gradebook.roll import Roll, call_the_roll
+from holy_queens.grader.grades.scoring import has_fallen
+from holy_queens.grader.report.feedback import remove_pages
 from holy_queens.grader.report.known import known_answers
 from holy_queens.grader.report.outputs import write_outputs
 from holy_queens.grader.report.own_files import keep_others_files, note_finished_run
 from holy_queens.grader.results import Assessment, ClassResults
 from holy_queens.grader.sites.roster import Roster, choose_roster
+from holy_queens.grader.store.database import open_store
 
-LAST_RUN = "last_run.json"  # what `grade` had to say, which the desk repeats
+from .upgrade import upgrade
 
 
 class Published(NamedTuple):
@@ -29,7 +33,7 @@ class Published(NamedTuple):
     master: Master
     roll: Roll
     graded: ClassResults
-    decisions: int  # the number of the journal's entries that it takes into account
+    recorded: Recorded
 
 
 def publish(
@@ -37,23 +41,48 @@ def publish(
     master: Master,
     roll: Roll,
     roster: Roster | None,
-    source: str,
+    source: str = "",
     before: Published | None = None,
 ) -> Published:
-    """`source` says what was graded. What has not changed since `before` is not written again."""
-    history = History(course, master)
-    decisions = record(course, master, roll, history)
-    old = before.roll.results if before and before.course.settings == course.settings else {}
-    unchanged = {student for student, result in roll.results.items() if old.get(student) == result}
+    """`source` says what `grade` has graded. Without it, the report repeats the last run's words.
+
+    What has not changed since `before` is not written again.
+    """
+    run = read_last_run(course)
+    before = before if before and before.course.settings == course.settings else None
+    recorded = record(course, master, roll, run, before and before.recorded)
+    # Later steps add flags, which are no part of what was recorded.
+    roll.results = {s: replace(r, flags=list(r.flags)) for s, r in recorded.results.items()}
+    results, scheme = list(roll.results.values()), recorded.scorer.scheme
+    old = before.recorded.results if before else {}
+    unchanged = {student for student in roll.results if old.get(student) == roll.results[student]}
     for student, result in roll.results.items():
         is_there = result.is_assessed or course.autograded(student).exists()
         if result.assessment and is_there and not result.shares and student not in unchanged:
             write_autograded(course, master, result, result.assessment)
+    remove_pages(course, run.scores.keys() - {r.student_id for r in results if r.has_page})
+
+    if source:
+        run.source, run.alerts = source, course.alerts
+        moved = run.moved = list(run.moves(results, scheme))
+        run.note(results, scheme)
+        fallen = (r.student_id for r in results if has_fallen(r, run.earlier.get(r.student_id)))
+        run.earlier = {student: run.earlier[student] for student in fallen}
+    else:  # what markers decide at the desk is no surprise to them, so it is not listed
+        with open_store(course) as store:
+            newer = store.decisions(after=run.last_decision)
+        decided = {m for d in newer if d.source == "desk" for m in roll.partners_of(d.student)}
+        course.alerts.extend(run.alerts)
+        run.note([result for result in results if result.student_id in decided], scheme)
+        moved = run.moved + list(run.moves(results, scheme))
+    run.last_decision = recorded.last_decision
+
     known = known_answers(course, master, read_handed_out(course))
-    graded = write_outputs(course, master, roll, roster, source, history, known, unchanged)
-    history.save()
+    graded = write_outputs(course, master, roll, roster, run.source, moved, known, unchanged)
+    with open_store(course, writes=True) as store:
+        store.put(run)
     note_finished_run(course)
-    return Published(course, master, roll, graded, decisions)
+    return Published(course, master, roll, graded, recorded)
 
 
 def publish_again(course: Course, before: Published | None) -> Published:
@@ -69,14 +98,13 @@ def publish_again(course: Course, before: Published | None) -> Published:
         return found
 
     with course.writing():
+        upgrade(course)
         master = read_master(course)
         is_graded = course.recall("graded_with.json", str, "") == course.digest_of_master()
         if not (is_graded and is_in_line(course, master)):
             raise Refusal(f"{course.name} is not graded with its present master. {again}.")
-        source, alerts = course.recall(LAST_RUN, tuple[str, list[str]], ("", []))
-        course.alerts.extend(alerts)
         policy = read_policy(course, None, None, ())
         roll, roster = call_the_roll(course, choose_roster(course, None, "", ""), policy)
         assess_class(course, master, roll, as_last_graded)
         keep_others_files(course)
-        return publish(course, master, roll, roster, source, before)
+        return publish(course, master, roll, roster, before=before)

@@ -1,4 +1,4 @@
-"""The one place that knows what earlier releases stored. It also opens a course that lost state.
+"""Opening a course. Only this and the files named like it know what earlier releases stored.
 
 Each step can be repeated, so a course whose upgrade was stopped is upgraded again.
 """
@@ -9,18 +9,19 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
 
 import msgspec
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.settings import has_our_settings, plain, read_toml, write_settings
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import FORMAT, Damaged, digest, load_state, save_state
+from holy_queens.grader.files import FORMAT, digest, load_state, save_state
 from holy_queens.grader.gradebook.database import find_notebook, transaction
-from holy_queens.grader.notebook.document import read_cells
+from holy_queens.grader.gradebook.history import read_last_run
 from holy_queens.grader.report.own_files import OUTPUTS, WRITTEN, is_export
 from holy_queens.grader.times import local_region, spell
+
+from .upgrade_state import upgrade_state
 
 CREDIT = "holy_queens_credit"  # what each field held after the last run, and whether that was ours
 UPGRADED = (
@@ -28,9 +29,10 @@ UPGRADED = (
     "mistake only once, set credit_back = true there."
 )
 STATE_MISSING = (
-    "The hidden folder .holy-queens is missing or empty, as after `cp -r course/* new/`. It held "
-    "the roster, what each download said of its students, and the last run's scores. Copy it over, "
-    "or give the download and --roster again."
+    "The hidden folder .holy-queens is missing or has lost course.db, as after `cp -r course/* "
+    "new/`. It held the desk's decisions, the roster and what each download said of its students. "
+    "Marks on questions are taken from the gradebook, as typed scores. Copy the folder over, or "
+    "give the download and --roster again, and set anew any final score that was set at the desk."
 )
 
 
@@ -65,25 +67,24 @@ def opened(course: Course, gives_deadline: bool = False) -> Iterator[Course]:
 
 
 def upgrade(course: Course, gives_deadline: bool = False) -> None:
-    """All of the course is upgraded, whichever of its assignments is named."""
+    """The course as a whole, and then the state of the assignment that is named."""
     if (stored := format_of(course)) > FORMAT:
         raise Refusal(f"{course.root} comes from a newer holy-queens. Upgrade this one.")
-    if was_graded(course) and not course.state("history.json").exists():
-        course.warnings.append(STATE_MISSING)
     main = replace(course, assignment=course.exercise or course.assignment)
-    is_due = stored < FORMAT or not course.exercise
+    is_due = stored < 2 or not course.exercise
     if is_due and main.master.exists() and not has_our_settings(course.settings_file):
         make_settings(main, gives_deadline)
-    if stored < FORMAT:
+    if stored < 2:
         drop_own_cells(course)
         if course.gradebook.exists():
             with transaction(course.gradebook) as db:
                 move_old_credit(db, replace(main).settings.marking.credit_back)
         note_own_files(main)
-        name_retired_marks(main)
         name_review_pages(main)
-        watch_for_falls(course)
-        save_state(course.format_file, None)
+    save_state(course.format_file, None)
+    upgrade_state(replace(course))
+    if was_graded(course) and not read_last_run(course).scores:
+        course.warnings.append(STATE_MISSING)
 
 
 def format_of(course: Course) -> int:
@@ -144,41 +145,6 @@ def name_review_pages(main: Course) -> None:
             main.warnings.append(
                 f"{path} is no longer kept up. Save any decisions on it, and delete it."
             )
-
-
-def name_retired_marks(main: Course) -> None:
-    """Until release 1.2, a mark whose cell had left the master was kept by that cell's id."""
-    folder = main.format_file.parent
-    for path in [folder / "retired.json", *folder.glob("assignments/*/retired.json")]:
-        name = main.name if path.parent == folder else path.parent.name
-        # A notebook that left the source stayed in the release folder. It is the likeliest.
-        copies = sorted(
-            (main.folder("release") / name).glob("*.ipynb"),
-            key=lambda copy: (
-                (main.folder("source") / name / copy.name).exists(),
-                copy.stem != name,
-            ),
-        )
-        homes = {c.grade_id: copy.stem for copy in reversed(copies) for c in read_cells(copy)}
-        usual = copies[0].stem if copies else name
-        if students := load_state(path, dict[str, dict[str, Any]], {}):
-            for student, cells in students.items():
-                students[student] = {
-                    cell if "/" in cell else f"{homes.get(cell, usual)}/{cell}": marks
-                    for cell, marks in cells.items()
-                }
-            save_state(path, students)
-
-
-def watch_for_falls(course: Course) -> None:
-    """The next run of each assignment flags a score that is lower than the old release's."""
-    folder = course.format_file.parent
-    for path in [folder / "history.json", *folder.glob("assignments/*/history.json")]:
-        with contextlib.suppress(Damaged):
-            if students := load_state(path, dict[str, dict[str, Any]], {}):
-                for last in students.values():
-                    last["fell_from"] = last.get("fell_from") or last.get("score", "")
-                save_state(path, students)
 
 
 def move_old_credit(db: sqlite3.Connection, credit_back: bool) -> None:

@@ -185,7 +185,7 @@ class Course:
 
     @property
     def rubric_file(self) -> Path:
-        return self.root / "rubrics" / f"{self.name}.toml"
+        return self.home / "rubrics" / f"{self.name}.toml"
 
     def command(self, name: str) -> str:
         """As it can be pasted in the course's folder."""
@@ -195,6 +195,10 @@ class Course:
     @property
     def format_file(self) -> Path:
         return self.home / ".holy-queens/format.json"
+
+    @property
+    def database(self) -> Path:
+        return self.home / ".holy-queens/course.db"
 
     def state(self, name: str) -> Path:
         own = f"assignments/{self.name}" if self.assignment.is_plain else ""
@@ -254,8 +258,9 @@ class Course:
 
         def places(course: Course) -> list[Path]:
             work = [course.submitted(student).parent for student in self.students()]
-            files = [course.format_file, course.gradebook, course.settings_file]
-            return [course.state(""), *files, course.students_copy.parent, *work]
+            files = [course.format_file, course.database, course.gradebook, course.settings_file]
+            folders = [course.rubric_file.parent, course.students_copy.parent, *work]
+            return [course.state(""), *files, *folders]
 
         with tempfile.TemporaryDirectory() as spare:
             copy = replace(self, spare=Path(spare).resolve())

@@ -37,6 +37,11 @@ class Check(NamedTuple):
     code: CheckCode = CheckCode("", "")
 
     @property
+    def key(self) -> str:
+        """By which marks know it. Unlike its name, it does not depend on other notebooks."""
+        return f"{self.notebook}/{self.name.rpartition('/')[2]}"
+
+    @property
     def is_in_kernel(self) -> bool:
         return not self.by_hand and bool(self.code.rest or not self.code.calls)
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from holy_queens.grader.results import WHOLE_FILE
+
 from .master import Check, Master
 
 
@@ -22,6 +24,10 @@ class Part(NamedTuple):
     def cells(self) -> tuple[str, ...]:
         return tuple(check.name for check in self.checks)
 
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(check.key for check in self.checks)
+
 
 def parts_of(master: Master) -> dict[str, Part]:
     parts = {}
@@ -37,7 +43,30 @@ def parts_of(master: Master) -> dict[str, Part]:
     return parts
 
 
-def decidable(master: Master) -> dict[str, Part]:
-    """A row in adjustments/ can also name a whole question that has several parts."""
-    whole = {name: Part(name, name, tuple(own)) for name, own in master.questions().items() if own}
-    return whole | parts_of(master)
+class Scheme:
+    """A master's cells as people mark them, each by its key: notebook/grade_id."""
+
+    def __init__(self, master: Master) -> None:
+        self.master, self.parts = master, parts_of(master)
+        self.checks = {check.key: check for check in master.checks}
+        self.names: dict[str, str] = {}  # of the graded cells, and the answers that take a comment
+        # The part of each of those. An answer cell belongs with the tests after it.
+        self.homes = {key: part.name for part in self.parts.values() for key in part.keys}
+        self.homes[WHOLE_FILE] = WHOLE_FILE
+        for notebook in master.notebooks:
+            cells = {f"{notebook.name}/{cell.grade_id}": cell for cell in notebook.cells}
+            own = [k for k, c in cells.items() if k in self.checks or c.nbgrader.get("solution")]
+            self.names |= {key: notebook.name_of(cells[key].grade_id) for key in own}
+            home = WHOLE_FILE
+            for key in reversed(own):
+                home = self.homes.setdefault(key, home)
+        # The cells of all that a row in adjustments/ can name.
+        self.named = {q: tuple(c.key for c in own) for q, own in master.questions().items() if own}
+        self.named |= {name: part.keys for name, part in self.parts.items()}
+        self.named[WHOLE_FILE] = (WHOLE_FILE,)
+
+    def name_of(self, cells: tuple[str, ...]) -> str:
+        """The present name of the smallest part or question that has what is left of them."""
+        left = self.homes.keys() & cells
+        fitting = (name for name, keys in self.named.items() if left and left <= {*keys})
+        return min(fitting, key=lambda name: len(self.named[name]), default=cells[0])

@@ -1,6 +1,6 @@
 """The items that markers give, in rubrics/NAME.toml."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
 
@@ -10,10 +10,10 @@ import tomlkit
 
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import write_whole
-from holy_queens.grader.results import signed
 
 from .folder import Course
-from .settings import read_toml
+from .parts import Part
+from .settings import plain, read_toml
 
 
 class Item(msgspec.Struct, frozen=True):
@@ -22,38 +22,77 @@ class Item(msgspec.Struct, frozen=True):
     points: Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 
 
-Rubric = dict[str, list[Item]]  # by part
+class Rubric(msgspec.Struct, forbid_unknown_fields=True, rename={"items": "item"}):
+    """That of one part. It belongs to the cells, and the name is only for the reader."""
+
+    cells: list[str] = []
+    name: str = ""
+    start: str = ""  # of a mark by hand
+    items: list[Item] = []
+
+    def __post_init__(self) -> None:
+        self.start = self.start.strip().lower()
+        if self.start not in ("", "full", "zero"):
+            raise ValueError(f'`start` is "full" or "zero", not "{self.start}"')
+        if len({item.id for item in self.items}) < len(self.items):
+            raise ValueError(f"two items of {self.name} have one id. Give the newer another")
+
+    def given(self, ids: tuple[int, ...]) -> list[Item]:
+        return [item for item in self.items if item.id in ids]
 
 
-def read_rubric(course: Course) -> Rubric:
+class RubricFile(msgspec.Struct, forbid_unknown_fields=True):
+    question: list[Rubric] = []
+
+
+def rubric_for(rubrics: list[Rubric], cells: Iterable[str]) -> Rubric:
+    own = set(cells)
+    return next((rubric for rubric in rubrics if own.intersection(rubric.cells)), Rubric())
+
+
+def read_rubrics(course: Course) -> list[Rubric]:
     if not (path := course.rubric_file).exists():
-        return {}
+        return []
     try:
-        rubric = msgspec.convert(read_toml(path).unwrap(), Rubric, strict=False)
+        return msgspec.convert(plain(read_toml(path).unwrap()), RubricFile, strict=False).question
     except msgspec.ValidationError as error:
-        raise Refusal(f"{path}: {error}. Each item needs an id, words and points.") from error
-    for part, items in rubric.items():
-        if len({item.id for item in items}) < len(items):
-            raise Refusal(f"{path}: two items of {part} have one id. Give the newer another.")
-    return rubric
+        raise Refusal(
+            f"{path}: {error}. Each [[question]] has its cells, and each [[question.item]] below "
+            "it has an id, words and points."
+        ) from error
 
 
 @contextmanager
-def items_to_change(course: Course, part: str) -> Iterator[Any]:
+def tables_to_change(course: Course) -> Iterator[Any]:
     """One marker at a time. The file keeps its comments."""
     with filelock.FileLock(course.state("rubric.lock")):
-        read_rubric(course)
+        read_rubrics(course)
         path = course.rubric_file
         document = read_toml(path) if path.exists() else tomlkit.document()
-        yield document.setdefault(part, tomlkit.aot())
+        yield document.setdefault("question", tomlkit.aot())
         write_whole(path, tomlkit.dumps(document))
 
 
+def table_for(tables: Any, part: Part) -> Any:
+    for table in tables:
+        if set(part.keys).intersection(table.get("cells", ())):
+            return table
+    start = {"start": "full"} if part.by_hand else {}
+    tables.append({"name": part.name, "cells": list(part.keys), **start})
+    return tables[-1]
+
+
+def save_start(course: Course, part: Part, start: str) -> None:
+    with tables_to_change(course) as tables:
+        table_for(tables, part)["start"] = start
+
+
 def save_item(
-    course: Course, part: str, number: int | None, words: str, points: float, given: set[int]
+    course: Course, part: Part, number: int | None, words: str, points: float, given: set[int]
 ) -> int:
     """Gives its number. A new item gets none that was ever `given` to an answer."""
-    with items_to_change(course, part) as items:
+    with tables_to_change(course) as tables:
+        items = table_for(tables, part).setdefault("item", tomlkit.aot())
         values = {"words": words, "points": int(points) if points.is_integer() else points}
         if found := [item for item in items if item["id"] == number]:
             found[0].update(values)
@@ -63,18 +102,13 @@ def save_item(
         return number
 
 
-def start_with(rubric: list[Item], otherwise: float, most: float) -> float:
-    """Of an answer that only a person scores. The first item with points sets the direction."""
-    return next((0 if item.points > 0 else most for item in rubric if item.points), otherwise)
+def in_renamed_notebook(key: str, old: str, new: str) -> str:
+    return new + key.removeprefix(old) if key.startswith(f"{old}/") else key
 
 
-def score_with(items: list[Item], start: float, most: float) -> float:
-    return round(max(0, min(most, start + sum(item.points for item in items))), 6)
-
-
-def text_with(items: list[Item], comment: str) -> str:
-    """As the student and formgrader show it."""
-    lines = [
-        f"{item.words} ({signed(item.points)})" if item.points else item.words for item in items
-    ]
-    return "\n".join([*lines, comment]).strip()
+def rename_cells(course: Course, old: str, new: str) -> None:
+    """For a notebook that has a new name."""
+    if course.rubric_file.exists():
+        with tables_to_change(course) as tables:
+            for table in tables:
+                table["cells"] = [in_renamed_notebook(k, old, new) for k in table.get("cells", ())]

@@ -1,109 +1,132 @@
-"""From what a marker has entered to the journal's entries."""
-
-import time
+"""From what a marker has entered to a decision. What they saw is what is saved."""
 
 import msgspec
+from msgspec.structs import replace
 
-from holy_queens.grader.course.rubric import read_rubric, score_with, start_with, text_with
+from holy_queens.grader.course.rubric import Rubric
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.gradebook.journal import GRADEBOOK, Entry
-from holy_queens.grader.gradebook.review_file import source_of
-from holy_queens.grader.numbers import read_number
-from holy_queens.grader.results import BLANK, Result, points
+from holy_queens.grader.gradebook.adjustments import gather, read_entries
+from holy_queens.grader.gradebook.ledger import open_ledger
+from holy_queens.grader.gradebook.rows import rows_on_questions
+from holy_queens.grader.grades.decisions import Decision, Mark, Seen
+from holy_queens.grader.grades.marks import Marks
+from holy_queens.grader.results import points
 
 from .queue import Queue
 
 LONGEST_COMMENT = 20_000
 
 
-class Seen(msgspec.Struct):
+class Shown(msgspec.Struct):
     """What a page showed of one student."""
 
     student: str
-    answer: str  # its digest
-    decisions: int  # how many there were
+    seen: Seen
+    start: float | None  # what items change, unless the rubric says
+    added: dict[str, float]  # each member of the group, and their `add` in adjustments/
+    last_decision: int  # its id
+    flags: tuple[str, ...]
 
 
 class Form(msgspec.Struct):
-    students: list[Seen]  # the one who was shown, and any with the same answer
-    items: list[int] = []
+    students: list[Shown]  # the one who was shown, and any with the same answer
+    rubric: Rubric  # as it was shown
+    mark: Mark | None  # None takes all back
     comment: str = ""
-    score: str = ""  # as typed
 
 
 class Overtaken(Refusal):
-    """Somebody else has decided since the page was shown."""
+    """Something has changed since the page was shown."""
 
-    def __init__(self, text: str, seen: list[Seen]) -> None:
-        super().__init__(text)
-        self.seen = seen
-
-
-def as_seen(queue: Queue, result: Result) -> Seen:
-    digest = result.assessment.digest if result.assessment else ""
-    return Seen(result.student_id, digest, len({e.time for e in queue.decisions_on(result)}))
+    def __init__(self, news: list[str], now: Shown, rubric: Rubric) -> None:
+        super().__init__(f"Meanwhile, {' and '.join(news)}. Look again, and press Enter to decide.")
+        self.now, self.rubric = now, rubric
 
 
-def start_of(queue: Queue, result: Result) -> float | None:
-    """The score that items change. None for an answer that only a person can score."""
-    if not (queue.part and result.assessment):
-        return None
-    if queue.part.by_hand:
-        return 0 if result.assessment.spans[queue.name].sameness == BLANK else None
-    return round(sum(result.assessment.scores[name] for name in queue.part.cells), 6)
+def as_shown(queue: Queue, student: str, decisions: list[Decision]) -> Shown:
+    current = queue.current
+    result, marks, _ = current.score(student, decisions)
+    seen, adjustments = marks.seen_of(queue.cells), current.roll.adjustments
+    start = {"automatic": seen.automatic, "blank": 0}.get(marks.start_of(queue.cells))
+    if not queue.part:
+        start = result.earned if adjustments[student].score is None else adjustments[student].score
+    added = {member: adjustments[member].add for member in current.roll.partners_of(student)}
+    last = max((decision.id for decision in decisions if queue.is_about(decision)), default=0)
+    return Shown(student, seen, start, added, last, tuple(queue.flags_of(result)))
 
 
 def decide(queue: Queue, form: Form, marker: str) -> None:
-    results = {result.student_id: result for result in queue.results}
-    if not form.students or any(seen.student not in results for seen in form.students):
+    """Of the same answers, one that has changed or been decided on meanwhile is left as it is."""
+    current, roll = queue.current, queue.current.roll
+    students = {result.student_id for result in queue.results}
+    if not form.students or any(shown.student not in students for shown in form.students):
         raise Refusal("This answer is no longer in the course.")
-    now = [as_seen(queue, results[seen.student]) for seen in form.students]
-    if any(before.answer != seen.answer for before, seen in zip(form.students, now)):
+    adjustments = gather(read_entries(current.course, roll.policy, []), roll.find, [])
+    with open_ledger(current.course) as ledger:
+        rows = rows_on_questions(ledger.store, adjustments)
+        for shown in form.students:
+            ledger.take_up(current.scorer, roll.partners_of(shown.student), rows)
+        for shown in form.students:
+            decisions = ledger.store.decisions(roll.partners_of(shown.student))
+            now = as_shown(queue, shown.student, decisions)
+            news = news_since(shown, now, queue, form, decisions)
+            if not news:
+                decision = decision_for(queue, shown, form, decisions)
+                ledger.store.add(replace(decision, marker=marker, time=ledger.time))
+            elif shown is form.students[0]:
+                break
+        else:
+            return
+    # What was taken up is stored by now, so the marker's next try finds the same decisions.
+    if not now.seen.has_answer_of(shown.seen):
         raise Refusal("The answer has changed since this page was shown. Reload it.")
-    if now[0] != form.students[0] and (other := queue.decision_on(results[now[0].student])):
-        score = "let the score stand" if other.score is None else f"gave {points(other.score)}"
-        raise Overtaken(
-            f"Meanwhile, {other.marker or other.source} {score}. Press Enter again to decide "
-            "otherwise; theirs is then kept as an earlier decision.",
-            [now[0], *form.students[1:]],
-        )
-    # Of the same answers, one that somebody has decided on meanwhile stays so.
-    chosen = [now[0], *(seen for seen in now[1:] if seen in form.students)]
-    queue.journal.add([entry_for(queue, results[s.student], s, form, marker) for s in chosen])
+    if now.added.keys() != shown.added.keys():
+        raise Refusal("The student's group has changed since this page was shown. Reload it.")
+    raise Overtaken(news, now, queue.rubric)
 
 
-def entry_for(queue: Queue, result: Result, seen: Seen, form: Form, marker: str) -> Entry:
-    course, part = queue.published.course, queue.part
-    most = part.points if part else queue.published.master.max_score
-    rubric = read_rubric(course).get(queue.name, [])
-    items = [item for item in rubric if item.id in form.items]
+def news_since(
+    shown: Shown, now: Shown, queue: Queue, form: Form, decisions: list[Decision]
+) -> list[str]:
+    news = []
+    for other in (d for d in decisions if d.id == now.last_decision != shown.last_decision):
+        result = queue.current.results[shown.student]
+        score = points(result.score_for(queue.part.cells) if queue.part else result.score)
+        did = f"gave {score}" if other.mark and not other.is_withdrawn else "changed the marks"
+        news.append(f"{other.marker} {did}, which would become an earlier decision")
+    if (form.rubric.items, form.rubric.start) != (queue.rubric.items, queue.rubric.start):
+        news.append("the rubric has changed")
+    if (now.seen, now.start, now.added) != (shown.seen, shown.start, shown.added):
+        news.append("the score or the points have changed")
+    return news
+
+
+def decision_for(queue: Queue, shown: Shown, form: Form, decisions: list[Decision]) -> Decision:
+    result, marks, _ = queue.current.score(shown.student, decisions)
     if len(form.comment) > LONGEST_COMMENT:
         raise Refusal(f"A comment can have {LONGEST_COMMENT:,} characters at most.")
-    given, earlier = start_of(queue, result), queue.decision_on(result)
-    start = start_with(rubric, most, most) if given is None else given
-    score: float | None = None
-    if form.score.strip():
-        score = round(read_number(form.score, "." if "." in form.score else ","), 6)
-        if not 0 <= score <= most:
+    if (mark := form.mark) and mark.typed is not None:
+        most, given = shown.seen.points, [d.typed for d in decisions if queue.is_about(d)]
+        given.append(marks.total(queue.cells) if queue.part else None)
+        if not 0 <= mark.typed <= most and mark.typed not in given:  # as formgrader can give more
             raise Refusal(f"The score has to be from 0 to {points(most)}.")
-    elif part and (part.by_hand or items or (earlier and earlier.score is not None)):
-        score = score_with(items, start, most)
-    comment = form.comment.replace("\r", "").strip()
-    latest = max((entry.time for entry in queue.decisions_on(result)), default=0)
-    return Entry(
-        max(time.time(), latest + 0.001),
-        result.student_id,
-        queue.name,
-        GRADEBOOK if part and part.by_hand else source_of(course),
-        score,
-        text_with(items, comment),
-        marker=marker,
-        answer=seen.answer,
-        sameness=result.assessment.spans[part.name].sameness if part and result.assessment else "",
-        flags=tuple(result.waiting.get(queue.name, [])) or (earlier.flags if earlier else ()),
-        items=tuple(item.id for item in items),
-        comment=comment,
-        start=start,
-        is_open=given is None,
-        is_typed=bool(form.score.strip()),
+    elif mark and mark.change and not (result.is_assessed or result.score is not None):
+        raise Refusal("There is no score to change. Type one without a sign.")
+    earlier = (flag for d, _ in marks.reviews if queue.is_about(d) for flag in d.flags)
+    decision = Decision(
+        shown.student,
+        queue.cells,
+        "desk",
+        "",
+        shown.seen,
+        id=1 + max((d.id for d in decisions), default=0),
+        mark=mark and replace(mark, items=tuple(i.id for i in queue.rubric.given(mark.items))),
+        clears=mark is None,
+        comment=form.comment.replace("\r", "").strip() if mark else "",
+        start=marks.start_of(queue.cells),
+        flags=tuple(dict.fromkeys([*earlier, *shown.flags])),
+        members=tuple(shown.added),
     )
+    after: Marks = queue.current.score(shown.student, [*decisions, decision]).marks
+    score = after.total(queue.cells) if queue.part and mark else decision.typed
+    return replace(decision, id=0, score=score, words=after.text_on(queue.cells[-1]))

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from holy_queens.grader.commands.publish import Published, publish_again
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.gradebook.journal import Journal
 
 LOOK_EVERY = 0.5  # seconds
 one_at_a_time = threading.Lock()  # nbgrader's code changes the working folder
@@ -16,7 +15,6 @@ one_at_a_time = threading.Lock()  # nbgrader's code changes the working folder
 class Follower:
     def __init__(self, open_course: Callable[[], Course]) -> None:
         self.open_course, self.course = open_course, open_course()
-        self.journal = Journal(self.course)
         self.published: Published | None = None
         self.trouble = ""  # why the last attempt to publish failed
         self.has_tried, self.is_stopped = threading.Event(), threading.Event()
@@ -44,19 +42,15 @@ class Follower:
             with one_at_a_time:
                 self.published = publish_again(self.open_course(), self.published)
             self.trouble = ""
-        except Exception as error:  # the decisions are safe in the journal, and the page says this
+        except Exception as error:  # the decisions are safe in course.db, and the page says this
             self.trouble = str(error) if isinstance(error, Refusal) else repr(error)
             self.seen = state if isinstance(error, Refusal) else None
 
     def state_of_inputs(self) -> list[object]:
         """Publishing leaves these as they are, once nothing new is in them."""
         course, state = self.course, list[object]()
-        paths = [course.gradebook, self.journal.path, course.rubric_file, course.settings_file]
-        for path in [
-            *paths,
-            course.state("history.json"),
-            *course.input("adjustments").glob("*.*"),
-        ]:
+        paths = [course.gradebook, course.database, course.rubric_file, course.settings_file]
+        for path in [*paths, *course.input("adjustments").glob("*.*")]:
             with contextlib.suppress(OSError):
                 state.append((path, path.stat().st_mtime_ns, path.stat().st_size))
         return state

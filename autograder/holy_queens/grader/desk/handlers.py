@@ -6,7 +6,7 @@ import secrets
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlencode
 
 import msgspec
@@ -17,17 +17,18 @@ from tornado import web
 from holy_queens.grader.commands.publish import Published
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.parts import parts_of
-from holy_queens.grader.course.rubric import read_rubric, save_item
+from holy_queens.grader.course.rubric import read_rubrics, rubric_for, save_item, save_start
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.numbers import read_number
-from holy_queens.grader.report.account import account
 from holy_queens.grader.report.pages import class_page, student_page
 from holy_queens.grader.results import WHOLE_FILE, Result
+from holy_queens.grader.store.database import open_store
 
 from . import views
 from .deciding import Form, Overtaken, decide
+from .earlier import listed
 from .follower import Follower
-from .queue import Claim, Queue
+from .queue import Claim, Current, Queue
 
 HOME = "holy-queens"
 
@@ -46,7 +47,6 @@ class Desk:
         follower = self.followers[name]
         if not follower.has_tried.is_set():
             await asyncio.to_thread(follower.has_tried.wait)
-        follower.journal.read_on()
         return follower
 
 
@@ -74,18 +74,18 @@ class Page(JupyterHandler):
     def show(self, template: str, **values: Any) -> None:
         self.finish(views.templates().get_template(template).render(self.common() | values))
 
-    async def published(self) -> tuple[Published, Follower]:
+    async def published(self) -> Published:
         follower = await self.desk.follower(self.assignment)
         if not follower.published:
             raise Refusal(follower.trouble)
-        return follower.published, follower
+        return follower.published
 
     async def queue(self) -> Queue:
-        published, follower = await self.published()
+        published = await self.published()
         name = self.get_argument("question", strip=False)
         if name not in (WHOLE_FILE, *parts_of(published.master)):
             raise Refusal(f"{self.assignment} has no question {name}.")
-        return Queue(published, follower.journal, name)
+        return Queue(Current(published), name)
 
     @web.authenticated
     @authorized
@@ -104,10 +104,9 @@ class Page(JupyterHandler):
             reply = await self.change()
         except (Refusal, OSError, msgspec.MsgspecError) as error:
             self.set_status(409)
-            reply = {
-                "error": str(error),
-                "students": error.seen if isinstance(error, Overtaken) else None,
-            }
+            reply = {"error": str(error)}
+            if isinstance(error, Overtaken):
+                reply |= {"shown": error.now, "rubric": error.rubric}
         self.finish(msgspec.to_builtins(reply))
 
     async def read(self) -> None:
@@ -115,11 +114,6 @@ class Page(JupyterHandler):
 
     async def change(self) -> dict[str, Any]:
         raise web.HTTPError(405)
-
-
-def queues_of(published: Published, follower: Follower) -> list[Queue]:
-    names = (*parts_of(published.master), WHOLE_FILE)
-    return [Queue(published, follower.journal, name) for name in names]
 
 
 class CoursePage(Page):
@@ -131,7 +125,7 @@ class CoursePage(Page):
             self.finish(views.scores_csv(graded))
             return
         waiting = {
-            name: sum(len(queue.waiting()) for queue in queues_of(published, followers[name]))
+            name: sum(len(queue.waiting()) for queue in Current(published).queues())
             for name, published in graded.items()
         }
         self.show(
@@ -141,7 +135,7 @@ class CoursePage(Page):
 
 class AssignmentPage(Page):
     async def read(self) -> None:
-        published, follower = await self.published()
+        published = await self.published()
         course, master, roll, graded, _ = published
         if len(found := roll.find(self.get_argument("find", ""))) == 1:
             self.redirect(self.address("student", student=found[0]))
@@ -150,29 +144,31 @@ class AssignmentPage(Page):
         def address_of(result: Result) -> str:
             return self.address("student", student=result.student_id)
 
-        template, queues = (
-            views.templates().get_template("assignment.html"),
-            queues_of(published, follower),
-        )
+        template = views.templates().get_template("assignment.html")
+        queues = Current(published).queues()
         own = {"template": template, "address_of": address_of, "queues": queues}
         self.finish(class_page(graded, master, course, **self.common(), **own))
 
 
 class StudentPage(Page):
     async def read(self) -> None:
-        published, follower = await self.published()
-        if not (result := published.roll.results.get(self.get_argument("student", strip=False))):
+        current, student = (
+            Current(await self.published()),
+            self.get_argument("student", strip=False),
+        )
+        if student not in current.results:
             raise Refusal(f"{self.assignment} has no such student.")
+        decisions = current.decisions_on(student)
+        result = current.score(student, decisions).result
         if self.request.path.endswith("feedback") and result.has_page:
-            self.finish(student_page(result, published.master, published.course))
+            self.finish(student_page(result, current.master, current.course))
             return
         self.show(
             "appeal.html",
             result=result,
-            holder=published.roll.results[result.shares or result.student_id],
-            master=published.master,
-            account=account(result, published.master),
-            queues=queues_of(published, follower),
+            holder=current.results[result.shares or student],
+            master=current.master,
+            queues=[(queue, listed(queue, student, decisions)) for queue in current.queues()],
         )
 
 
@@ -180,8 +176,7 @@ class QuestionPage(Page):
     async def read(self) -> None:
         queue, student = await self.queue(), self.get_argument("student", "", strip=False)
         claims, tab = self.desk.claims[self.assignment, queue.name], self.get_argument("tab", "")
-        result = next((result for result in queue.results if result.student_id == student), None)
-        if not result:
+        if all(result.student_id != student for result in queue.results):
             tab, after = tab or secrets.token_hex(4), self.get_argument("after", "", strip=False)
             if result := queue.next_after(after, tab, claims):
                 self.redirect(
@@ -190,10 +185,10 @@ class QuestionPage(Page):
                     )
                 )
             else:
-                self.show("done.html", name=queue.name, queues=queues_of(*await self.published()))
+                self.show("done.html", name=queue.name, queues=queue.current.queues())
             return
-        view, waiting = views.answer_view(queue, result), queue.waiting()
-        for other in (result, *view["same"]):
+        view, waiting = views.answer_view(queue, student), queue.waiting()
+        for other in (view["result"], *view["same"]):
             claims[other.student_id] = Claim(tab, time.time())
         self.show("question.html", **view, name=queue.name, tab=tab, waiting=len(waiting))
 
@@ -201,28 +196,36 @@ class QuestionPage(Page):
         queue, form = await self.queue(), msgspec.json.decode(self.request.body, type=Form)
         user = self.current_user.username
         is_made_up = len(user) == 32  # by Jupyter, for whoever has the token
-        decide(queue, form, getpass.getuser() if is_made_up else user)
+        await asyncio.to_thread(decide, queue, form, getpass.getuser() if is_made_up else user)
         return {}
 
 
-class NewItem(msgspec.Struct):
-    words: str
-    points: str  # as typed
+class RubricChange(msgspec.Struct):
+    """An item, new or changed, or else what marks start from."""
+
+    words: str = ""
+    points: str = ""  # as typed
     id: int | None = None
+    start: Literal["", "full", "zero"] = ""
 
 
 class RubricPage(Page):
     async def change(self) -> dict[str, Any]:
-        queue, item = await self.queue(), msgspec.json.decode(self.request.body, type=NewItem)
-        points = read_number(item.points or "0", "." if "." in item.points else ",")
+        queue, new = await self.queue(), msgspec.json.decode(self.request.body, type=RubricChange)
+        points = read_number(new.points or "0", "." if "." in new.points else ",")
+        course, words, number = queue.current.course, " ".join(new.words.split()), new.id
         if not queue.part or abs(points) > queue.part.points:
             raise Refusal("An item cannot give or take more than the question's points.")
-        if not (words := " ".join(item.words.split())):
+        if new.start:
+            save_start(course, queue.part, new.start)
+        elif not words:
             raise Refusal("An item needs words, which the student sees.")
-        course, entries = queue.published.course, queue.journal.entries
-        given = {number for entry in entries if entry.part == queue.name for number in entry.items}
-        number = save_item(course, queue.name, item.id, words, points, given)
-        return {"id": number, "rubric": read_rubric(course)[queue.name]}
+        else:
+            with open_store(course) as store:
+                marks = [d.mark for d in store.decisions() if d.mark and queue.is_about(d)]
+            given = {item for mark in marks for item in mark.items}
+            number = save_item(course, queue.part, new.id, words, points, given)
+        return {"id": number, "rubric": rubric_for(read_rubrics(course), queue.cells)}
 
 
 PAGES: dict[str, type[Page]] = {

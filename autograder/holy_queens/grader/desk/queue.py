@@ -5,9 +5,11 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from holy_queens.grader.commands.publish import Published
-from holy_queens.grader.course.parts import Part, parts_of
-from holy_queens.grader.gradebook.journal import Entry, Journal
+from holy_queens.grader.course.rubric import read_rubrics, rubric_for
+from holy_queens.grader.grades.decisions import Decision
+from holy_queens.grader.grades.scoring import Scored
 from holy_queens.grader.results import WHOLE_FILE, Result
+from holy_queens.grader.store.database import open_store
 
 TAKEN_FOR = 120  # seconds, in which an answer that one marker has open is not given to another
 
@@ -17,41 +19,57 @@ class Claim(NamedTuple):
     time: float
 
 
+class Current:
+    """An assignment's results, with the decisions that the sheets do not have yet."""
+
+    def __init__(self, published: Published) -> None:
+        self.course, self.master, self.roll, _, recorded = published
+        self.scorer = recorded.scorer._replace(rubrics=read_rubrics(self.course))
+        self.results = dict(self.roll.results)
+        with open_store(self.course) as store:
+            newer = {d.student for d in store.decisions(after=recorded.last_decision)}
+        for student in newer & self.results.keys():
+            self.score(student)
+
+    def decisions_on(self, student: str) -> list[Decision]:
+        with open_store(self.course) as store:
+            return store.decisions(self.roll.partners_of(student))
+
+    def score(self, student: str, decisions: list[Decision] | None = None) -> Scored:
+        """Works out the result of the student, and of any partners, anew."""
+        decisions = self.decisions_on(student) if decisions is None else decisions
+        scored = self.scorer.score(self.roll.partners_of(student), decisions)
+        self.results |= {member: own.result for member, own in scored.items()}
+        return scored[student]
+
+    def queues(self) -> list["Queue"]:
+        return [Queue(self, name) for name in (*self.scorer.scheme.parts, WHOLE_FILE)]
+
+
 class Queue:
-    def __init__(self, published: Published, journal: Journal, name: str) -> None:
-        self.published, self.journal, self.name = published, journal, name
-        self.part: Part | None = None if name == WHOLE_FILE else parts_of(published.master)[name]
-        results = published.roll.results.values()
+    def __init__(self, current: Current, name: str) -> None:
+        self.current, self.name, self.part = current, name, current.scorer.scheme.parts.get(name)
+        self.cells = self.part.keys if self.part else (WHOLE_FILE,)
+        self.rubric = rubric_for(current.scorer.rubrics, self.cells)
+        results = current.results.values()
         self.results = [r for r in results if not self.part or (r.is_assessed and not r.shares)]
-        # The results may not have these yet.
-        newer = journal.entries[published.decisions :]
-        self.just_decided = {e.student for e in newer if e.part == name and not e.is_withdrawn}
 
     def flags_of(self, result: Result) -> list[str]:
-        return [] if result.student_id in self.just_decided else result.waiting.get(self.name, [])
+        return result.waiting.get(self.name, [])
 
     def waiting(self) -> list[Result]:
         return [result for result in self.results if self.flags_of(result)]
 
-    def decisions_on(self, result: Result) -> list[Entry]:
-        """The earliest first."""
-        names = {self.name, self.part.question} if self.part else {self.name}
-        entries = self.journal.of(self.published.roll.partners_of(result.student_id))
-        return [entry for entry in entries if entry.part in names]
-
-    def decision_on(self, result: Result) -> Entry | None:
-        """The one that counts. That the score stands does not undo an earlier one's."""
-        latest = {entry.key: entry for entry in self.decisions_on(result)}
-        held = [entry for entry in latest.values() if not entry.is_withdrawn]
-        return max(held, key=lambda entry: (entry.score is not None, entry.time), default=None)
+    def is_about(self, decision: Decision) -> bool:
+        return self.name in map(self.current.scorer.scheme.homes.get, decision.cells)
 
     def group_of(self, result: Result) -> object:
-        """Equal for the same answers, if they are flagged and decided alike."""
+        """Equal for the same answers, if they are flagged, scored and commented alike."""
         if not (self.part and result.assessment):
             return result.student_id
-        entry = self.decision_on(result)
-        sameness = result.assessment.spans[self.name].sameness
-        return sameness, tuple(self.flags_of(result)), entry and entry.value
+        automatic = result.assessment.scores
+        cells = [(automatic[c], result.scores[c], result.comments.get(c)) for c in self.part.cells]
+        return result.assessment.spans[self.name].sameness, *cells, *self.flags_of(result)
 
     def groups(self, results: list[Result]) -> list[list[Result]]:
         groups = defaultdict[object, list[Result]](list)
@@ -60,10 +78,8 @@ class Queue:
         return list(groups.values())
 
     def same_as(self, result: Result) -> list[Result]:
-        own = self.group_of(result)
-        return [
-            other for other in self.results if other is not result and self.group_of(other) == own
-        ]
+        own, others = self.group_of(result), self.results
+        return [r for r in others if r.student_id != result.student_id and self.group_of(r) == own]
 
     def next_after(self, student: str, tab: str, claims: dict[str, Claim]) -> Result | None:
         """One that waits. Another marker's is given only if no other is left."""

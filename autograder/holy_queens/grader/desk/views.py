@@ -11,17 +11,16 @@ from holy_queens.grader.commands.publish import Published
 from holy_queens.grader.course.kept import executed_of
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import Part
-from holy_queens.grader.course.rubric import Item, read_rubric
-from holy_queens.grader.gradebook.journal import Entry
 from holy_queens.grader.notebook.safe_cells import Node
 from holy_queens.grader.report import pages
 from holy_queens.grader.report.account import account
 from holy_queens.grader.report.listing import blamed
 from holy_queens.grader.report.remarks import model_cell
 from holy_queens.grader.report.sheets import as_csv, as_text
-from holy_queens.grader.results import Result, points
+from holy_queens.grader.results import points
 
-from .deciding import as_seen, start_of
+from .deciding import as_shown
+from .earlier import form_of, listed
 from .queue import Queue
 
 
@@ -52,19 +51,13 @@ def masters_cells(master: Master, part: Part) -> tuple[list[Node], list[Node]]:
     return [model_cell(master, notebook, i) for i in asks], [model_cell(master, notebook, at)]
 
 
-def as_form(entry: Entry | None, rubric: list[Item], start: float | None) -> dict[str, Any]:
-    """What brings that decision back, with its score, whatever has changed since."""
-    if not entry:
-        return {"items": [], "comment": "", "score": ""}
-    if not (entry.marker and {item.id for item in rubric} >= {*entry.items}):
-        return {"items": [], "comment": entry.text, "score": points(entry.score)}
-    is_typed = entry.is_typed or start not in (None, entry.start)
-    score = points(entry.score) if is_typed else ""
-    return {"items": entry.items, "comment": entry.comment, "score": score}
-
-
-def answer_view(queue: Queue, result: Result) -> dict[str, Any]:
-    course, master = queue.published.course, queue.published.master
+def answer_view(queue: Queue, student: str) -> dict[str, Any]:
+    current, decisions = queue.current, queue.current.decisions_on(student)
+    course, master, (result, marks, _) = (
+        current.course,
+        current.master,
+        current.score(student, decisions),
+    )
     part, assessment, cells = queue.part, result.assessment, []
     has_no_cell = False
     is_exercise = bool(part and master.assignment.question(part.question).examiner)
@@ -76,11 +69,13 @@ def answer_view(queue: Queue, result: Result) -> dict[str, Any]:
         if executed and not cells:
             has_no_cell, cells = True, executed.for_student
     asks, model = masters_cells(master, part) if part else ([], [])
-    same, decision = queue.same_as(result), queue.decision_on(result)
-    rubric, start = read_rubric(course).get(queue.name, []), start_of(queue, result)
+    same, earlier = queue.same_as(result), listed(queue, student, decisions)
+    shown = [as_shown(queue, student, decisions)]
+    shown += [as_shown(queue, r.student_id, current.decisions_on(r.student_id)) for r in same]
+    names = {m: current.results[m].name or m for own in shown for m in own.added}
     suggestions = assessment.suggested if assessment else {}
     suggested = suggestions.get(part.question) if part and not part.by_hand else None
-    at = next(i for i, other in enumerate(queue.results) if other is result)
+    at = next(i for i, other in enumerate(queue.results) if other.student_id == student)
     return {
         "result": result,
         "assessment": assessment,
@@ -99,22 +94,18 @@ def answer_view(queue: Queue, result: Result) -> dict[str, Any]:
         ],
         "account": account(result, master),
         "same": same,
-        "decision": decision,
-        "decisions": [
-            (entry, as_form(entry, rubric, start)) for entry in reversed(queue.decisions_on(result))
-        ],
+        "members": [names[member] for member in shown[0].added],
+        "others": [names[member] for own in shown[1:] for member in own.added],
+        "decisions": earlier,
         "before": queue.results[at - 1],
         "after": queue.results[(at + 1) % len(queue.results)],
         "state": {
-            "students": [as_seen(queue, other) for other in (result, *same)],
-            "rubric": rubric,
-            "start": start,
-            "most": part.points if part else master.max_score,
+            "students": shown,
+            "names": names,
+            "rubric": queue.rubric,
             "suggested": points(suggested),
             "isWhole": not part,
-            "form": as_form(
-                decision if decision and decision.part == queue.name else None, rubric, start
-            ),
+            "form": form_of(queue, marks),
         },
     }
 

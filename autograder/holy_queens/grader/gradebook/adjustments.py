@@ -3,52 +3,22 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from datetime import date, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.parts import Part
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode
+from holy_queens.grader.grades.adjustment import Adjustment, Entry
 from holy_queens.grader.grades.lateness import Policy
 from holy_queens.grader.numbers import read_number
-from holy_queens.grader.results import WHOLE_FILE, Ruling, points
+from holy_queens.grader.results import points
 from holy_queens.grader.sites.roster import LARGEST_ROSTER
 from holy_queens.grader.sites.site import Sheet, fold, group_key
 from holy_queens.grader.sites.table import sheets_in
 
 COLUMNS = ("student", "question", "group", "due", "handed_in", "add", "score", "reason")
 OTHER_NAMES = {"studentid": "student", "id": "student", "name": "student"}
-
-
-class Decision(NamedTuple):
-    """One filled cell of a row."""
-
-    file: str
-    line: int
-    student: str  # as typed
-    column: str
-    value: Any
-    reason: str
-    question: str = ""  # as typed, in a row that is about one
-
-    @property
-    def place(self) -> str:
-        return f"{self.file}, line {self.line}"
-
-
-@dataclass
-class Adjustment:
-    group: str = ""
-    due: datetime | None = None
-    handed_in: date | None = None  # a datetime, unless no hour was typed
-    add: float = 0
-    score: float | None = None
-    reasons: list[str] = field(default_factory=list)
-    places: list[str] = field(default_factory=list)
-    on_questions: list[Decision] = field(default_factory=list)
 
 
 def read_points(text: str) -> float:
@@ -61,21 +31,21 @@ def read_score(text: str) -> float:
     return score
 
 
-def read_decisions(course: Course, policy: Policy) -> list[Decision]:
+def read_entries(course: Course, policy: Policy, warnings: list[str]) -> list[Entry]:
     """A row or file that cannot be read is left out, with a warning."""
-    decisions: list[Decision] = []
+    entries: list[Entry] = []
     folder = course.input("adjustments")
     for path in sorted(folder.glob("[!.~]*")):
         name = path.relative_to(course.root).as_posix()
         if path.is_dir():  # one directly in adjustments/ is an assignment's, or is named as a stray
             if any(path.iterdir()) and folder != course.root / "adjustments":
-                course.warnings.append(f"{name}/ is left out: move its files up, out of it.")
+                warnings.append(f"{name}/ is left out: move its files up, out of it.")
             continue
         try:
-            decisions += decisions_in(path, name, policy, course.warnings)
+            entries += entries_in(path, name, policy, warnings)
         except (Refusal, csv.Error) as cause:
-            course.warnings.append(f"{name} is left out: {cause}.")
-    return decisions
+            warnings.append(f"{name} is left out: {cause}.")
+    return entries
 
 
 def find_sheet(path: Path) -> tuple[Sheet, list[int]] | None:
@@ -93,7 +63,7 @@ def find_sheet(path: Path) -> tuple[Sheet, list[int]] | None:
     raise Refusal(f"it needs the heading `student`, and one or more of {', '.join(COLUMNS[1:])}")
 
 
-def decisions_in(path: Path, name: str, policy: Policy, warnings: list[str]) -> Iterator[Decision]:
+def entries_in(path: Path, name: str, policy: Policy, warnings: list[str]) -> Iterator[Entry]:
     if not (found := find_sheet(path)):
         return
     sheet, first_lines = found
@@ -126,7 +96,7 @@ def decisions_in(path: Path, name: str, policy: Policy, warnings: list[str]) -> 
             continue
         reason = re.sub("^'(?=[=+@-])", "", sheet.cell(row, "reason"))  # as a sheet guards text
         if question := sheet.cell(row, "question"):
-            yield Decision(
+            yield Entry(
                 name,
                 first_lines[row],
                 student,
@@ -136,82 +106,60 @@ def decisions_in(path: Path, name: str, policy: Policy, warnings: list[str]) -> 
                 question,
             )
         for column, value in values.items() or ([] if question else [("reason", None)]):
-            yield Decision(name, first_lines[row], student, column, value, reason)
+            yield Entry(name, first_lines[row], student, column, value, reason)
 
 
 def gather(
-    decisions: list[Decision], find: Callable[[str], list[str]], warnings: list[str]
+    entries: list[Entry], find: Callable[[str], list[str]], warnings: list[str]
 ) -> dict[str, Adjustment]:
     """By student id. `find` gives the students whom a typed id or name fits."""
-    by_student: dict[str, list[Decision]] = {}
-    for decision in decisions:
-        if len(found := find(decision.student)) == 1:
-            by_student.setdefault(found[0], []).append(decision)
+    by_student: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if len(found := find(entry.student)) == 1:
+            by_student.setdefault(found[0], []).append(entry)
         else:
             fits = f"several students ({', '.join(found[:5])})" if found else "no student"
             warnings.append(
-                f"{decision.place} is left out: {decision.student!r} fits {fits}. Use an id from "
+                f"{entry.place} is left out: {entry.student!r} fits {fits}. Use an id from "
                 "grades.csv."
             )
     return {student: settle(student, own, warnings) for student, own in by_student.items()}
 
 
-def settle(student: str, decisions: list[Decision], warnings: list[str]) -> Adjustment:
+def settle(student: str, entries: list[Entry], warnings: list[str]) -> Adjustment:
     """Points that are added sum up. Of any other column, two values cancel each other."""
-    adjustment = Adjustment(on_questions=[d for d in decisions if d.column == "question"])
+    adjustment = Adjustment(on_questions=[e for e in entries if e.column == "question"])
     for column in ("group", "due", "handed_in", "score", "add", "reason"):
-        own = [decision for decision in decisions if decision.column == column]
-        places = " and ".join(decision.place for decision in own)
+        own = [entry for entry in entries if entry.column == column]
+        places = " and ".join(entry.place for entry in own)
         if column == "add":
             own = points_to_add(student, own, adjustment, warnings)
-            adjustment.add = sum(decision.value for decision in own)
-        elif len({group_key(d.value) if column == "group" else d.value for d in own}) > 1:
+            adjustment.add = sum(entry.value for entry in own)
+        elif len({group_key(e.value) if column == "group" else e.value for e in own}) > 1:
             warnings.append(
                 f"{places} conflict on the {column} of {student}, so none of them counts."
             )
             continue
         elif own and column != "reason":
             setattr(adjustment, column, own[0].value)
-        adjustment.places += [decision.place for decision in own]
+        adjustment.places += [entry.place for entry in own]
         adjustment.reasons += [
-            d.reason for d in own if d.reason and d.reason not in adjustment.reasons
+            e.reason for e in own if e.reason and e.reason not in adjustment.reasons
         ]
     return adjustment
 
 
 def points_to_add(
-    student: str, decisions: list[Decision], adjustment: Adjustment, warnings: list[str]
-) -> list[Decision]:
-    kept: dict[tuple[float, str], Decision] = {}
-    for decision in decisions:
-        first = kept.setdefault((decision.value, fold(decision.reason)), decision)
+    student: str, entries: list[Entry], adjustment: Adjustment, warnings: list[str]
+) -> list[Entry]:
+    kept: dict[tuple[float, str], Entry] = {}
+    for entry in entries:
+        first = kept.setdefault((entry.value, fold(entry.reason)), entry)
         if adjustment.score is not None:
             warnings.append(
-                f"{decision.place} conflicts with {adjustment.places[-1]}, which sets the score of "
-                f"{student} outright, so its {points(decision.value)} points are not added."
+                f"{entry.place} conflicts with {adjustment.places[-1]}, which sets the score of "
+                f"{student} outright, so its {points(entry.value)} points are not added."
             )
-        elif first is not decision:
-            warnings.append(f"{decision.place} repeats {first.place}, and counts only once.")
+        elif first is not entry:
+            warnings.append(f"{entry.place} repeats {first.place}, and counts only once.")
     return [] if adjustment.score is not None else list(kept.values())
-
-
-def rulings_in(
-    decisions: list[Decision], parts: dict[str, Part], warnings: list[str]
-) -> list[Ruling]:
-    """From one student's rows on questions. Of several in one file, the last score counts."""
-    names = {fold(name): name for name in (WHOLE_FILE, *parts)}
-    rulings: dict[tuple[str, str], Ruling] = {}
-    for decision in decisions:
-        name, score = names.get(fold(decision.question)), decision.value
-        if not name:
-            known = ", ".join(parts)
-            warnings.append(
-                f"{decision.place} is left out: {decision.question!r} is none of {known}."
-            )
-            continue
-        if score is not None and name in parts and score > (most := parts[name].points):
-            above = f"{points(score)} for {name}, which is above its {points(most)} points"
-            warnings.append(f"{decision.place} gives {above}.")
-        if score is not None or (name, decision.file) not in rulings:
-            rulings[name, decision.file] = Ruling(name, score, decision.reason, decision.file)
-    return list(rulings.values())

@@ -7,16 +7,13 @@ from typing import NamedTuple
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
+from holy_queens.grader.grades.lateness import MARKED_LATE
 from holy_queens.grader.results import WHOLE_FILE, Assessment, Doubt, points
 from holy_queens.grader.sites.receipts import Receipt, place_of_earlier
 from holy_queens.grader.times import show_time
 
 from .roll import Roll
 
-MARKED_LATE = (
-    "marked late by the site, which gives no time, so no penalty is applied; a `handed_in` in "
-    "adjustments/ would give one"
-)
 Assess = Callable[[dict[str, Path]], dict[str, Assessment]]
 
 

@@ -1,23 +1,49 @@
 """Reading the rules on lateness from course.toml, the flags and nbgrader's gradebook."""
 
 import math
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
+import msgspec
 from dateutil import tz
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.grades.lateness import Policy
 from holy_queens.grader.numbers import read_number
-from holy_queens.grader.times import local_region, read_time, spell
+from holy_queens.grader.store.database import Store, open_store
+from holy_queens.grader.times import local_region, read_time, show_time, spell
 
-from .database import EPOCH, find_notebook, loaded, transaction
+from .database import EPOCH, loaded
 
-WRITTEN = "due_written.json"  # so that a date of our own is not taken for one set in nbgrader
+DUE = ""  # in place of a student, for the assignment's own date
+DATES = """
+SELECT id, '', duedate FROM assignment WHERE name = :name UNION ALL
+SELECT s.id, student_id, extension FROM submitted_assignment s
+JOIN assignment a ON a.id = s.assignment_id WHERE a.name = :name
+"""
 TWO_PENALTIES = (
     "Both course.toml and nbgrader's settings have a late penalty. Only that of course.toml is "
     "taken. To use nbgrader's, give --late-penalty 0."
 )
+
+
+class Dates(msgspec.Struct):
+    """The gradebook's due date and extensions, spelled as it stores them."""
+
+    given: dict[str, str] = {}  # those that a person set in nbgrader, by student
+    written: dict[str, str | None] = {}  # what we last left there, by the id of its row
+
+
+def read_dates(store: Store) -> Dates:
+    """Any date that we did not write is a person's."""
+    dates = store.get(Dates) or Dates()
+    has_gradebook = store.course.gradebook.exists()
+    rows = store.db.execute(DATES, {"name": store.course.name}) if has_gradebook else []
+    for row, student, date in rows:
+        if date != dates.written.get(row):
+            dates.written[row] = dates.given[student] = date
+    dates.given = {student: date for student, date in dates.given.items() if date}
+    return dates
 
 
 def read_policy(
@@ -36,10 +62,7 @@ def read_policy(
     if due is not None:
         policy.due, policy.region = read_deadline(due)
         policy.changes["due"] = spell(policy.due, policy.region) if policy.due else ""
-    elif not policy.due:
-        policy.due, extensions = nbgraders_deadlines(course)
-        policy.is_nbgraders = bool(policy.due)
-        policy.extensions = extensions | policy.extensions
+    add_nbgraders_dates(course, policy)
     if penalty is not None:
         policy.percent = policy.changes["percent_a_day"] = read_percent(penalty)
     for extension in extend:
@@ -53,25 +76,21 @@ def read_policy(
     return policy
 
 
-def nbgraders_deadlines(course: Course) -> tuple[datetime | None, dict[str, datetime]]:
-    """The due date that a person set in nbgrader, and each student's extended one."""
-    if not course.gradebook.exists():
-        return None, {}
-    with transaction(course.gradebook) as db:
-        if not (notebook := find_notebook(db, course.name, course.notebooks[0])):
-            return None, {}
-        key = [notebook["assignment_id"]]
-        [due] = db.execute("SELECT duedate FROM assignment WHERE id = ?", key).fetchone()
-        if not due or due == course.recall(WRITTEN, str | None, None):
-            return None, {}
-        rows = db.execute(
-            "SELECT student_id, extension FROM submitted_assignment"
-            " WHERE assignment_id = ? AND extension IS NOT NULL",
-            key,
+def add_nbgraders_dates(course: Course, policy: Policy) -> None:
+    """Its due date counts if we have none. Its extensions run from the date that it shows."""
+    with open_store(course, gradebook=True) as store:
+        given = {student: loaded(date) for student, date in read_dates(store).given.items()}
+    due = given.pop(DUE, None)
+    if due and not policy.due:
+        policy.due, policy.is_nbgraders = due, True
+    elif due and policy.due and due != policy.due:
+        course.warnings.append(
+            f"nbgrader has the due date {show_time(due)}, but that of course.toml counts: "
+            f"{show_time(policy.due)}. To use nbgrader's, give --due none."
         )
-        return loaded(due), {
-            student: loaded(due) + (loaded(span) - EPOCH) for student, span in rows
-        }
+    if shown := due or policy.due:
+        start = shown.astimezone(timezone.utc)
+        policy.nbgraders_extensions = {s: start + (span - EPOCH) for s, span in given.items()}
 
 
 def extend_policy(policy: Policy, extension: str) -> None:

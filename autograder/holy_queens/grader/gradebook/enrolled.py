@@ -7,13 +7,13 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.sites.directory import Directory
 from holy_queens.grader.sites.download import Download
 from holy_queens.grader.sites.match import match
-from holy_queens.grader.sites.receipts import Receipt, stored_receipt
+from holy_queens.grader.sites.receipts import Receipt, stored_receipts
 from holy_queens.grader.sites.roster import Roster
 
 from .database import transaction
 
 STUDENTS = """
-SELECT id, lms_user_id, email, id IN (
+SELECT id, lms_user_id, email, first_name, last_name, id IN (
     SELECT student_id FROM submitted_assignment s
     JOIN assignment a ON a.id = s.assignment_id WHERE a.name = ?
 ) AS has_work FROM student
@@ -25,16 +25,18 @@ class Enrolled:
         self.course = course
         self.directory = Directory[str]()
         self.filed: dict[str, str] = {}  # by the site's id: those who have work here already
+        self.names: dict[str, str] = {}
         rows = []
         if course.gradebook.exists():
             with transaction(course.gradebook) as db:
                 rows = db.execute(STUDENTS, [course.name]).fetchall()
-        for student, lms_id, email, has_work in rows:
+        for student, lms_id, email, first_name, last_name, has_work in rows:
+            self.names[student] = " ".join(filter(None, [first_name, last_name]))
             self.directory.add(student, lms_id=[lms_id], id=[student], email=[email])
             self.filed |= {student: student} if has_work else {}
+        receipts = stored_receipts(course)
         for student in course.students():
-            receipt = stored_receipt(course, student)
-            self.filed[receipt and receipt.site_id or student] = student
+            self.filed[receipts.get(student, Receipt()).site_id or student] = student
 
     def id_for(self, site: str, site_id: str, aliases: Iterable[str]) -> str:
         """The id under which this student's grade belongs."""

@@ -2,28 +2,25 @@
 
 import shutil
 import sqlite3
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+
+from msgspec.structs import replace
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master, Notebook
-from holy_queens.grader.files import load_state, save_state
+from holy_queens.grader.course.rubric import in_renamed_notebook, rename_cells
+from holy_queens.grader.store.database import Store
 
 from .database import find_notebook, insert, transaction
+from .formgrader import Written, read_cells
+from .history import LastRun, Scores
+from .ledger import open_ledger
 
 TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
-# Where each kind of cell keeps a student's marks, and the columns that a person fills in.
+# Where each kind of cell keeps a student's marks.
 MARKS = {"GradeCell": ["grade"], "SolutionCell": ["comment"], "TaskCell": ["grade", "comment"]}
-BY_HAND = {"grade": ("manual_score", "extra_credit"), "comment": ("manual_comment",)}
-
-
-def retired_marks(course: Course) -> dict[str, dict[str, dict[str, Any]]]:
-    """Manual marks on cells that have left the master, by student, notebook/cell and column."""
-    shape = dict[str, dict[str, dict[str, Any]]]
-    marks: dict[str, dict[str, dict[str, Any]]] = load_state(
-        course.state("retired.json"), shape, {}
-    )
-    return marks
 
 
 def knows_assignment(course: Course) -> bool:
@@ -75,24 +72,30 @@ def register(course: Course, model_path: Path) -> None:
     if not course.gradebook.exists():
         shutil.move(model_path, course.gradebook)
         return
-    retired = retired_marks(course)
-    with transaction(model_path) as model, transaction(course.gradebook) as db:
-        follow_renamings(model, db, course.name)
+    with transaction(model_path) as model, open_ledger(course) as ledger:
+        db = ledger.store.db
+        for old, new in renamings(model, db, course.name):
+            rename_notebook(ledger.store, old, new)
+        leaving = cells_in(db, course.name) - cells_in(model, course.name)
+        for student in read_cells(ledger.store) if leaving else []:
+            ledger.take_up_formgrader(student, sorted(key for key, _ in leaving))
         for name, notebook in notebooks_of(db, course.name).items():
             if name not in notebooks_of(model, course.name):
-                retire_notebook(db, notebook, retired)
+                remove_notebook(db, notebook)
         for made in model.execute("SELECT * FROM notebook").fetchall():
-            copy_cells(model, made["id"], db, own_notebook(db, model, made, course.name), retired)
-        # Until the gradebook is written, the marks that return to it are kept here too.
-        both = retired_marks(course)
-        for student, cells in retired.items():
-            for name, marks in cells.items():
-                both.setdefault(student, {}).setdefault(name, {}).update(marks)
-        save_state(course.state("retired.json"), both)
-    save_state(course.state("retired.json"), retired)
+            copy_cells(model, made["id"], db, own_notebook(db, model, made, course.name))
 
 
-def follow_renamings(model: sqlite3.Connection, db: sqlite3.Connection, assignment: str) -> None:
+def cells_in(db: sqlite3.Connection, assignment: str) -> set[tuple[str, str]]:
+    """The key and the kind of each."""
+    query = "SELECT ? || '/' || name, type FROM base_cell WHERE notebook_id = ?"
+    notebooks = notebooks_of(db, assignment).items()
+    return {(key, kind) for notebook in notebooks for key, kind in db.execute(query, notebook)}
+
+
+def renamings(
+    model: sqlite3.Connection, db: sqlite3.Connection, assignment: str
+) -> Iterator[tuple[str, str]]:
     """A notebook that is gone has become the new one with which it shares most of its cells."""
 
     def cells_of(book: sqlite3.Connection, other: sqlite3.Connection) -> dict[str, set[object]]:
@@ -108,22 +111,27 @@ def follow_renamings(model: sqlite3.Connection, db: sqlite3.Connection, assignme
     for (old, name), count in shared.items():
         rivals = [n for (a, b), n in shared.items() if (a == old) != (b == name)]
         if count > max([len(gone[old]) / 2, *rivals]):
-            notebook = notebooks_of(db, assignment)[old]
-            db.execute("UPDATE notebook SET name = ? WHERE id = ?", [name, notebook])
+            yield old, name
 
 
-def full_name(db: sqlite3.Connection, cell: str) -> str:
-    """Two notebooks may each have a cell of one id."""
-    query = (
-        "SELECT n.name || '/' || c.name FROM base_cell c JOIN notebook n ON n.id = c.notebook_id"
-        " WHERE c.id = ?"
-    )
-    return str(db.execute(query, [cell]).fetchone()[0])
+def rename_notebook(store: Store, old: str, new: str) -> None:
+    """Wherever its cells are named. The rubric comes first, since that step can be repeated."""
+    renamed = partial(in_renamed_notebook, old=old, new=new)
+    rename_cells(store.course, old, new)
+    notebook = notebooks_of(store.db, store.course.name)[old]
+    store.db.execute("UPDATE notebook SET name = ? WHERE id = ?", [new, notebook])
+    for decision in store.decisions():
+        store.add(replace(decision, cells=tuple(map(renamed, decision.cells))))
+    for student, written in store.get_all(Written).items():
+        cells = {renamed(key): cell for key, cell in written.cells.items()}
+        store.put(Written(cells, {renamed(k): seen for k, seen in written.seen.items()}), student)
+    if run := store.get(LastRun):
+        for student, (total, scores) in run.scores.items():
+            run.scores[student] = Scores(total, {renamed(k): s for k, s in scores.items()})
+        store.put(run)
 
 
-def copy_cells(
-    model: sqlite3.Connection, made: str, db: sqlite3.Connection, notebook: str, retired: Any
-) -> None:
+def copy_cells(model: sqlite3.Connection, made: str, db: sqlite3.Connection, notebook: str) -> None:
     db.execute("DELETE FROM source_cell WHERE notebook_id = ?", [notebook])
     for row in model.execute("SELECT * FROM source_cell WHERE notebook_id = ?", [made]):
         insert(db, "source_cell", **{**row, "notebook_id": notebook})
@@ -131,11 +139,11 @@ def copy_cells(
     old = {(row["name"], row["type"]): row["id"] for row in db.execute(query, [notebook])}
     new = {(row["name"], row["type"]): row["id"] for row in model.execute(query, [made])}
     for name, kind in old.keys() - new.keys():
-        retire_cell(db, old[name, kind], kind, retired)
+        remove_cell(db, old[name, kind], kind)
     for (name, kind), model_id in new.items():
         if not (cell := old.get((name, kind))):
             cell = insert(db, "base_cell", name=name, notebook_id=notebook, type=kind)
-            add_marks(db, notebook, cell, kind, retired)
+            add_empty_marks(db, notebook, cell, kind)
         details = model.execute(f"SELECT * FROM {TABLES[kind]} WHERE id = ?", [model_id]).fetchone()
         db.execute(f"DELETE FROM {TABLES[kind]} WHERE id = ?", [cell])
         insert(db, TABLES[kind], **{**details, "id": cell})
@@ -157,44 +165,25 @@ def own_notebook(
     return added
 
 
-def submissions(db: sqlite3.Connection, notebook: str) -> list[sqlite3.Row]:
-    return db.execute(
-        "SELECT n.id, student_id FROM submitted_notebook n"
-        " JOIN submitted_assignment a ON a.id = n.assignment_id WHERE n.notebook_id = ?",
-        [notebook],
-    ).fetchall()
-
-
-def retire_notebook(db: sqlite3.Connection, notebook: str, retired: Any) -> None:
+def remove_notebook(db: sqlite3.Connection, notebook: str) -> None:
     for cell in db.execute("SELECT * FROM base_cell WHERE notebook_id = ?", [notebook]).fetchall():
-        retire_cell(db, cell["id"], cell["type"], retired)
+        remove_cell(db, cell["id"], cell["type"])
     for table in ("source_cell", "submitted_notebook"):
         db.execute(f"DELETE FROM {table} WHERE notebook_id = ?", [notebook])
     db.execute("DELETE FROM notebook WHERE id = ?", [notebook])
 
 
-def retire_cell(db: sqlite3.Connection, cell: str, kind: str, retired: Any) -> None:
-    name = full_name(db, cell)
+def remove_cell(db: sqlite3.Connection, cell: str, kind: str) -> None:
+    """Its marks stay in course.db, and return with it."""
     for table in MARKS[kind]:
-        for row in db.execute(
-            f"SELECT m.*, student_id FROM {table} m JOIN submitted_notebook n ON n.id = "
-            "m.notebook_id"
-            " JOIN submitted_assignment a ON a.id = n.assignment_id WHERE cell_id = ?",
-            [cell],
-        ):
-            marks = {column: row[column] for column in BY_HAND[table]}
-            if marks := {column: value for column, value in marks.items() if value is not None}:
-                retired.setdefault(row["student_id"], {}).setdefault(name, {}).update(marks)
         db.execute(f"DELETE FROM {table} WHERE cell_id = ?", [cell])
     for table in (TABLES[kind], "base_cell"):
         db.execute(f"DELETE FROM {table} WHERE id = ?", [cell])
 
 
-def add_marks(db: sqlite3.Connection, notebook: str, cell: str, kind: str, retired: Any) -> None:
-    """Rows for a new cell, with any manual marks that it had before it left the master."""
-    for submission, student in submissions(db, notebook):
-        kept = retired.get(student, {}).get(full_name(db, cell), {})
+def add_empty_marks(db: sqlite3.Connection, notebook: str, cell: str, kind: str) -> None:
+    query = "SELECT id FROM submitted_notebook WHERE notebook_id = ?"
+    for (submission,) in db.execute(query, [notebook]).fetchall():
         for table in MARKS[kind]:
-            values = {column: kept.pop(column, None) for column in BY_HAND[table]}
-            values |= {"needs_manual_grade": True} if table == "grade" else {}
+            values = {"needs_manual_grade": True} if table == "grade" else {}
             insert(db, table, notebook_id=submission, cell_id=cell, **values)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from datetime import date, datetime, time
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.grades.adjustment import Adjustment
 from holy_queens.grader.grades.lateness import Policy
 from holy_queens.grader.results import Result
 from holy_queens.grader.sites import canvas
@@ -14,9 +15,10 @@ from holy_queens.grader.sites.receipts import Receipt, all_receipts
 from holy_queens.grader.sites.roster import Roster
 from holy_queens.grader.sites.site import Row, fold, group_key
 from holy_queens.grader.sites.upload import left_alone
+from holy_queens.grader.store.database import open_store
 from holy_queens.grader.times import site_time
 
-from .adjustments import Adjustment, gather, read_decisions
+from .adjustments import gather, read_entries
 from .enrolled import Enrolled
 from .typed_times import TypedTimes
 
@@ -40,16 +42,23 @@ class Roll:
         self.results = {s: Result(s, r.name, aliases=r.aliases) for s, r in receipts.items()}
         self.rows: dict[str, Row] = {}
         self.site = roster.site if roster else ""
+        enrolled = Enrolled(course)
         if roster:
-            self.take_roster(roster, match(roster, receipts), Enrolled(course))
+            self.take_roster(roster, match(roster, receipts), enrolled)
         self.directory = self.make_directory()
-        self.adjustments = defaultdict(
-            Adjustment, gather(read_decisions(course, policy), self.find, course.warnings)
-        )
-        self.typed_times = TypedTimes(course, receipts, self.adjustments)
+        for student, result in self.results.items():
+            result.name = result.name or enrolled.names.get(student, "")
+        entries = read_entries(course, policy, self.warnings)
+        self.adjustments = defaultdict(Adjustment, gather(entries, self.find, self.warnings))
+        with open_store(course) as store:
+            self.typed_times = store.get(TypedTimes) or TypedTimes()
+        for student, receipt in receipts.items():
+            self.typed_times.follow(student, receipt, self.adjustments[student])
         self.deadlines = self.find_deadlines()
         self.groups = self.find_groups()
         self.partners = {member: members for members in self.groups for member in members}
+        for members in self.groups:
+            self.share_final_score(members)
         for student, receipt in receipts.items():
             if self.adjustments[student].handed_in and not self.typed_time(student, receipt):
                 self.results[student].flags.append(EARLIER_ATTEMPT)
@@ -101,6 +110,8 @@ class Roll:
                 self.warnings.append(
                     f"The extension for {typed} fits {fits}. Use an id from grades.csv."
                 )
+        for student, until in self.policy.nbgraders_extensions.items():
+            later[student].append(until)
         for student, row in self.rows.items():
             later[student] += filter(
                 None, (self.site_time(student, text) for text in row.deadlines)
@@ -129,6 +140,21 @@ class Roll:
             deadlines = [self.deadlines[m] for m in members if m in self.deadlines]
             self.deadlines |= dict.fromkeys(members, max(deadlines)) if deadlines else {}
         return list(groups.values())
+
+    def share_final_score(self, members: list[str]) -> None:
+        """One member's `score` counts for a group that has handed in, unless another differs."""
+        own = [self.adjustments[member] for member in members]
+        given = [adjustment for adjustment in own if adjustment.score is not None]
+        if len({adjustment.score for adjustment in given}) > 1:
+            places = " and ".join(place for adjustment in given for place in adjustment.places)
+            self.warnings.append(
+                f"{places} give the group {self.results[members[0]].group} several scores. Each is "
+                "its own student's."
+            )
+        elif given and self.receipts.keys() & members:
+            for adjustment in own:
+                adjustment.score = given[0].score
+                adjustment.reasons = list(dict.fromkeys(adjustment.reasons + given[0].reasons))
 
     def partners_of(self, student: str) -> list[str]:
         """With the student."""

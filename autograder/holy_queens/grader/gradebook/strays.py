@@ -29,7 +29,7 @@ def strays_in(course: Course) -> list[str]:
     for folder in (course.root / "adjustments").glob("[!.]*/"):
         if folder.is_dir() and any(folder.iterdir()):
             typed[folder.name].append(f"adjustments/{folder.name}/")
-    for folder in course.root.glob(".holy-queens/assignments/*/history.json"):
+    for folder in course.root.glob(".holy-queens/assignments/*/graded_with.json"):
         if any(course.folder("submitted").glob(f"*/{glob.escape(folder.parent.name)}")):
             stored[folder.parent.name].append("students' work in submitted/")
     if course.gradebook.exists():

@@ -13,6 +13,10 @@ from holy_queens.grader.results import Result, counted
 from holy_queens.grader.times import read_time, show_time
 
 DAY = 24 * 3600
+MARKED_LATE = (
+    "marked late by the site, which gives no time, so no penalty is applied; a `handed_in` in "
+    "adjustments/ would give one"
+)
 
 
 @dataclass
@@ -21,6 +25,7 @@ class Policy:
     region: str = ""  # of the deadline, if it names one
     percent: float = 0
     extensions: dict[str, datetime] = field(default_factory=dict)
+    nbgraders_extensions: dict[str, datetime] = field(default_factory=dict)
     changes: dict[str, Any] = field(default_factory=dict)  # to course.toml, from the flags
     grace: timedelta = timedelta()
     most_percent: float = 100
@@ -44,9 +49,6 @@ class Policy:
         is_day_alone = f"{time:%H%M%S}" == "235959" and "59:59" not in text
         return time.date() if is_day_alone else time
 
-    def deadline(self, student: str = "") -> datetime | None:
-        return max(self.due, self.extensions.get(student, self.due)) if self.due else None
-
     def describe(self, no_times: str = "") -> list[str]:
         """`no_times` is said in place of the penalty, if no hand-in time is known."""
         if not self.due:
@@ -62,8 +64,12 @@ class Policy:
             lines[0] += " Late work loses what nbgrader's late-penalty plugin says."
         if self.grace:
             lines[0] += f" There are {self.grace.total_seconds() / 60:g} minutes of grace."
-        for student, time in self.extensions.items():
-            lines.append(f"{student} has until {show_time(time.astimezone(self.zone))}.")
+        for own, where in (
+            (self.extensions, ""),
+            (self.nbgraders_extensions, ", as set in nbgrader"),
+        ):
+            for student, time in own.items():
+                lines.append(f"{student} has until {show_time(time.astimezone(self.zone))}{where}.")
         return lines
 
     def days_late(self, handed_in: datetime | None, deadline: datetime | None) -> int:

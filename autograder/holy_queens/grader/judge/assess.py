@@ -169,7 +169,6 @@ class Assessor:
         content += filter(None, (answers[name].text for name in by_hand if name in answers))
         content += [content for answer in answers.values() for _, content in answer.pictures]
         assessment.digest = hashlib.sha256(repr(content).encode()).hexdigest()
-        assessment.digests[notebook.name] = assessment.digest
 
     def present(self, assessment: Assessment, presenter: Presenter) -> None:
         presenter.add_what_is_gone()
@@ -182,8 +181,7 @@ class Assessor:
                 judged = range(len(presenter.cells)) if presenter.is_task(part) else cells
                 sameness = BLANK if is_blank else presenter.sameness_of(list(judged))
             else:  # any of the student's code may bear on a test
-                scores = [assessment.scores[name] for name in part.cells]
-                sameness = digest(repr([essence(assessment.code, True), scores]).encode())
+                sameness = digest(repr(essence(assessment.code, True)).encode())
             assessment.spans[part.name] = Span(cells, sameness)
 
     def missing(self, notebook: Notebook) -> Assessment:

@@ -26,30 +26,21 @@ def account(result: Result, master: Master) -> list[Line]:
     lines = [Line("Full marks", master.max_score)]
     for number, mistake in enumerate(assessment.mistakes, 1):
         lines.append(Line(mistake.label, -mistake.cost, number))
-    for ruling in result.decided:
-        own = sum(master.check(name).points for name in ruling.cells)
-        by_hand = all(master.check(name).by_hand for name in ruling.cells)
-        question = master.check(ruling.cells[0]).question
-        charged = sum(m.cost for m in assessment.mistakes if m.question == question and not by_hand)
-        text = f"{ruling.question}: set to {points(ruling.score)} by your instructor"
-        lines.append(Line(text, (ruling.score or 0) - (own - charged)))
-    names = {part.cells: part.name for part in parts_of(master).values() if part.by_hand}
-    for check in (check for check in master.checks if not result.is_decided(check.name)):
-        title = names.get((check.name,), check.title)
-        verdict, score = assessment.verdicts[check.name], result.scores[check.name]
-        by_machine = (verdict.score or 0) + assessment.credit.get(check.name, 0)
-        if not check.by_hand:
-            change, state = score - by_machine, "set by your instructor"
-        elif check.name in result.by_hand:
-            change, state = score - check.points, "marked by your instructor"
-        elif verdict.message:
-            change, state = -check.points, "missing"
+    for part in parts_of(master).values():
+        score, first = result.score_for(part.cells) or 0, part.cells[0]
+        if not part.by_hand:
+            change = score - sum(assessment.scores[name] for name in part.cells)
+            state = f"set to {points(score)} by your instructor"
+        elif first in result.by_hand:
+            change, state = score - part.points, "marked by your instructor"
+        elif assessment.verdicts[first].message:
+            change, state = -part.points, "missing"
         else:
-            text = f"{title}: up to {points(check.points)}, when it is marked"
-            lines.append(Line(text, -check.points, is_waiting=True))
+            text = f"{part.name}: up to {points(part.points)}, when it is marked"
+            lines.append(Line(text, -part.points, is_waiting=True))
             continue
         if round(change, 2):
-            lines.append(Line(f"{title}: {state}", change))
+            lines.append(Line(f"{part.name}: {state}", change))
     if result.days_late:
         lines.append(Line(f"Late by {counted(result.days_late, 'day')}", -result.late_penalty))
     if round(result.adjustment, 2):
@@ -72,7 +63,7 @@ def check_rows(result: Result, master: Master) -> list[CheckRow]:
 
     def row(check: Check) -> CheckRow:
         verdict = assessment.verdicts[check.name]
-        if check.name in result.by_hand or (check.by_hand and result.is_decided(check.name)):
+        if check.name in result.by_hand:
             return CheckRow(check, "set by your instructor")
         if check.by_hand:
             return CheckRow(check, "missing" if verdict.message else "to be marked")

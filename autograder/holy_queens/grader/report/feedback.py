@@ -75,9 +75,8 @@ def team_of(result: Result, roll: Roll) -> Addressee | None:
 
 def for_the_team(result: Result, team: Addressee, roll: Roll) -> Result:
     """Without what concerns one member alone."""
-    reasons = [ruling.reason for ruling in result.rulings if ruling.reason and not ruling.cells]
     holder = roll.results[result.shares or result.student_id]
-    return replace(holder, name=team.name, group="", added=0, reasons=reasons)
+    return replace(holder, name=team.name, group="", added=0, reasons=result.group_reasons)
 
 
 def name_in_zip(result: Result, site: Site | None, roll: Roll) -> str:

@@ -4,7 +4,6 @@ from functools import partial
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
-from holy_queens.grader.gradebook.history import History
 from holy_queens.grader.gradebook.roll import Roll
 from holy_queens.grader.results import ClassResults, Result
 from holy_queens.grader.sites import canvas
@@ -12,7 +11,7 @@ from holy_queens.grader.sites.originals import still_unclaimed
 from holy_queens.grader.sites.roster import Roster
 from holy_queens.grader.sites.upload import filled, import_warnings
 
-from .feedback import remove_pages, write_feedback
+from .feedback import write_feedback
 from .own_files import write_own_files
 from .pages import class_page
 from .pairs import alike_pairs
@@ -32,7 +31,7 @@ def write_outputs(
     roll: Roll,
     roster: Roster | None,
     source: str,
-    history: History,
+    moved: list[str],
     known: list[Result],
     unchanged: set[str],
 ) -> ClassResults:
@@ -42,7 +41,7 @@ def write_outputs(
         source,
         still_unclaimed(course),
         deadlines(roll),
-        history.moved,
+        moved,
         course.warnings,
         course.alerts,
     )
@@ -53,7 +52,6 @@ def write_outputs(
     sites = {roll.site, *(receipt.site for receipt in roll.receipts.values())}
     if canvas.NAME in sites and any(result.late_penalty for result in results):
         course.warnings.append(canvas.LATE_POLICY)
-    remove_pages(course, history.students.keys() - {r.student_id for r in results if r.has_page})
     files["feedback.zip"], graded.feedback = write_feedback(course, master, roll, unchanged)
     pairs = graded.pairs = alike_pairs(results, known)
     graded.warnings = list(dict.fromkeys(course.warnings))

@@ -110,7 +110,7 @@ def class_page(graded: ClassResults, master: Master, course: Course, **at_the_de
         means=statistics.means_by_hand(assessed, master),
         summary=statistics.summary(graded, master),
         trouble=statistics.trouble(graded.results),
-        dealt_with=[result for result in graded.results if result.rulings or result.settled],
+        dealt_with=[result for result in graded.results if result.decided or result.settled],
         routine=statistics.routine(graded.results),
         bins=statistics.histogram(graded.with_status("graded"), master),
         rates=statistics.pass_rates(assessed, master),

@@ -53,9 +53,8 @@ def comments_on_code(result: Result, master: Master) -> list[str]:
     main = master.notebooks[0]
     by_hand = {check.name for check in master.checks if check.by_hand}
     own = {cell.grade_id for cell in main.cells} - by_hand
-    rulings = [r for r in result.rulings if r.reason and r.cells[-1:] and r.cells[-1] in own]
-    comments = [text for name, text in result.comments.items() if name in own]
-    return comments + [f"{ruling.question}: {ruling.reason}" for ruling in rulings]
+    leads = {check.name: f"{check.question}: " for check in master.checks}
+    return [leads.get(name, "") + text for name, text in result.comments.items() if name in own]
 
 
 def model_cell(master: Master, notebook: Notebook, place: int) -> Node:
@@ -105,10 +104,9 @@ class Annotator:
         result, comments = self.result, [self.result.comments.get(name, "")]
         if not (part := self.parts.get(name)):
             return Remark(comments=tuple(filter(None, comments)))
-        comments += [ruling.reason for ruling in result.rulings if ruling.cells[-1:] == (name,)]
         check, verdict = self.master.check(name), self.assessment.verdicts[name]
         score = f"{part.name}: {score_in_words(result, (name,), check.points)}"
-        is_set = result.is_decided(name) or name in result.by_hand
+        is_set = name in result.by_hand
         score += ", set by your instructor" if is_set and not check.by_hand else ""
         mistakes = tuple(m for m in self.assessment.mistakes if m.checks[:1] == (name,))
         if verdict.message and not mistakes and not (check.by_hand and is_set):

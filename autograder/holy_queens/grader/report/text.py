@@ -36,7 +36,6 @@ def feedback_text(result: Result, master: Master) -> str:
     lines = [f"{line.shown:>7}  {line.text}" for line in account(result, master)]
     parts = ["\n".join([*lines, f"{points(result.score):>7}  Score"] if lines else [])]
     parts += result.reasons
-    parts += [f"On {r.question}: {r.reason}" for r in result.rulings if r.reason and r.cells]
     titles = {check.name: check.question for check in master.checks}
     parts += [
         f"On {titles.get(name, 'your code')}: {text}" for name, text in result.comments.items()

@@ -5,7 +5,8 @@ from datetime import datetime, timezone, tzinfo
 from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.files import decode, digest, save_state
+from holy_queens.grader.files import decode, digest
+from holy_queens.grader.store.database import open_store
 from holy_queens.grader.times import site_time
 
 from .plain import STAMP
@@ -54,21 +55,28 @@ def place_of_earlier(course: Course, student: str, receipt: Receipt) -> Path:
 
 
 def stored_receipt(course: Course, student: str) -> Receipt | None:
-    loss = f"Give {student}'s download again, for their name, hand-in time and notes."
-    stored: Receipt | None = course.recall(f"receipts/{student}.json", Receipt, None, loss)
-    return stored
+    with open_store(course) as store:
+        return store.get(Receipt, student)
+
+
+def stored_receipts(course: Course) -> dict[str, Receipt]:
+    with open_store(course) as store:
+        return store.get_all(Receipt)
 
 
 def save_receipt(course: Course, student: str, receipt: Receipt) -> None:
-    save_state(course.state(f"receipts/{student}.json"), receipt)
+    with open_store(course, writes=True) as store:
+        store.put(receipt, student)
 
 
 def receipt_of(course: Course, student: str) -> Receipt | None:
+    is_there = course.submitted(student).parent.is_dir()
+    return as_it_stands(course, student, stored_receipt(course, student)) if is_there else None
+
+
+def as_it_stands(course: Course, student: str, stored: Receipt | None) -> Receipt:
     """With any change that a person or `nbgrader collect` has made in submitted/."""
     path = course.submitted(student)
-    if not path.parent.is_dir():
-        return None
-    stored = stored_receipt(course, student)
     receipt = stored or Receipt()
     if not (work := course.work_in(path.parent)) and not path.is_file():
         receipt.unreadable = receipt.unreadable or "there is no notebook in submitted/"
@@ -84,4 +92,5 @@ def receipt_of(course: Course, student: str) -> Receipt | None:
 
 
 def all_receipts(course: Course) -> dict[str, Receipt]:
-    return {s: receipt for s in course.students() if (receipt := receipt_of(course, s))}
+    stored = stored_receipts(course)
+    return {s: as_it_stands(course, s, stored.get(s)) for s in course.students()}

@@ -1,7 +1,5 @@
 """A person's decision, from the desk or a file, to every output."""
 
-import csv
-
 import pytest
 
 from browsing import expect
@@ -42,9 +40,7 @@ def test_decisions_made_by_keyboard_reach_every_output(graded, page):
             with page.expect_navigation():
                 page.keyboard.press("Enter")
         eventually(lambda: "c,37.5" in (graded.root / "upload.csv").read_text())
-    saved = graded.root / "adjustments/review.csv"
-    cells = [cell for row in csv.reader(saved.read_text().splitlines()) for cell in row]
-    assert not [cell for cell in cells if cell.startswith("=")]
+    assert not (graded.root / "adjustments").exists()
 
     assert "Needs a person" not in regrade(graded)
     assert scores(graded) == exported(graded)

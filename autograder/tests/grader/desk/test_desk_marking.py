@@ -189,22 +189,13 @@ def test_neither_anothers_mark_nor_a_comment_undoes_an_appeal(essay):
     in_formgrader(essay, "b", 1)
     write(essay.input("adjustments") / "appeals.csv", "student,question,score\nb,why,4")
     in_formgrader(essay, "c", 2)
-    assert "may be later than" in regrade(essay, *ESSAY)
+    assert "one in formgrader may be later" in regrade(essay, *ESSAY)
     in_formgrader(essay, "b", comment="Nice")
     regrade(essay, *ESSAY)
     assert scores(essay)["b"] == "6"
     in_formgrader(essay, "b", 3)
-    assert "may be later than" not in regrade(essay, *ESSAY)
+    assert "one in formgrader may be later" not in regrade(essay, *ESSAY)
     assert scores(essay)["b"] == "5"
-
-
-def test_a_decision_that_is_saved_over_is_flagged(essay, desk, page):
-    page.goto(desk.address("question", question="double", student="b"))
-    page.keyboard.type("s1")
-    press(page, "Enter")
-    reaches_everything(essay, "b", "1")
-    write(essay.input("adjustments") / "review.csv", "student,question,score\nc,double,0")
-    eventually(lambda: "the desk's 1 for double is gone" in grades(essay)["b"]["note"])
 
 
 def test_a_second_sitting_changes_no_mark_and_clears_no_flag(essay, desk, page):
@@ -220,10 +211,64 @@ def test_a_second_sitting_changes_no_mark_and_clears_no_flag(essay, desk, page):
     assert ["changed since" in grades(essay)[student]["note"] for student in "ad"] == [True, False]
 
     essay.rubric_file.unlink()
-    page.goto(desk.address("question", question="why", student="d"))
-    expect(page.get_by_label("Score")).to_have_value("2")
     page.goto(desk.address("question", question="why", student="b"))
     add_item(page, "Off the point", "-3")
     press(page, "Enter")
     reaches_everything(essay, "b", "3")
-    assert scores(essay)["d"] == "4"
+    assert scores(essay)["d"] == "6"  # which has its points back, and not the new item
+
+
+def test_the_page_shows_the_sum_that_is_saved(essay, desk, page):
+    field = page.get_by_role("textbox", name="Score")
+    answer = desk.address("question", question="why", student="b")
+    page.goto(answer)
+    add_item(page, "No count of steps", "-1")
+    page.keyboard.type("s1,5")
+    expect(page.locator("#items")).to_contain_text("in the typed score")
+    page.keyboard.press("Escape")
+    add_item(page, "Appeal upheld", "+1")
+    expect(field).to_have_value("2.5")
+    page.keyboard.type("s+0.5")
+    expect(page.locator("#sum")).to_have_text("1.5 typed +1 +0.5 = 3.")
+    press(page, "Enter")
+    reaches_everything(essay, "b", "5", "Appeal upheld (+1)")
+
+    page.goto(answer)
+    field.fill("3x")
+    page.keyboard.press("Enter")
+    expect(page.locator("#error")).to_contain_text("Type a score like")
+    field.fill("")
+    page.locator("#start").select_option("zero")
+    expect(field).to_have_attribute("placeholder", "0")
+    press(page, "Enter")
+    reaches_everything(essay, "b", "2", "No count of steps (−1)")
+    page.goto(answer)
+    with page.expect_navigation():
+        page.get_by_role("button", name="Take back").click()
+    expect(page.locator("#decisions li").first).to_contain_text("Taken back")
+    reaches_everything(essay, "b", "2", "not marked yet")
+
+
+def test_a_marker_sees_anothers_change_to_an_item_before_it_counts(essay, desk, page):
+    page.goto(desk.address("question", question="why", student="b"))
+    add_item(page, "Off the point", "-2.5")
+    write(essay.rubric_file, essay.rubric_file.read_text().replace("-2.5", "0"))
+    page.keyboard.press("Enter")
+    expect(page.locator("#error")).to_contain_text("the rubric has changed")
+    expect(page.get_by_label("Score")).to_have_attribute("placeholder", "4")
+    press(page, "Enter")
+    reaches_everything(essay, "b", "6")
+
+
+def test_a_final_score_names_the_group_and_what_each_will_get(essay, page):
+    write(essay.input("adjustments") / "mine.csv", "student,group,add\na,Red,-2\nd,Red,")
+    assert "a: 2 → 0" in regrade(essay, *ESSAY)
+    with desk_of(essay) as desk:
+        page.goto(desk.address("question", question="all", student="d"))
+        expect(page.locator("#members")).to_contain_text("reads the comment: a, d.")
+        page.keyboard.type("s5")
+        expect(page.locator("#sum")).to_contain_text("With −2 from adjustments/, a gets 3.")
+        assert "a: 2 → 0" in essay.output("report.html").read_text()
+        press(page, "Enter")
+        reaches_everything(essay, "a", "3")
+        reaches_everything(essay, "d", "5")

@@ -89,7 +89,7 @@ def test_an_edited_master_counts_and_manual_marks_stay(course, tmp_path):
     edit_master(course, lambda nb: nb["cells"].remove(cell_named(nb, "search_six")))
     assert "holy-queens release" in grade(course, download)
     assert scores(course)["a"] == "33"
-    assert "search_six (4.0) no longer counts" in grades(course)["a"]["note"]
+    assert "search_six (4) no longer counts" in grades(course)["a"]["note"]
     course.master.write_bytes(original)
     grade(course, download)
     assert scores(course)["a"] == "30"

@@ -1,6 +1,7 @@
 const $ = (id) => document.getElementById(id);
 const { comment, score, same } = $("decision").elements;
-const chosen = new Set();
+let mark; // the items, and any typed score or change
+let beforeTyping; // the mark as it was when the score's field was entered
 let editing = null; // the id of the item that is being changed
 let isSaving = false;
 
@@ -11,30 +12,65 @@ const made = (tag, properties, ...children) => {
   return element;
 };
 
-// As the server works it out.
-function scoreOfItems() {
-  const points = state.rubric.filter((item) => chosen.has(item.id)).map((item) => item.points);
-  const start = state.start ?? (state.rubric.find((item) => item.points)?.points > 0 ? 0 : state.most);
-  const sum = points.reduce((total, value) => total + value, start);
-  return Math.round(100 * Math.max(0, Math.min(state.most, sum))) / 100;
+const rounded = (points) => Math.round(100 * points) / 100;
+
+// As the server works it out, with the sum in words.
+function workedOut() {
+  const [shown] = state.students;
+  const most = shown.seen[2];
+  const start = mark.typed ?? shown.start ?? (state.rubric.start === "zero" ? 0 : most);
+  const counting = state.rubric.item.filter(({ id }) => mark.items.includes(id) && !mark.included.includes(id));
+  const changes = [...counting.map((item) => item.points), mark.change].filter(Boolean);
+  const sum = changes.reduce((total, value) => total + value, start);
+  const total = rounded(Math.max(Math.min(0, start), Math.min(Math.max(most, start), sum)));
+  const terms = [rounded(start) + (mark.typed === null ? "" : " typed"), ...changes.map(signed)];
+  const limit = rounded(sum) === total ? "" : `, which is held to ${total}`;
+  return { total, most, words: changes.length ? `${terms.join(" ")} = ${rounded(sum)}${limit}.` : "" };
 }
 
 function draw() {
-  score.placeholder = state.isWhole ? "stands" : scoreOfItems();
-  $("items")?.replaceChildren(...state.rubric.map(rowOf));
+  const { total, most, words } = workedOut();
+  const isEntered = mark.typed !== null || mark.change !== 0;
+  if (document.activeElement !== score && !isMistyped()) score.value = isEntered ? total : "";
+  score.placeholder = state.isWhole ? "stands" : total;
+  const added = Object.entries(state.students[0].added).filter(([, add]) => add && state.isWhole);
+  const gets = ([who, add]) => `With ${signed(add)} from adjustments/, ${state.names[who]} gets ${rounded(Math.max(0, total + add))}.`;
+  $("sum").textContent = [words, ...added.map(gets)].join(" ");
+  $("most").textContent = rounded(most);
+  if ($("start")) $("start").value = state.rubric.start || "full";
+}
+
+function drawItems() {
+  $("items")?.replaceChildren(...state.rubric.item.map(rowOf));
+  draw();
 }
 
 function rowOf(item, place) {
-  const box = made("input", { type: "checkbox", checked: chosen.has(item.id), onchange: () => toggle(item) });
+  const checked = mark.items.includes(item.id);
+  const box = made("input", { type: "checkbox", checked, onchange: () => toggle(item) });
   const key = made("kbd", {}, place < 10 ? (place + 1) % 10 : "");
-  const label = made("label", {}, box, key, made("b", {}, signed(item.points)), made("span", {}, item.words));
+  const note = made("i", { className: "quiet" }, mark.included.includes(item.id) ? " (in the typed score)" : "");
+  const label = made("label", {}, box, key, made("b", {}, signed(item.points)), made("span", {}, item.words, note));
   return made("li", {}, label, made("button", { type: "button", onclick: () => edit(item) }, "Change"));
 }
 
-function toggle(item) {
-  if (!chosen.delete(item.id)) chosen.add(item.id);
-  score.value = ""; // the items decide again
-  draw();
+function toggle({ id }) {
+  const without = (ids) => ids.filter((other) => other !== id);
+  const items = mark.items.includes(id) ? without(mark.items) : [...mark.items, id];
+  mark = { ...mark, items, included: without(mark.included) };
+  drawItems();
+}
+
+const typedText = () => score.value.replace(/\s/g, "").replace(",", ".").replace(/[−–]/, "-");
+const isMistyped = () => !/^([+-]?(\d+\.?\d*|\.\d+))?$/.test(typedText());
+
+// A number is the score, whatever items are ticked. With a sign, it changes the score that was shown.
+function takeTyped() {
+  if (isMistyped()) return;
+  const [text, { items }] = [typedText(), mark];
+  if (/^[+-]/.test(text)) mark = { ...beforeTyping, items, change: beforeTyping.change + Number(text) };
+  else mark = { items, typed: text ? Number(text) : null, included: text ? items : [], change: 0 };
+  drawItems();
 }
 
 function edit(item) {
@@ -44,10 +80,15 @@ function edit(item) {
 }
 
 function fill(form) {
-  chosen.clear();
-  form.items.forEach((id) => chosen.add(id));
-  [comment.value, score.value] = [form.comment, form.score];
-  draw();
+  mark = beforeTyping = { items: [], typed: null, included: [], change: 0, ...form.mark };
+  [comment.value, score.value] = [form.comment, ""];
+  score.blur();
+  drawItems();
+}
+
+function refuse(why) {
+  $("error").hidden = !why;
+  $("error").textContent = why ? `Not saved. ${why}` : "";
 }
 
 // Gives the reply, or null after it has said why nothing was saved.
@@ -64,17 +105,21 @@ async function send(address, body) {
     reply = { error: "The desk does not answer. Start it again, and then press Enter." };
   }
   isSaving = false;
-  if (reply.students) state.students[0] = reply.students[0];
-  $("error").hidden = !reply.error;
-  $("error").textContent = reply.error ? `Not saved. ${reply.error}` : "";
+  state.students[0] = reply.shown ?? state.students[0];
+  state.rubric = reply.rubric ?? state.rubric;
+  drawItems();
+  refuse(reply.error);
   return reply.error ? null : reply;
 }
 
-async function decide() {
+// With `takesBack`, the answer returns to its automatic score, or to unmarked.
+async function decide(takesBack = false) {
+  if (isMistyped() && !takesBack) return refuse("Type a score like 2.5, or a change like +1.");
   const students = same?.checked ? state.students : state.students.slice(0, 1);
-  const form = { students, items: [...chosen], comment: comment.value, score: score.value };
+  const form = { students, rubric: state.rubric, mark: takesBack ? null : mark, comment: comment.value };
   if (!(await send(addresses.decide, form))) return;
   isSaving = true; // until the next answer is there
+  if (takesBack) return location.reload();
   const back = new URLSearchParams(location.search).get("back");
   location.href = back ? `${addresses.student}&student=${encodeURIComponent(back)}` : $("skip").href;
 }
@@ -90,8 +135,7 @@ $("item")?.addEventListener("submit", async (event) => {
   if (!points.value && document.activeElement === words) return points.focus();
   const reply = await send(addresses.rubric, { id: editing, words: words.value, points: points.value });
   if (!reply) return;
-  state.rubric = reply.rubric;
-  editing === null ? toggle({ id: reply.id }) : draw();
+  if (editing === null) toggle(reply);
   editing = null;
   event.target.reset();
   document.activeElement.blur();
@@ -106,7 +150,17 @@ for (const button of document.querySelectorAll("[data-form]")) {
 
 $("suggested")?.addEventListener("click", (event) => {
   score.value = state.suggested;
+  takeTyped();
   event.target.blur();
+});
+
+score.addEventListener("focus", () => (beforeTyping = mark));
+score.addEventListener("input", takeTyped);
+score.addEventListener("blur", draw);
+$("take-back")?.addEventListener("click", () => decide(true));
+$("start")?.addEventListener("change", ({ target }) => {
+  send(addresses.rubric, { start: target.value });
+  target.blur();
 });
 
 const KEYS = {
@@ -116,7 +170,10 @@ const KEYS = {
   n: () => $("skip").click(),
   a: () => $("item")?.elements.words.focus(),
   c: () => comment.focus(),
-  s: () => score.select(),
+  s: () => {
+    score.focus();
+    score.select();
+  },
   "/": () => $("look-up").focus(),
 };
 
@@ -124,7 +181,7 @@ document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (key === "Enter") {
-    const hasItsOwnEnter = target.closest("a, button, #item, nav") || (target === comment && event.shiftKey);
+    const hasItsOwnEnter = target.closest("a, button, select, #item, nav") || (target === comment && event.shiftKey);
     if (hasItsOwnEnter) return;
     event.preventDefault();
     if (!event.repeat) decide();
@@ -134,8 +191,8 @@ document.addEventListener("keydown", (event) => {
       $("item").reset();
     }
     target.blur();
-  } else if (!target.matches("textarea, input:not([type=checkbox])")) {
-    const item = /^\d$/.test(key) && state.rubric[(Number(key) + 9) % 10];
+  } else if (!target.matches("textarea, select, input:not([type=checkbox])")) {
+    const item = /^\d$/.test(key) && state.rubric.item[(Number(key) + 9) % 10];
     if (item || KEYS[key]) event.preventDefault();
     item ? toggle(item) : KEYS[key]?.();
   }

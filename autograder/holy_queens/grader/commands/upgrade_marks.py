@@ -1,0 +1,274 @@
+"""From the marks that releases up to 1.3 kept, as numbers under names, to decisions on cells."""
+
+import ast
+import re
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.kept import kept
+from holy_queens.grader.course.parts import Scheme
+from holy_queens.grader.course.rubric import Rubric, rubric_for
+from holy_queens.grader.files import load_state
+from holy_queens.grader.gradebook import formgrader
+from holy_queens.grader.gradebook.formgrader import Cell, Fields, Written
+from holy_queens.grader.gradebook.ledger import OlderCopy
+from holy_queens.grader.gradebook.rows import CopiedRows, row_text
+from holy_queens.grader.grades.adjustment import Entry
+from holy_queens.grader.grades.decisions import Decision, Mark, Seen, together
+from holy_queens.grader.grades.marks import seen_in
+from holy_queens.grader.notebook.document import read_cells
+from holy_queens.grader.results import BLANK, WHOLE_FILE, counted
+from holy_queens.grader.store.database import Store
+
+GRADEBOOK = "formgrader"
+Retired = dict[str, dict[str, Any]]  # marks whose cell had left the master, by cell and column
+
+
+class OldRun(msgspec.Struct):
+    score: str = ""
+    answer: str = ""  # its digest
+    marks: dict[str, tuple[Any, str]] = {}  # by a phrase, each with the answer that it was given to
+    fell_from: str = ""
+
+
+class Line(msgspec.Struct):
+    """Of the journal."""
+
+    time: float
+    student: str
+    part: str
+    source: str  # the gradebook, or a file in adjustments/
+    score: float | None = None
+    text: str = ""
+    cells: str = ""  # the score and the extra credit of each test, as entered in formgrader
+    is_withdrawn: bool = False
+    rival: float = 0  # the time of a decision that may have come before or after this one
+    marker: str = ""  # only the desk's lines have one, and what follows
+    answer: str = ""
+    sameness: str = ""
+    flags: tuple[str, ...] = ()
+    items: tuple[int, ...] = ()
+    comment: str = ""
+    start: float = 0
+    is_typed: bool = False
+    is_pending: bool = False  # the gradebook may not have it yet
+
+
+class Journal(NamedTuple):
+    lines: defaultdict[str, list[Line]]  # by student, the earliest first
+    has_gaps: bool
+
+
+def read_journal(course: Course, scheme: Scheme) -> Journal:
+    """A line that followed a changed item replaces the first."""
+    path, done = course.state("decisions.jsonl"), course.recall("carried_out.json", int, 0)
+    texts = list(filter(None, path.read_bytes().split(b"\n"))) if path.exists() else []
+    lines, left_out, has_gaps = dict[object, Line](), 0, False
+    for i, text in enumerate(texts):
+        try:
+            line = replace(msgspec.json.decode(text, type=Line), is_pending=i >= done)
+        except (msgspec.MsgspecError, UnicodeError):
+            left_out, has_gaps = left_out + 1, True
+            continue
+        if line.part in scheme.named:
+            lines[(line.student, line.part, line.time) if line.marker else i] = line
+        else:
+            left_out += 1
+    if left_out:
+        course.warnings.append(
+            f"The upgrade leaves out {counted(left_out, 'line')} of {path.name}, damaged or about "
+            f"a question that is gone. The file is kept in {course.state('upgraded')}."
+        )
+    by_student = defaultdict[str, list[Line]](list)
+    for line in sorted(lines.values(), key=lambda line: line.time):
+        by_student[line.student].append(line)
+    return Journal(by_student, has_gaps)
+
+
+def read_retired(course: Course) -> dict[str, Retired]:
+    """Until release 1.2, a cell was known by its id alone. The handout still has its notebook."""
+    copies = course.students_copy.parent.glob("*.ipynb")
+    # A notebook that left the source stayed in the release folder. It is the likeliest.
+    ordered = sorted(copies, key=lambda copy: copy.stem not in course.notebooks)
+    homes = {cell.grade_id: copy.stem for copy in ordered for cell in read_cells(copy)}
+    return {
+        student: {
+            cell if "/" in cell else f"{homes.get(cell, course.notebooks[0])}/{cell}": values
+            for cell, values in cells.items()
+        }
+        for student, cells in load_state(
+            course.state("retired.json"), dict[str, Retired], {}
+        ).items()
+    }
+
+
+class OldMarks:
+    """One student's. It plays through what the gradebook held, to find what each edit meant."""
+
+    def __init__(
+        self, store: Store, scheme: Scheme, rubrics: list[Rubric], student: str, last: OldRun
+    ) -> None:
+        self.store, self.scheme, self.rubrics = store, scheme, rubrics
+        self.student, self.last = student, last
+        assessment = kept(store.course, student)
+        seen = seen_in(
+            scheme, assessment if assessment and assessment.digest == last.answer else None
+        )
+        self.written = Written(seen={k: s._replace(work=last.answer) for k, s in seen.items()})
+        self.found: list[tuple[Line, Decision]] = []
+        self.copied: list[str] = []  # the rows that the desk wrote into review.csv
+
+    def convert(
+        self, journal: Journal, retired: Retired, rows: list[Entry]
+    ) -> list[tuple[float, Decision]]:
+        """Gives each decision with its place in time, and stores what we last wrote."""
+        first = Line(0, self.student, "", GRADEBOOK)
+        for key, values in retired.items():
+            fields = values.get("manual_score"), values.get("extra_credit")
+            self.edit(first, key, Fields(*fields, values.get("manual_comment") or ""))
+        in_gradebook = (line for line in journal.lines[self.student] if line.source == GRADEBOOK)
+        journalled = {key for line in in_gradebook for key in self.scheme.named[line.part]}
+        for key in (key for key in self.scheme.names if key not in journalled):
+            self.edit(first, key, self.last_fields(key))
+        for line in self.with_unlisted_rows(journal, rows):
+            self.take(line)
+
+        has_gradebook = self.store.course.gradebook.exists()
+        live = formgrader.read_cells(self.store, self.student) if has_gradebook else {}
+        for key, cell in self.written.cells.items():
+            cell.row = live.get(self.student, {}).get(key, Cell()).row
+        self.store.put(self.written, self.student)
+        self.store.put(CopiedRows(self.copied), self.student)
+        return [(line.time, decision) for line, decision in self.found]
+
+    def last_fields(self, key: str) -> Fields:
+        marks, name = self.last.marks, self.scheme.names[key]
+        score, extra = marks.get(f"score for {name}", [(None, None)])[0]
+        return Fields(score, extra or None, marks.get(f"comment on {name}", [""])[0])
+
+    def rows_of_last_run(self) -> list[Line]:
+        """Release 1.2 had rows on questions, and no journal."""
+        found = {
+            what: re.fullmatch(r"decision on (.+) in (adjustments/.+)", what)
+            for what in self.last.marks
+        }
+        return [
+            Line(0, self.student, named[1], named[2], *self.last.marks[what][0])
+            for what, named in found.items()
+            if named and named[1] in self.scheme.named
+        ]
+
+    def with_unlisted_rows(self, journal: Journal, rows: list[Entry]) -> list[Line]:
+        """The journal lacks some rows that were overruled. They must not pass for new ones."""
+        lines = journal.lines[self.student] or self.rows_of_last_run()
+        parts = {line.part.casefold(): line.part for line in lines}
+        listed = {row_text(line.part, line.score, line.text) for line in lines}
+        earlier, listed_below = list[Line](), set[tuple[str, str]]()
+        for row in reversed(rows):
+            part = parts.get(row.question.casefold(), "")
+            has_counted = f"decision on {part} in {row.file}" in self.last.marks
+            if row_text(part, row.value, row.reason) in listed:
+                listed_below.add((row.file, part))
+            elif (row.file, part) in listed_below or (
+                part and journal.has_gaps and not has_counted
+            ):
+                earlier.insert(0, Line(0, self.student, part, row.file, row.value, row.reason))
+        return earlier + lines
+
+    def take(self, line: Line) -> None:
+        cells = self.scheme.named[line.part]
+        if line.is_withdrawn:
+            self.withdraw(line)
+        elif line.marker:
+            self.take_from_desk(line, cells)
+        elif line.source == GRADEBOOK:
+            self.take_from_formgrader(line, cells)
+        else:
+            row = row_text(line.part, line.score, line.text)
+            mark = None if line.score is None else Mark(typed=line.score)
+            seen = self.seen(cells, f"decision on {line.part} in {line.source}")
+            decision = Decision(self.student, cells, "row", line.source, seen, line.time, mark=mark)
+            self.found = [(other, d) for other, d in self.found if d.row != row]
+            self.found.append((line, replace(decision, row=row, reason=line.text)))
+
+    def withdraw(self, line: Line) -> None:
+        """All that this source held on this question."""
+        for i, (other, decision) in enumerate(self.found):
+            if (other.part, other.source) == (line.part, line.source):
+                self.found[i] = other, replace(decision, is_withdrawn=True)
+                if (row := row_text(other.part, other.score, other.text)) in self.copied:
+                    self.copied.remove(row)
+        for key in self.scheme.named[line.part] if line.source == GRADEBOOK else []:
+            self.written.cells.pop(key, None)
+
+    def take_from_desk(self, line: Line, cells: tuple[str, ...]) -> None:
+        seen, start, is_typed = self.seen(cells), "automatic", line.is_typed
+        if not seen.has_answer_of(Seen(line.answer, line.sameness)):
+            seen = seen._replace(work=line.answer, answer=line.sameness)
+        if line.source == GRADEBOOK:
+            start = "blank" if line.sameness == BLANK else "full" if line.start else "zero"
+            seen = seen._replace(points=line.start or seen.points)
+            # A mark without items did not follow when the rubric's first item turned the start.
+            is_typed |= start != "blank" and rubric_for(self.rubrics, cells).start not in (
+                "",
+                start,
+            )
+            self.hold(line, cells[0])
+        else:
+            seen = seen if line.part == WHOLE_FILE else seen._replace(automatic=line.start)
+            self.copied.append(row_text(line.part, line.score, line.text))
+        mark = Mark(line.items, line.score, included=line.items) if is_typed else Mark(line.items)
+        decision = Decision(self.student, cells, "desk", line.marker, seen, line.time, mark=mark)
+        shown = {"score": line.score, "words": line.text, "start": start, "flags": line.flags}
+        self.found.append((line, replace(decision, comment=line.comment, **shown)))
+
+    def hold(self, line: Line, key: str) -> None:
+        """Notes that the desk's mark went into the gradebook, or may have."""
+        cell, fields = self.written.cells.get(key, Cell()), Fields(line.score, None, line.text)
+        if line.is_pending:
+            self.written.cells[key] = replace(cell, past=[fields])
+            self.store.put(OlderCopy(), self.student)
+        else:
+            given = [item.id for item in rubric_for(self.rubrics, [key]).given(line.items)]
+            words = (formgrader.POINTS.sub("", text) for text in line.text.split("\n"))
+            self.written.cells[key] = Cell(fields=fields, items=dict(zip(given, words)))
+
+    def take_from_formgrader(self, line: Line, cells: tuple[str, ...]) -> None:
+        last = self.last_fields(cells[0])
+        if line.cells:
+            entered = [Fields(*pair) for pair in ast.literal_eval(line.cells)]
+        elif last.extra and line.score == (last.score or 0) + last.extra:
+            entered = [last._replace(comment=line.text)]
+        else:
+            entered = [Fields(line.score, None, line.text)]
+        if len(entered) != len(cells):  # the tests have changed since, and the gradebook knows
+            entered = [self.last_fields(key) for key in cells]
+        held = (self.written.cells.get(key, Cell()).fields for key in cells)
+        if any(new.score is None and old.score is not None for new, old in zip(entered, held)):
+            self.withdraw(line)  # so that an earlier row counts again, as it did
+        for key, fields in zip(cells, entered):
+            self.edit(line, key, fields)
+        ruled = (d for other, d in self.found if other.source != GRADEBOOK and not d.is_withdrawn)
+        if line.cells[1:] and any(d.score or d.typed for d in ruled if d.cells == cells):
+            # Formgrader showed that decision's total as automatic, and the new total counted.
+            total = Decision(
+                self.student, cells, "formgrader", GRADEBOOK, self.seen(cells), extra=0
+            )
+            self.found.append((line, replace(total, time=line.time, mark=Mark(typed=line.score))))
+
+    def edit(self, line: Line, key: str, fields: Fields) -> None:
+        name, when = self.scheme.names.get(key), line.rival or line.time
+        for decision in formgrader.edits_in(self.student, {key: Cell(fields=fields)}, self.written):
+            what = f"comment on {name}" if decision.mark is None else f"score for {name}"
+            seen = self.seen((key,), what) if name else Seen()
+            self.found.append((line, replace(decision, seen=seen, time=when)))
+
+    def seen(self, cells: tuple[str, ...], what: str = "") -> Seen:
+        """The last run's answer, unless it had noted that this mark was given to another."""
+        seen = together(self.written.seen[cell] for cell in cells)
+        answer = self.last.marks[what][1] if what in self.last.marks else self.last.answer
+        return seen if answer == self.last.answer else seen._replace(work=answer, answer="")

@@ -1,0 +1,93 @@
+"""What a person decided about a student's cells, and what they saw when they did."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from holy_queens.grader.course.rubric import Rubric
+
+Source = Literal["desk", "formgrader", "row"]
+
+
+class Seen(NamedTuple):
+    """The state of some cells of one student."""
+
+    work: str = ""  # a digest of all that the student wrote
+    answer: str = ""  # a digest of these cells' answer alone
+    points: float = 0
+    automatic: float | None = None
+
+    def has_answer_of(self, other: "Seen") -> bool:
+        """Either digest can change alone: one with another answer, the other with the master."""
+        return self.work == other.work or bool(self.answer and self.answer == other.answer)
+
+
+def together(cells: Iterable[Seen]) -> Seen:
+    works, answers, points, automatic = zip(*cells)
+    known = [score for score in automatic if score is not None]
+    answer = " ".join(sorted(set(answers))) if all(answers) else ""
+    return Seen(works[0], answer, round(sum(points), 6), round(sum(known), 6) if known else None)
+
+
+class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a marker meant. The score is worked out from it each time."""
+
+    items: tuple[int, ...] = ()
+    typed: float | None = None
+    included: tuple[int, ...] = ()  # the items that were given before the score was typed
+    change: float = 0
+
+    def score(self, rubric: Rubric, start: float, most: float) -> float:
+        """A typed score takes the place of `start`, and stays even if it is out of range."""
+        start = start if self.typed is None else self.typed
+        counting = (item for item in rubric.given(self.items) if item.id not in self.included)
+        score = start + sum(item.points for item in counting) + self.change
+        return round(max(min(0, start), min(max(most, start), score)), 6)
+
+
+class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Any of its mark, extra credit and comment that is None is left as it was."""
+
+    student: str
+    cells: tuple[str, ...]  # each as notebook/grade_id, or WHOLE_FILE alone
+    source: Source
+    marker: str  # a person, formgrader, or the file that holds the row
+    seen: Seen
+    time: float = 0  # the same for all that were found together, whose order is not known
+    id: int = 0  # counts up in the order in which decisions are stored
+    mark: Mark | None = None
+    clears: bool = False  # whether it goes back to the automatic score, or to unmarked
+    extra: float | None = None  # formgrader's extra credit
+    comment: str | None = None
+    # What the desk showed.
+    score: float | None = None
+    words: str = ""  # the items and the comment
+    start: str = ""  # automatic, blank, full or zero
+    flags: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()  # of the student's group
+    # Of a mark in formgrader: the earlier decision of which it leaves nothing.
+    ends: int = 0
+    # Of a row in adjustments/.
+    row: str = ""  # all that it says, by which it is known in any file
+    reason: str = ""
+    revises: int = 0  # the decision whose place in the order it takes
+    is_withdrawn: bool = False
+
+    @property
+    def place(self) -> int:
+        return self.revises or self.id
+
+    @property
+    def sets_score(self) -> bool:
+        return self.mark is not None or self.clears
+
+    @property
+    def typed(self) -> float | None:
+        return self.mark.typed if self.mark else None
+
+
+def in_order(decisions: Iterable[Decision]) -> list[Decision]:
+    """The earliest first, each in its latest revision."""
+    latest = {decision.place: decision for decision in sorted(decisions, key=lambda d: d.id)}
+    return list(latest.values())

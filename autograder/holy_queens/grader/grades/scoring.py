@@ -1,0 +1,201 @@
+"""A student's result, from their assessment, their decisions, the rubrics and the deadline."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
+
+from holy_queens.grader.course.parts import Scheme
+from holy_queens.grader.course.rubric import Rubric
+from holy_queens.grader.results import WHOLE_FILE, Result, points
+from holy_queens.grader.times import show_time
+
+from .adjustment import Adjustment
+from .decisions import Decision, Mark
+from .lateness import MARKED_LATE, Policy
+from .marks import Marks
+from .waiting import list_flags
+
+
+class Earlier(NamedTuple):
+    """The score that an earlier release gave, to flag one that falls when it is marked anew."""
+
+    score: float
+    work: str  # its digest
+    last_decision: int  # the id of the last that was made with that release
+
+
+class Student(NamedTuple):
+    result: Result  # with the assessment, and no scores yet
+    adjustment: Adjustment
+    deadline: datetime | None = None
+    handed_in: datetime | None = None  # as a person gave it
+    earlier: Earlier | None = None
+
+
+class Scored(NamedTuple):
+    result: Result
+    marks: Marks  # on the answer that counts
+    own: Marks  # on the student's own hand-in, which may not be their group's
+
+
+class Scorer(NamedTuple):
+    scheme: Scheme
+    rubrics: list[Rubric]
+    policy: Policy
+    students: dict[str, Student]
+
+    def score(self, members: list[str], decisions: list[Decision]) -> dict[str, Scored]:
+        """For one student, or for the members of a group, who share one answer and its marks."""
+        own = {member: self.marks_of(member, decisions) for member in members}
+        results = [with_marks(self.students[member].result, own[member]) for member in members]
+        holder = self.share(results, own) if members[1:] else None
+        scored = {}
+        for result in results:
+            marks = own[(holder or result).student_id]
+            self.adjust(result, marks, members)
+            self.watch_for_a_fall(result, marks)
+            list_flags(result, marks)
+            scored[result.student_id] = Scored(result, marks, own[result.student_id])
+        return scored
+
+    def marks_of(self, student: str, decisions: list[Decision]) -> Marks:
+        """Formgrader shows each member's own hand-in, so a mark there is for that one alone."""
+        own = (d for d in decisions if d.student == student or d.source != "formgrader")
+        return Marks(self.scheme, self.rubrics, self.students[student].result.assessment, own)
+
+    def share(self, results: list[Result], own: dict[str, Marks]) -> Result | None:
+        """Gives all the group's latest or best hand-in. Of equal ones, a marked one counts."""
+        if not (holders := [result for result in results if result.assessment]):
+            return None
+
+        def merit(result: Result) -> tuple[object, ...]:
+            student, time = result.student_id, result.handed_in
+            scores = self.scheme.master.by_notebook(result.scores)
+            penalty = self.policy.penalty(student, scores, time, self.students[student].deadline)
+            worth, lateness = sum(scores) - penalty, time.timestamp() if time else 0
+            is_marked = any(d.student == student for d, _ in own[student].set_by.values())
+            order = (worth, lateness) if self.policy.best_counts else (lateness,)
+            return result.is_assessed, *order, is_marked, worth
+
+        holder = max(holders, key=merit)
+        group = f"the group {holder.group}"
+        times = {member: time for member in own if (time := self.students[member].handed_in)}
+        if times:
+            holder.handed_in = times.get(holder.student_id, max(times.values()))
+            holder.routine = [flag for flag in holder.routine if flag != MARKED_LATE]
+        if holder.handed_in and len(set(times.values())) > 1:
+            counts = f"{show_time(holder.handed_in)} counts"
+            holder.flags.append(
+                f"{group} has several `handed_in` times in adjustments/, and {counts}"
+            )
+        if len({result.assessment.digest for result in holders if result.assessment}) > 1:
+            holder.flags.append(f"{group} handed in several answers, and this one counts")
+        for result in (result for result in results if result is not holder):
+            marks = own[result.student_id]
+            layers = [*marks.set_by.values(), *marks.extras.values(), *marks.comments.values()]
+            if any(decision.source == "formgrader" for decision, _ in layers):
+                advice = f"put them on {holder.student_id}'s"
+                result.flags.append(f"manual marks here do not count: {advice}")
+            result.shares, result.routine, result.doubts = holder.student_id, [], []
+            result.assessment, result.handed_in = holder.assessment, holder.handed_in
+            result.scores, result.credit_back = holder.scores, holder.credit_back
+            result.by_hand, result.comments = holder.by_hand, holder.comments
+            result.unmarked = holder.unmarked
+            result.notes.append(f"shares the submission of {holder.name or holder.student_id}")
+        return holder
+
+    def adjust(self, result: Result, marks: Marks, members: list[str]) -> None:
+        """Applies lateness, adjustments/ and any decision on the whole hand-in."""
+        student, most = self.students[result.student_id], self.scheme.master.max_score
+        adjustment = student.adjustment
+        if result.is_assessed:
+            self.policy.apply(result, student.deadline, self.scheme.master)
+        result.added, result.set_score = adjustment.add, adjustment.score
+        standing = [decision for decision, _ in marks.layers_on([WHOLE_FILE])]
+        rows = [d for d in marks.decisions if d.row and WHOLE_FILE in d.cells]
+        words = [(d, d.reason) for d in rows if d in standing or not d.mark]
+        words += [
+            (d, d.comment or "") for d, cells in marks.comments.values() if WHOLE_FILE in cells
+        ]
+        for_one = [t for d, t in words if t and result.student_id in (d.student, *d.members)]
+        result.reasons = list(dict.fromkeys(adjustment.reasons + for_one))
+        result.group_reasons = [
+            t for d, t in words if t and set(members) <= {d.student, *d.members}
+        ]
+        for decision in standing:
+            if not decision.mark or decision.mark == Mark():
+                continue
+            start = result.earned if adjustment.score is None else adjustment.score
+            final = decision.mark.score(Rubric(), start, most)
+            if decision.typed is None and adjustment.score is None:
+                result.added += final - start
+                continue
+            if decision.typed is not None and adjustment.score not in (None, final):
+                counts = f"the final score of {points(final)} counts"
+                result.flags.append(f"{counts}, and not {' and '.join(adjustment.places)}")
+            result.set_score = final
+        if (typed := max(result.set_score or 0, result.added)) > most:
+            above = f"above the full {points(most)} points"
+            result.flags.append(f"adjustments/ gives {points(typed)}, {above}")
+
+    def watch_for_a_fall(self, result: Result, marks: Marks) -> None:
+        """Any decision that is made since, at the desk or by a row, settles it."""
+        earlier = self.students[result.student_id].earlier
+        if not (earlier and has_fallen(result, earlier)):
+            return
+        if all(decision.place <= earlier.last_decision for decision, _ in marks.reviews):
+            fall = f"falls from {points(earlier.score)} to {points(result.score)}"
+            result.flags.append(f"marked anew, the score of an unchanged answer {fall}")
+
+
+def has_fallen(result: Result, earlier: Earlier | None) -> bool:
+    if not (earlier and result.assessment and result.is_assessed):
+        return False
+    return result.assessment.digest == earlier.work and round(result.score or 0, 2) < earlier.score
+
+
+def with_marks(unmarked: Result, marks: Marks) -> Result:
+    """A new result, with the scores and comments of its cells."""
+    result = replace(unmarked, scores={}, comments={}, unmarked=[], waiting={})
+    result.notes, result.flags = list(unmarked.notes), list(unmarked.flags)
+    scheme, assessment = marks.scheme, result.assessment
+    result.by_hand = [scheme.names[c] for c in scheme.checks if c in marks.set_by or marks.extra(c)]
+    if result.by_hand:
+        result.notes.append(f"manual score for {', '.join(result.by_hand)}")
+    for cell, name in scheme.names.items():
+        if texts := list(filter(None, [marks.text_on(cell), *marks.reasons_on(cell)])):
+            result.comments[name] = "\n\n".join(texts)
+            result.notes.append(f"comment: {' '.join(result.comments[name].split())}")
+    for cell, check in scheme.checks.items():
+        if assessment and not assessment.unreadable:
+            result.scores[check.name] = marks.total([cell])
+            result.credit_back += (
+                0 if cell in marks.set_by else assessment.credit.get(check.name, 0)
+            )
+            result.unmarked += [check.name] if check.by_hand and cell not in marks.set_by else []
+        if result.scores.get(check.name, 0) > check.points:
+            above = f"the manual score for {check.name} is above its {points(check.points)} points"
+            result.flags.append(above)
+    result.decided = list(described(marks))
+    standing = [decision for decision, _ in marks.layers]
+    for row in (d for d in marks.decisions if d.row and d.mark and d not in standing):
+        what = f"{points(row.typed)} for {scheme.name_of(row.cells)} in {row.marker}"
+        result.notes.append(f"{what} gave way to a later decision")
+    return result
+
+
+def described(marks: Marks) -> list[str]:
+    """For the report: each decision that counts, but for ordinary marking by hand."""
+    lines = []
+    for decision, cells in (layer for layer in marks.layers if layer in marks.reviews):
+        is_whole = cells == (WHOLE_FILE,)
+        if not (is_whole or cells[0] in marks.scheme.checks):
+            continue
+        if decision.source == "row" or marks.start_of(cells) == "automatic":
+            score = decision.typed if is_whole else marks.total(cells)
+            stands = score is None or decision.mark in (None, Mark())
+            what = "stands" if stands else f"set to {points(score)}"
+            lines.append(
+                f"{marks.scheme.name_of(cells)} {what} ({decision.marker}). {decision.reason}"
+            )
+    return lines

@@ -1,0 +1,145 @@
+"""Why an answer waits for a person, and which of its flags a person has dealt with."""
+
+from collections.abc import Iterator
+
+from holy_queens.grader.course.rubric import rubric_for
+from holy_queens.grader.results import WHOLE_FILE, Result, points
+
+from .decisions import Decision, Seen
+from .marks import Layer, Marks
+
+CHANGED = "the answer has changed"
+Flag = tuple[str, str]  # the part under which it waits, and its text
+
+
+def list_flags(result: Result, marks: Marks) -> None:
+    """Fills in what the result waits for. A group's questions wait under one member alone."""
+    scheme = marks.scheme
+    tests = {part.question: part.name for part in scheme.parts.values() if not part.by_hand}
+    doubts = [(tests.get(doubt.question, WHOLE_FILE), doubt.text) for doubt in result.doubts]
+    settled = [doubt for doubt in doubts if is_settled(doubt, result, marks)]
+    on_marks = list(flags_on_marks(marks, result.is_assessed))
+    result.has_stale_marks = any(text.startswith(CHANGED) for _, text in on_marks)
+    flags = [doubt for doubt in doubts if doubt not in settled]
+    for flag in [(WHOLE_FILE, text) for text in result.flags]:
+        if result.assessment and flag[1] == result.assessment.unreadable:
+            is_dealt_with = result.score is not None
+        else:
+            is_dealt_with = was_shown(flag, marks)
+        if is_dealt_with:
+            result.notes.append(flag[1])
+        else:
+            flags.append(flag)
+    flags += [flag for flag in on_marks if not (result.shares or was_shown(flag, marks))]
+    result.flags = list(dict.fromkeys(text for _, text in flags))
+    result.settled = list(dict.fromkeys(text for _, text in settled))
+
+    routine = [(WHOLE_FILE, text) for text in result.routine]
+    result.notes += [flag[1] for flag in routine if was_shown(flag, marks)]
+    routine = [flag for flag in routine if not was_shown(flag, marks)]
+    for part in scheme.parts.values():
+        if result.assessment and part.cells[0] in result.unmarked and not result.shares:
+            is_blank = result.assessment.verdicts[part.cells[0]].message
+            waits = "waits to be marked, and counts 0 until then"
+            state = "is missing, and scores 0" if is_blank else waits
+            routine.append((part.name, f"the answer to {part.name} {state}"))
+    result.routine = [text for _, text in routine]
+    for name, text in dict.fromkeys(flags + routine):
+        result.waiting.setdefault(name, []).append(text)
+
+
+def reviews_of(part: str, marks: Marks) -> list[Layer]:
+    """The decisions for which a person has looked at this part's present answer."""
+    return [
+        review
+        for review in marks.reviews
+        if part in map(marks.scheme.homes.get, review.cells)
+        and not change_since(review, marks, is_typed=False)
+    ]
+
+
+def was_shown(flag: Flag, marks: Marks) -> bool:
+    """At the desk, a person deals with just the flags that they are shown."""
+    part, text = flag
+    return any(text in review.decision.flags for review in reviews_of(part, marks))
+
+
+def is_settled(doubt: Flag, result: Result, marks: Marks) -> bool:
+    """A final score settles all doubts, and a row settles all those on what it names."""
+    reviews = reviews_of(doubt[0], marks) + reviews_of(WHOLE_FILE, marks)
+    by_row = any(review.decision.source == "row" for review in reviews)
+    return result.set_score is not None or by_row or was_shown(doubt, marks)
+
+
+def flags_on_marks(marks: Marks, is_assessed: bool) -> Iterator[Flag]:
+    homes, checks = marks.scheme.homes, marks.scheme.checks
+    scoring = [layer for layer in marks.layers if not layer.decision.clears]
+    for layer in [*scoring, *marks.extras.values(), *marks.comments.values()]:
+        decision, cells = layer
+        is_typed = layer in scoring and decision.typed is not None
+        has_lost_points = decision.mark and cells[0] not in (*checks, WHOLE_FILE)
+        if cells[0] not in homes or has_lost_points:
+            what = points(decision.typed or decision.score or decision.extra) or "no score"
+            text = f"the manual mark on {cells[0]} ({what}) no longer counts"
+            yield WHOLE_FILE, f"{text}: the cell left the master"
+        elif is_assessed or cells == (WHOLE_FILE,):
+            part = homes[cells[0]]
+            later = [r for r in reviews_of(part, marks) if r.decision.place > decision.place]
+            if all(change_since(review, marks, is_typed) for review in later):
+                yield from ((part, text) for text in troubles_with(layer, marks, is_typed))
+
+
+def troubles_with(layer: Layer, marks: Marks, is_typed: bool) -> Iterator[str]:
+    decision, cells = layer
+    name, mark = name_of(layer, marks), decision.mark
+    if change := change_since(layer, marks, is_typed):
+        yield f"{change} since {name}"
+    if layer not in marks.layers:  # only its comment or its extra credit is left
+        return
+    if mark and mark.items and not rubric_for(marks.rubrics, decision.cells).cells:
+        yield f"the rubric is gone whose items made {name}"
+    had_tests, has_tests = decision.start == "automatic", marks.start_of(cells) == "automatic"
+    if mark and not is_typed and had_tests != has_tests:
+        yield f"the cell has become one of another kind since {name}"
+    for other in marks.decisions:
+        if is_rival(other, decision):
+            yield f"{name} counts, but one in {other.marker} may be later"
+
+
+def is_rival(other: Decision, decision: Decision) -> bool:
+    """True if both were found at once, in different places, and give different scores."""
+    return (
+        0 < other.time == decision.time
+        and other.marker != decision.marker
+        and other.place < decision.place
+        and decision.sets_score
+        and (other.sets_score or other.extra is not None)
+        and not set(other.cells).isdisjoint(decision.cells)
+        and (other.cells, other.typed, other.extra) != (decision.cells, decision.typed, None)
+    )
+
+
+def change_since(layer: Layer, marks: Marks, is_typed: bool) -> str:
+    """What the marker did not see. Only a typed score fails to follow the points and the tests."""
+    then, now = layer.decision.seen, marks.seen_of(layer.cells)
+    if then == Seen():  # as for a mark that was first found when its cell was removed
+        return "the cell has left the master and returned"
+    if not now.has_answer_of(then):
+        return CHANGED
+    if is_typed and then.points != now.points:
+        return f"the points have gone from {points(then.points)} to {points(now.points)}"
+    is_known = then.automatic is not None and now.automatic is not None
+    if is_typed and is_known and then.automatic != now.automatic:
+        before, after = points(then.automatic), points(now.automatic)
+        return f"the automatic score has gone from {before} to {after}"
+    return ""
+
+
+def name_of(layer: Layer, marks: Marks) -> str:
+    decision, cells = layer
+    if decision.source == "formgrader":
+        is_score = decision.sets_score or decision.extra
+        what = "score for" if is_score else "comment on"
+        return f"the manual {what} {marks.scheme.names[cells[0]]}"
+    where = f" in {decision.marker}" if decision.source == "row" else ""
+    return f"the manual decision on {marks.scheme.name_of(cells)}{where}"

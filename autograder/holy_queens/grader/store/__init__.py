@@ -1,0 +1,1 @@
+"""course.db, the one file that holds what a course cannot make again."""
