@@ -24,6 +24,7 @@ from holy_queens.grader.report.own_files import (
     set_aside_old_sheets,
 )
 from holy_queens.grader.running.environment import sandbox_for
+from holy_queens.grader.sites.collected import keep_copies, take_collected
 from holy_queens.grader.sites.download import collect, with_teams
 from holy_queens.grader.sites.incoming import finish_filing
 from holy_queens.grader.sites.intake import Intake
@@ -96,11 +97,13 @@ def run(course: Course, source: Path | None, in_place: bool, options: Options) -
             save_policy(course, policy)
             if roster:
                 remember_roster(course, roster)
+            take_collected(intake)
             if download and not in_place:
                 intake.adopt_renamed()  # or good work under an old name would seem unreadable
             if download:
                 intake.take(download, in_place)
             intake.adopt_renamed()
+            keep_copies(intake)
             roll, roster = call_the_roll(course, roster, policy)
             assess_class(
                 course,

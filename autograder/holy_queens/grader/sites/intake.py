@@ -25,6 +25,7 @@ from .site import Claim
 
 MOST_ATTEMPTS = 20  # earlier ones that are kept for each student
 SAMPLE = 20  # submissions, by which a download is told to be another assignment's
+SET_ASIDE = "a later hand-in is set aside in originals/ ({})"
 TO_LOOK = "To look at a file and change nothing, use --dry-run."
 
 
@@ -67,10 +68,10 @@ class Intake:
             there = {path.stem for path in folder.glob("*.ipynb")}
             wanted = set(self.course.notebooks)
             if wanted - there and (there - wanted or not there):
-                self.adopt(student, self.claims_in_place(student))
+                self.adopt(student, self.claims_in(folder, student))
 
-    def claims_in_place(self, student: str) -> list[Claim]:
-        entries = folder_entries(self.course.submitted(student).parent)
+    def claims_in(self, folder: Path, student: str) -> list[Claim]:
+        entries = folder_entries(folder)
         return [
             Claim(entry, student, entry.path)
             for entry in without_given(entries, self.handed_out.files)
@@ -97,13 +98,14 @@ class Intake:
 
     def file(self, submission: Submission, site: str, is_alone: bool) -> None:
         student, old = submission.student_id, receipt_of(self.course, submission.student_id)
+        folder = self.course.submitted(student).parent
         submission, passed_over = self.up_to_the_readable(submission, site)
         *others, new = (self.describe(student, claims, site) for claims in submission.attempts)
         earlier, waiting = old.earlier if old else [], list(zip(others, submission.attempts))
         new.name = max((receipt.name for receipt in [new, *others]), key=len)
 
         def is_readable(receipt: Receipt) -> bool:
-            return not (receipt.unreadable or self.cause_in(self.claims_in_place(student)))
+            return not (receipt.unreadable or self.cause_in(self.claims_in(folder, student)))
 
         files = None  # unless it takes the place of what stands in submitted/
         if old and new.is_same_as(old):
@@ -117,7 +119,7 @@ class Intake:
             latest = stored_receipt(self.course, student) or old
             waiting.append((new, submission.latest))
         else:
-            earlier += self.set_aside(student, old)
+            earlier += self.set_aside(student, old, folder)
             latest, files = new, self.latest_files(submission, new)
             if is_alone:
                 self.course.warnings.append(self.effect_of_one_file(student, old, site))
@@ -126,7 +128,7 @@ class Intake:
                 chosen = self.chosen_files(receipt, claims, student)
                 write_files(place_of_earlier(self.course, student, receipt).parent, chosen)
                 earlier.append(receipt)
-        flags = [f"a later hand-in is set aside in originals/ ({cause})" for cause in passed_over]
+        flags = [SET_ASIDE.format(cause) for cause in passed_over]
         latest.flags = list(dict.fromkeys([*latest.flags, *flags]))
         latest.earlier = [receipt for receipt in earlier if not receipt.unreadable][-MOST_ATTEMPTS:]
         if files is None:
@@ -155,9 +157,9 @@ class Intake:
                 known.attachment = new.attachment
             known.late, known.serial = new.late, new.serial
 
-    def set_aside(self, student: str, old: Receipt | None) -> list[Receipt]:
-        """The attempt that stands in submitted/ becomes an earlier one."""
-        files = files_in(self.course.submitted(student).parent)
+    def set_aside(self, student: str, old: Receipt | None, folder: Path) -> list[Receipt]:
+        """The attempt in that folder becomes an earlier one."""
+        files = files_in(folder)
         work = {name: content for name, content in files.items() if name not in (STAMP, SECRET)}
         for name, content in work.items():
             keep_original(self.course, student, name, content)

@@ -1,6 +1,6 @@
 """What the course knows of each student's attempts."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone, tzinfo
 from pathlib import Path
 
@@ -77,7 +77,7 @@ def receipt_of(course: Course, student: str) -> Receipt | None:
 def as_it_stands(course: Course, student: str, stored: Receipt | None) -> Receipt:
     """With any change that a person or `nbgrader collect` has made in submitted/."""
     path = course.submitted(student)
-    receipt = stored or Receipt()
+    receipt = replace(stored, flags=list(stored.flags)) if stored else Receipt()
     if not (work := course.work_in(path.parent)) and not path.is_file():
         receipt.unreadable = receipt.unreadable or "there is no notebook in submitted/"
     elif stored and digest(work) != receipt.notebook:

@@ -1,3 +1,5 @@
+import getpass
+import json
 from datetime import datetime, timedelta, timezone
 from types import SimpleNamespace
 
@@ -10,11 +12,14 @@ from holy_queens.grader.errors import Refusal
 from holy_queens.grader.grades.lateness import Policy
 from holy_queens.grader.results import Assessment, Result
 from holy_queens.grader.times import read_time
+from plain import filled_in, lab
 from support import (
     REFERENCE,
     answer,
+    command,
     grade,
     grades,
+    nbgrader,
     regrade,
     scores,
     set_in_settings,
@@ -183,3 +188,34 @@ def test_no_penalty_is_announced_without_times(course, tmp_path):
     output = grade(course, download, "--due", "2026-03-14", "--late-penalty", "10")
     assert "its own late policy" in output
     assert "10%" not in output
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("later", "attempt", "score", "note"),
+    [
+        ("x = 1", "best", "2", "the attempt of 2026-03-01 10:00 UTC (UTC+00:00) counts"),
+        ("x = 0", "latest", "0", "a late attempt displaces a better one"),
+        (None, "latest", "2", "a later hand-in is set aside"),
+    ],
+)
+def test_work_that_nbgrader_collects_again_is_a_later_attempt(
+    tmp_path, later, attempt, score, note
+):
+    exchange, options = tmp_path / "exchange", ("--assignment", "lab")
+    config = f"c.Exchange.root = {str(exchange)!r}\nc.CourseDirectory.course_id = 'c'"
+    course = lab(tmp_path / "c", {"q": ("x = 1", "assert x == 1")}, config=config)
+    rules = f'due = "2026-03-01 12:00 UTC"\npercent_a_day = 25\nattempt = "{attempt}"'
+    write(course.settings_file, f"[assignments.lab.lateness]\n{rules}")
+    command("release", "--course", course.root, *options)
+    student = getpass.getuser()  # nbgrader checks who owns the files
+    for day, code in ((1, "x = 1"), (2, later)):
+        time = f"2026-03-0{day} 10:00:00.000000 UTC"
+        work = json.dumps(filled_in(course, q=code)) if code else "%PDF"
+        files = {"lab.ipynb": work, "timestamp.txt": time}
+        write(exchange / f"c/inbound/{student}+lab+{time}+random", files)
+        nbgrader(course, "collect", "lab", "--update")
+        regrade(course, *options)
+    regrade(course, *options)
+    assert scores(course) == {student: score}
+    assert note in grades(course)[student]["note"]
