@@ -59,6 +59,7 @@ def create_course(
         for path, content in new_files(course, old).items():
             if not path.exists():
                 write_whole(path, content)
+        stack.enter_context(course.shared_with_group())
         upgrade(course)
         if old:
             rename_cells(course, old.name, course.name)

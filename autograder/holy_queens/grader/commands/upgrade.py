@@ -82,7 +82,7 @@ def upgrade(course: Course, gives_deadline: bool = False) -> None:
         note_own_files(main)
         name_review_pages(main)
     save_state(course.format_file, None)
-    upgrade_state(replace(course))
+    upgrade_state(course)
     if was_graded(course) and not read_last_run(course).scores:
         course.warnings.append(STATE_MISSING)
 

@@ -274,16 +274,41 @@ class Course:
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """One command at a time. The system frees the lock however the process ends."""
-        self.state("").mkdir(parents=True, exist_ok=True)
         try:
-            lock = filelock.FileLock(self.home / ".holy-queens/lock").acquire(blocking=False)
+            lock = self.lock("lock").acquire(blocking=False)
         except filelock.Timeout:
             raise Refusal(
                 "Another holy-queens command is at work in this course. Let it finish."
             ) from None
         with lock, self.writing():
+            self.state("").mkdir(parents=True, exist_ok=True)
             yield
 
-    def writing(self) -> filelock.BaseFileLock:
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
         """The marking desk takes this for a moment, and a command waits for it."""
-        return filelock.FileLock(self.home / ".holy-queens/writing.lock")
+        with self.lock("writing.lock"), self.shared_with_group():
+            yield
+
+    def lock(self, name: str) -> filelock.BaseFileLock:
+        (folder := self.database.parent).mkdir(parents=True, exist_ok=True)
+        mode = 0o664 if self.rules.folders.groupshared else 0o644
+        return filelock.FileLock(folder / name, mode=mode)
+
+    @contextlib.contextmanager
+    def shared_with_group(self) -> Iterator[None]:
+        """With nbgrader's `groupshared`, the other instructors can change what is written."""
+        if not self.rules.folders.groupshared:
+            yield
+            return
+        mask = os.umask(0o007)
+        try:
+            os.umask(mask & ~0o070)
+            self.rubric_file.parent.mkdir(exist_ok=True)
+            yield
+        finally:
+            os.umask(mask)
+            # SQLite never lets the group write, whatever the mask.
+            for path in (self.gradebook, self.database, self.database.parent):
+                with contextlib.suppress(OSError):  # as when it is another instructor's
+                    path.chmod(path.stat().st_mode | (0o2070 if path.is_dir() else 0o060))

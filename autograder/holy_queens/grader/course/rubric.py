@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
 
-import filelock
 import msgspec
 import tomlkit
 
@@ -65,7 +64,7 @@ def read_rubrics(course: Course) -> list[Rubric]:
 @contextmanager
 def tables_to_change(course: Course) -> Iterator[Any]:
     """One marker at a time. The file keeps its comments."""
-    with filelock.FileLock(course.state("rubric.lock")):
+    with course.lock("rubric.lock"):
         read_rubrics(course)
         path = course.rubric_file
         document = read_toml(path) if path.exists() else tomlkit.document()

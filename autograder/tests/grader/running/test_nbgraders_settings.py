@@ -1,6 +1,7 @@
 """A course for each of nbgrader's settings gets from us what it gets from `nbgrader autograde`."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -136,3 +137,19 @@ def test_steps_of_the_courses_own_are_named(tmp_path):
     config = "c.Autograde.sanitize_preprocessors.append('nbgrader.preprocessors.LockCells')"
     hand_in(course := released(lab(tmp_path, ONE, config=config)), "a")
     assert "`nbgrader autograde`: LockCells" in regrade(course, "--assignment", "lab")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_groupshared_covers_both_databases_and_all_that_a_run_writes(tmp_path, is_shared):
+    config = f"c.CourseDirectory.groupshared = {is_shared}"
+    course = lab(tmp_path, {"q": ("x = 1", "assert x == 1")}, config=config)
+    write(course.submitted("a"), course.master.read_bytes())
+    before, mask = set(tmp_path.rglob("*")), os.umask(0o022)
+    try:
+        regrade(course, "--assignment", "lab")
+    finally:
+        assert os.umask(mask) == 0o022
+    written = set(tmp_path.rglob("*")) - before
+    assert {course.gradebook, course.database} < written
+    assert [path for path in written if bool(path.stat().st_mode & 0o020) != is_shared] == []
