@@ -101,6 +101,8 @@ def open_store(course: Course, writes: bool = False, gradebook: bool = False) ->
             if gradebook and course.gradebook.exists():
                 db.execute("ATTACH ? AS gradebook", [str(course.gradebook)])
             db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+            # All lock course.db before the gradebook, so that no two wait for each other.
+            db.execute("SELECT 1 FROM record LIMIT 1").fetchall()
             yield Store(db, course)
     except sqlite3.DatabaseError as error:
         raise Refusal(

@@ -2,6 +2,8 @@
 
 import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from nbgrader.api import Gradebook
@@ -12,6 +14,7 @@ from holy_queens.grader.desk.deciding import Overtaken
 from holy_queens.grader.desk.earlier import listed
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.gradebook.history import LastRun
+from holy_queens.grader.store.database import open_store
 from paper import Paper, Question
 from support import exported, write
 
@@ -262,3 +265,27 @@ def test_the_desk_keeps_a_rubrics_comments_and_reuses_no_id(paper):
     assert (why.start, [item.points for item in why.items]) == ("zero", [-1, 2.5])
     assert (code.cells, len(code.items)) == (["paper/code_test"], 1)
     assert course.rubric_file.read_text().startswith("# Ours.")
+
+
+def test_a_reader_of_both_files_never_holds_the_gradebook_against_a_writer_of_both(paper):
+    """A writer locks course.db first, and so must a reader, or each waits for the other."""
+    with open_store(paper.course, gradebook=True):
+        other = sqlite3.connect(paper.course.database, timeout=0)
+        with closing(other), pytest.raises(sqlite3.OperationalError, match="locked"):
+            other.execute("BEGIN EXCLUSIVE")
+
+
+def test_several_markers_lose_nothing_while_the_class_is_recorded(tmp_path):
+    paper = Paper(tmp_path, Question("why", 40), students="abc")
+
+    def mark(student):
+        for typed in range(1, 21):
+            paper.at_the_desk(student, "why", typed=typed)
+
+    with ThreadPoolExecutor(3) as pool:
+        markers = [pool.submit(mark, student) for student in "abc"]
+        for _ in range(20):
+            paper.regrade(as_the_desk=True)
+    assert [marker.result() for marker in markers] == [None] * 3
+    assert paper.regrade(as_the_desk=True) == dict.fromkeys("abc", 20)
+    assert exported(paper.course) == dict.fromkeys("abc", "20")
