@@ -39,12 +39,15 @@ def changes_in(
 ) -> Iterator[Decision]:
     """Decisions for the rows that are new, and revisions for those that are gone or reworded."""
     rows = {text_of(entry): entry for entry in entries}
-    places = {d.row: d for d in in_order(known) if d.row and d.student == student}
+    own = [d for d in in_order(known) if d.row and d.student == student]
+    places = {d.row: d for d in sorted(own, key=lambda d: not d.is_withdrawn)}
     gone = [d for text, d in places.items() if text not in rows and not d.is_withdrawn]
     for text, entry in rows.items():
-        if old := places.get(text):
+        old = places.get(text)
+        is_edited_back = old and old.is_withdrawn and any({*d.cells} & {*old.cells} for d in gone)
+        if old and not is_edited_back:
             if old.is_withdrawn or old.marker != entry.file:
-                yield revised(old, marker=entry.file, is_withdrawn=False)
+                yield revised(old, marker=entry.file, is_withdrawn=False, is_back=old.is_withdrawn)
         elif cells := cells_named(entry, scheme, warnings):
             said = {"row": text, "marker": entry.file, "reason": entry.reason}
             if same := [d for d in gone if d.typed == entry.value and {*d.cells} & {*cells}]:

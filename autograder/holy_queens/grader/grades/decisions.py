@@ -73,6 +73,7 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
     reason: str = ""
     revises: int = 0  # the decision whose place in the order it takes
     is_withdrawn: bool = False
+    is_back: bool = False  # after it was withdrawn, as when its file could not be read for a while
 
     @property
     def place(self) -> int:

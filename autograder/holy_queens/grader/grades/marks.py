@@ -132,6 +132,22 @@ class Marks:
             return "blank"
         return rubric_for(self.rubrics, cells).start or "full"
 
+    @property
+    def standing(self) -> list[Layer]:
+        """Every decision whose score, extra credit or comment counts."""
+        scoring = [layer for layer in self.layers if not layer.decision.clears]
+        return [*scoring, *self.extras.values(), *self.comments.values()]
+
+    @property
+    def overruled_rows(self) -> list[Decision]:
+        standing = [decision for decision, _ in self.layers]
+        return [d for d in self.decisions if d.row and d.mark and d not in standing]
+
+    def has_cells_of(self, layer: Layer) -> bool:
+        """False if its cells have left the master, or no longer take the score that it gave."""
+        cells = (*self.scheme.checks, WHOLE_FILE) if layer.decision.mark else self.scheme.homes
+        return layer.cells[0] in cells
+
     def automatic(self, cell: str) -> float:
         return self.seen[cell].automatic or 0
 

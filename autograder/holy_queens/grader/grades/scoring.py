@@ -177,8 +177,7 @@ def with_marks(unmarked: Result, marks: Marks) -> Result:
             above = f"the manual score for {check.name} is above its {points(check.points)} points"
             result.flags.append(above)
     result.decided = list(described(marks))
-    standing = [decision for decision, _ in marks.layers]
-    for row in (d for d in marks.decisions if d.row and d.mark and d not in standing):
+    for row in marks.overruled_rows:
         what = f"{points(row.typed)} for {scheme.name_of(row.cells)} in {row.marker}"
         result.notes.append(f"{what} gave way to a later decision")
     return result

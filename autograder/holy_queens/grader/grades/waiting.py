@@ -8,7 +8,6 @@ from holy_queens.grader.results import WHOLE_FILE, Result, points
 from .decisions import Decision, Seen
 from .marks import Layer, Marks
 
-CHANGED = "the answer has changed"
 Flag = tuple[str, str]  # the part under which it waits, and its text
 
 
@@ -18,8 +17,8 @@ def list_flags(result: Result, marks: Marks) -> None:
     tests = {part.question: part.name for part in scheme.parts.values() if not part.by_hand}
     doubts = [(tests.get(doubt.question, WHOLE_FILE), doubt.text) for doubt in result.doubts]
     settled = [doubt for doubt in doubts if is_settled(doubt, result, marks)]
-    on_marks = list(flags_on_marks(marks, result.is_assessed))
-    result.has_stale_marks = any(text.startswith(CHANGED) for _, text in on_marks)
+    open_marks = list(unconfirmed(marks, result.is_assessed))
+    result.has_stale_marks = not all(is_of_this_answer(layer, marks) for layer in open_marks)
     flags = [doubt for doubt in doubts if doubt not in settled]
     for flag in [(WHOLE_FILE, text) for text in result.flags]:
         if result.assessment and flag[1] == result.assessment.unreadable:
@@ -30,7 +29,11 @@ def list_flags(result: Result, marks: Marks) -> None:
             result.notes.append(flag[1])
         else:
             flags.append(flag)
-    flags += [flag for flag in on_marks if not (result.shares or was_shown(flag, marks))]
+    if not result.shares:
+        flags += [flag for flag in marks_without_cells(marks) if not was_shown(flag, marks)]
+        flags += returned_rows(marks)
+        for layer in open_marks:
+            flags += [(scheme.homes[layer.cells[0]], text) for text in troubles_with(layer, marks)]
     result.flags = list(dict.fromkeys(text for _, text in flags))
     result.settled = list(dict.fromkeys(text for _, text in settled))
 
@@ -53,8 +56,7 @@ def reviews_of(part: str, marks: Marks) -> list[Layer]:
     return [
         review
         for review in marks.reviews
-        if part in map(marks.scheme.homes.get, review.cells)
-        and not change_since(review, marks, is_typed=False)
+        if part in map(marks.scheme.homes.get, review.cells) and is_of_this_answer(review, marks)
     ]
 
 
@@ -71,35 +73,52 @@ def is_settled(doubt: Flag, result: Result, marks: Marks) -> bool:
     return result.set_score is not None or by_row or was_shown(doubt, marks)
 
 
-def flags_on_marks(marks: Marks, is_assessed: bool) -> Iterator[Flag]:
-    homes, checks = marks.scheme.homes, marks.scheme.checks
-    scoring = [layer for layer in marks.layers if not layer.decision.clears]
-    for layer in [*scoring, *marks.extras.values(), *marks.comments.values()]:
-        decision, cells = layer
-        is_typed = layer in scoring and decision.typed is not None
-        has_lost_points = decision.mark and cells[0] not in (*checks, WHOLE_FILE)
-        if cells[0] not in homes or has_lost_points:
-            what = points(decision.typed or decision.score or decision.extra) or "no score"
-            text = f"the manual mark on {cells[0]} ({what}) no longer counts"
-            yield WHOLE_FILE, f"{text}: the cell left the master"
-        elif is_assessed or cells == (WHOLE_FILE,):
-            part = homes[cells[0]]
-            later = [r for r in reviews_of(part, marks) if r.decision.place > decision.place]
-            if all(change_since(review, marks, is_typed) for review in later):
-                yield from ((part, text) for text in troubles_with(layer, marks, is_typed))
+def is_of_this_answer(layer: Layer, marks: Marks) -> bool:
+    return marks.has_cells_of(layer) and marks.seen_of(layer.cells).has_answer_of(
+        layer.decision.seen
+    )
 
 
-def troubles_with(layer: Layer, marks: Marks, is_typed: bool) -> Iterator[str]:
+def marks_without_cells(marks: Marks) -> Iterator[Flag]:
+    for decision, cells in (layer for layer in marks.standing if not marks.has_cells_of(layer)):
+        what = points(decision.typed or decision.score or decision.extra) or "no score"
+        text = f"the manual mark on {cells[0]} ({what}) no longer counts"
+        yield WHOLE_FILE, f"{text}: the cell left the master"
+
+
+def returned_rows(marks: Marks) -> Iterator[Flag]:
+    """An overruled row may be back by accident, or because somebody wants its score again."""
+    for row in marks.overruled_rows:
+        part = marks.scheme.homes.get(row.cells[0], "")
+        if part and row.is_back and all(r.decision.id <= row.id for r in reviews_of(part, marks)):
+            yield part, f"{points(row.typed)} is back in {row.marker}, but a later decision counts"
+
+
+def unconfirmed(marks: Marks, is_assessed: bool) -> Iterator[Layer]:
+    """The marks that count, but for those that a later decision has looked at as they are now."""
+    for layer in filter(marks.has_cells_of, marks.standing):
+        reviews = reviews_of(marks.scheme.homes[layer.cells[0]], marks)
+        later = [review for review in reviews if review.decision.place > layer.decision.place]
+        is_confirmed = any(not change_since(r, marks, is_typed(layer, marks)) for r in later)
+        if (is_assessed or layer.cells == (WHOLE_FILE,)) and not is_confirmed:
+            yield layer
+
+
+def is_typed(layer: Layer, marks: Marks) -> bool:
+    return layer.decision.typed is not None and layer in marks.layers
+
+
+def troubles_with(layer: Layer, marks: Marks) -> Iterator[str]:
     decision, cells = layer
     name, mark = name_of(layer, marks), decision.mark
-    if change := change_since(layer, marks, is_typed):
+    if change := change_since(layer, marks, is_typed(layer, marks)):
         yield f"{change} since {name}"
     if layer not in marks.layers:  # only its comment or its extra credit is left
         return
     if mark and mark.items and not rubric_for(marks.rubrics, decision.cells).cells:
         yield f"the rubric is gone whose items made {name}"
     had_tests, has_tests = decision.start == "automatic", marks.start_of(cells) == "automatic"
-    if mark and not is_typed and had_tests != has_tests:
+    if mark and mark.typed is None and had_tests != has_tests:
         yield f"the cell has become one of another kind since {name}"
     for other in marks.decisions:
         if is_rival(other, decision):
@@ -119,17 +138,17 @@ def is_rival(other: Decision, decision: Decision) -> bool:
     )
 
 
-def change_since(layer: Layer, marks: Marks, is_typed: bool) -> str:
-    """What the marker did not see. Only a typed score fails to follow the points and the tests."""
+def change_since(layer: Layer, marks: Marks, is_fixed: bool) -> str:
+    """Says what the marker did not see. The points and the tests matter only to a fixed score."""
     then, now = layer.decision.seen, marks.seen_of(layer.cells)
     if then == Seen():  # as for a mark that was first found when its cell was removed
         return "the cell has left the master and returned"
     if not now.has_answer_of(then):
-        return CHANGED
-    if is_typed and then.points != now.points:
+        return "the answer has changed"
+    if is_fixed and then.points != now.points:
         return f"the points have gone from {points(then.points)} to {points(now.points)}"
     is_known = then.automatic is not None and now.automatic is not None
-    if is_typed and is_known and then.automatic != now.automatic:
+    if is_fixed and is_known and then.automatic != now.automatic:
         before, after = points(then.automatic), points(now.automatic)
         return f"the automatic score has gone from {before} to {after}"
     return ""

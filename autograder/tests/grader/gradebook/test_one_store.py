@@ -289,3 +289,26 @@ def test_several_markers_lose_nothing_while_the_class_is_recorded(tmp_path):
     assert [marker.result() for marker in markers] == [None] * 3
     assert paper.regrade(as_the_desk=True) == dict.fromkeys("abc", 20)
     assert exported(paper.course) == dict.fromkeys("abc", "20")
+
+
+def test_a_row_that_is_edited_back_to_an_overruled_score_is_a_new_decision(paper):
+    paper.set_rows(mine="a,why,3,")
+    paper.regrade()
+    paper.at_the_desk("a", "why", typed=1)
+    for typed in (4, 3):
+        paper.set_rows(mine=f"a,why,{typed},")
+        assert (score(paper), paper.waits("a", "why")) == (typed, "")
+    paper.set_rows()
+    assert score(paper) == 1
+
+
+def test_an_overruled_row_that_is_deleted_and_typed_again_makes_the_answer_wait(paper):
+    paper.set_rows(mine="a,why,3,")
+    paper.regrade()
+    paper.at_the_desk("a", "why", typed=1)
+    for rows in ("", "a,why,3,"):
+        paper.set_rows(mine=rows)
+        assert score(paper) == 1
+    assert "3 is back in adjustments/paper/mine.csv" in paper.waits("a", "why")
+    paper.at_the_desk("a", "why", typed=1)
+    assert (score(paper), paper.waits("a", "why")) == (1, "")

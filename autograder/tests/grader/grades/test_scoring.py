@@ -86,6 +86,14 @@ def test_a_typed_score_stays_and_waits_when_a_test_is_corrected():
     assert "the automatic score has gone from 0 to 4" in marking.result.waiting["code"][0]
 
 
+def test_a_typed_score_waits_each_time_that_the_automatic_one_changes():
+    marking = Marking(code={"t": 4}).decide("code", typed=2)
+    for automatic in (3, 4, 3):
+        marking.automatic = {"t": automatic}
+        assert list(marking.result.waiting) == ["code"]
+        assert marking.decide("code", typed=2).result.waiting == {}
+
+
 def test_a_mark_covers_a_test_that_joins_its_question_and_no_other_questions_mark():
     marking = Marking(rubric("t1", -0.5), code=TESTS, more={"m": 3})
     marking.decide("code", items=(1,)).decide("more", typed=1)
