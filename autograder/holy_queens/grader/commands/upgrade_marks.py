@@ -16,8 +16,8 @@ from holy_queens.grader.files import load_state
 from holy_queens.grader.gradebook import formgrader
 from holy_queens.grader.gradebook.formgrader import Cell, Fields, Written
 from holy_queens.grader.gradebook.ledger import OlderCopy
+from holy_queens.grader.gradebook.roll import Roll
 from holy_queens.grader.gradebook.rows import CopiedRows, row_text
-from holy_queens.grader.grades.adjustment import Entry
 from holy_queens.grader.grades.decisions import Decision, Mark, Seen, together
 from holy_queens.grader.grades.marks import seen_in
 from holy_queens.grader.notebook.document import read_cells
@@ -110,10 +110,17 @@ class OldMarks:
     """One student's. It plays through what the gradebook held, to find what each edit meant."""
 
     def __init__(
-        self, store: Store, scheme: Scheme, rubrics: list[Rubric], student: str, last: OldRun
+        self,
+        store: Store,
+        scheme: Scheme,
+        rubrics: list[Rubric],
+        roll: Roll,
+        student: str,
+        last: OldRun,
     ) -> None:
         self.store, self.scheme, self.rubrics = store, scheme, rubrics
-        self.student, self.last = student, last
+        self.student, self.last, self.members = student, last, tuple(roll.partners_of(student))
+        self.rows = roll.adjustments[student].on_questions
         assessment = kept(store.course, student)
         seen = seen_in(
             scheme, assessment if assessment and assessment.digest == last.answer else None
@@ -122,9 +129,7 @@ class OldMarks:
         self.found: list[tuple[Line, Decision]] = []
         self.copied: list[str] = []  # the rows that the desk wrote into review.csv
 
-    def convert(
-        self, journal: Journal, retired: Retired, rows: list[Entry]
-    ) -> list[tuple[float, Decision]]:
+    def convert(self, journal: Journal, retired: Retired) -> list[tuple[float, Decision]]:
         """Gives each decision with its place in time, and stores what we last wrote."""
         first = Line(0, self.student, "", GRADEBOOK)
         for key, values in retired.items():
@@ -134,7 +139,7 @@ class OldMarks:
         journalled = {key for line in in_gradebook for key in self.scheme.named[line.part]}
         for key in (key for key in self.scheme.names if key not in journalled):
             self.edit(first, key, self.last_fields(key))
-        for line in self.with_unlisted_rows(journal, rows):
+        for line in self.with_unlisted_rows(journal):
             self.take(line)
 
         has_gradebook = self.store.course.gradebook.exists()
@@ -162,13 +167,13 @@ class OldMarks:
             if named and named[1] in self.scheme.named
         ]
 
-    def with_unlisted_rows(self, journal: Journal, rows: list[Entry]) -> list[Line]:
+    def with_unlisted_rows(self, journal: Journal) -> list[Line]:
         """The journal lacks some rows that were overruled. They must not pass for new ones."""
         lines = journal.lines[self.student] or self.rows_of_last_run()
         parts = {line.part.casefold(): line.part for line in lines}
         listed = {row_text(line.part, line.score, line.text) for line in lines}
         earlier, listed_below = list[Line](), set[tuple[str, str]]()
-        for row in reversed(rows):
+        for row in reversed(self.rows):
             part = parts.get(row.question.casefold(), "")
             has_counted = f"decision on {part} in {row.file}" in self.last.marks
             if row_text(part, row.value, row.reason) in listed:
@@ -224,7 +229,9 @@ class OldMarks:
         mark = Mark(line.items, line.score, included=line.items) if is_typed else Mark(line.items)
         decision = Decision(self.student, cells, "desk", line.marker, seen, line.time, mark=mark)
         shown = {"score": line.score, "words": line.text, "start": start, "flags": line.flags}
-        self.found.append((line, replace(decision, comment=line.comment, **shown)))
+        # A group shared the decisions on its tests, wherever they were filed.
+        members = self.members if line.source != GRADEBOOK and line.part != WHOLE_FILE else ()
+        self.found.append((line, replace(decision, comment=line.comment, members=members, **shown)))
 
     def hold(self, line: Line, key: str) -> None:
         """Notes that the desk's mark went into the gradebook, or may have."""

@@ -124,9 +124,8 @@ def move_marks(store: Store, scheme: Scheme, roll: Roll) -> LastRun:
     history: dict[str, OldRun] = course.recall("history.json", dict[str, OldRun], {}, loss)
     journal, retired, found = read_journal(course, scheme), read_retired(course), []
     for student in sorted({*history, *journal.lines, *retired}):
-        marks = OldMarks(store, scheme, rubrics, student, history.get(student, OldRun()))
-        rows = roll.adjustments[student].on_questions
-        found += marks.convert(journal, retired.get(student, {}), rows)
+        marks = OldMarks(store, scheme, rubrics, roll, student, history.get(student, OldRun()))
+        found += marks.convert(journal, retired.get(student, {}))
     # The members of a group share their decisions, so the order holds across students.
     ids = [store.add(decision) for _, decision in sorted(found, key=lambda pair: pair[0])]
     run = LastRun(*course.recall("last_run.json", tuple[str, list[str]], ("", [])))

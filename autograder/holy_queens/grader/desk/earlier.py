@@ -38,31 +38,33 @@ def form_of(queue: Queue, marks: Marks, score: float | None = None) -> dict[str,
 
 
 def listed(queue: Queue, student: str, decisions: list[Decision]) -> list[Listed]:
-    """The latest first. One that counts has its present score, and any other the one it gave."""
+    """Gives the decisions on the answer that counts for this student, the latest first."""
     result, now, _ = queue.current.score(student, decisions)
-    standing = [d for d, _ in (*now.layers, *now.comments.values(), *now.extras.values())]
-    holder, ordered, lines = result.shares or student, in_order(decisions), []
+    holder, lines = result.shares or student, list[Listed]()
+    ordered = [decision for decision in in_order(decisions) if decision.counts_for(holder)]
     for i, decision in enumerate(ordered):
-        is_partners = decision.source == "formgrader" and decision.student != holder
-        if not queue.is_about(decision) or is_partners:
-            continue
-        so_far = [replace(d, id=d.place, revises=0) for d in ordered[: i + 1]]
-        so_far[-1] = replace(so_far[-1], is_withdrawn=False)
-        then = queue.current.scorer.marks_of(holder, so_far)
-        counts = (
-            decision in [d for d, _ in now.layers] if decision.sets_score else decision in standing
-        )
+        if queue.is_about(decision):
+            so_far = [*ordered[:i], replace(decision, is_withdrawn=False)]
+            then = queue.current.scorer.marks_of(holder, so_far)
+            lines.insert(0, line_for(queue, decision, then, now))
+    return lines
+
+
+def line_for(queue: Queue, decision: Decision, then: Marks, now: Marks) -> Listed:
+    """Each has the words that it gave. Only one that counts has its score as it is now."""
+    layers = now.layers if decision.sets_score else now.standing
+    counts = any(layer.decision == decision for layer in layers)
+    score = decision.score
+    if counts or score is None:
         score = then.total(queue.cells) if queue.part else decision.typed
-        score = score if counts or decision.score is None else decision.score
-        if decision.clears:
-            shown = "Taken back"
-        elif decision.mark or decision.extra is not None:
-            shown = points(score) or "It stands"
-        else:
-            shown = "It stands" if decision.row else "Comment"
-        words = then.text_on(queue.cells[-1]) if counts and decision.words else decision.words
-        form = form_of(queue, then, score) if decision.mark and not counts else None
-        lines.append(
-            Listed(decision, shown, words or decision.comment or decision.reason, counts, form)
-        )
-    return lines[::-1]
+    if decision.clears:
+        shown = "Taken back"
+    elif decision.mark or decision.extra is not None:
+        shown = points(score) or "It stands"
+    else:
+        shown = "It stands" if decision.row else "Comment"
+    if counts and decision.score not in (None, score):
+        shown = f"{points(decision.score)}, now {shown}"
+    form = form_of(queue, then, score) if decision.mark and not counts else None
+    words = decision.words or decision.comment or decision.reason
+    return Listed(decision, shown, words, counts, form)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from holy_queens.grader.course.rubric import Rubric
+from holy_queens.grader.results import WHOLE_FILE
 
 Source = Literal["desk", "formgrader", "row"]
 
@@ -44,6 +45,9 @@ class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
         counting = (item for item in rubric.given(self.items) if item.id not in self.included)
         score = start + sum(item.points for item in counting) + self.change
         return round(max(min(0, start), min(max(most, start), score)), 6)
+
+
+UNCHANGED = Mark()  # which says that the start stands
 
 
 class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -87,8 +91,13 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
     def typed(self) -> float | None:
         return self.mark.typed if self.mark else None
 
+    def counts_for(self, member: str) -> bool:
+        """False for a mark on a partner's own hand-in, which may be another answer."""
+        is_for_group = self.source == "row" or self.cells == (WHOLE_FILE,)
+        return is_for_group or member in (self.student, *self.members)
+
 
 def in_order(decisions: Iterable[Decision]) -> list[Decision]:
     """The earliest first, each in its latest revision."""
     latest = {decision.place: decision for decision in sorted(decisions, key=lambda d: d.id)}
-    return list(latest.values())
+    return [latest[place] for place in sorted(latest)]

@@ -10,7 +10,7 @@ from holy_queens.grader.results import WHOLE_FILE, Result, points
 from holy_queens.grader.times import show_time
 
 from .adjustment import Adjustment
-from .decisions import Decision, Mark
+from .decisions import UNCHANGED, Decision
 from .lateness import MARKED_LATE, Policy
 from .marks import Marks
 from .waiting import list_flags
@@ -59,8 +59,7 @@ class Scorer(NamedTuple):
         return scored
 
     def marks_of(self, student: str, decisions: list[Decision]) -> Marks:
-        """Formgrader shows each member's own hand-in, so a mark there is for that one alone."""
-        own = (d for d in decisions if d.student == student or d.source != "formgrader")
+        own = [decision for decision in decisions if decision.counts_for(student)]
         return Marks(self.scheme, self.rubrics, self.students[student].result.assessment, own)
 
     def share(self, results: list[Result], own: dict[str, Marks]) -> Result | None:
@@ -91,9 +90,8 @@ class Scorer(NamedTuple):
         if len({result.assessment.digest for result in holders if result.assessment}) > 1:
             holder.flags.append(f"{group} handed in several answers, and this one counts")
         for result in (result for result in results if result is not holder):
-            marks = own[result.student_id]
-            layers = [*marks.set_by.values(), *marks.extras.values(), *marks.comments.values()]
-            if any(decision.source == "formgrader" for decision, _ in layers):
+            standing = own[result.student_id].standing
+            if not all(decision.counts_for(holder.student_id) for decision, _ in standing):
                 advice = f"put them on {holder.student_id}'s"
                 result.flags.append(f"manual marks here do not count: {advice}")
             result.shares, result.routine, result.doubts = holder.student_id, [], []
@@ -111,19 +109,13 @@ class Scorer(NamedTuple):
         if result.is_assessed:
             self.policy.apply(result, student.deadline, self.scheme.master)
         result.added, result.set_score = adjustment.add, adjustment.score
-        standing = [decision for decision, _ in marks.layers_on([WHOLE_FILE])]
-        rows = [d for d in marks.decisions if d.row and WHOLE_FILE in d.cells]
-        words = [(d, d.reason) for d in rows if d in standing or not d.mark]
-        words += [
-            (d, d.comment or "") for d, cells in marks.comments.values() if WHOLE_FILE in cells
-        ]
-        for_one = [t for d, t in words if t and result.student_id in (d.student, *d.members)]
-        result.reasons = list(dict.fromkeys(adjustment.reasons + for_one))
-        result.group_reasons = [
-            t for d, t in words if t and set(members) <= {d.student, *d.members}
-        ]
-        for decision in standing:
-            if not decision.mark or decision.mark == Mark():
+        reasons = adjustment.reasons + words_for([result.student_id], marks)
+        result.reasons, result.group_reasons = (
+            list(dict.fromkeys(reasons)),
+            words_for(members, marks),
+        )
+        for decision, _ in marks.layers_on([WHOLE_FILE]):
+            if not decision.mark or decision.mark == UNCHANGED:
                 continue
             start = result.earned if adjustment.score is None else adjustment.score
             final = decision.mark.score(Rubric(), start, most)
@@ -146,6 +138,15 @@ class Scorer(NamedTuple):
         if all(decision.place <= earlier.last_decision for decision, _ in marks.reviews):
             fall = f"falls from {points(earlier.score)} to {points(result.score)}"
             result.flags.append(f"marked anew, the score of an unchanged answer {fall}")
+
+
+def words_for(readers: list[str], marks: Marks) -> list[str]:
+    """What was said about the whole hand-in, by decisions that named all of these students."""
+    rows = (d for d in marks.decisions if d.row and d not in marks.overruled_rows)
+    said = [(row, row.reason) for row in rows if WHOLE_FILE in row.cells]
+    if layer := marks.comments.get(WHOLE_FILE):
+        said.append((layer.decision, marks.comment_on(WHOLE_FILE)))
+    return [text for d, text in said if text and {d.student, *d.members}.issuperset(readers)]
 
 
 def has_fallen(result: Result, earlier: Earlier | None) -> bool:
@@ -192,7 +193,7 @@ def described(marks: Marks) -> list[str]:
             continue
         if decision.source == "row" or marks.start_of(cells) == "automatic":
             score = decision.typed if is_whole else marks.total(cells)
-            stands = score is None or decision.mark in (None, Mark())
+            stands = score is None or decision.mark in (None, UNCHANGED)
             what = "stands" if stands else f"set to {points(score)}"
             lines.append(
                 f"{marks.scheme.name_of(cells)} {what} ({decision.marker}). {decision.reason}"

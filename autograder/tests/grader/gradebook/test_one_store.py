@@ -312,3 +312,14 @@ def test_an_overruled_row_that_is_deleted_and_typed_again_makes_the_answer_wait(
     assert "3 is back in adjustments/paper/mine.csv" in paper.waits("a", "why")
     paper.at_the_desk("a", "why", typed=1)
     assert (score(paper), paper.waits("a", "why")) == (1, "")
+
+
+def test_a_mark_on_a_partners_own_answer_stays_there_when_they_become_a_group(paper):
+    paper.answers["b"] = {"why": "another"}
+    paper.regrade()
+    paper.at_the_desk("a", "why", typed=4)
+    paper.at_the_desk("b", "why", "Get well soon", typed=1)
+    paper.set_rows("student,group", groups="a,Red\nb,Red")
+    assert paper.regrade() == {"a": 8, "b": 8}
+    assert paper.results["a"].comments == {}
+    assert "manual marks here do not count" in paper.waits("b", "all")
