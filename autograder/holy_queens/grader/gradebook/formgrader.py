@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from holy_queens.grader.grades.decisions import Decision, Mark, Seen
 from holy_queens.grader.store.database import Store
@@ -49,7 +50,7 @@ class Written(msgspec.Struct):
 
 
 def read_cells(store: Store, student: str = "") -> dict[str, dict[str, Cell]]:
-    """As they stand in the gradebook now, for that student or for all."""
+    """Gives the cells as they stand in the gradebook now, of that student or of all."""
     found: dict[str, dict[str, Cell]] = {}
     query = CELLS.format("AND student_id = ?" if student else "")
     for who, key, row, score, extra, comment in store.db.execute(
@@ -67,35 +68,32 @@ def edits_in(
     for key, now in cells.items():
         last = written.cells.get(key, Cell())
         last = last if last.row == now.row else Cell(now.row)
+        if now.fields == last.fields:
+            continue
+        written.cells[key] = holding(last, now.fields)
         # In an older copy, a value that the cell has held before is no news.
         known = [last.fields, *last.past] if is_older_copy else [last.fields]
-        score, extra, comment = (new not in old for new, old in zip(now.fields, zip(*known)))
-        if now.fields != last.fields:
-            written.cells[key] = holding(last, now.fields)
-        if not (score or extra or comment):
-            continue
-        items, own_words = split_comment(now.fields.comment, last.items)
-        typed = now.fields.score if score else None
-        if score:
+        score, extra, comment = now.fields
+        unedited = decision = Decision(student, (key,), "formgrader", "formgrader", Seen())
+        items, own_words = split_comment(comment, last.items)
+        if all(score != fields.score for fields in known):
             written.cells[key].decision = 0
-        is_spent = all(cell.decision != last.decision for cell in written.cells.values())
-        yield Decision(
-            student,
-            (key,),
-            "formgrader",
-            "formgrader",
-            Seen(),
-            mark=None if typed is None else Mark(items, typed, included=items),
-            clears=score and typed is None,
-            extra=(now.fields.extra or 0) if extra else None,
-            comment=own_words if comment else None,
-            ends=last.decision if is_spent else 0,
-        )
+            is_spent = all(cell.decision != last.decision for cell in written.cells.values())
+            mark = None if score is None else Mark(items, score, included=items)
+            ends = last.decision if is_spent else 0
+            decision = replace(decision, mark=mark, clears=score is None, ends=ends)
+        if all(extra != fields.extra for fields in known):
+            decision = replace(decision, extra=extra or 0)
+        if all(comment != fields.comment for fields in known):
+            unlisted = tuple(item for item in last.items if item not in items)
+            decision = replace(decision, comment=own_words, unlisted=unlisted)
+        if decision != unedited:
+            yield decision
 
 
 def holding(cell: Cell, fields: Fields) -> Cell:
     past = [earlier for earlier in dict.fromkeys([*cell.past, cell.fields]) if earlier != fields]
-    return msgspec.structs.replace(cell, fields=fields, past=past)
+    return replace(cell, fields=fields, past=past)
 
 
 def split_comment(text: str, items: dict[int, str]) -> tuple[tuple[int, ...], str]:

@@ -70,8 +70,9 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
     start: str = ""  # automatic, blank, full or zero
     flags: tuple[str, ...] = ()
     members: tuple[str, ...] = ()  # of the student's group
-    # Of a mark in formgrader: the earlier decision of which it leaves nothing.
-    ends: int = 0
+    # Of an edit in formgrader.
+    ends: int = 0  # the earlier decision of which it leaves nothing
+    unlisted: tuple[int, ...] = ()  # the items whose lines it took out of the comment
     # Of a row in adjustments/.
     row: str = ""  # all that it says, by which it is known in any file
     reason: str = ""

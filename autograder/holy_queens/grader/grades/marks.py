@@ -30,7 +30,7 @@ def seen_in(scheme: Scheme, assessment: Assessment | None) -> dict[str, Seen]:
 
 
 def uncovered(layers: list[Layer]) -> list[Layer]:
-    """Without those whose cells have all been given a score since."""
+    """Leaves out each layer whose cells have all been given a score since."""
     covered, left = set[str](), list[Layer]()
     for layer in reversed(layers):
         if not covered.issuperset(layer.cells):
@@ -164,14 +164,17 @@ class Marks:
         return [layer for layer in self.layers if not set(cells).isdisjoint(layer.cells)]
 
     def items_below(self, cell: str) -> list[tuple[Item, str]]:
-        """Each with its line for the student. A question's items stand below its last cell."""
+        """Gives each item with its line for the student. They stand below their last cell."""
         lines = []
         for decision, cells in self.layers:
-            if decision.mark and cells[-1] == cell:
-                for item in rubric_for(self.rubrics, decision.cells).given(decision.mark.items):
-                    counts = item.points and item.id not in decision.mark.included
-                    points = f" ({signed(item.points)})" if counts else ""
-                    lines.append((item, item.words + points))
+            if not (mark := decision.mark) or cells[-1] != cell:
+                continue
+            edits = (d for d in self.decisions if d.place > decision.place and cell in d.cells)
+            unlisted = {item for edit in edits for item in edit.unlisted}
+            listed = tuple(item for item in mark.items if item not in unlisted)
+            for item in rubric_for(self.rubrics, decision.cells).given(listed):
+                counts = item.points and item.id not in mark.included
+                lines.append((item, item.words + (f" ({signed(item.points)})" if counts else "")))
         return lines
 
     def comment_on(self, cell: str) -> str:

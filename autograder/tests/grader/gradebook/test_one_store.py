@@ -323,3 +323,13 @@ def test_a_mark_on_a_partners_own_answer_stays_there_when_they_become_a_group(pa
     assert paper.regrade() == {"a": 8, "b": 8}
     assert paper.results["a"].comments == {}
     assert "manual marks here do not count" in paper.waits("b", "all")
+
+
+@pytest.mark.parametrize(("typed", "shown"), [("Good", "Good"), ("Item one (−1)", "Item one")])
+def test_an_items_line_can_be_reworded_in_formgrader_and_the_item_still_counts(paper, typed, shown):
+    paper.at_the_desk("a", "why", items=(1,))
+    paper.regrade()
+    paper.in_formgrader("a", "why", manual_comment=typed)
+    paper.set_rubric({"why": ("full", {1: -2})})
+    assert (score(paper), paper.results["a"].comments["why"]) == (2, shown)
+    assert paper.formgrader_shows("a", "why", "manual_comment") == shown
