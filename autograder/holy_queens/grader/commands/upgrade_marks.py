@@ -229,6 +229,7 @@ class OldMarks:
         mark = Mark(line.items, line.score, included=line.items) if is_typed else Mark(line.items)
         decision = Decision(self.student, cells, "desk", line.marker, seen, line.time, mark=mark)
         shown = {"score": line.score, "words": line.text, "start": start, "flags": line.flags}
+        shown["newest_item"] = rubric_for(self.rubrics, cells).newest_item
         # A group shared the decisions on its tests, wherever they were filed.
         members = self.members if line.source != GRADEBOOK and line.part != WHOLE_FILE else ()
         self.found.append((line, replace(decision, comment=line.comment, members=members, **shown)))

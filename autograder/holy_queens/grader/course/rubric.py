@@ -36,6 +36,10 @@ class Rubric(msgspec.Struct, forbid_unknown_fields=True, rename={"items": "item"
         if len({item.id for item in self.items}) < len(self.items):
             raise ValueError(f"two items of {self.name} have one id. Give the newer another")
 
+    @property
+    def newest_item(self) -> int:
+        return max((item.id for item in self.items), default=0)
+
     def given(self, ids: tuple[int, ...]) -> list[Item]:
         return [item for item in self.items if item.id in ids]
 

@@ -112,7 +112,6 @@ def decision_for(queue: Queue, shown: Shown, form: Form, decisions: list[Decisio
             raise Refusal(f"The score has to be from 0 to {points(most)}.")
     elif mark and mark.change and not (result.is_assessed or result.score is not None):
         raise Refusal("There is no score to change. Type one without a sign.")
-    earlier = (flag for d, _ in marks.reviews if queue.is_about(d) for flag in d.flags)
     decision = Decision(
         shown.student,
         queue.cells,
@@ -124,7 +123,8 @@ def decision_for(queue: Queue, shown: Shown, form: Form, decisions: list[Decisio
         clears=mark is None,
         comment=form.comment.replace("\r", "").strip() if mark else "",
         start=marks.start_of(queue.cells),
-        flags=tuple(dict.fromkeys([*earlier, *shown.flags])),
+        newest_item=queue.rubric.newest_item,
+        flags=shown.flags,
         members=tuple(shown.added),
     )
     after: Marks = queue.current.score(shown.student, [*decisions, decision]).marks

@@ -68,6 +68,7 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
     score: float | None = None
     words: str = ""  # the items and the comment
     start: str = ""  # automatic, blank, full or zero
+    newest_item: int = 0  # the highest id in the rubric
     flags: tuple[str, ...] = ()
     members: tuple[str, ...] = ()  # of the student's group
     # Of an edit in formgrader.

@@ -59,6 +59,7 @@ class Marks:
             self.lay(Layer(decision, self.cells_of(decision)))
         self.scores = {cell: self.automatic(cell) for cell in scheme.checks}  # without extra credit
         self.set_by: dict[str, Layer] = {}  # for each cell whose score is a person's
+        self.cut_short: list[Layer] = []  # those that would change a cell which a later one sets
         for layer in self.layers:
             if layer.decision.sets_score and layer.cells[0] in scheme.checks:
                 self.set_scores(layer)
@@ -110,7 +111,8 @@ class Marks:
         scores[cells[0]] += missing
         for cell, score in scores.items():
             self.scores[cell] = round(score, 6)
-            self.set_by.pop(cell, None)
+            if earlier := self.set_by.pop(cell, None):
+                self.cut_short.append(earlier)
             is_persons = self.scheme.checks[cell].by_hand or decision.source == "formgrader"
             if mark and (is_persons or self.scores[cell] != automatic[cell]):
                 self.set_by[cell] = layer

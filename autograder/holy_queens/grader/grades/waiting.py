@@ -80,9 +80,15 @@ def is_of_this_answer(layer: Layer, marks: Marks) -> bool:
 
 
 def marks_without_cells(marks: Marks) -> Iterator[Flag]:
+    """Gives one flag for each mark, with its score if it has one."""
+    scores: dict[str, str] = {}
     for decision, cells in (layer for layer in marks.standing if not marks.has_cells_of(layer)):
-        what = points(decision.typed or decision.score or decision.extra) or "no score"
-        text = f"the manual mark on {cells[0]} ({what}) no longer counts"
+        given = (
+            value for value in (decision.score, decision.typed, decision.extra) if value is not None
+        )
+        scores.setdefault(cells[0], points(next(given, None)) or "a comment")
+    for cell, score in scores.items():
+        text = f"the manual mark on {cell} ({score}) no longer counts"
         yield WHOLE_FILE, f"{text}: the cell left the master"
 
 
@@ -115,8 +121,12 @@ def troubles_with(layer: Layer, marks: Marks) -> Iterator[str]:
         yield f"{change} since {name}"
     if layer not in marks.layers:  # only its comment or its extra credit is left
         return
-    if mark and mark.items and not rubric_for(marks.rubrics, decision.cells).cells:
+    rubric = rubric_for(marks.rubrics, decision.cells)
+    is_all_new = rubric.items and min(item.id for item in rubric.items) > decision.newest_item
+    if mark and mark.items and decision.source == "desk" and (is_all_new or not rubric.cells):
         yield f"the rubric is gone whose items made {name}"
+    if mark and mark.typed is None and layer in marks.cut_short:
+        yield f"a later score on some of its cells hides a part of {name}"
     had_tests, has_tests = decision.start == "automatic", marks.start_of(cells) == "automatic"
     if mark and mark.typed is None and had_tests != has_tests:
         yield f"the cell has become one of another kind since {name}"
@@ -160,5 +170,6 @@ def name_of(layer: Layer, marks: Marks) -> str:
         is_score = decision.sets_score or decision.extra
         what = "score for" if is_score else "comment on"
         return f"the manual {what} {marks.scheme.names[cells[0]]}"
+    what = "the whole hand-in" if WHOLE_FILE in cells else marks.scheme.name_of(cells)
     where = f" in {decision.marker}" if decision.source == "row" else ""
-    return f"the manual decision on {marks.scheme.name_of(cells)}{where}"
+    return f"the manual decision on {what}{where}"

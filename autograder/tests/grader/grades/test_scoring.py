@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from holy_queens.grader.course.rubric import Item, Rubric
+from holy_queens.grader.course.rubric import Item, Rubric, rubric_for
 from holy_queens.grader.grades.adjustment import Adjustment
 from holy_queens.grader.grades.decisions import Decision, Mark
 from holy_queens.grader.grades.lateness import Policy
@@ -50,6 +50,7 @@ class Marking:
         cells = cells or self.scheme.named[question]
         decision = Decision("a", cells, source, source, marks.seen_of(cells), comment=comment)
         shown = {"start": marks.start_of(cells), "flags": tuple(result.waiting.get(question, ()))}
+        shown["newest_item"] = rubric_for(self.rubrics, cells).newest_item
         made = {"mark": None if clears else Mark(**mark), "clears": clears}
         self.decisions.append(replace(decision, id=len(self.decisions) + 1, **shown, **made))
         return self
@@ -109,9 +110,9 @@ def test_a_deleted_item_gives_its_points_back_and_the_others_still_follow():
 
 def test_an_answer_waits_if_its_whole_rubric_is_gone():
     marking = Marking(rubric("why", 3, start="zero"), why=4).decide("why", items=(1,))
-    marking.rubrics = []
-    assert marking.result.score == 0
-    assert "the rubric is gone" in marking.result.waiting["why"][0]
+    for marking.rubrics in ([], [Rubric(["n/why"], items=[Item(2, "Typed again", 3)])]):
+        assert marking.result.score == 0
+        assert "the rubric is gone" in marking.result.waiting["why"][0]
 
 
 @pytest.mark.parametrize("points", [(0, -1, 1), (1, -1)])
@@ -197,6 +198,14 @@ def test_a_score_on_one_test_leaves_the_others_to_follow():
     marking.automatic = {"t1": 0, "t2": 0}
     marking.decide("code", source="formgrader", cells=("n/t1",), typed=1).automatic = {"t1": 0}
     assert (marking.result.score, marking.result.waiting) == (3, {})
+
+
+def test_an_answer_waits_if_a_score_on_one_test_hides_an_items_points():
+    marking = Marking(rubric("t1", 0), code=TESTS).decide("code", items=(1,))
+    marking.decide("code", None, source="formgrader", cells=("n/t1",), typed=1)
+    assert (marking.result.score, marking.result.waiting) == (3, {})
+    marking.rubrics = [rubric("t1", -1)]
+    assert "hides a part of the manual decision on code" in marking.result.waiting["code"][0]
 
 
 @given(st.lists(st.integers(-4, 4), min_size=1, max_size=5), st.integers(0, 4), st.data())
