@@ -13,6 +13,7 @@ from holy_queens.grader.gradebook.attempts import assess_class
 from holy_queens.grader.gradebook.deadlines import read_policy, save_policy
 from holy_queens.grader.gradebook.enrolled import Enrolled
 from holy_queens.grader.gradebook.history import read_last_run
+from holy_queens.grader.gradebook.ledger import RESTORED
 from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.grader.gradebook.roll import call_the_roll
 from holy_queens.grader.gradebook.strays import strays_in
@@ -38,10 +39,6 @@ from .upgrade import opened
 NOT_RELEASED = (
     "The master's graded cells or points have changed, and the grades follow them. Run "
     "`{}` to bring the student's copy up to date."
-)
-GRADEBOOK_MISSING = (
-    "gradebook.db was missing, and is made anew. Manual marks and comments are restored, but for "
-    "any entered in formgrader since `grade` or the desk last ran."
 )
 OWN_STEPS = (
     "The course's settings add or remove these steps of `nbgrader autograde`: {}. `grade` takes "
@@ -158,5 +155,5 @@ def bring_into_line(course: Course, master: Master) -> None:
     if course.gradebook.exists():
         course.warnings.append(NOT_RELEASED.format(course.command("release")))
     elif read_last_run(course).scores:
-        course.warnings.append(GRADEBOOK_MISSING)
+        course.warnings.append(RESTORED)
     catch_up(course)

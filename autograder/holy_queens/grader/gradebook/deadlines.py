@@ -10,10 +10,10 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.grades.lateness import Policy
 from holy_queens.grader.numbers import read_number
-from holy_queens.grader.store.database import Store, open_store
 from holy_queens.grader.times import local_region, read_time, show_time, spell
 
 from .database import EPOCH, loaded
+from .ledger import Ledger, OlderCopy, open_ledger
 
 DUE = ""  # in place of a student, for the assignment's own date
 DATES = """
@@ -34,16 +34,27 @@ class Dates(msgspec.Struct):
     written: dict[str, str | None] = {}  # what we last left there, by the id of its row
 
 
-def read_dates(store: Store) -> Dates:
-    """Any date that we did not write is a person's."""
+def read_dates(ledger: Ledger) -> Dates:
+    """Takes up any date that we did not write as a person's, unless the gradebook is older."""
+    store = ledger.store
     dates = store.get(Dates) or Dates()
-    has_gradebook = store.course.gradebook.exists()
-    rows = store.db.execute(DATES, {"name": store.course.name}) if has_gradebook else []
-    for row, student, date in rows:
+    if not ledger.has_gradebook:
+        return dates
+    is_older_copy = store.remove(OlderCopy)
+    for row, student, date in store.db.execute(DATES, {"name": store.course.name}).fetchall():
         if date != dates.written.get(row):
-            dates.written[row] = dates.given[student] = date
+            if not (is_older_copy and row in dates.written):
+                dates.given[student] = date
+            dates.written[row] = date
     dates.given = {student: date for student, date in dates.given.items() if date}
+    save_dates(ledger, dates)
     return dates
+
+
+def save_dates(ledger: Ledger, dates: Dates) -> None:
+    if dates != (ledger.store.get(Dates) or Dates()):
+        ledger.store.put(dates)
+        ledger.count_a_write()
 
 
 def read_policy(
@@ -78,8 +89,8 @@ def read_policy(
 
 def add_nbgraders_dates(course: Course, policy: Policy) -> None:
     """Its due date counts if we have none. Its extensions run from the date that it shows."""
-    with open_store(course, gradebook=True) as store:
-        given = {student: loaded(date) for student, date in read_dates(store).given.items()}
+    with open_ledger(course) as ledger:
+        given = {student: loaded(date) for student, date in read_dates(ledger).given.items()}
     due = given.pop(DUE, None)
     if due and not policy.due:
         policy.due, policy.is_nbgraders = due, True

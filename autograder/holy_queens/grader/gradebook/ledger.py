@@ -16,9 +16,14 @@ from .database import check_schema
 from .formgrader import Written, edits_in, read_cells
 from .rows import changes_in
 
+RESTORED = (
+    "gradebook.db was missing, or is an older copy. Its marks and dates are restored, but for any "
+    "entered in formgrader since `grade` or the desk last ran."
+)
+
 
 class OlderCopy(msgspec.Struct):
-    """Says that this student's cells in the gradebook may be older than what we last wrote."""
+    """Says that a student's cells, or an assignment's dates, may be older than what we wrote."""
 
 
 class Ledger:
@@ -30,7 +35,8 @@ class Ledger:
         check_schema(store.db, store.course.gradebook)
         # Both files count our writes, so a gradebook that is behind was put back from a backup.
         if self.number("gradebook.user_version") < self.number("user_version"):
-            store.put_beside_each(Written, OlderCopy())
+            store.put_beside_each_record(OlderCopy())
+            store.course.warnings.append(RESTORED)
             self.count_a_write()
 
     def number(self, name: str) -> int:

@@ -13,6 +13,7 @@ from holy_queens.grader.grades.scoring import Scored, Scorer, Student
 from holy_queens.grader.results import Result, points
 from holy_queens.grader.store.database import open_store
 
+from .deadlines import save_dates
 from .formgrader import read_cells
 from .history import LastRun
 from .ledger import open_ledger
@@ -69,7 +70,7 @@ def record(
                 is_ours = result.has_page or student in last_run.scores
                 if result.status == "graded" or (is_ours and gradebook.has(student)):
                     gradebook.write(scored[student], roll.deadline(student))
-        ledger.store.put(gradebook.dates)
+        save_dates(ledger, gradebook.dates)
         ledger.store.put(roll.typed_times)
     for student in roll.results:
         warn_of_rows(scored[student], rows.get(student, []), roll)

@@ -39,7 +39,7 @@ class Gradebook:
                 own = {f"{notebook.name}/{cell['name']}": cell}
                 self.graded |= own if cell["type"] != "SolutionCell" else {}
                 self.commented |= own if cell["type"] != "GradeCell" else {}
-        self.dates = read_dates(ledger.store)
+        self.dates = read_dates(ledger)
         self.due = self.dates.given.get(DUE) or stored(policy.due)
         self.dates.written[self.assignment] = self.due
         self.put("assignment", {"id": self.assignment}, duedate=self.due)
@@ -93,7 +93,8 @@ class Gradebook:
         keys = {"assignment_id": self.assignment, "student_id": student}
         values = {"timestamp": stored(result.handed_in), "extension": extension}
         submission = self.put("submitted_assignment", keys, **values)
-        self.dates.written[submission] = extension
+        if extension or submission in self.dates.written:
+            self.dates.written[submission] = extension
         return submission
 
     def write_student(self, result: Result) -> None:

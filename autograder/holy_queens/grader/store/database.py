@@ -60,15 +60,15 @@ class Store:
             [self.course.name, type(record).__name__, student, encoded(record)],
         )
 
-    def put_beside_each(self, kind: type, record: object) -> None:
-        """For every student who has a record of that kind, in any assignment."""
+    def put_beside_each_record(self, record: object) -> None:
+        """Files it under every assignment and student that has any record."""
         self.db.execute(
-            "REPLACE INTO record SELECT assignment, ?, student, ? FROM record WHERE kind = ?",
-            [type(record).__name__, encoded(record), kind.__name__],
+            "REPLACE INTO record SELECT DISTINCT assignment, ?, student, ? FROM record",
+            [type(record).__name__, encoded(record)],
         )
 
-    def remove(self, kind: type, student: str) -> bool:
-        """Says whether there was one."""
+    def remove(self, kind: type, student: str = "") -> bool:
+        """Deletes that record, and says whether there was one."""
         query = "DELETE FROM record WHERE assignment = ? AND kind = ? AND student = ?"
         return bool(self.db.execute(query, [self.course.name, kind.__name__, student]).rowcount)
 

@@ -333,3 +333,16 @@ def test_an_items_line_can_be_reworded_in_formgrader_and_the_item_still_counts(p
     paper.set_rubric({"why": ("full", {1: -2})})
     assert (score(paper), paper.results["a"].comments["why"]) == (2, shown)
     assert paper.formgrader_shows("a", "why", "manual_comment") == shown
+
+
+def test_an_older_copy_of_the_gradebook_brings_back_no_extension(paper, tmp_path):
+    paper.handed_in, late = {"a": "2026-03-03 10:00+00:00"}, ("2026-03-01 12:00 UTC", "25")
+    paper.set_rows("student,due", mine="a,2026-03-05")
+    assert paper.regrade(*late)["a"] == 4
+    shutil.copy(paper.course.gradebook, backup := tmp_path / "backup")
+    paper.set_rows()
+    assert paper.regrade(*late)["a"] == 2
+    shutil.copy(backup, paper.course.gradebook)
+    assert paper.regrade(*late)["a"] == 2
+    assert "an older copy" in paper.course.warnings[0]
+    assert paper.regrade(*late)["a"] == 2
