@@ -64,6 +64,7 @@ def test_the_desk_opens_it_with_every_score_item_comment_and_earlier_decision(es
     assert [student for student, result in results.items() if result.flags] == ["changed"]
     assert decisions_on(published, "overruled", "double") == [
         ("1.5", "Not copied", "sample_marker", True),
+        ("1.5", "", "adjustments/essay/review.csv", False),
         ("0.5", "Mostly copied", "adjustments/essay/appeals.csv", False),
         ("0", "Copied", "adjustments/essay/appeals.csv", False),
     ]

@@ -17,7 +17,7 @@ from holy_queens.grader.gradebook import formgrader
 from holy_queens.grader.gradebook.formgrader import Cell, Fields, Written
 from holy_queens.grader.gradebook.ledger import OlderCopy
 from holy_queens.grader.gradebook.roll import Roll
-from holy_queens.grader.gradebook.rows import CopiedRows, row_text
+from holy_queens.grader.gradebook.rows import by_row, row_of
 from holy_queens.grader.grades.decisions import Decision, Mark, Seen, together
 from holy_queens.grader.grades.marks import seen_in
 from holy_queens.grader.notebook.document import read_cells
@@ -127,7 +127,6 @@ class OldMarks:
         )
         self.written = Written(seen={k: s._replace(work=last.answer) for k, s in seen.items()})
         self.found: list[tuple[Line, Decision]] = []
-        self.copied: list[str] = []  # the rows that the desk wrote into review.csv
 
     def convert(self, journal: Journal, retired: Retired) -> list[tuple[float, Decision]]:
         """Gives each decision with its place in time, and stores what we last wrote."""
@@ -147,7 +146,6 @@ class OldMarks:
         for key, cell in self.written.cells.items():
             cell.row = live.get(self.student, {}).get(key, Cell()).row
         self.store.put(self.written, self.student)
-        self.store.put(CopiedRows(self.copied), self.student)
         return [(line.time, decision) for line, decision in self.found]
 
     def last_fields(self, key: str) -> Fields:
@@ -171,12 +169,12 @@ class OldMarks:
         """The journal lacks some rows that were overruled. They must not pass for new ones."""
         lines = journal.lines[self.student] or self.rows_of_last_run()
         parts = {line.part.casefold(): line.part for line in lines}
-        listed = {row_text(line.part, line.score, line.text) for line in lines}
+        listed = {row_of(line.part, line.score, line.text) for line in lines}
         earlier, listed_below = list[Line](), set[tuple[str, str]]()
         for row in reversed(self.rows):
             part = parts.get(row.question.casefold(), "")
             has_counted = f"decision on {part} in {row.file}" in self.last.marks
-            if row_text(part, row.value, row.reason) in listed:
+            if row_of(part, row.value, row.reason) in listed:
                 listed_below.add((row.file, part))
             elif (row.file, part) in listed_below or (
                 part and journal.has_gaps and not has_counted
@@ -193,20 +191,22 @@ class OldMarks:
         elif line.source == GRADEBOOK:
             self.take_from_formgrader(line, cells)
         else:
-            row = row_text(line.part, line.score, line.text)
-            mark = None if line.score is None else Mark(typed=line.score)
             seen = self.seen(cells, f"decision on {line.part} in {line.source}")
-            decision = Decision(self.student, cells, "row", line.source, seen, line.time, mark=mark)
-            self.found = [(other, d) for other, d in self.found if d.row != row]
-            self.found.append((line, replace(decision, row=row, reason=line.text)))
+            self.take_row(line, cells, seen, line.text)
+
+    def take_row(self, line: Line, cells: tuple[str, ...], seen: Seen, reason: str) -> None:
+        row = row_of(line.part, line.score, line.text)
+        mark = None if line.score is None else Mark(typed=line.score)
+        when = 0 if line.marker else line.time
+        decision = Decision(self.student, cells, "row", line.source, seen, when, mark=mark)
+        self.found = [(other, d) for other, d in self.found if d.row != row]
+        self.found.append((line, replace(decision, row=row, reason=reason)))
 
     def withdraw(self, line: Line) -> None:
         """All that this source held on this question."""
         for i, (other, decision) in enumerate(self.found):
             if (other.part, other.source) == (line.part, line.source):
                 self.found[i] = other, replace(decision, is_withdrawn=True)
-                if (row := row_text(other.part, other.score, other.text)) in self.copied:
-                    self.copied.remove(row)
         for key in self.scheme.named[line.part] if line.source == GRADEBOOK else []:
             self.written.cells.pop(key, None)
 
@@ -225,7 +225,9 @@ class OldMarks:
             self.hold(line, cells[0])
         else:
             seen = seen if line.part == WHOLE_FILE else seen._replace(automatic=line.start)
-            self.copied.append(row_text(line.part, line.score, line.text))
+            # Its row in review.csv becomes a decision that this one overrules at once.
+            if row_of(line.part, line.score, line.text) in by_row(self.rows):
+                self.take_row(line, cells, Seen(), reason="")
         mark = Mark(line.items, line.score, included=line.items) if is_typed else Mark(line.items)
         decision = Decision(self.student, cells, "desk", line.marker, seen, line.time, mark=mark)
         shown = {"score": line.score, "words": line.text, "start": start, "flags": line.flags}

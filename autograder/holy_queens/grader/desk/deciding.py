@@ -7,7 +7,6 @@ from holy_queens.grader.course.rubric import Rubric
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.gradebook.adjustments import gather, read_entries
 from holy_queens.grader.gradebook.ledger import open_ledger
-from holy_queens.grader.gradebook.rows import rows_on_questions
 from holy_queens.grader.grades.decisions import Decision, Mark, Seen
 from holy_queens.grader.grades.marks import Marks
 from holy_queens.grader.results import points
@@ -63,9 +62,8 @@ def decide(queue: Queue, form: Form, marker: str) -> None:
         raise Refusal("This answer is no longer in the course.")
     adjustments = gather(read_entries(current.course, roll.policy, []), roll.find, [])
     with open_ledger(current.course) as ledger:
-        rows = rows_on_questions(ledger.store, adjustments)
         for shown in form.students:
-            ledger.take_up(current.scorer, roll.partners_of(shown.student), rows)
+            ledger.take_up(current.scorer, roll.partners_of(shown.student), adjustments)
         for shown in form.students:
             decisions = ledger.store.decisions(roll.partners_of(shown.student))
             now = as_shown(queue, shown.student, decisions)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 import msgspec
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.grades.adjustment import Entry
+from holy_queens.grader.grades.adjustment import Adjustment
 from holy_queens.grader.grades.decisions import Decision, Seen, together
 from holy_queens.grader.grades.scoring import Scorer
 from holy_queens.grader.store.database import Store, open_store
@@ -47,7 +47,9 @@ class Ledger:
         for name in ("user_version", "gradebook.user_version"):
             self.store.db.execute(f"PRAGMA {name} = {count}")
 
-    def take_up(self, scorer: Scorer, members: list[str], rows: dict[str, list[Entry]]) -> None:
+    def take_up(
+        self, scorer: Scorer, members: list[str], adjustments: dict[str, Adjustment]
+    ) -> None:
         """Stores what is new about these students, first in formgrader and then in their rows."""
         known = self.store.decisions(members)
 
@@ -56,8 +58,8 @@ class Ledger:
 
         for student in members:
             self.take_up_formgrader(student, scorer.scheme.names, seen_now)
-            changes = changes_in(student, rows.get(student, []), known, scorer.scheme, [])
-            self.add(changes, seen_now)
+            rows = adjustments.get(student, Adjustment()).on_questions
+            self.add(changes_in(student, rows, known, scorer.scheme), seen_now)
 
     def take_up_formgrader(
         self, student: str, keys: Iterable[str], seen_now: Callable[[], dict[str, Seen]] = dict

@@ -7,7 +7,6 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import Scheme
 from holy_queens.grader.course.rubric import read_rubrics
-from holy_queens.grader.grades.adjustment import Entry
 from holy_queens.grader.grades.decisions import Decision
 from holy_queens.grader.grades.scoring import Scored, Scorer, Student
 from holy_queens.grader.results import Result, points
@@ -18,7 +17,7 @@ from .formgrader import read_cells
 from .history import LastRun
 from .ledger import open_ledger
 from .roll import Roll
-from .rows import changes_in, rows_on_questions
+from .rows import row_warnings
 from .writing import Gradebook
 
 FLAGGED = """
@@ -41,7 +40,6 @@ def record(
     """Markers wait while we write, so a student who is just as `before` is passed over."""
     with open_store(course, gradebook=True) as store:
         cells, decisions = read_cells(store), store.decisions()
-        rows = rows_on_questions(store, roll.adjustments)
         flagged = [student for (student,) in store.db.execute(FLAGGED, [course.name])]
     for student in roll.results.keys() & flagged:
         roll.results[student].flags.append("flagged in formgrader")
@@ -49,12 +47,13 @@ def record(
     by_student = defaultdict[str, list[Decision]](list)
     for decision in decisions:
         by_student[decision.student].append(decision)
-    inputs: dict[str, object] = {
-        s: (cells.get(s), rows.get(s), by_student[s]) for s in roll.results
-    }
+    inputs: dict[str, object] = {}
+    for student in roll.results:
+        rows = roll.adjustments[student].on_questions
+        inputs[student] = cells.get(student), rows, by_student[student]
 
     scored, to_write = dict[str, Scored](), []
-    for members in {tuple(roll.partners_of(s)): roll.partners_of(s) for s in roll.results}.values():
+    for members in roll.groups + [[s] for s in roll.results if s not in roll.partners]:
         if before and all(inputs[m] == before.inputs.get(m) for m in members):
             scored |= scorer.score(members, [d for m in members for d in by_student[m]])
             if all(scored[m].result == before.results[m] for m in members):
@@ -63,7 +62,7 @@ def record(
     with open_ledger(course) as ledger:
         gradebook = Gradebook(ledger, master, roll.policy)
         for members in to_write:
-            ledger.take_up(scorer, members, rows)
+            ledger.take_up(scorer, members, roll.adjustments)
             scored |= scorer.score(members, ledger.store.decisions(members))
             for student in members:
                 result = scored[student].result
@@ -73,7 +72,7 @@ def record(
         save_dates(ledger, gradebook.dates)
         ledger.store.put(roll.typed_times)
     for student in roll.results:
-        warn_of_rows(scored[student], rows.get(student, []), roll)
+        warn_of_rows(scored[student], roll)
     results = {student: scored[student].result for student in roll.results}
     return Recorded(scorer, results, inputs, decisions[-1].id if decisions else 0)
 
@@ -92,11 +91,11 @@ def scorer_for(course: Course, master: Master, roll: Roll, last_run: LastRun) ->
     return Scorer(Scheme(master), read_rubrics(course), roll.policy, students)
 
 
-def warn_of_rows(scored: Scored, rows: list[Entry], roll: Roll) -> None:
+def warn_of_rows(scored: Scored, roll: Roll) -> None:
     """Names each row of one student that is left out, has no effect, or gives too much."""
     result, marks, warnings = scored.result, scored.marks, roll.warnings
     student, adjustment = result.student_id, roll.adjustments[result.student_id]
-    list(changes_in(student, rows, marks.decisions, marks.scheme, warnings))
+    warnings += row_warnings(student, adjustment.on_questions, marks.decisions, marks.scheme)
     for row, cells in marks.layers:
         if not row.row or row.typed is None or cells[0] not in marks.scheme.checks:
             continue

@@ -2,62 +2,51 @@
 
 from collections.abc import Iterator
 
-import msgspec
 from msgspec.structs import replace
 
 from holy_queens.grader.course.parts import Scheme
-from holy_queens.grader.grades.adjustment import Adjustment, Entry
-from holy_queens.grader.grades.decisions import Decision, Mark, Seen, in_order
+from holy_queens.grader.grades.adjustment import Entry
+from holy_queens.grader.grades.decisions import Decision, Mark, Row, Seen, in_order
 from holy_queens.grader.sites.directory import Directory
-from holy_queens.grader.store.database import Store
 
 
-class CopiedRows(msgspec.Struct):
-    """Rows that only repeat decisions on a student which are stored in full, and so say nothing."""
-
-    rows: list[str]
+def row_of(question: str, score: float | None, reason: str) -> Row:
+    return Row(question, score, " ".join(reason.split()))
 
 
-def rows_on_questions(store: Store, adjustments: dict[str, Adjustment]) -> dict[str, list[Entry]]:
-    copied = {(s, row) for s, own in store.get_all(CopiedRows).items() for row in own.rows}
-    return {
-        student: [entry for entry in own.on_questions if (student, text_of(entry)) not in copied]
-        for student, own in adjustments.items()
-    }
-
-
-def text_of(entry: Entry) -> str:
-    return row_text(entry.question, entry.value, entry.reason)
-
-
-def row_text(question: str, score: float | None, reason: str) -> str:
-    return repr((question, None if score is None else float(score), " ".join(reason.split())))
+def by_row(entries: list[Entry]) -> dict[Row, Entry]:
+    return {row_of(entry.question, entry.value, entry.reason): entry for entry in entries}
 
 
 def changes_in(
-    student: str, entries: list[Entry], known: list[Decision], scheme: Scheme, warnings: list[str]
+    student: str, entries: list[Entry], known: list[Decision], scheme: Scheme
 ) -> Iterator[Decision]:
-    """Decisions for the rows that are new, and revisions for those that are gone or reworded."""
-    rows = {text_of(entry): entry for entry in entries}
+    """Gives decisions for the rows that are new, and revisions for those that are gone or moved."""
+    rows = by_row(entries)
     own = [d for d in in_order(known) if d.row and d.student == student]
     places = {d.row: d for d in sorted(own, key=lambda d: not d.is_withdrawn)}
-    gone = [d for text, d in places.items() if text not in rows and not d.is_withdrawn]
-    for text, entry in rows.items():
-        old = places.get(text)
+    gone = [d for d in own if d.row not in rows and not d.is_withdrawn]
+    for row, entry in rows.items():
+        old = places.get(row)
         is_edited_back = old and old.is_withdrawn and any({*d.cells} & {*old.cells} for d in gone)
         if old and not is_edited_back:
             if old.is_withdrawn or old.marker != entry.file:
                 yield revised(old, marker=entry.file, is_withdrawn=False, is_back=old.is_withdrawn)
-        elif cells := cells_named(entry, scheme, warnings):
-            said = {"row": text, "marker": entry.file, "reason": entry.reason}
-            if same := [d for d in gone if d.typed == entry.value and {*d.cells} & {*cells}]:
-                gone.remove(old := same[0])
-                # To give a new reason, a person has looked again.
-                seen = old.seen if old.reason == entry.reason else Seen()
-                yield revised(old, **said, cells=cells, seen=seen)
-            else:
-                mark = None if entry.value is None else Mark(typed=entry.value)
-                yield replace(Decision(student, cells, "row", "", Seen(), mark=mark), **said)
+            continue
+        # A row that is edited keeps its cells, even if its question's name has passed to another.
+        edited = [d for d in gone if d.row and d.row.question == row.question]
+        kept = [d.cells for d in edited if d.cells[0] in scheme.homes]
+        if not (cells := kept[0] if kept else cells_named(row.question, scheme)):
+            continue
+        said = {"row": row, "marker": entry.file, "reason": entry.reason}
+        if same := [d for d in gone if d.typed == row.score and {*d.cells} & {*cells}]:
+            gone.remove(old := same[0])
+            # To give a new reason, a person has looked again.
+            seen = old.seen if old.row and old.row.reason == row.reason else Seen()
+            yield revised(old, **said, cells=cells, seen=seen)
+        else:
+            mark = None if row.score is None else Mark(typed=row.score)
+            yield replace(Decision(student, cells, "row", "", Seen(), mark=mark), **said)
     for old in gone:
         yield revised(old, is_withdrawn=True)
 
@@ -66,15 +55,33 @@ def revised(old: Decision, **changes: object) -> Decision:
     return replace(old, id=0, revises=old.place, **changes)
 
 
-def cells_named(entry: Entry, scheme: Scheme, warnings: list[str]) -> tuple[str, ...]:
-    """Empty, with a warning, unless the row's question fits just one."""
-    directory, typed = Directory[str](), [entry.question]
+def questions_named(typed: str, scheme: Scheme) -> list[str]:
+    directory = Directory[str]()
     for name in scheme.named:
         directory.add(name, exact=[name], id=[name], name=[name])
-    if len(found := directory.find(exact=typed, id=typed, name=typed)) == 1:
-        return scheme.named[found[0]]
-    fits = (
-        f"could be any of {', '.join(found)}" if found else f"is none of {', '.join(scheme.named)}"
-    )
-    warnings.append(f"{entry.place} is left out: {entry.question!r} {fits}.")
-    return ()
+    return directory.find(exact=[typed], id=[typed], name=[typed])
+
+
+def cells_named(typed: str, scheme: Scheme) -> tuple[str, ...]:
+    """Gives none unless the name fits just one question."""
+    found = questions_named(typed, scheme)
+    return scheme.named[found[0]] if len(found) == 1 else ()
+
+
+def row_warnings(
+    student: str, entries: list[Entry], counting: list[Decision], scheme: Scheme
+) -> Iterator[str]:
+    """Names each row that is left out, or that counts for another question than it names."""
+    decisions = {d.row: d for d in counting if d.row and d.student == student}
+    for row, entry in by_row(entries).items():
+        if decision := decisions.get(row):
+            named = cells_named(row.question, scheme)
+            if named and set(named).isdisjoint(decision.cells):
+                yield (
+                    f"{entry.place} keeps to the question that it first named, which is now "
+                    f"{scheme.name_of(decision.cells)}. Correct {row.question!r} there, or delete it."
+                )
+        elif (found := questions_named(row.question, scheme))[1:]:
+            yield f"{entry.place} is left out: {row.question!r} could be any of {', '.join(found)}."
+        else:
+            yield f"{entry.place} is left out: {row.question!r} is none of {', '.join(scheme.named)}."

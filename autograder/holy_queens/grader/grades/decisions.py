@@ -50,6 +50,14 @@ class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
 UNCHANGED = Mark()  # which says that the start stands
 
 
+class Row(NamedTuple):
+    """All that a row in adjustments/ says about its student, by which it is known in any file."""
+
+    question: str
+    score: float | None
+    reason: str
+
+
 class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
     """Any of its mark, extra credit and comment that is None is left as it was."""
 
@@ -75,7 +83,7 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
     ends: int = 0  # the earlier decision of which it leaves nothing
     unlisted: tuple[int, ...] = ()  # the items whose lines it took out of the comment
     # Of a row in adjustments/.
-    row: str = ""  # all that it says, by which it is known in any file
+    row: Row | None = None
     reason: str = ""
     revises: int = 0  # the decision whose place in the order it takes
     is_withdrawn: bool = False

@@ -10,7 +10,7 @@ from holy_queens.grader.results import WHOLE_FILE, Result, points
 from holy_queens.grader.times import show_time
 
 from .adjustment import Adjustment
-from .decisions import UNCHANGED, Decision
+from .decisions import UNCHANGED, Decision, Seen
 from .lateness import MARKED_LATE, Policy
 from .marks import Marks
 from .waiting import list_flags
@@ -179,6 +179,8 @@ def with_marks(unmarked: Result, marks: Marks) -> Result:
             result.flags.append(above)
     result.decided = list(described(marks))
     for row in marks.overruled_rows:
+        if row.seen == Seen():  # it is only the copy that an earlier desk made of its decision
+            continue
         what = f"{points(row.typed)} for {scheme.name_of(row.cells)} in {row.marker}"
         result.notes.append(f"{what} gave way to a later decision")
     return result

@@ -44,7 +44,20 @@ def test_marks_stay_with_their_cells_when_a_question_above_goes_or_a_heading_cha
     for heading in ("Esays", "Essays"):
         assert paper.set_master(second._replace(heading=heading), third) == {"a": 3, "b": 2}
         assert [result.unmarked for result in paper.results.values()] == [[third.cell]] * 2
-        assert paper.course.warnings == []
+        assert len(paper.course.warnings) == (heading == "Esays")  # which names the third now
+
+
+def test_a_row_that_is_edited_keeps_its_cells_though_its_name_has_passed_to_others(tmp_path):
+    first, second, third = (Question(cell, 4) for cell in MADE_UP)
+    paper = Paper(tmp_path, first._replace(heading="Essay"), second, third)
+    paper.set_rows(mine="a,Essay (2),2,")
+    paper.regrade()
+    paper.set_master(second._replace(heading="Essay"), third)
+    paper.set_rows(mine="a,Essay (2),3,")
+    assert (score(paper, second.cell), paper.results["a"].unmarked) == (3, [third.cell])
+    assert "which is now Essay. Correct 'Essay (2)'" in paper.course.warnings[0]
+    paper.set_rows(mine="a,Essay,3,")
+    assert (score(paper, second.cell), paper.course.warnings) == (3, [])
 
 
 def test_questions_with_alike_names_have_their_own_marks(tmp_path):
