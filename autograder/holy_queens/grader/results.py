@@ -157,7 +157,8 @@ class Result:
     handed_in: datetime | None = None
     scores: dict[str, float] = field(default_factory=dict)  # by check, with credit and manual marks
     credit_back: float = 0  # the part of the scores that marking gave back
-    by_hand: list[str] = field(default_factory=list)  # the checks whose score a person changed
+    by_hand: list[str] = field(default_factory=list)  # the checks that a person scored one by one
+    decided_tests: list[str] = field(default_factory=list)  # and those whose sum a person set
     comments: dict[str, str] = field(default_factory=dict)  # by cell, with items and reasons
     unmarked: list[str] = field(default_factory=list)  # the checks that a person has yet to mark
     has_stale_marks: bool = False  # which were given to an earlier answer

@@ -75,8 +75,11 @@ def test_the_desk_opens_it_with_every_score_item_comment_and_earlier_decision(es
 def test_both_assignments_keep_their_scores_when_they_are_graded_again(essay):
     queens = course_in(essay.root)
     before, upgraded = scores(queens), scores(essay) | CAUGHT_UP
+    credit = grades(queens)["walls"]["credit_back"]
     assert "moved" not in regrade(queens)
     assert scores(queens) == before == {"right": "50", "walls": "37"}
+    assert grades(queens)["walls"]["credit_back"] == credit
+    assert "set by your instructor</td>" not in queens.feedback("walls").read_text()
     assert "Clear code (+2)" in queens.feedback("walls").read_text()
     output = regrade(essay, *ESSAY)
     assert scores(essay) == upgraded

@@ -227,7 +227,7 @@ class OldMarks:
             seen = seen if line.part == WHOLE_FILE else seen._replace(automatic=line.start)
             # Its row in review.csv becomes a decision that this one overrules at once.
             if row_of(line.part, line.score, line.text) in by_row(self.rows):
-                self.take_row(line, cells, Seen(), reason="")
+                self.take_row(line, cells, Seen("no answer"), reason="")
         mark = Mark(line.items, line.score, included=line.items) if is_typed else Mark(line.items)
         decision = Decision(self.student, cells, "desk", line.marker, seen, line.time, mark=mark)
         shown = {"score": line.score, "words": line.text, "start": start, "flags": line.flags}

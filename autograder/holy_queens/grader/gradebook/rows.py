@@ -77,11 +77,13 @@ def row_warnings(
         if decision := decisions.get(row):
             named = cells_named(row.question, scheme)
             if named and set(named).isdisjoint(decision.cells):
+                now = scheme.name_of(decision.cells)
                 yield (
                     f"{entry.place} keeps to the question that it first named, which is now "
-                    f"{scheme.name_of(decision.cells)}. Correct {row.question!r} there, or delete it."
+                    f"{now}. Correct {row.question!r} there, or delete the row."
                 )
         elif (found := questions_named(row.question, scheme))[1:]:
             yield f"{entry.place} is left out: {row.question!r} could be any of {', '.join(found)}."
         else:
-            yield f"{entry.place} is left out: {row.question!r} is none of {', '.join(scheme.named)}."
+            names = ", ".join(scheme.named)
+            yield f"{entry.place} is left out: {row.question!r} is none of {names}."

@@ -10,7 +10,7 @@ from holy_queens.grader.results import WHOLE_FILE, Result, points
 from holy_queens.grader.times import show_time
 
 from .adjustment import Adjustment
-from .decisions import UNCHANGED, Decision, Seen
+from .decisions import UNCHANGED, Decision
 from .lateness import MARKED_LATE, Policy
 from .marks import Marks
 from .waiting import list_flags
@@ -160,7 +160,15 @@ def with_marks(unmarked: Result, marks: Marks) -> Result:
     result = replace(unmarked, scores={}, comments={}, unmarked=[], waiting={})
     result.notes, result.flags = list(unmarked.notes), list(unmarked.flags)
     scheme, assessment = marks.scheme, result.assessment
-    result.by_hand = [scheme.names[c] for c in scheme.checks if c in marks.set_by or marks.extra(c)]
+    result.by_hand, result.decided_tests = [], []
+    for cell, check in scheme.checks.items():
+        layer = marks.set_by.get(cell)
+        if marks.extra(cell) or (
+            layer and (check.by_hand or layer.decision.source == "formgrader")
+        ):
+            result.by_hand.append(check.name)
+        elif layer:
+            result.decided_tests += [scheme.names[key] for key in layer.cells]
     if result.by_hand:
         result.notes.append(f"manual score for {', '.join(result.by_hand)}")
     for cell, name in scheme.names.items():
@@ -170,19 +178,18 @@ def with_marks(unmarked: Result, marks: Marks) -> Result:
     for cell, check in scheme.checks.items():
         if assessment and not assessment.unreadable:
             result.scores[check.name] = marks.total([cell])
-            result.credit_back += (
-                0 if cell in marks.set_by else assessment.credit.get(check.name, 0)
-            )
-            result.unmarked += [check.name] if check.by_hand and cell not in marks.set_by else []
+            if cell not in marks.set_by or check.name not in result.by_hand:
+                result.credit_back += assessment.credit.get(check.name, 0)
+            if check.by_hand and cell not in marks.set_by:
+                result.unmarked.append(check.name)
         if result.scores.get(check.name, 0) > check.points:
             above = f"the manual score for {check.name} is above its {points(check.points)} points"
             result.flags.append(above)
     result.decided = list(described(marks))
     for row in marks.overruled_rows:
-        if row.seen == Seen():  # it is only the copy that an earlier desk made of its decision
-            continue
-        what = f"{points(row.typed)} for {scheme.name_of(row.cells)} in {row.marker}"
-        result.notes.append(f"{what} gave way to a later decision")
+        if all(later.score != row.typed for later, _ in marks.layers_on(row.cells)):
+            what = f"{points(row.typed)} for {scheme.name_of(row.cells)} in {row.marker}"
+            result.notes.append(f"{what} gave way to a later decision")
     return result
 
 

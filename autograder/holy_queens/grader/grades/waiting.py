@@ -74,8 +74,8 @@ def is_settled(doubt: Flag, result: Result, marks: Marks) -> bool:
 
 
 def is_of_this_answer(layer: Layer, marks: Marks) -> bool:
-    is_known = marks.has_cells_of(layer) and layer.decision.seen != Seen()
-    return is_known and marks.seen_of(layer.cells).has_answer_of(layer.decision.seen)
+    seen = layer.decision.seen
+    return marks.has_cells_of(layer) and marks.seen_of(layer.cells).has_answer_of(seen)
 
 
 def marks_without_cells(marks: Marks) -> Iterator[Flag]:

@@ -106,7 +106,7 @@ class Annotator:
             return Remark(comments=tuple(filter(None, comments)))
         check, verdict = self.master.check(name), self.assessment.verdicts[name]
         score = f"{part.name}: {score_in_words(result, (name,), check.points)}"
-        is_set = name in result.by_hand
+        is_set = name in result.by_hand + result.decided_tests
         score += ", set by your instructor" if is_set and not check.by_hand else ""
         mistakes = tuple(m for m in self.assessment.mistakes if m.checks[:1] == (name,))
         if verdict.message and not mistakes and not (check.by_hand and is_set):
