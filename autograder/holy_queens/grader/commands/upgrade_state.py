@@ -131,7 +131,7 @@ def move_marks(store: Store, scheme: Scheme, roll: Roll) -> LastRun:
     run = LastRun(*course.recall("last_run.json", tuple[str, list[str]], ("", [])))
     run.last_decision = max(ids, default=0)
     for student, last in history.items():
-        run.scores[student] = Scores(last.score, {})
+        run.scores[student] = Scores(last.score, [])
         if (score := last.fell_from or last.score)[:1].isdigit():
             run.earlier[student] = Earlier(float(score), last.answer, run.last_decision)
     return run

@@ -14,7 +14,7 @@ from holy_queens.grader.store.database import open_store
 
 class Scores(NamedTuple):
     total: str  # or the status
-    cells: dict[str, float]
+    parts: list[tuple[tuple[str, ...], float]]  # each with the keys of its cells
 
 
 class LastRun(msgspec.Struct):
@@ -30,9 +30,10 @@ class LastRun(msgspec.Struct):
         for result in (result for result in results if result.student_id in self.scores):
             then, now = self.scores[result.student_id], scores_of(result, scheme)
             parts = []
-            for part in scheme.parts.values() if then.cells and now.cells else []:
-                old, new = (points(sum(s.cells.get(k, 0) for k in part.keys)) for s in (then, now))
-                parts += [f"{part.name} {old} → {new}"] if old != new else []
+            for keys, score in now.parts:
+                same = [old for old_keys, old in then.parts if {*keys} & {*old_keys}]
+                if same and points(sum(same)) != points(score):
+                    parts.append(f"{scheme.homes[keys[0]]} {points(sum(same))} → {points(score)}")
             if then.total != now.total or parts:
                 name = f" ({result.name})" if result.name else ""
                 yield "; ".join([f"{result.student_id}: {then.total} → {now.total}{name}", *parts])
@@ -47,8 +48,9 @@ class LastRun(msgspec.Struct):
 
 
 def scores_of(result: Result, scheme: Scheme) -> Scores:
-    cells = {key: result.scores[c.name] for key, c in scheme.checks.items() if result.is_assessed}
-    return Scores(points(result.score) or result.status, cells)
+    parts = scheme.parts.values() if result.is_assessed else []
+    scores = [(part.keys, result.score_for(part.cells) or 0) for part in parts]
+    return Scores(points(result.score) or result.status, scores)
 
 
 def read_last_run(course: Course) -> LastRun:

@@ -127,7 +127,7 @@ def rename_notebook(store: Store, old: str, new: str) -> None:
         store.put(Written(cells, {renamed(k): seen for k, seen in written.seen.items()}), student)
     if run := store.get(LastRun):
         for student, (total, scores) in run.scores.items():
-            run.scores[student] = Scores(total, {renamed(k): s for k, s in scores.items()})
+            run.scores[student] = Scores(total, [(tuple(map(renamed, k)), s) for k, s in scores])
         store.put(run)
 
 

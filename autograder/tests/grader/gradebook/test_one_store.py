@@ -238,6 +238,9 @@ def test_a_student_whose_questions_moved_in_opposite_directions_is_listed(paper)
     paper.set_rows(mine="a,why,3,\na,code,2,")
     paper.regrade()
     assert list(run.moves(paper.results.values(), scheme)) == ["a: 5 → 5; why 1 → 3; code 4 → 2"]
+    run.note(paper.results.values(), scheme)
+    paper.set_master(WHY, CODE._replace(cell="new_test"))
+    assert list(run.moves(paper.results.values(), Scheme(paper.master))) == ["a: 5 → 7"]
 
 
 def in_nbgrader(paper, due=None, days=None):
