@@ -115,6 +115,7 @@ class Assessment:
     markup: list[str] = field(default_factory=list)  # the listing's lines as HTML
     fingerprints: list[int] = field(default_factory=list)  # of the listing, to find alike answers
     digest: str = ""  # changes when the answer does
+    files: str = ""  # a digest of the notebooks' bytes, which no edit of the master changes
     seconds: float = 0  # of CPU in the student's own code
     is_certain: bool = True  # False if another run, or another machine, might give more
 

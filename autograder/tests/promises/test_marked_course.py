@@ -144,3 +144,36 @@ def test_a_dry_run_and_a_new_term_leave_it_as_it_is(essay, tmp_path):
     command("init", tmp_path / "next", "--from", essay.root, "--name", "hw5")
     assert files_in(essay.root) == before
     assert '"hw5/propagate_1"' in (tmp_path / "next/rubrics/hw5.toml").read_text()
+
+
+@pytest.mark.parametrize("is_upgraded", [False, True])
+def test_a_renamed_notebook_and_a_removed_question_change_no_other_mark(essay, is_upgraded):
+    if is_upgraded:
+        publish_again(essay, None)
+    before = grades(essay)
+    edit_master(essay, lambda notebook: notebook["cells"].remove(cell_named(notebook, "why")))
+    essay.master.rename(essay.master.with_name("week1.ipynb"))
+    output = regrade(essay := plain_course(essay.root, "essay"), *ESSAY)
+    assert [row["double"] for row in grades(essay).values()] == [
+        r["double"] for r in before.values()
+    ]
+    assert "has changed since" not in output
+    assert "Untidy (−0.5)" in essay.feedback("tests").read_text()
+
+
+def test_a_notebook_that_is_renamed_before_the_upgrade_keeps_every_mark(essay):
+    before = scores(essay)
+    essay.master.rename(essay.master.with_name("week1.ipynb"))
+    write(essay.rubric_file, essay.rubric_file.read_text().replace("-0.5\n", "0\n", 1))
+    output = regrade(plain_course(essay.root, "essay"), *ESSAY)
+    assert scores(essay) == before | CAUGHT_UP | {"items": "5", "changed": "6"}
+    assert "changed: the answer has changed" in output
+
+
+def test_a_damaged_record_of_the_last_run_stops_nothing(essay):
+    before = scores(essay)
+    write(essay.state("history.json"), "{")
+    output = regrade(essay, *ESSAY)
+    assert scores(essay) == before | CAUGHT_UP
+    assert "was damaged" in output and "is missing or" not in output
+    assert output.count("the answer has changed") == 1

@@ -17,7 +17,7 @@ from holy_queens.grader.course.settings import has_our_settings, plain, read_tom
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import FORMAT, digest, load_state, save_state
 from holy_queens.grader.gradebook.database import find_notebook, transaction
-from holy_queens.grader.gradebook.history import read_last_run
+from holy_queens.grader.gradebook.history import LastRun, read_last_run
 from holy_queens.grader.report.own_files import OUTPUTS, WRITTEN, is_export
 from holy_queens.grader.times import local_region, spell
 
@@ -83,7 +83,7 @@ def upgrade(course: Course, gives_deadline: bool = False) -> None:
         name_review_pages(main)
     save_state(course.format_file, None)
     upgrade_state(course)
-    if was_graded(course) and not read_last_run(course).scores:
+    if was_graded(course) and read_last_run(course) == LastRun():
         course.warnings.append(STATE_MISSING)
 
 

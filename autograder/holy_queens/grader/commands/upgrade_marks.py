@@ -12,17 +12,21 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.kept import kept
 from holy_queens.grader.course.parts import Scheme
 from holy_queens.grader.course.rubric import Rubric, rubric_for
-from holy_queens.grader.files import load_state
+from holy_queens.grader.files import digest, load_state
 from holy_queens.grader.gradebook import formgrader
+from holy_queens.grader.gradebook.attempts import digest_of_notebooks
 from holy_queens.grader.gradebook.formgrader import Cell, Fields, Written
 from holy_queens.grader.gradebook.ledger import OlderCopy
 from holy_queens.grader.gradebook.roll import Roll
 from holy_queens.grader.gradebook.rows import by_row, row_of
-from holy_queens.grader.grades.decisions import Decision, Mark, Seen, together
+from holy_queens.grader.grades.decisions import UNCHANGED, Decision, Mark, Seen, together
 from holy_queens.grader.grades.marks import seen_in
 from holy_queens.grader.notebook.document import read_cells
-from holy_queens.grader.results import BLANK, WHOLE_FILE, counted
+from holy_queens.grader.results import BLANK, WHOLE_FILE, Assessment, counted
+from holy_queens.grader.sites.plain import STAMP
+from holy_queens.grader.sites.receipts import Receipt
 from holy_queens.grader.store.database import Store
+from holy_queens.grader.times import site_time
 
 GRADEBOOK = "formgrader"
 Retired = dict[str, dict[str, Any]]  # marks whose cell had left the master, by cell and column
@@ -36,7 +40,7 @@ class OldRun(msgspec.Struct):
 
 
 class Line(msgspec.Struct):
-    """Of the journal."""
+    """One line of the journal, decisions.jsonl."""
 
     time: float
     student: str
@@ -106,8 +110,29 @@ def read_retired(course: Course) -> dict[str, Retired]:
     }
 
 
+def seen_last(store: Store, scheme: Scheme, student: str, last: OldRun) -> dict[str, Seen]:
+    """Gives what the last run showed of each cell, as far as that can still be told."""
+    course = store.course
+    assessment = kept(course, student)
+    last.answer = last.answer or (assessment.digest if assessment else "")
+    if not (assessment and assessment.digest == last.answer):
+        return seen_in(scheme, Assessment(digest=last.answer))
+    folder, receipt = course.submitted(student).parent, store.get(Receipt, student)
+    stamp, graded_stamp = folder / STAMP, course.autograded(student).with_name(STAMP)
+    if receipt:
+        is_as_graded = receipt.notebook == digest(course.work_in(folder))
+    else:
+        times = {
+            site_time(p.read_text(errors="replace").strip()) if p.is_file() else None
+            for p in (stamp, graded_stamp)
+        }
+        is_as_graded = len(times) == 1 and None not in times
+    assessment.files = digest_of_notebooks(folder) if is_as_graded else ""
+    return seen_in(scheme, assessment)
+
+
 class OldMarks:
-    """One student's. It plays through what the gradebook held, to find what each edit meant."""
+    """Converts one student's marks. It replays what the gradebook held, to read each edit."""
 
     def __init__(
         self,
@@ -121,11 +146,7 @@ class OldMarks:
         self.store, self.scheme, self.rubrics = store, scheme, rubrics
         self.student, self.last, self.members = student, last, tuple(roll.partners_of(student))
         self.rows = roll.adjustments[student].on_questions
-        assessment = kept(store.course, student)
-        seen = seen_in(
-            scheme, assessment if assessment and assessment.digest == last.answer else None
-        )
-        self.written = Written(seen={k: s._replace(work=last.answer) for k, s in seen.items()})
+        self.written = Written(seen=seen_last(store, scheme, student, last))
         self.found: list[tuple[Line, Decision]] = []
 
     def convert(self, journal: Journal, retired: Retired) -> list[tuple[float, Decision]]:
@@ -203,7 +224,7 @@ class OldMarks:
         self.found.append((line, replace(decision, row=row, reason=reason)))
 
     def withdraw(self, line: Line) -> None:
-        """All that this source held on this question."""
+        """Takes back all that this source held on this question."""
         for i, (other, decision) in enumerate(self.found):
             if (other.part, other.source) == (line.part, line.source):
                 self.found[i] = other, replace(decision, is_withdrawn=True)
@@ -213,7 +234,7 @@ class OldMarks:
     def take_from_desk(self, line: Line, cells: tuple[str, ...]) -> None:
         seen, start, is_typed = self.seen(cells), "automatic", line.is_typed
         if not seen.has_answer_of(Seen(line.answer, line.sameness)):
-            seen = seen._replace(work=line.answer, answer=line.sameness)
+            seen = seen._replace(work=line.answer, answer=line.sameness, files="")
         if line.source == GRADEBOOK:
             start = "blank" if line.sameness == BLANK else "full" if line.start else "zero"
             seen = seen._replace(points=line.start or seen.points)
@@ -263,7 +284,7 @@ class OldMarks:
         for key, fields in zip(cells, entered):
             self.edit(line, key, fields)
         ruled = (d for other, d in self.found if other.source != GRADEBOOK and not d.is_withdrawn)
-        if line.cells[1:] and any(d.score or d.typed for d in ruled if d.cells == cells):
+        if line.cells and any(d.mark for d in ruled if d.cells == cells and d.mark != UNCHANGED):
             # Formgrader showed that decision's total as automatic, and the new total counted.
             total = Decision(
                 self.student, cells, "formgrader", GRADEBOOK, self.seen(cells), extra=0
@@ -281,4 +302,6 @@ class OldMarks:
         """The last run's answer, unless it had noted that this mark was given to another."""
         seen = together(self.written.seen[cell] for cell in cells)
         answer = self.last.marks[what][1] if what in self.last.marks else self.last.answer
-        return seen if answer == self.last.answer else seen._replace(work=answer, answer="")
+        return (
+            seen if answer == self.last.answer else seen._replace(work=answer, answer="", files="")
+        )

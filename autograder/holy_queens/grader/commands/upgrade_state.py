@@ -3,22 +3,26 @@
 One transaction decides whether that has happened. The files are set aside only after it.
 """
 
+import contextlib
 import shutil
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
+import msgspec
 import tomlkit
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.course.parts import Scheme
-from holy_queens.grader.course.rubric import read_rubrics
+from holy_queens.grader.course.rubric import Item, read_rubrics
 from holy_queens.grader.course.settings import read_toml
 from holy_queens.grader.files import write_whole
-from holy_queens.grader.gradebook.database import EPOCH, loaded, stored
+from holy_queens.grader.gradebook.database import EPOCH, loaded, stored, transaction
 from holy_queens.grader.gradebook.deadlines import DATES, DUE, Dates, read_policy
 from holy_queens.grader.gradebook.history import LastRun, Scores
+from holy_queens.grader.gradebook.registry import notebooks_of
 from holy_queens.grader.gradebook.roll import Roll, call_the_roll
 from holy_queens.grader.gradebook.typed_times import Typed, TypedTimes
 from holy_queens.grader.grades.scoring import Earlier
@@ -36,10 +40,10 @@ OLD_FILES = (
 
 def upgrade_state(course: Course) -> None:
     old_files = [path for path in map(course.state, OLD_FILES) if path.exists()]
-    if not (old_files or has_old_rubric(course)):
+    if not (old_files or old_rubric(course)):
         return
     scheme = Scheme(master_as_graded(course))
-    if has_old_rubric(course):
+    if old_rubric(course):
         upgrade_rubric(course, scheme)
     with open_store(course, writes=True) as store:
         is_due = old_files and not store.get(LastRun)
@@ -53,27 +57,36 @@ def upgrade_state(course: Course) -> None:
             store.put(dates_written(store, roll))
             store.put(move_marks(store, scheme, roll))
     folder = course.state(f"upgraded/{datetime.now():%F %H%M%S}")
-    for path in old_files:
+    for path in filter(Path.exists, old_files):  # a damaged one is gone by now
         folder.mkdir(parents=True, exist_ok=True)
         shutil.move(path, folder)
 
 
 def master_as_graded(course: Course) -> Master:
     """Old marks name their questions. If the master was edited since, the handout has the names."""
-    present = course.digest_of_master()
+    present, known = course.digest_of_master(), set(course.all_notebooks)
+    if course.gradebook.exists():
+        with transaction(course.gradebook) as db:
+            known = set(notebooks_of(db, course.name)) or known
     is_edited = course.recall("graded_with.json", str, present) != present
-    if is_edited and any(course.students_copy.parent.glob("*.ipynb")):
+    copies = {path.stem for path in course.students_copy.parent.glob("*.ipynb")}
+    if (is_edited or known != {*course.all_notebooks}) and copies >= known:
         course = replace(course, warnings=[])
-        course.rules.folders.source_directory = course.rules.folders.release_directory
+        folders = course.rules.folders
+        folders.source_directory = folders.release_directory
+        folders.ignore = [*folders.ignore, *(f"{name}.ipynb" for name in copies - known)]
         course.rules.frames = {}  # which the handout has already
     return read_master(course)
 
 
-def has_old_rubric(course: Course) -> bool:
-    """It had a list of items under each question's name."""
-    lists = read_toml(course.rubric_file).unwrap().values() if course.rubric_file.exists() else []
-    items = (item for own in lists if isinstance(own, list) for item in own)
-    return any(isinstance(item, dict) and "words" in item for item in items)
+def old_rubric(course: Course) -> dict[str, list[Item]]:
+    """It had a list of items under each question's name. Empty for a file of any other shape."""
+    if course.rubric_file.exists():
+        with contextlib.suppress(msgspec.ValidationError):
+            tables = read_toml(course.rubric_file).unwrap()
+            found = msgspec.convert(tables, dict[str, list[Item]], strict=False)
+            return {} if found == {"question": []} else found
+    return {}
 
 
 def upgrade_rubric(course: Course, scheme: Scheme) -> None:
@@ -83,15 +96,15 @@ def upgrade_rubric(course: Course, scheme: Scheme) -> None:
         if not key:
             new.add(comment)
     tables = new.setdefault("question", tomlkit.aot())
-    for name, items in old.items():
+    for name, items in old_rubric(course).items():
         table: dict[str, Any] = {"name": name, "cells": []}
         if part := scheme.parts.get(name):
-            first = next((float(item["points"]) for item in items if item.get("points")), 0)
+            first = next((item.points for item in items if item.points), 0)
             table["cells"] = list(part.keys)
             table |= {"start": "zero" if first > 0 else "full"} if part.by_hand and first else {}
         else:
             course.warnings.append(f"{course.rubric_file}: fill in the `cells` of {name}.")
-        tables.append(table | {"item": items})
+        tables.append(table | {"item": old[name]} if items else table)
     write_whole(course.rubric_file, tomlkit.dumps(new))
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
+from holy_queens.grader.files import digest
 from holy_queens.grader.grades.lateness import MARKED_LATE
 from holy_queens.grader.results import WHOLE_FILE, Assessment, Doubt, points
 from holy_queens.grader.sites.receipts import Receipt, place_of_earlier
@@ -48,6 +49,12 @@ def assess_class(course: Course, master: Master, roll: Roll, assess: Assess) -> 
         choose_attempt(student, found, assessments, roll, master)
 
 
+def digest_of_notebooks(folder: Path) -> str:
+    """Their names do not count, since they change with those of the master's notebooks."""
+    digests = {digest(path.read_bytes()) for path in folder.glob("*.ipynb") if path.is_file()}
+    return digest(repr(sorted(digests)).encode()) if digests else ""
+
+
 def choose_attempt(
     student: str, attempts: list[Attempt], assessments: list[Assessment], roll: Roll, master: Master
 ) -> None:
@@ -62,6 +69,7 @@ def choose_attempt(
     best = max(range(len(attempts)), key=worth)
     chosen = best if policy.best_counts else 0
     attempt, assessment = attempts[chosen], assessments[chosen]
+    assessment.files = digest_of_notebooks(attempt.path.parent)
     result.assessment, result.handed_in = assessment, attempt.time
     result.notes = [*assessment.notes, *attempt.receipt.notes, *result.notes]
     result.flags[:0] = filter(None, [assessment.unreadable])

@@ -18,17 +18,23 @@ class Seen(NamedTuple):
     answer: str = ""  # a digest of these cells' answer alone
     points: float = 0
     automatic: float | None = None
+    files: str = ""  # a digest of the notebooks as they were handed in
 
     def has_answer_of(self, other: "Seen") -> bool:
-        """Either digest can change alone: one with another answer, the other with the master."""
-        return self.work == other.work or bool(self.answer and self.answer == other.answer)
+        """Any one digest shows it. The others can change with the master, or another answer."""
+        pairs = (self.answer, other.answer), (self.files, other.files)
+        return self.work == other.work or any(own and own == theirs for own, theirs in pairs)
 
 
 def together(cells: Iterable[Seen]) -> Seen:
-    works, answers, points, automatic = zip(*cells)
-    known = [score for score in automatic if score is not None]
-    answer = " ".join(sorted(set(answers))) if all(answers) else ""
-    return Seen(works[0], answer, round(sum(points), 6), round(sum(known), 6) if known else None)
+    own = list(cells)
+    answers = {seen.answer for seen in own}
+    known = [seen.automatic for seen in own if seen.automatic is not None]
+    return own[0]._replace(
+        answer=" ".join(sorted(answers)) if all(answers) else "",
+        points=round(sum(seen.points for seen in own), 6),
+        automatic=round(sum(known), 6) if known else None,
+    )
 
 
 class Mark(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -25,7 +25,8 @@ def seen_in(scheme: Scheme, assessment: Assessment | None) -> dict[str, Seen]:
         span, verdict = assessment.spans.get(scheme.homes[cell]), assessment.verdicts.get(name)
         points = scheme.checks[cell].points if cell in scheme.checks else 0
         automatic = round(scores[name], 6) if verdict and verdict.score is not None else None
-        seen[cell] = Seen(assessment.digest, span.sameness if span else "", points, automatic)
+        answer = span.sameness if span else ""
+        seen[cell] = Seen(assessment.digest, answer, points, automatic, assessment.files)
     return seen | {WHOLE_FILE: together(seen.values())}
 
 
