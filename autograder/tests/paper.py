@@ -126,7 +126,7 @@ class Paper:
     def page(self, student, cell):
         """The form of a page that is opened now."""
         queue = self.queue(cell)
-        shown = as_shown(queue, student, queue.current.decisions_on(student))
+        shown = as_shown(queue, student, queue.current.decisions_on([student])[student])
         return Form([shown], queue.rubric, Mark())
 
     def at_the_desk(self, student, cell, comment="", takes_back=False, page=None, **mark):

@@ -36,7 +36,7 @@ def essay(tmp_path):
 
 def decisions_on(published, student, question):
     queue = Queue(Current(published), question)
-    found = listed(queue, student, queue.current.decisions_on(student))
+    found = listed(queue, student, queue.current.decisions_on([student])[student])
     return [(line.score, line.words, line.decision.marker, line.counts) for line in found]
 
 

@@ -43,8 +43,9 @@ class Overtaken(Refusal):
 
 
 def as_shown(queue: Queue, student: str, decisions: list[Decision]) -> Shown:
-    current = queue.current
-    result, marks, _ = current.score(student, decisions)
+    """The student's result in the queue has to have these decisions already."""
+    current, result = queue.current, queue.current.results[student]
+    marks = Marks(current.scorer.scheme, current.scorer.rubrics, result.assessment, [])
     seen, adjustments = marks.seen_of(queue.cells), current.roll.adjustments
     start = {"automatic": seen.automatic, "blank": 0}.get(marks.start_of(queue.cells))
     if not queue.part:
@@ -61,42 +62,42 @@ def decide(queue: Queue, form: Form, marker: str) -> None:
     if not form.students or any(shown.student not in students for shown in form.students):
         raise Refusal("This answer is no longer in the course.")
     adjustments = gather(read_entries(current.course, roll.policy, []), roll.find, [])
+    objection = None
     with open_ledger(current.course) as ledger:
         for shown in form.students:
-            ledger.take_up(current.scorer, roll.partners_of(shown.student), adjustments)
-        for shown in form.students:
-            decisions = ledger.store.decisions(roll.partners_of(shown.student))
-            now = as_shown(queue, shown.student, decisions)
-            news = news_since(shown, now, queue, form, decisions)
-            if not news:
+            members = roll.partners_of(shown.student)
+            ledger.take_up(current.scorer, members, adjustments)
+            decisions = ledger.store.decisions(members)
+            if not (found := objection_to(shown, queue, form, decisions)):
                 decision = decision_for(queue, shown, form, decisions)
                 ledger.store.add(replace(decision, marker=marker, time=ledger.time))
             elif shown is form.students[0]:
+                objection = found
                 break
-        else:
-            return
-    # What was taken up is stored by now, so the marker's next try finds the same decisions.
+    if objection:  # raised only now, so that what was taken up stays stored
+        raise objection
+
+
+def objection_to(
+    shown: Shown, queue: Queue, form: Form, decisions: list[Decision]
+) -> Refusal | None:
+    """Says what has changed since the page showed this student, if anything has."""
+    result = queue.current.score(shown.student, decisions).result
+    now, news = as_shown(queue, shown.student, decisions), []
     if not now.seen.has_answer_of(shown.seen):
-        raise Refusal("The answer has changed since this page was shown. Reload it.")
+        return Refusal("The answer has changed since this page was shown. Reload it.")
     if now.added.keys() != shown.added.keys():
-        raise Refusal("The student's group has changed since this page was shown. Reload it.")
-    raise Overtaken(news, now, queue.rubric)
-
-
-def news_since(
-    shown: Shown, now: Shown, queue: Queue, form: Form, decisions: list[Decision]
-) -> list[str]:
-    news = []
-    for other in (d for d in decisions if d.id == now.last_decision != shown.last_decision):
-        result = queue.current.results[shown.student]
+        return Refusal("The student's group has changed since this page was shown. Reload it.")
+    if newer := [d for d in decisions if d.id > shown.last_decision and queue.is_about(d)]:
+        other = newer[-1]
         score = points(result.score_for(queue.part.cells) if queue.part else result.score)
         did = f"gave {score}" if other.mark and not other.is_withdrawn else "changed the marks"
         news.append(f"{other.marker} {did}, which would become an earlier decision")
     if (form.rubric.items, form.rubric.start) != (queue.rubric.items, queue.rubric.start):
         news.append("the rubric has changed")
     if (now.seen, now.start, now.added) != (shown.seen, shown.start, shown.added):
-        news.append("the score or the points have changed")
-    return news
+        news.append("the hand-in, the score or the points have changed")
+    return Overtaken(news, now, queue.rubric) if news else None
 
 
 def decision_for(queue: Queue, shown: Shown, form: Form, decisions: list[Decision]) -> Decision:
@@ -125,6 +126,6 @@ def decision_for(queue: Queue, shown: Shown, form: Form, decisions: list[Decisio
         flags=shown.flags,
         members=tuple(shown.added),
     )
-    after: Marks = queue.current.score(shown.student, [*decisions, decision]).marks
+    after = queue.current.score(shown.student, [*decisions, decision]).marks
     score = after.total(queue.cells) if queue.part and mark else decision.typed
     return replace(decision, id=0, score=score, words=after.text_on(queue.cells[-1]))

@@ -34,7 +34,7 @@ HOME = "holy-queens"
 
 
 class Desk:
-    """Of one course."""
+    """The desk's state for one course."""
 
     def __init__(self, open_course: Callable[[str], Course], names: list[str]) -> None:
         self.open_course, self.names = open_course, names
@@ -158,7 +158,7 @@ class StudentPage(Page):
         )
         if student not in current.results:
             raise Refusal(f"{self.assignment} has no such student.")
-        decisions = current.decisions_on(student)
+        decisions = current.decisions_on([student])[student]
         result = current.score(student, decisions).result
         if self.request.path.endswith("feedback") and result.has_page:
             self.finish(student_page(result, current.master, current.course))

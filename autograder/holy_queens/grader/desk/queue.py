@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from holy_queens.grader.commands.publish import Published
@@ -27,17 +28,19 @@ class Current:
         self.scorer = recorded.scorer._replace(rubrics=read_rubrics(self.course))
         self.results = dict(self.roll.results)
         with open_store(self.course) as store:
-            newer = {d.student for d in store.decisions(after=recorded.last_decision)}
-        for student in newer & self.results.keys():
-            self.score(student)
+            newer = store.decisions(after=recorded.last_decision)
+        self.last_decision = newer[-1].id if newer else recorded.last_decision
+        students = self.results.keys() & {decision.student for decision in newer}
+        for student, decisions in self.decisions_on(students).items():
+            self.score(student, decisions)
 
-    def decisions_on(self, student: str) -> list[Decision]:
+    def decisions_on(self, students: Iterable[str]) -> dict[str, list[Decision]]:
+        """Gives each student's decisions, with those on any partners."""
         with open_store(self.course) as store:
-            return store.decisions(self.roll.partners_of(student))
+            return {s: store.decisions(self.roll.partners_of(s)) for s in students}
 
-    def score(self, student: str, decisions: list[Decision] | None = None) -> Scored:
+    def score(self, student: str, decisions: list[Decision]) -> Scored:
         """Works out the result of the student, and of any partners, anew."""
-        decisions = self.decisions_on(student) if decisions is None else decisions
         scored = self.scorer.score(self.roll.partners_of(student), decisions)
         self.results |= {member: own.result for member, own in scored.items()}
         return scored[student]

@@ -52,12 +52,9 @@ def masters_cells(master: Master, part: Part) -> tuple[list[Node], list[Node]]:
 
 
 def answer_view(queue: Queue, student: str) -> dict[str, Any]:
-    current, decisions = queue.current, queue.current.decisions_on(student)
-    course, master, (result, marks, _) = (
-        current.course,
-        current.master,
-        current.score(student, decisions),
-    )
+    current, course, master = queue.current, queue.current.course, queue.current.master
+    decisions = current.decisions_on([student])[student]
+    result, marks, _ = current.score(student, decisions)
     part, assessment, cells = queue.part, result.assessment, []
     has_no_cell = False
     is_exercise = bool(part and master.assignment.question(part.question).examiner)
@@ -71,7 +68,10 @@ def answer_view(queue: Queue, student: str) -> dict[str, Any]:
     asks, model = masters_cells(master, part) if part else ([], [])
     same, earlier = queue.same_as(result), listed(queue, student, decisions)
     shown = [as_shown(queue, student, decisions)]
-    shown += [as_shown(queue, r.student_id, current.decisions_on(r.student_id)) for r in same]
+    for other, own in current.decisions_on(result.student_id for result in same).items():
+        # A decision that is newer than the results may make this another kind of answer.
+        if all(decision.id <= current.last_decision for decision in own):
+            shown.append(as_shown(queue, other, own))
     names = {m: current.results[m].name or m for own in shown for m in own.added}
     suggestions = assessment.suggested if assessment else {}
     suggested = suggestions.get(part.question) if part and not part.by_hand else None
@@ -93,7 +93,7 @@ def answer_view(queue: Queue, student: str) -> dict[str, Any]:
             if part and not part.by_hand and mistake.question == part.question
         ],
         "account": account(result, master),
-        "same": same,
+        "same": [current.results[own.student] for own in shown[1:]],
         "members": [names[member] for member in shown[0].added],
         "others": [names[member] for own in shown[1:] for member in own.added],
         "decisions": earlier,

@@ -150,7 +150,7 @@ def test_bring_back_gives_the_score_beside_it(paper):
     paper.at_the_desk("a", "code_test", typed=1)
     paper.set_rubric({"code_test": ("", {1: 0})})
     queue = paper.queue("code_test")
-    _, earlier = listed(queue, "a", queue.current.decisions_on("a"))
+    _, earlier = listed(queue, "a", queue.current.decisions_on("a")["a"])
     assert (earlier.score, earlier.words) == ("3.5", "Item 1 (−0.5)")
     mark = earlier.form["mark"]
     paper.at_the_desk("a", "code_test", items=mark.items, typed=mark.typed, included=mark.included)
