@@ -64,6 +64,7 @@ class Question(NamedTuple):
     points: float
     heading: str = ""  # which names it, if Jupyter made up the id
     is_written: bool = True
+    further_tests: tuple = ()  # their ids; each has a point
 
     def cells(self):
         title = [text_cell(f"h-{self.cell}", f"## {self.heading}", grade=False)]
@@ -72,6 +73,7 @@ class Question(NamedTuple):
         else:
             name = self.cell.removesuffix("_test")
             own = [answer_cell(name, "x = 1"), graded_cell(self.cell, self.points, "assert x")]
+            own += [graded_cell(test, 1, "assert x") for test in self.further_tests]
         return (title if self.heading else []) + own
 
 

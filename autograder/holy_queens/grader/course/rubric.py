@@ -12,7 +12,7 @@ from holy_queens.grader.files import write_whole
 
 from .folder import Course
 from .parts import Part
-from .settings import plain, read_toml
+from .settings import read_toml
 
 
 class Item(msgspec.Struct, frozen=True):
@@ -57,7 +57,7 @@ def read_rubrics(course: Course) -> list[Rubric]:
     if not (path := course.rubric_file).exists():
         return []
     try:
-        return msgspec.convert(plain(read_toml(path).unwrap()), RubricFile, strict=False).question
+        return msgspec.convert(read_toml(path).unwrap(), RubricFile, strict=False).question
     except msgspec.ValidationError as error:
         raise Refusal(
             f"{path}: {error}. Each [[question]] has its cells, and each [[question.item]] below "
@@ -110,8 +110,18 @@ def in_renamed_notebook(key: str, old: str, new: str) -> str:
 
 
 def rename_cells(course: Course, old: str, new: str) -> None:
-    """For a notebook that has a new name."""
+    """Makes the rubrics follow a notebook to its new name."""
     if course.rubric_file.exists():
         with tables_to_change(course) as tables:
             for table in tables:
                 table["cells"] = [in_renamed_notebook(k, old, new) for k in table.get("cells", ())]
+
+
+def add_new_cells(course: Course, parts: Iterable[Part]) -> None:
+    """A test that joins a question joins its rubric, which then outlives the first tests."""
+    rubrics = read_rubrics(course)
+    for part in parts:
+        new = [key for key in part.keys if not rubric_for(rubrics, [key]).cells]
+        if new and rubric_for(rubrics, part.keys).cells:
+            with tables_to_change(course) as tables:
+                table_for(tables, part)["cells"].extend(new)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import Scheme
-from holy_queens.grader.course.rubric import read_rubrics
+from holy_queens.grader.course.rubric import add_new_cells, read_rubrics
 from holy_queens.grader.grades.decisions import Decision
 from holy_queens.grader.grades.scoring import Scored, Scorer, Student
 from holy_queens.grader.results import Result, points
@@ -88,7 +88,9 @@ def scorer_for(course: Course, master: Master, roll: Roll, last_run: LastRun) ->
         )
         for student, result in roll.results.items()
     }
-    return Scorer(Scheme(master), read_rubrics(course), roll.policy, students)
+    scheme = Scheme(master)
+    add_new_cells(course, scheme.parts.values())
+    return Scorer(scheme, read_rubrics(course), roll.policy, students)
 
 
 def warn_of_rows(scored: Scored, roll: Roll) -> None:

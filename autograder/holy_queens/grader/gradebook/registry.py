@@ -87,7 +87,7 @@ def register(course: Course, model_path: Path) -> None:
 
 
 def cells_in(db: sqlite3.Connection, assignment: str) -> set[tuple[str, str]]:
-    """The key and the kind of each."""
+    """Gives the key and the kind of each of the assignment's cells."""
     query = "SELECT ? || '/' || name, type FROM base_cell WHERE notebook_id = ?"
     notebooks = notebooks_of(db, assignment).items()
     return {(key, kind) for notebook in notebooks for key, kind in db.execute(query, notebook)}
@@ -115,7 +115,7 @@ def renamings(
 
 
 def rename_notebook(store: Store, old: str, new: str) -> None:
-    """Wherever its cells are named. The rubric comes first, since that step can be repeated."""
+    """Renames it wherever its cells are named. The rubric is first, as that can be repeated."""
     renamed = partial(in_renamed_notebook, old=old, new=new)
     rename_cells(store.course, old, new)
     notebook = notebooks_of(store.db, store.course.name)[old]

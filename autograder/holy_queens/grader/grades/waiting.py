@@ -95,7 +95,8 @@ def returned_rows(marks: Marks) -> Iterator[Flag]:
     """An overruled row may be back by accident, or because somebody wants its score again."""
     for row in marks.overruled_rows:
         part = marks.scheme.homes.get(row.cells[0], "")
-        if part and row.is_back and all(r.decision.id <= row.id for r in reviews_of(part, marks)):
+        is_latest = all(later.id < row.id for later, _ in marks.layers_on(row.cells))
+        if part and row.is_back and is_latest:
             yield part, f"{points(row.typed)} is back in {row.marker}, but a later decision counts"
 
 

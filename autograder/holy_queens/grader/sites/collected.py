@@ -42,7 +42,7 @@ def take_collected(intake: Intake) -> None:
 
 
 def keep_copies(intake: Intake) -> None:
-    """Of each attempt that has a time, as it stands in submitted/ now."""
+    """Copies each attempt that has a time, as it stands in submitted/ now."""
     course, stored = intake.course, stored_receipts(intake.course)
     for student in course.students():
         folder, copy = course.submitted(student).parent, copy_of(course, student)

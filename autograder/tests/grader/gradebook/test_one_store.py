@@ -362,3 +362,10 @@ def test_an_older_copy_of_the_gradebook_brings_back_no_extension(paper, tmp_path
     assert paper.regrade(*late)["a"] == 2
     assert "an older copy" in paper.course.warnings[0]
     assert paper.regrade(*late)["a"] == 2
+
+
+def test_a_rubric_outlives_the_test_that_it_was_made_for(paper):
+    paper.set_master(CODE._replace(further_tests=("new_test",)))
+    paper.at_the_desk("a", "new_test", items=(1,))
+    assert paper.set_master(Question("new_test", 1, is_written=False)) == {"a": 0.5, "b": 1}
+    assert len(paper.queue("new_test").rubric.items) == 1

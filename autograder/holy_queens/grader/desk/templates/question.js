@@ -25,7 +25,7 @@ function workedOut() {
   const total = rounded(Math.max(Math.min(0, start), Math.min(Math.max(most, start), sum)));
   const terms = [rounded(start) + (mark.typed === null ? "" : " typed"), ...changes.map(signed)];
   const limit = rounded(sum) === total ? "" : `, which is held to ${total}`;
-  return { total, most, words: changes.length ? `${terms.join(" ")} = ${rounded(sum)}${limit}.` : "" };
+  return { total, most, isHeld: limit !== "", words: changes.length ? `${terms.join(" ")} = ${rounded(sum)}${limit}.` : "" };
 }
 
 function draw() {
@@ -68,8 +68,15 @@ const isMistyped = () => !/^([+-]?(\d+\.?\d*|\.\d+))?$/.test(typedText());
 function takeTyped() {
   if (isMistyped()) return;
   const [text, { items }] = [typedText(), mark];
-  if (/^[+-]/.test(text)) mark = { ...beforeTyping, items, change: beforeTyping.change + Number(text) };
-  else mark = { items, typed: text ? Number(text) : null, included: text ? items : [], change: 0 };
+  const typedAs = (typed) => ({ items, typed, included: typed === null ? [] : items, change: 0 });
+  if (/^[+-]/.test(text)) {
+    mark = { ...beforeTyping, items };
+    // A change to a sum that is out of range would be swallowed, so it starts from what was shown.
+    if (workedOut().isHeld) mark = typedAs(workedOut().total);
+    mark.change += Number(text);
+  } else {
+    mark = typedAs(text ? Number(text) : null);
+  }
   drawItems();
 }
 
