@@ -78,8 +78,9 @@ class Ledger:
             seen = decision.seen
             if seen == Seen():
                 cells = (self.store.get(Written, decision.student) or Written()).seen
-                cells = cells if cells.keys() >= {*decision.cells} else seen_now() | cells
-                seen = together(cells.get(cell, Seen()) for cell in decision.cells)
+                cells = cells if cells.keys() & decision.cells else seen_now()
+                known = [cells[cell] for cell in decision.cells if cell in cells]
+                seen = together(known or [Seen()])
             when = decision.time if decision.revises else self.time
             self.store.add(msgspec.structs.replace(decision, seen=seen, time=when))
             if decision.source == "formgrader":
