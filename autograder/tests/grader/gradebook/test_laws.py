@@ -215,6 +215,8 @@ class Laws(RuleBasedStateMachine):
 
     @rule()
     def add_or_remove_a_test(self):
+        if self.second_tests:  # a row is bound to the cells that are there when it is first seen
+            self.regrade(as_the_desk=True)
         self.second_tests = () if self.second_tests else ("second_test",)
         self.paper.set_master(*self.questions())
         self.check()
