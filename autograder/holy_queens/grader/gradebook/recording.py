@@ -7,13 +7,14 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import Scheme
 from holy_queens.grader.course.rubric import add_new_cells, read_rubrics
+from holy_queens.grader.grades.adjustment import Entry
 from holy_queens.grader.grades.decisions import Decision
 from holy_queens.grader.grades.scoring import Scored, Scorer, Student
 from holy_queens.grader.results import Result, points
 from holy_queens.grader.store.database import open_store
 
 from .deadlines import save_dates
-from .formgrader import read_cells
+from .formgrader import Cell, read_cells
 from .history import LastRun
 from .ledger import open_ledger
 from .roll import Roll
@@ -27,10 +28,18 @@ WHERE flagged AND a.name = ?
 """
 
 
+class Inputs(NamedTuple):
+    """All that people have entered about one student, anywhere."""
+
+    cells: dict[str, Cell] | None
+    rows: list[Entry]
+    decisions: list[Decision]
+
+
 class Recorded(NamedTuple):
     scorer: Scorer
     results: dict[str, Result]
-    inputs: dict[str, object]  # for each student, all that people had entered anywhere
+    inputs: dict[str, Inputs]  # as we left them
     last_decision: int  # the results have every decision up to this id
 
 
@@ -47,10 +56,8 @@ def record(
     by_student = defaultdict[str, list[Decision]](list)
     for decision in decisions:
         by_student[decision.student].append(decision)
-    inputs: dict[str, object] = {}
-    for student in roll.results:
-        rows = roll.adjustments[student].on_questions
-        inputs[student] = cells.get(student), rows, by_student[student]
+    rows = {student: roll.adjustments[student].on_questions for student in roll.results}
+    inputs = {s: Inputs(cells.get(s), rows[s], by_student[s]) for s in roll.results}
 
     scored, to_write = dict[str, Scored](), []
     for members in roll.groups + [[s] for s in roll.results if s not in roll.partners]:
@@ -69,6 +76,8 @@ def record(
                 is_ours = result.has_page or student in last_run.scores
                 if result.status == "graded" or (is_ours and gradebook.has(student)):
                     gradebook.write(scored[student], roll.deadline(student))
+                left = read_cells(ledger.store, student).get(student)
+                inputs[student] = Inputs(left, rows[student], ledger.store.decisions([student]))
         save_dates(ledger, gradebook.dates)
         ledger.store.put(roll.typed_times)
     for student in roll.results:

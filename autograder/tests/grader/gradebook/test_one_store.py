@@ -369,3 +369,12 @@ def test_a_rubric_outlives_the_test_that_it_was_made_for(paper):
     paper.at_the_desk("a", "new_test", items=(1,))
     assert paper.set_master(Question("new_test", 1, is_written=False)) == {"a": 0.5, "b": 1}
     assert len(paper.queue("new_test").rubric.items) == 1
+
+
+def test_the_desk_notices_a_score_that_is_typed_in_formgrader_a_second_time(paper):
+    paper.in_formgrader("a", "why", manual_score=1)
+    paper.at_the_desk("a", "code_test")
+    paper.at_the_desk("a", "why", typed=3)
+    assert paper.regrade(as_the_desk=True)["a"] == 7
+    paper.in_formgrader("a", "why", manual_score=1)
+    assert paper.regrade(as_the_desk=True)["a"] == 5
