@@ -76,7 +76,12 @@ def edits_in(
         score, extra, comment = now.fields
         unedited = decision = Decision(student, (key,), "formgrader", "formgrader", Seen())
         items, own_words = split_comment(comment, last.items)
-        if all(score != fields.score for fields in known):
+        is_new_score = all(score != fields.score for fields in known)
+        was_held = last.decision and any(score == fields.score for fields in last.past)
+        if is_new_score and was_held and extra != last.fields.extra:
+            # With extra credit, formgrader also sends the score that it showed when it was opened.
+            decision = replace(decision, has_old_score=True)
+        elif is_new_score:
             written.cells[key].decision = 0
             is_spent = all(cell.decision != last.decision for cell in written.cells.values())
             mark = None if score is None else Mark(items, score, included=items)

@@ -70,7 +70,11 @@ class Gradebook:
         """nbgrader's export takes one penalty off the cells, so that carries adjustments too."""
         result, marks = scored.result, scored.own
         submission = self.write_submission(result, deadline)
-        total = marks.total(marks.scheme.checks)
+        # nbgrader leaves out extra credit on a cell that has no score.
+        cells = marks.scheme.checks
+        total = marks.total(
+            c for c in cells if c in marks.set_by or marks.seen[c].automatic is not None
+        )
         penalty = 0 if result.score is None else round(total - result.score, 6)
         notebooks: dict[str, str] = {}
         for notebook in self.notebooks:
@@ -80,9 +84,9 @@ class Gradebook:
                 "submitted_notebook", keys, late_submission_penalty=share
             )
         before = (self.ledger.store.get(Written, result.student_id) or Written()).cells
-        cells = {key: self.write_cell(key, marks, notebooks, before) for key in marks.scheme.names}
-        cells = {key: cell for key, cell in cells.items() if cell != Cell(cell.row)}
-        self.ledger.store.put(Written(cells, scored.marks.seen), result.student_id)
+        left = {key: self.write_cell(key, marks, notebooks, before) for key in marks.scheme.names}
+        filled = {key: cell for key, cell in left.items() if cell != Cell(cell.row)}
+        self.ledger.store.put(Written(filled, scored.marks.seen), result.student_id)
 
     def write_submission(self, result: Result, deadline: datetime | None) -> str:
         student = result.student_id

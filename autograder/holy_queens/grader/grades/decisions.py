@@ -87,6 +87,7 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
     members: tuple[str, ...] = ()  # of the student's group
     # Of an edit in formgrader.
     ends: int = 0  # the earlier decision of which it leaves nothing
+    has_old_score: bool = False  # whether it came with an earlier score, which is not taken
     unlisted: tuple[int, ...] = ()  # the items whose lines it took out of the comment
     # Of a row in adjustments/.
     row: Row | None = None

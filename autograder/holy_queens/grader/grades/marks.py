@@ -97,7 +97,7 @@ class Marks:
                 self.extras.pop(cell, None)
         if decision.comment:
             self.comments[layer.cells[-1]] = layer
-        if decision.extra:
+        if decision.extra or decision.has_old_score:
             self.extras[layer.cells[-1]] = layer
 
     def set_scores(self, layer: Layer) -> None:
@@ -155,7 +155,7 @@ class Marks:
         return self.seen[cell].automatic or 0
 
     def extra(self, cell: str) -> float | None:
-        return self.extras[cell].decision.extra if cell in self.extras else None
+        return (self.extras[cell].decision.extra or None) if cell in self.extras else None
 
     def total(self, cells: Iterable[str]) -> float:
         return round(sum(self.scores[cell] + (self.extra(cell) or 0) for cell in cells), 6)

@@ -119,6 +119,8 @@ def troubles_with(layer: Layer, marks: Marks) -> Iterator[str]:
     name, mark = name_of(layer, marks), decision.mark
     if change := change_since(layer, marks, is_typed(layer, marks)):
         yield f"{change} since {name}"
+    if decision.has_old_score:
+        yield "extra credit came from formgrader with an earlier score, which does not count"
     if layer not in marks.layers:  # only its comment or its extra credit is left
         return
     rubric = rubric_for(marks.rubrics, decision.cells)

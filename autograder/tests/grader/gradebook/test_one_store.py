@@ -378,3 +378,18 @@ def test_the_desk_notices_a_score_that_is_typed_in_formgrader_a_second_time(pape
     assert paper.regrade(as_the_desk=True)["a"] == 7
     paper.in_formgrader("a", "why", manual_score=1)
     assert paper.regrade(as_the_desk=True)["a"] == 5
+
+
+def test_extra_credit_from_a_page_that_was_open_meanwhile_undoes_no_mark(paper):
+    paper.at_the_desk("a", "why", items=(2,))
+    paper.regrade()
+    paper.in_formgrader("a", "why", manual_score=None, extra_credit=1)
+    assert score(paper) == 3
+    assert paper.formgrader_shows("a", "why") == 2
+    assert "with an earlier score" in paper.waits("a", "why")
+
+
+def test_the_export_has_extra_credit_on_an_answer_that_is_not_marked_yet(paper):
+    paper.in_formgrader("a", "why", extra_credit=1)
+    assert paper.regrade()["a"] == 5
+    assert exported(paper.course)["a"] == "5"
