@@ -217,7 +217,7 @@ class OldMarks:
 
     def take_row(self, line: Line, cells: tuple[str, ...], seen: Seen, reason: str) -> None:
         row = row_of(line.part, line.score, line.text)
-        mark = None if line.score is None else Mark(typed=line.score)
+        mark = Mark(typed=line.score) if line.marker or line.score is not None else None
         when = 0 if line.marker else line.time
         decision = Decision(self.student, cells, "row", line.source, seen, when, mark=mark)
         self.found = [(other, d) for other, d in self.found if d.row != row]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from holy_queens.grader.course.rubric import rubric_for
 from holy_queens.grader.grades.decisions import Decision, Mark, in_order
 from holy_queens.grader.grades.marks import Marks
-from holy_queens.grader.results import points
+from holy_queens.grader.results import points, signed
 
 from .queue import Queue
 
@@ -22,18 +22,22 @@ class Listed(NamedTuple):
 
 def form_of(queue: Queue, marks: Marks, score: float | None = None) -> dict[str, Any]:
     """What gives these marks again. If their items no longer give that score, it is typed."""
-    layers, cells = marks.layers_on(queue.cells), queue.cells
-    mark = Mark()
-    for decision in (decision for decision, _ in layers if decision.mark):
-        if rubric_for(marks.rubrics, decision.cells) == queue.rubric:
-            mark = decision.mark or mark
+    cells, mark, items = queue.cells, Mark(), list[int]()
+    scoring = [decision for decision, _ in marks.layers_on(cells) if decision.mark]
+    for decision in scoring:
+        if decision.mark and rubric_for(marks.rubrics, decision.cells) == queue.rubric:
+            mark = decision.mark
+            items += mark.items
     texts = [marks.comment_on(cell) for cell in cells]
     if queue.part:
-        texts += [decision.reason for decision, _ in layers]
-        is_marked = not queue.part.by_hand or cells[0] in marks.set_by
+        texts += [decision.reason for decision in scoring]
+        # An answer that has no mark, or has one from when it was blank, starts afresh.
+        is_afresh = (
+            queue.part.by_hand and all(d.start == "blank" for d in scoring) and score is None
+        )
         score = marks.total(cells) if score is None else score
-        if is_marked and marks.score_of(mark, cells) != score:
-            mark = Mark(mark.items, score, included=mark.items)
+        if not is_afresh and (marks.score_of(mark, cells) != score or items != [*mark.items]):
+            mark = Mark(tuple(items), score, included=tuple(items))
     return {"mark": mark, "comment": "\n".join(filter(None, texts))}
 
 
@@ -63,6 +67,8 @@ def line_for(queue: Queue, decision: Decision, then: Marks, now: Marks) -> Liste
         shown = points(score) or "It stands"
     else:
         shown = "It stands" if decision.row else "Comment"
+    if not queue.part and decision.mark and decision.mark.change:
+        shown = f"{points(score)} {signed(decision.mark.change)}".strip()
     if counts and decision.score not in (None, score):
         shown = f"{points(decision.score)}, now {shown}"
     form = form_of(queue, then, score) if decision.mark and not counts else None

@@ -31,12 +31,14 @@ def seen_in(scheme: Scheme, assessment: Assessment | None) -> dict[str, Seen]:
 
 
 def uncovered(layers: list[Layer]) -> list[Layer]:
-    """Leaves out each layer whose cells have all been given a score since."""
+    """Leaves out each score whose cells have all been given another since."""
     covered, left = set[str](), list[Layer]()
     for layer in reversed(layers):
-        if not covered.issuperset(layer.cells):
+        if not layer.decision.sets_score:
             left.insert(0, layer)
-            covered.update(layer.cells if layer.decision.sets_score else ())
+        elif not covered.issuperset(layer.cells):
+            left.insert(0, layer)
+            covered.update(layer.cells)
     return left
 
 
@@ -144,7 +146,7 @@ class Marks:
     @property
     def overruled_rows(self) -> list[Decision]:
         standing = [decision for decision, _ in self.layers]
-        return [d for d in self.decisions if d.row and d.mark and d not in standing]
+        return [d for d in self.decisions if d.row and d.typed is not None and d not in standing]
 
     def has_cells_of(self, layer: Layer) -> bool:
         """False if its cells have left the master, or no longer take the score that it gave."""

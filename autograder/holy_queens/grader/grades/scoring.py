@@ -142,8 +142,7 @@ class Scorer(NamedTuple):
 
 def words_for(readers: list[str], marks: Marks) -> list[str]:
     """What was said about the whole hand-in, by decisions that named all of these students."""
-    rows = (d for d in marks.decisions if d.row and d not in marks.overruled_rows)
-    said = [(row, row.reason) for row in rows if WHOLE_FILE in row.cells]
+    said = [(decision, decision.reason) for decision, _ in marks.layers_on([WHOLE_FILE])]
     if layer := marks.comments.get(WHOLE_FILE):
         said.append((layer.decision, marks.comment_on(WHOLE_FILE)))
     return [text for d, text in said if text and {d.student, *d.members}.issuperset(readers)]

@@ -11,9 +11,11 @@ from nbgrader.api import Gradebook
 from holy_queens.grader.course.parts import Scheme
 from holy_queens.grader.course.rubric import read_rubrics, save_item, save_start
 from holy_queens.grader.desk.deciding import Overtaken
-from holy_queens.grader.desk.earlier import listed
+from holy_queens.grader.desk.earlier import form_of, listed
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.gradebook.history import LastRun
+from holy_queens.grader.grades.decisions import Mark
+from holy_queens.grader.results import BLANK
 from holy_queens.grader.store.database import open_store
 from paper import Paper, Question
 from support import exported, write
@@ -393,3 +395,31 @@ def test_the_export_has_extra_credit_on_an_answer_that_is_not_marked_yet(paper):
     paper.in_formgrader("a", "why", extra_credit=1)
     assert paper.regrade()["a"] == 5
     assert exported(paper.course)["a"] == "5"
+
+
+def form_on(paper, cell):
+    queue = paper.queue(cell)
+    return form_of(queue, queue.current.score("a", queue.current.decisions_on("a")["a"]).marks)
+
+
+def test_the_form_has_an_item_that_still_counts_beside_a_score_from_formgrader(paper):
+    paper.set_master(CODE._replace(further_tests=("second",)))
+    paper.at_the_desk("a", "code_test", items=(1,))
+    paper.regrade()
+    paper.in_formgrader("a", "second", manual_score=0)
+    assert paper.regrade()["a"] == 3.5
+    assert form_on(paper, "code_test")["mark"] == Mark((1,), 3.5, included=(1,))
+
+
+def test_an_answer_that_was_marked_when_it_was_blank_starts_afresh(paper):
+    for paper.answers["a"]["why"] in (BLANK, "words"):
+        paper.regrade()
+        assert form_on(paper, "why")["mark"] == Mark()
+        paper.at_the_desk("a", "why")
+
+
+def test_the_reason_of_a_row_without_a_score_stays_for_as_long_as_the_row(paper):
+    paper.set_rows(mine="a,why,,Read twice")
+    paper.regrade()
+    paper.at_the_desk("a", "why", typed=3)
+    assert (score(paper), paper.results["a"].comments) == (3, {"why": "Read twice"})
