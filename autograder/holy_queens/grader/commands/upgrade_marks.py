@@ -19,7 +19,7 @@ from holy_queens.grader.gradebook.formgrader import Cell, Fields, Written
 from holy_queens.grader.gradebook.ledger import OlderCopy
 from holy_queens.grader.gradebook.roll import Roll
 from holy_queens.grader.gradebook.rows import by_row, row_of
-from holy_queens.grader.grades.decisions import UNCHANGED, Decision, Mark, Seen, together
+from holy_queens.grader.grades.decisions import Decision, Mark, Seen, together
 from holy_queens.grader.grades.marks import seen_in
 from holy_queens.grader.notebook.document import read_cells
 from holy_queens.grader.results import BLANK, WHOLE_FILE, Assessment, counted
@@ -131,35 +131,39 @@ def seen_last(store: Store, scheme: Scheme, student: str, last: OldRun) -> dict[
     return seen_in(scheme, assessment)
 
 
+class OldCourse(NamedTuple):
+    store: Store
+    scheme: Scheme
+    rubrics: list[Rubric]
+    roll: Roll
+    journal: Journal
+    history: dict[str, OldRun]
+
+
 class OldMarks:
     """Converts one student's marks. It replays what the gradebook held, to read each edit."""
 
-    def __init__(
-        self,
-        store: Store,
-        scheme: Scheme,
-        rubrics: list[Rubric],
-        roll: Roll,
-        student: str,
-        last: OldRun,
-    ) -> None:
-        self.store, self.scheme, self.rubrics = store, scheme, rubrics
+    def __init__(self, old: OldCourse, student: str) -> None:
+        self.store, self.scheme, self.rubrics, roll, self.journal, history = old
+        store, scheme, last = old.store, old.scheme, history.get(student, OldRun())
         self.student, self.last, self.members = student, last, tuple(roll.partners_of(student))
         self.rows = roll.adjustments[student].on_questions
         self.written = Written(seen=seen_last(store, scheme, student, last))
         self.found: list[tuple[Line, Decision]] = []
 
-    def convert(self, journal: Journal, retired: Retired) -> list[tuple[float, Decision]]:
+    def convert(self, retired: Retired) -> list[tuple[float, Decision]]:
         """Gives each decision with its place in time, and stores what we last wrote."""
         first = Line(0, self.student, "", GRADEBOOK)
         for key, values in retired.items():
             fields = values.get("manual_score"), values.get("extra_credit")
             self.edit(first, key, Fields(*fields, values.get("manual_comment") or ""))
-        in_gradebook = (line for line in journal.lines[self.student] if line.source == GRADEBOOK)
+        in_gradebook = (
+            line for line in self.journal.lines[self.student] if line.source == GRADEBOOK
+        )
         journalled = {key for line in in_gradebook for key in self.scheme.named[line.part]}
         for key in (key for key in self.scheme.names if key not in journalled):
             self.edit(first, key, self.last_fields(key))
-        for line in self.with_unlisted_rows(journal):
+        for line in self.with_unlisted_rows():
             self.take(line)
 
         has_gradebook = self.store.course.gradebook.exists()
@@ -186,9 +190,9 @@ class OldMarks:
             if named and named[1] in self.scheme.named
         ]
 
-    def with_unlisted_rows(self, journal: Journal) -> list[Line]:
+    def with_unlisted_rows(self) -> list[Line]:
         """The journal lacks some rows that were overruled. They must not pass for new ones."""
-        lines = journal.lines[self.student] or self.rows_of_last_run()
+        lines = self.journal.lines[self.student] or self.rows_of_last_run()
         parts = {line.part.casefold(): line.part for line in lines}
         listed = {row_of(line.part, line.score, line.text) for line in lines}
         earlier, listed_below = list[Line](), set[tuple[str, str]]()
@@ -198,7 +202,7 @@ class OldMarks:
             if row_of(part, row.value, row.reason) in listed:
                 listed_below.add((row.file, part))
             elif (row.file, part) in listed_below or (
-                part and journal.has_gaps and not has_counted
+                part and self.journal.has_gaps and not has_counted
             ):
                 earlier.insert(0, Line(0, self.student, part, row.file, row.value, row.reason))
         return earlier + lines
@@ -283,13 +287,18 @@ class OldMarks:
             self.withdraw(line)  # so that an earlier row counts again, as it did
         for key, fields in zip(cells, entered):
             self.edit(line, key, fields)
-        ruled = (d for other, d in self.found if other.source != GRADEBOOK and not d.is_withdrawn)
-        if line.cells and any(d.mark for d in ruled if d.cells == cells and d.mark != UNCHANGED):
-            # Formgrader showed that decision's total as automatic, and the new total counted.
-            total = Decision(
-                self.student, cells, "formgrader", GRADEBOOK, self.seen(cells), extra=0
-            )
-            self.found.append((line, replace(total, time=line.time, mark=Mark(typed=line.score))))
+        if self.has_overruled(line):  # then the total that formgrader showed is what counted
+            seen, mark = self.seen(cells), Mark(typed=line.score)
+            total = Decision(self.student, cells, "formgrader", GRADEBOOK, seen, line.time)
+            self.found.append((line, replace(total, mark=mark, extra=0)))
+
+    def has_overruled(self, line: Line) -> bool:
+        """True if this mark in formgrader still stands, and so does an earlier score elsewhere."""
+        lines = (other for member in self.members for other in self.journal.lines[member])
+        latest = {(o.student, o.source): o for o in lines if o.part == line.part}.values()
+        scored = [other for other in latest if other.score is not None and not other.is_withdrawn]
+        earlier = (other for other in scored if other.time < line.time)
+        return line in scored and any(other.source != GRADEBOOK for other in earlier)
 
     def edit(self, line: Line, key: str, fields: Fields) -> None:
         name, when = self.scheme.names.get(key), line.rival or line.time

@@ -30,7 +30,7 @@ from holy_queens.grader.sites.receipts import Receipt
 from holy_queens.grader.sites.roster import choose_roster
 from holy_queens.grader.store.database import Store, open_store
 
-from .upgrade_marks import OldMarks, OldRun, read_journal, read_retired
+from .upgrade_marks import OldCourse, OldMarks, OldRun, read_journal, read_retired
 
 OLD_FILES = (
     *("decisions.jsonl", "carried_out.json", "history.json", "retired.json"),
@@ -136,9 +136,9 @@ def move_marks(store: Store, scheme: Scheme, roll: Roll) -> LastRun:
     loss = "Scores that moved in this run are not listed."
     history: dict[str, OldRun] = course.recall("history.json", dict[str, OldRun], {}, loss)
     journal, retired, found = read_journal(course, scheme), read_retired(course), []
+    old = OldCourse(store, scheme, rubrics, roll, journal, history)
     for student in sorted({*history, *journal.lines, *retired}):
-        marks = OldMarks(store, scheme, rubrics, roll, student, history.get(student, OldRun()))
-        found += marks.convert(journal, retired.get(student, {}))
+        found += OldMarks(old, student).convert(retired.get(student, {}))
     # The members of a group share their decisions, so the order holds across students.
     ids = [store.add(decision) for _, decision in sorted(found, key=lambda pair: pair[0])]
     run = LastRun(*course.recall("last_run.json", tuple[str, list[str]], ("", [])))
