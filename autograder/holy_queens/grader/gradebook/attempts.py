@@ -1,15 +1,16 @@
 """Which of a student's attempts counts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
+from holy_queens.grader.course.parts import Part, parts_of
 from holy_queens.grader.files import digest
 from holy_queens.grader.grades.lateness import MARKED_LATE
-from holy_queens.grader.results import WHOLE_FILE, Assessment, Doubt, points
+from holy_queens.grader.results import BLANK, WHOLE_FILE, Assessment, Doubt, points
 from holy_queens.grader.sites.receipts import Receipt, place_of_earlier
 from holy_queens.grader.times import show_time
 
@@ -60,11 +61,23 @@ def choose_attempt(
 ) -> None:
     policy, result = roll.policy, roll.results[student]
 
-    def worth(i: int) -> float:
+    def worth(i: int, marked: Iterable[Part] = ()) -> float:
+        """Its score after lateness, if those parts get full marks by hand and the others none."""
         if assessments[i].unreadable:
             return -1
-        scores, deadline = master.by_notebook(assessments[i].scores), roll.deadline(student)
+        by_cell = assessments[i].scores | {part.cells[0]: part.points for part in marked}
+        scores, deadline = master.by_notebook(by_cell), roll.deadline(student)
         return sum(scores) - policy.penalty(student, scores, attempts[i].time, deadline)
+
+    def may_be_better(i: int) -> bool:
+        """True if marks by hand could put that attempt ahead of the one that counts."""
+        own, counting = assessments[i].spans, assessments[chosen].spans
+        parts = [part for part in parts_of(master).values() if part.by_hand and part.name in own]
+        written = [part for part in parts if own[part.name].sameness != BLANK]
+        same = [
+            p for p in written if counting and own[p.name].sameness == counting[p.name].sameness
+        ]
+        return worth(i, written) > worth(chosen, same)
 
     best = max(range(len(attempts)), key=worth)
     chosen = best if policy.best_counts else 0
@@ -84,6 +97,12 @@ def choose_attempt(
         result.flags += filter(None, [assessments[0].unreadable])
     elif best:
         result.flags.append(
-            f"a late attempt displaces a better one: {earlier} would give {points(worth(best))}, "
-            'and counts with attempt = "best" in course.toml'
+            f"a late attempt displaces a better one: {earlier} would give {points(worth(best))} by "
+            'its tests, and counts with attempt = "best" in course.toml'
+        )
+    others = (i for i in range(len(attempts)) if i not in (chosen, best))
+    if any(map(may_be_better, others)):
+        result.flags.append(
+            "the attempts are compared by their tests alone, and another may be better once its "
+            "written answers are marked"
         )

@@ -12,6 +12,7 @@ from holy_queens.grader.errors import Refusal
 from holy_queens.grader.grades.lateness import Policy
 from holy_queens.grader.results import Assessment, Result
 from holy_queens.grader.times import read_time
+from marking_desk import ESSAY, essay_course
 from plain import filled_in, lab
 from support import (
     REFERENCE,
@@ -219,3 +220,20 @@ def test_work_that_nbgrader_collects_again_is_a_later_attempt(
     regrade(course, *options)
     assert scores(course) == {student: score}
     assert note in grades(course)[student]["note"]
+
+
+@pytest.mark.parametrize(
+    ("first", "is_flagged"),
+    [("A long answer.", True), ("Brief.", False), ("YOUR ANSWER HERE", False)],
+)
+@pytest.mark.slow
+def test_attempts_whose_written_answers_may_decide_are_flagged(tmp_path, first, is_flagged):
+    course = essay_course(tmp_path / "course")
+    write(course.settings_file, '[assignments.essay.lateness]\nattempt = "best"')
+    files = {
+        "HW_a_attempt_2026-03-01-10-00-00_x.ipynb": filled_in(course, double="", why=first),
+        "HW_a_attempt_2026-03-02-10-00-00_x.ipynb": filled_in(course, why="Brief."),
+    }
+    download = write(tmp_path / "d.zip", {name: json.dumps(work) for name, work in files.items()})
+    assert ("by their tests alone" in grade(course, download, *ESSAY)) == is_flagged
+    assert scores(course) == {"a": "2"}
