@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -50,8 +51,8 @@ def hand_in(course, student, **answers):
 class Desk:
     def __init__(self, course, base_url="/"):
         self.course, self.base_url = course, base_url
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        # Below the system's own range, where any connection could take it before the desk starts.
+        self.port = 10000 + os.getpid() % 9999
 
     def start(self):
         home = self.home
