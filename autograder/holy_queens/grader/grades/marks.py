@@ -60,6 +60,14 @@ class Marks:
         self.extras: dict[str, Layer] = {}
         for decision in self.decisions:
             self.lay(Layer(decision, self.cells_of(decision)))
+        for cell, layer in list(self.comments.items()):
+            # Formgrader has no field for a comment on tests, so it goes with its overruled score.
+            if (
+                cell in scheme.checks
+                and not scheme.checks[cell].by_hand
+                and layer not in self.layers
+            ):
+                del self.comments[cell]
         self.scores = {cell: self.automatic(cell) for cell in scheme.checks}  # without extra credit
         self.set_by: dict[str, Layer] = {}  # for each cell whose score is a person's
         self.cut_short: list[Layer] = []  # those that would change a cell which a later one sets

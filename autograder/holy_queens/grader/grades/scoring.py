@@ -142,10 +142,13 @@ class Scorer(NamedTuple):
 
 def words_for(readers: list[str], marks: Marks) -> list[str]:
     """What was said about the whole hand-in, by decisions that named all of these students."""
-    said = [(decision, decision.reason) for decision, _ in marks.layers_on([WHOLE_FILE])]
-    if layer := marks.comments.get(WHOLE_FILE):
-        said.append((layer.decision, marks.comment_on(WHOLE_FILE)))
-    return [text for d, text in said if text and {d.student, *d.members}.issuperset(readers)]
+    standing = [decision for decision, _ in marks.layers]
+    whole = (d for d in marks.decisions if WHOLE_FILE in d.cells)
+    own = [d for d in whole if {d.student, *d.members}.issuperset(readers)]
+    at_the_desk = [d for d in own if d.source == "desk"][-1:]
+    texts = [d.reason for d in own if d in standing]
+    texts += [d.comment or "" for d in at_the_desk if d in standing or d.typed is None]
+    return list(filter(None, texts))
 
 
 def has_fallen(result: Result, earlier: Earlier | None) -> bool:

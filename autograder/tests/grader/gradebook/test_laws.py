@@ -29,6 +29,7 @@ class Given:
     typed: float | None = None
     change: float = 0
     is_cleared: bool = False
+    is_from_desk: bool = False
     counts: bool = True
     has_rival: bool = False  # which was found at the same time
     is_back: bool = False  # a row that was deleted, and that nobody has looked at since its return
@@ -129,7 +130,9 @@ class Laws(RuleBasedStateMachine):
             assert sum(self.paper.formgrader_shows(student, name, column) for name in own) == score
             lines = result.comments.get(own[-1], "").split("\n")
             words = [line for line in lines if not line.startswith("Item")]
-            assert "\n".join(words) == self.comments[student, cell]
+            counting = [given for given in self.given[student, cell] if given.counts]
+            is_shown = cell in WRITTEN or (counting and counting[-1].is_from_desk)
+            assert "\n".join(words) == (self.comments[student, cell] if is_shown else "")
             self.last_seen[student, cell] = self.seen(student, cell)
 
     @rule(as_the_desk=st.booleans())
@@ -160,7 +163,7 @@ class Laws(RuleBasedStateMachine):
             assert has_news or "Also" in self.comments[answer]
             self.paper.at_the_desk(student, cell, comment, takes_back, **mark)
         self.take_up(student)
-        self.add(answer, Given(self.seen(student, cell), items, typed, change, takes_back))
+        self.add(answer, Given(self.seen(student, cell), items, typed, change, takes_back, True))
         self.comments[answer] = comment
 
     @rule(student=students, cell=st.sampled_from([*WRITTEN, CODE]), typed=st.none() | scores)

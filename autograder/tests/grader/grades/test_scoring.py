@@ -164,6 +164,12 @@ def test_a_written_answers_mark_can_be_taken_back_to_unmarked():
     assert "waits to be marked" in marking.result.waiting["why"][0]
 
 
+def test_a_comment_on_tests_goes_when_its_score_is_overruled():
+    marking = Marking(code=TESTS).decide("code", "Copied", typed=0)
+    assert marking.result.comments == {"t2": "Copied"}
+    assert marking.decide("code", None, source="row", typed=4).result.comments == {}
+
+
 def test_settling_one_questions_flag_leaves_the_same_flag_on_another():
     marking = Marking(one={"t1": 2}, two={"t2": 2})
     marking.doubts = [Doubt("one", "a package is absent"), Doubt("two", "a package is absent")]
