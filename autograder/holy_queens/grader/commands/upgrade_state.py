@@ -30,7 +30,8 @@ from holy_queens.grader.sites.receipts import Receipt
 from holy_queens.grader.sites.roster import choose_roster
 from holy_queens.grader.store.database import Store, open_store
 
-from .upgrade_marks import OldCourse, OldMarks, OldRun, read_journal, read_retired
+from .upgrade_journal import OldRun, read_journal, read_retired
+from .upgrade_marks import OldCourse, OldMarks
 
 OLD_FILES = (
     *("decisions.jsonl", "carried_out.json", "history.json", "retired.json"),

@@ -31,6 +31,7 @@ from .settings import (
     read_settings,
     write_settings,
 )
+from .sharing import writable_by_group
 
 GRADED = re.compile(rb'"(grade|task)"\s*:\s*true')
 
@@ -295,20 +296,9 @@ class Course:
         mode = 0o664 if self.rules.folders.groupshared else 0o644
         return filelock.FileLock(folder / name, mode=mode)
 
-    @contextlib.contextmanager
-    def shared_with_group(self) -> Iterator[None]:
+    def shared_with_group(self) -> contextlib.AbstractContextManager[None]:
         """With nbgrader's `groupshared`, the other instructors can change what is written."""
         if not self.rules.folders.groupshared:
-            yield
-            return
-        mask = os.umask(0o007)
-        try:
-            os.umask(mask & ~0o070)
-            self.rubric_file.parent.mkdir(exist_ok=True)
-            yield
-        finally:
-            os.umask(mask)
-            # SQLite never lets the group write, whatever the mask.
-            for path in (self.gradebook, self.database, self.database.parent):
-                with contextlib.suppress(OSError):  # as when it is another instructor's
-                    path.chmod(path.stat().st_mode | (0o2070 if path.is_dir() else 0o060))
+            return contextlib.nullcontext()
+        databases = [self.gradebook, self.database]
+        return writable_by_group(databases, [self.database.parent, self.rubric_file.parent])
