@@ -6,6 +6,7 @@ import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
+from urllib.parse import urlencode
 
 import click
 
@@ -179,12 +180,14 @@ def grade(submissions: Path | None, folder: Path, name: str, **options: Any) -> 
 def review(folder: Path, name: str, port: int | None, no_browser: bool) -> None:
     """Mark answers and settle flags, one question at a time, in the browser."""
     from holy_queens.assignment.exercise import HOLY_QUEENS
-    from holy_queens.desk import serve
+    from holy_queens.desk import desk_for
     from holy_queens.grader.course.folder import Course
+    from holy_queens.grader.desk.server import serve
 
     course = Course(folder.resolve(), HOLY_QUEENS)
     course = course_at(folder, name) if name or not course.assignments else course
-    serve(course, name, port, opens_browser=not no_browser)
+    page = f"assignment?{urlencode({'assignment': course.name})}" if name else ""
+    serve(desk_for(course.root), course.root, page, port, opens_browser=not no_browser)
 
 
 @main.command()

@@ -14,7 +14,6 @@ from urllib.parse import urlencode
 from plain import answer_cell, filled_in, notebook_of, plain_course
 from support import ACTIVATED, command, graded_cell, write
 
-TOKEN = "a-sample-token"
 ESSAY = ("--assignment", "essay")
 WHY = """### BEGIN SOLUTION
 Each step halves the interval, so it takes $\\log_2 n$ steps.
@@ -49,40 +48,43 @@ def hand_in(course, student, **answers):
 
 
 class Desk:
-    def __init__(self, course, base_url="/"):
+    def __init__(self, course, base_url="/", settings=(), variables=()):
+        """`settings` are lines for the config of Jupyter, and `variables` its environment."""
         self.course, self.base_url = course, base_url
+        self.settings, self.variables = settings, dict(variables)
         # Below the system's own range, where any connection could take it before the desk starts.
         self.port = 10000 + os.getpid() % 9999
 
     def start(self):
         home = self.home
-        settings = {"ServerApp": {"base_url": self.base_url}}
-        write(home / "jupyter_server_config.json", json.dumps(settings))
+        settings = [f"c.ServerApp.base_url = {self.base_url!r}", *self.settings]
+        write(home / "jupyter_server_config.py", "\n".join(settings))
         folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR"]
         options = ["--course", self.course.root, "--port", str(self.port), "--no-browser"]
         self.process = subprocess.Popen(
             [sys.executable, "-m", "holy_queens", "review", *options],
-            env={**ACTIVATED, **dict.fromkeys(folders, str(home)), "JUPYTER_TOKEN": TOKEN},
+            env={**ACTIVATED, **dict.fromkeys(folders, str(home)), **self.variables},
             stdout=subprocess.PIPE,
             text=True,
         )
         self.said = self.process.stdout.readline()
-        assert TOKEN in self.said
+        self.token = self.said.split("token=")[1].strip()
         eventually(lambda: socket.create_connection(("127.0.0.1", self.port)).close() is None)
 
     def kill(self):
         self.process.kill()
         self.process.communicate()
 
-    def address(self, page="", token=TOKEN, **query):
+    def address(self, page="", token=None, **query):
+        token = self.token if token is None else token
         query = urlencode({"assignment": self.course.name, "token": token} | query)
         return f"http://127.0.0.1:{self.port}{self.base_url}holy-queens/{page}?{query}"
 
 
 @contextlib.contextmanager
-def desk_of(course, base_url="/"):
+def desk_of(course, *options):
     with tempfile.TemporaryDirectory() as home:
-        desk = Desk(course, base_url)
+        desk = Desk(course, *options)
         desk.home = Path(home)
         desk.start()
         try:

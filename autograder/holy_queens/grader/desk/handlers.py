@@ -1,4 +1,4 @@
-"""The desk's addresses. Jupyter Server checks the token, and refuses forged requests."""
+"""The desk's addresses. Jupyter's handler checks the token, and refuses forged requests."""
 
 import asyncio
 import getpass
@@ -49,6 +49,10 @@ class Desk:
             await asyncio.to_thread(follower.has_tried.wait)
         return follower
 
+    def stop(self) -> None:
+        for follower in self.followers.values():
+            follower.stop()
+
 
 class Page(JupyterHandler):
     auth_resource = "contents"
@@ -58,8 +62,12 @@ class Page(JupyterHandler):
         self.assignment = self.get_argument("assignment", "")
 
     def address(self, page: str = "", **query: str) -> str:
+        """Relative to this page, so that it holds behind any proxy."""
         query = {"assignment": self.assignment} | query if page and page != "scores.csv" else query
-        return f"{self.base_url}{HOME}/{page}?{urlencode(query)}".rstrip("?")
+        return f"./{page}?{urlencode(query)}".rstrip("?")
+
+    def write_error(self, status_code: int, **details: Any) -> None:
+        web.RequestHandler.write_error(self, status_code)  # Jupyter's needs its own templates
 
     def common(self) -> dict[str, Any]:
         follower = self.desk.followers.get(self.assignment)
@@ -237,3 +245,9 @@ PAGES: dict[str, type[Page]] = {
     "question": QuestionPage,
     "rubric": RubricPage,
 }
+
+
+def routes(desk: Desk, base: str) -> list[Any]:
+    """Tornado's rules for all of the desk's addresses, each of which starts with `base`."""
+    pages = [(f"{base}{HOME}/{page}", handler, {"desk": desk}) for page, handler in PAGES.items()]
+    return [*pages, (f"{base}{HOME}", web.RedirectHandler, {"url": f"{HOME}/", "permanent": False})]

@@ -107,7 +107,7 @@ async function send(address, body) {
     const headers = { "X-XSRFToken": xsrf };
     const response = await fetch(address, { method: "POST", headers, body: JSON.stringify(body) });
     const isOurs = response.ok || response.status === 409;
-    reply = isOurs ? await response.json() : { error: `The desk answers ${response.status}. Log in again in another tab.` };
+    reply = isOurs ? await response.json() : { error: `The desk answers ${response.status}. Open its address in another tab, and then press Enter here.` };
   } catch {
     reply = { error: "The desk does not answer. Start it again, and then press Enter." };
   }
