@@ -61,9 +61,14 @@ def write_whole(path: Path, content: str | bytes) -> None:
             draft.unlink(missing_ok=True)
 
 
-def files_in(folder: Path, with_links: bool = False) -> Files:
-    paths = [path for path in sorted(folder.rglob("*")) if path.is_file()]
-    paths = [path for path in paths if with_links or not path.is_symlink()]
+def is_plain_file(path: Path) -> bool:
+    """False for a link, or a file in a linked folder: a student may have aimed it at the master."""
+    return path.is_file() and not (path.is_symlink() or path.parent.is_symlink())
+
+
+def files_in(folder: Path) -> Files:
+    """Reads all that is below the folder, and follows no link."""
+    paths = [] if folder.is_symlink() else filter(is_plain_file, sorted(folder.rglob("*")))
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 

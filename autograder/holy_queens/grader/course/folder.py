@@ -18,7 +18,7 @@ import filelock
 
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import Damaged, Files, load_state, write_whole
+from holy_queens.grader.files import Damaged, Files, is_plain_file, load_state, write_whole
 from holy_queens.grader.sandbox.limits import ROOMY, Limits
 
 from .config import read_config
@@ -163,7 +163,7 @@ class Course:
 
     def work_in(self, folder: Path) -> bytes:
         paths = (folder / f"{name}.ipynb" for name in self.notebooks)
-        return b"".join(path.read_bytes() for path in paths if path.is_file())
+        return b"".join(path.read_bytes() for path in paths if is_plain_file(path))
 
     @property
     def master(self) -> Path:
@@ -226,7 +226,8 @@ class Course:
         return self.home / (f"results/{self.name}" if self.assignment.is_plain else "") / name
 
     def digest_of_master(self) -> str:
-        return hashlib.sha256(self.work_in(self.master.parent)).hexdigest()
+        paths = (self.master.with_name(f"{name}.ipynb") for name in self.notebooks)
+        return hashlib.sha256(b"".join(p.read_bytes() for p in paths if p.is_file())).hexdigest()
 
     def students(self) -> list[str]:
         """Those with a folder for this assignment in submitted/, unless they are excluded."""
@@ -266,7 +267,10 @@ class Course:
         with tempfile.TemporaryDirectory() as spare:
             copy = replace(self, spare=Path(spare).resolve())
             for real, made in zip(places(self), places(copy)):
-                if real.is_dir():
+                if real.is_symlink() and real.is_relative_to(self.folder("submitted")):
+                    made.parent.mkdir(parents=True)
+                    made.symlink_to(real.resolve())
+                elif real.is_dir():
                     shutil.copytree(real, made, symlinks=True)
                 elif real.exists():
                     write_whole(made, real.read_bytes())

@@ -5,6 +5,7 @@ the attempt counts as filed, and this run or the next one moves it into place.
 """
 
 import shutil
+from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.files import Files, files_in, load_state, save_state, write_files
@@ -23,9 +24,13 @@ def finish_filing(course: Course) -> None:
     for incoming in course.state("incoming").glob("*"):
         if receipt := load_state(incoming / "receipt.json", Receipt, None):
             folder, files = course.submitted(incoming.name).parent, files_in(incoming / "files")
+            if folder.is_symlink():  # what it leads to is not ours to overwrite
+                folder.unlink()
             folder.mkdir(parents=True, exist_ok=True)
             for name in files_in(folder).keys() - {*files, SECRET}:
                 (folder / name).unlink()
+            for link in filter(Path.is_symlink, [*folder.rglob("*")]):
+                link.unlink()
             write_files(folder, files)
             save_receipt(course, incoming.name, receipt)
             (incoming / "receipt.json").unlink()

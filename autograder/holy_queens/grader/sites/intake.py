@@ -10,7 +10,14 @@ from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Misfit, Refusal, Unreadable
-from holy_queens.grader.files import LARGEST_FILE, Files, digest, files_in, write_files
+from holy_queens.grader.files import (
+    LARGEST_FILE,
+    Files,
+    digest,
+    files_in,
+    is_plain_file,
+    write_files,
+)
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.times import as_stamp
 
@@ -65,13 +72,13 @@ class Intake:
     def adopt_renamed(self) -> None:
         for student in self.course.students():
             folder = self.course.submitted(student).parent
-            there = {path.stem for path in folder.glob("*.ipynb")}
+            there = {path.stem for path in folder.glob("*.ipynb") if is_plain_file(path)}
             wanted = set(self.course.notebooks)
             if wanted - there and (there - wanted or not there):
                 self.adopt(student, self.claims_in(folder, student))
 
     def claims_in(self, folder: Path, student: str) -> list[Claim]:
-        entries = folder_entries(folder)
+        entries = [] if folder.is_symlink() else folder_entries(folder)
         return [
             Claim(entry, student, entry.path)
             for entry in without_given(entries, self.handed_out.files)

@@ -5,7 +5,7 @@ from datetime import datetime, timezone, tzinfo
 from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.files import decode, digest
+from holy_queens.grader.files import decode, digest, is_plain_file
 from holy_queens.grader.store.database import open_store
 from holy_queens.grader.times import site_time
 
@@ -78,17 +78,29 @@ def as_it_stands(course: Course, student: str, stored: Receipt | None) -> Receip
     """With any change that a person or `nbgrader collect` has made in submitted/."""
     path = course.submitted(student)
     receipt = replace(stored, flags=list(stored.flags)) if stored else Receipt()
-    if not (work := course.work_in(path.parent)) and not path.is_file():
-        receipt.unreadable = receipt.unreadable or "there is no notebook in submitted/"
+    work, link = course.work_in(path.parent), link_in(course, path.parent)
+    if not work and not is_plain_file(path):
+        receipt.unreadable = link or receipt.unreadable or "there is no notebook in submitted/"
     elif stored and digest(work) != receipt.notebook:
         receipt.unreadable, receipt.flags, receipt.notes = "", [], ["replaced in submitted/"]
+    if link and work:
+        receipt.flags.append(link)
     stamp = path.with_name(STAMP)
-    if stamp.is_file() and (text := decode(stamp.read_bytes()).text.strip()) != receipt.stamp:
+    if is_plain_file(stamp) and (text := decode(stamp.read_bytes()).text.strip()) != receipt.stamp:
         time = site_time(text, timezone.utc)
         receipt.time = time.isoformat() if time else ""
         if not time:
             receipt.flags.append(f"the hand-in time in {STAMP} cannot be read")
     return receipt
+
+
+def link_in(course: Course, folder: Path) -> str:
+    """Says which part of the hand-in in that folder is a link, if any is."""
+    names = [*(f"{name}.ipynb" for name in course.notebooks), STAMP]
+    for path in [folder, *(folder / name for name in names)]:
+        if path.is_symlink():
+            return f"{path.name} in submitted/ is a link, which is not followed"
+    return ""
 
 
 def all_receipts(course: Course) -> dict[str, Receipt]:

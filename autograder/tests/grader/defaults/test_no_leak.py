@@ -128,3 +128,38 @@ def test_nbgraders_feedback_hides_every_assignments_tests_and_mark_scheme(course
     nbgrader(other, "autograde", "lab")
     nbgrader(other, "generate_feedback", "lab")
     assert "Draw it." in (page := other.feedback("a").read_text()) and SECRET not in page
+
+
+def with_a_secret_answer(folder):
+    course = lab(folder, {"q": (f"x = {SECRET}", "assert x")})
+    command("release", "--course", course.root, "--assignment", "lab")
+    write(course.submitted("b"), json.dumps(filled_in(course, q="x = 1")))
+    return course
+
+
+@pytest.mark.parametrize("is_folder", [False, True])
+def test_a_link_in_submitted_is_not_followed(tmp_path, is_folder):
+    course = with_a_secret_answer(tmp_path / "course")
+    write(course.root / "course.toml", '[assignments.lab.lateness]\nattempt = "best"')
+    link, target, master = course.submitted("a"), course.master, course.master.read_bytes()
+    link, target = (link.parent, target.parent) if is_folder else (link, target)
+    link.parent.mkdir(parents=True)
+    link.symlink_to(target)
+    for options in (["--dry-run"], [], [course.folder("submitted")]):
+        assert "is a link" in regrade(course, "--assignment", "lab", *options)
+    assert scores(course) == {"a": "unreadable", "b": "2"}
+    work = write(tmp_path / "a.ipynb", json.dumps(filled_in(course, q="x = 0")))
+    grade(course, work, "--assignment", "lab")
+    assert scores(course) == {"a": "0", "b": "2"}
+    assert course.master.read_bytes() == master
+    for folder in (course.folder("feedback"), course.output("originals"), course.state("attempts")):
+        assert SECRET.encode() not in b"".join(files_in(folder).values())
+
+
+def test_paperwork_that_is_a_link_is_not_copied_to_the_students_feedback(tmp_path):
+    course = with_a_secret_answer(tmp_path)
+    for name in ("timestamp.txt", "submission_secret.txt"):
+        course.submitted("b").with_name(name).symlink_to(course.master)
+    assert "timestamp.txt in submitted/ is a link" in regrade(course, "--assignment", "lab")
+    assert scores(course) == {"b": "2"}
+    assert SECRET.encode() not in b"".join(files_in(course.folder("feedback")).values())
