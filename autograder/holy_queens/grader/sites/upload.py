@@ -1,14 +1,22 @@
 """Writing the scores into the roster."""
 
 import html
+import itertools
 from collections.abc import Callable
 
+from holy_queens.grader.files import as_sheet_text
 from holy_queens.grader.results import Result, points
 
 from .roster import Roster
-from .site import Row, fold
+from .site import Row, Sheet, fold
 
 EXCUSED = {"ex", "excused", "exempt", "exempted", "na"}
+
+# Students can choose what stands in these columns, and no site reads it back.
+TYPED_BY_STUDENTS = {
+    *("student", "fullname", "firstname", "lastname", "email", "emailaddress"),
+    *("group", "section", "onlinetext"),
+}
 
 
 def left_alone(roster: Roster, row: Row) -> str:
@@ -17,6 +25,17 @@ def left_alone(roster: Roster, row: Row) -> str:
     if fold(cell) in EXCUSED:
         return f"excused on the roster ({cell}), and left so in upload.csv"
     return "locked on the roster, and left so in upload.csv" if row.locked else ""
+
+
+def formulas_as_text(sheet: Sheet) -> dict[int, dict[int, str]]:
+    """Gives new cells, by row and column, for those that a spreadsheet would run."""
+    columns = [i for i, heading in enumerate(sheet.headings) if fold(heading) in TYPED_BY_STUDENTS]
+    changes: dict[int, dict[int, str]] = {}
+    for line, column in itertools.product(sheet.lines(), columns):
+        cell = sheet.at(line, column)
+        if len(cell) > 1 and as_sheet_text(cell) != cell:  # a dash alone stands for nothing
+            changes.setdefault(line, {})[column] = as_sheet_text(cell)
+    return changes
 
 
 def filled(
@@ -28,7 +47,7 @@ def filled(
     feedback: Callable[[Result], str] | None = None,
 ) -> bytes:
     """Flags each result whose score is held to the column's maximum."""
-    values, index = {}, roster.sheet.index
+    values, index = formulas_as_text(roster.sheet), roster.sheet.index
     for result in results:
         row = rows.get(result.student_id)
         if not row or result.score is None or left_alone(roster, row):
@@ -47,7 +66,7 @@ def filled(
             cells[index["feedbacktolearner"]] = f"<pre>{text}</pre>"
             if roster.sheet.has("Feedback Format"):
                 cells[index["feedbackformat"]] = "SMART_TEXT"
-        values[row.line] = cells
+        values.setdefault(row.line, {}).update(cells)
     return roster.table.with_cells(values)
 
 

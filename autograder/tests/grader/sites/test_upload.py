@@ -254,3 +254,19 @@ def test_a_maximum_of_a_thousand(maximum):
 def test_a_roster_of_twenty_thousand_rows():
     rows = "".join(f"Sample {i},{i},A,\n" for i in range(1, 20_001))
     assert len(read_roster(f"Student,ID,Section,HW (1)\n{rows}".encode(), "HW", []).rows) == 20_000
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        "Student,ID,Section,HW (9)\n<typed>,1,<typed>,-\n",
+        "Identifier,Full name,Group,Online text,Grade,Feedback comments\n"
+        "Participant 1,<typed>,<typed>,<typed>,,- see line 2\n",
+        "LAST NAME;First Name;Username;HW [Total Pts: 10] |6\n<typed>;-;-a;\n",
+        "OrgDefinedId,Last Name,First Name,HW Points Grade,End-of-Line Indicator\n#1,<typed>,A,,#\n",
+    ],
+)
+@pytest.mark.parametrize("typed", ["=HYPERLINK(A1)", "+1+1", "-1+1", "@SUM(A1)"])
+def test_what_a_student_typed_stays_text_and_the_rest_is_unchanged(export, typed):
+    roster = read_roster(export.replace("<typed>", typed).encode(), "", ["HW"])
+    assert filled(roster, {}, [], 10).decode() == export.replace("<typed>", f"'{typed}")
