@@ -20,8 +20,15 @@ from .entries import (
     without_given,
     zip_entries,
 )
-from .layout import ANSWERS, suffix
+from .layout import ANSWERS, is_a_course, suffix
 from .site import Claim, Entry, Row, fold, group_key
+
+NO_DOWNLOAD = (
+    "{} holds a course's own files, and is no download, so nothing was graded. To grade again what "
+    "this course holds, run `{}` with no file. To take in another course's hand-ins, give its "
+    "submitted/ folder, which has no marks in it. Marks cannot be merged from a copy: let everyone "
+    "mark at one desk, with `holy-queens review`, or send you a file for adjustments/."
+)
 
 
 class Submission(NamedTuple):
@@ -57,11 +64,18 @@ class Download(NamedTuple):
 
 
 def collect(source: Path, course: Course) -> Download:
+    handouts = (course.folder("source"), course.folder("release"))
+    if course.root.is_relative_to(source) or (
+        source.is_dir() and any(map(source.is_relative_to, handouts))
+    ):
+        raise Refusal(NO_DOWNLOAD.format(source, course.command("grade")))
     try:
         listed = list_files(source, course.own_files)
     except Unreadable as cause:
         raise Refusal(f"{source} is refused: {cause}. Download it again, or in parts.") from cause
     entries = [entry for entry in listed if not is_litter(entry)]
+    if is_a_course(entries):
+        raise Refusal(NO_DOWNLOAD.format(source, course.command("grade")))
     safe = [entry for entry in entries if ".." not in entry.parts]
     site, claims = site_claims(safe)
     if safe and not site:

@@ -58,6 +58,16 @@ def common_folders(paths: list[Parts]) -> Parts:
     return first[:depth]
 
 
+def is_a_course(entries: list[Entry]) -> bool:
+    """True if all the notebooks are in one folder that has masters, and other parts of a course."""
+    notebooks = [entry.parts for entry in entries if suffix(entry) == ".ipynb"]
+    around = common_folders(notebooks) if notebooks else ()
+    top = around[: around.index("source")] if "source" in around else around
+    names = {entry.parts[len(top)] for entry in entries if entry.parts[:-1][: len(top)] == top}
+    has_masters = any(path[len(top) : -2] == ("source",) for path in notebooks)
+    return has_masters and bool(names & {"nbgrader_config.py", "release", "submitted"})
+
+
 def folders_around(entries: list[Entry], course: Course, source_name: str) -> Parts | None:
     """The folders around the students. None if the download is itself one student's folder."""
     answers = find_answers(entries, course)

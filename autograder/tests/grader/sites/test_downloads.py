@@ -1,5 +1,6 @@
 """Finding each student's latest file, and accounting for the rest."""
 
+import shutil
 import struct
 import tempfile
 import zipfile
@@ -231,3 +232,20 @@ def test_a_folder_name_too_long_for_the_disk_stops_nobodys_grade(course, tmp_pat
     files[f"submitted/b/holy_queens/{'é' * 200}/{'é' * 200}.txt"] = "notes"
     grade(course, write(tmp_path / "class.zip", files))
     assert scores(course) == {"a": "50", "b": "50"}
+
+
+def test_a_courses_folder_is_refused_as_a_download(course, tmp_path):
+    write(course.submitted("a"), handed_in())
+    copy = shutil.copytree(course.root, tmp_path / "from an assistant/course")
+    packed = Path(shutil.make_archive(tmp_path / "course", "zip", copy.parent))
+    own = [course.root, tmp_path, course.folder("source"), course.students_copy.parent]
+    for source in [*own, copy, copy.parent, packed]:
+        assert "mark at one desk" in grade(course, source, exit_code=1)
+    assert course.students() == ["a"]
+    assert len(collect_for(copy / "submitted", course).submissions) == 1
+
+
+def test_a_student_may_hand_in_a_folder_that_looks_like_a_course(tmp_path):
+    files = {f"a/source/hw/{NB}": handed_in(), "a/nbgrader_config.py": "", f"b/{NB}": handed_in()}
+    download = collect_for(write(tmp_path / "d.zip", files), REPOSITORY)
+    assert [submission.student_id for submission in download.submissions] == ["a", "b"]
