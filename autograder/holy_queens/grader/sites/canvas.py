@@ -16,9 +16,10 @@ ANONYMOUS = (
     "written: enter the scores from grades.csv in SpeedGrader."
 )
 LATE_POLICY = (
-    "Late penalties are already taken off these scores. Canvas would deduct again from an imported "
-    'score, so switch off "Automatically apply deduction to late submissions" under Late Policies '
-    "in the gradebook's settings."
+    "Late penalties are already taken off these scores. If the course has one of Canvas's Late "
+    "Policies, it deducts again. Then grade with --late-penalty 0, or set each late student's "
+    "status to None in Canvas's Grade Detail Tray. Switching the policy off would change every "
+    "assignment of the course."
 )
 PATTERN = (
     r"(?:(?P<early>LATE_)?anon_(?P<code>[A-Za-z0-9]+)"
