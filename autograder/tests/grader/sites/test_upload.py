@@ -263,7 +263,7 @@ def test_a_roster_of_twenty_thousand_rows():
         "Identifier,Full name,Group,Online text,Grade,Feedback comments\n"
         "Participant 1,<typed>,<typed>,<typed>,,- see line 2\n",
         "LAST NAME;First Name;Username;HW [Total Pts: 10] |6\n<typed>;-;-a;\n",
-        "OrgDefinedId,Last Name,First Name,HW Points Grade,End-of-Line Indicator\n#1,<typed>,A,,#\n",
+        "Username,Last Name,First Name,HW Points Grade,End-of-Line Indicator\n#1,<typed>,A,,#\n",
     ],
 )
 @pytest.mark.parametrize("typed", ["=HYPERLINK(A1)", "+1+1", "-1+1", "@SUM(A1)"])
