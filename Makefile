@@ -7,7 +7,7 @@ PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal
 demo: .venv/product
 	$(BIN)/holy-queens demo
 
-test: lint browser .venv/colab
+test: lint browser .venv/colab .venv/debian
 	$(PYTEST)
 
 # Without the tests that start a kernel or a browser, or grade an answer.
@@ -40,8 +40,8 @@ browser: .venv/tools
 	     && apt-get update -qq && apt-get install -y -qq chromium; } \
 	|| $(BIN)/playwright install chromium
 
-# Colab's package versions, under which a test runs the student's copy.
-.venv/colab: autograder/tests/data/colab.txt | $(BIN)/python
+# Colab's package versions and Debian 12's, under which tests run notebooks.
+.venv/colab .venv/debian: .venv/%: autograder/tests/data/%.txt | $(BIN)/python
 	$(BIN)/python -m venv --clear --without-pip $@-env
 	$(BIN)/python -m pip --python $@-env/bin/python install --quiet --requirement $<
 	touch $@

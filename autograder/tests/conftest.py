@@ -9,10 +9,11 @@ from hypothesis import settings
 import startup.sitecustomize  # noqa: F401
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.judge.batch import Batch
-from support import REPOSITORY, assessor_for, command, course_in
+from support import ACTIVATED, REPOSITORY, assessor_for, command, course_in
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+os.environ["PATH"] = ACTIVATED["PATH"]  # or any Jupyter of this machine's would give the kernel
 SLOW_FIXTURES = {"new_course", "page", "assessor", "assess_briefly"}
 
 

@@ -151,7 +151,12 @@ def main() -> None:
     scratch = Scratch(os.path.realpath(tempfile.mkdtemp(prefix="holy-queens-")), sys.argv.pop())
     with contextlib.ExitStack() as at_the_end, contextlib.suppress(ConnectionError):
         at_the_end.callback(scratch.remove)
-        server = ForkServer(control, scratch)
+        try:
+            server = ForkServer(control, scratch)
+        except Exception as error:  # the grader shows the last line, so nothing may follow it
+            os.write(2, f"\n{type(error).__name__}: {' '.join(str(error).split())}".encode())
+            scratch.remove()
+            os._exit(1)
         at_the_end.callback(server.stop)
         server.serve()
     os._exit(0)  # nothing that a library left running is waited for

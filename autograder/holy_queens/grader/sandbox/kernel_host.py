@@ -102,6 +102,9 @@ class KernelHost:
         for module in modules:
             with contextlib.suppress(Exception):  # the cell that imports it will show why
                 importlib.import_module(module)
+        # No socket is there yet, and jupyter_client before 8.6 fails to send to none.
+        nowhere = SimpleNamespace(send_multipart=lambda *_, **__: None)
+        self.shell.displayhook.pub_socket = self.shell.display_pub.pub_socket = nowhere
         picture = "__import__('matplotlib.pyplot').pyplot.plot([0])"
         for source in [*([picture] if "matplotlib" in sys.modules else []), "(lambda: 1 / 0)()"]:
             self.shell.run_cell(source, silent=True)
