@@ -28,6 +28,8 @@ def environment(folder, *programs):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
     site = next(folder.glob("lib/*/site-packages"))
     write(site / "borrowed.pth", sysconfig.get_path("purelib"))
+    spec = {"argv": ["python", *IPYKERNEL], "display_name": "Python 3", "language": "python"}
+    write(folder / "share/jupyter/kernels/python3/kernel.json", json.dumps(spec))
     for name in programs:
         with open(f"{sysconfig.get_path('scripts')}/{name}") as script:
             program(folder / "bin" / name, f"#!{folder}/bin/python\n{script.read()}")

@@ -25,6 +25,7 @@ from holy_queens.grader.report.own_files import (
     set_aside_old_sheets,
 )
 from holy_queens.grader.running.environment import sandbox_for
+from holy_queens.grader.sandbox.kernelspec import Interpreter
 from holy_queens.grader.sites.collected import keep_copies, take_collected
 from holy_queens.grader.sites.download import collect, with_teams
 from holy_queens.grader.sites.incoming import finish_filing
@@ -56,7 +57,7 @@ class Options(NamedTuple):
     late_penalty: str | None = None
     extend: tuple[str, ...] = ()
     no_sandbox: bool = False
-    own_samples: bool = False  # which need no sandbox, and use one if there is one
+    own_samples: bool = False  # which run in our own Python, and in a sandbox if there is one
     dry_run: bool = False
 
 
@@ -139,7 +140,7 @@ def open_batch(course: Course, master: Master, source: Path | None, options: Opt
         course.warnings.append(OWN_STEPS.format(", ".join(steps)))
     if excluded := master.rules.excluded_students:
         course.warnings.append(f"As student_id_exclude says, {', '.join(excluded)} is not graded.")
-    sandbox = sandbox_for(course, master)
+    sandbox = sandbox_for(course, master, Interpreter() if options.own_samples else None)
     sandbox = sandbox._replace(
         secrets=(*sandbox.secrets, *filter(None, [source])),
         confine=not options.no_sandbox,

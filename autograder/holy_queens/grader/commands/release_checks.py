@@ -81,9 +81,15 @@ def run_model_answer(course: Course, master: Master, handout: list[Cell]) -> Non
     from holy_queens.grader.judge.assess import Assessor
     from holy_queens.grader.judge.model_answer import check_master, errors_in_handout
     from holy_queens.grader.running.environment import sandbox_for
+    from holy_queens.grader.sandbox.kernelspec import BrokenKernel
     from holy_queens.grader.sandbox.launcher import Launcher
 
-    with Launcher(sandbox_for(course, master)._replace(required=False)) as launcher:
+    try:
+        sandbox = sandbox_for(course, master)
+    except BrokenKernel as cause:  # a handout needs no kernel
+        course.warnings.append(f"The model answer was not checked. {cause}")
+        return
+    with Launcher(sandbox._replace(required=False)) as launcher:
         handed_out = HandedOut(course.assignment, handout)
         assessor = Assessor(master, handed_out, launcher, course.settings.marking)
         course.alerts.extend(check_master(assessor))

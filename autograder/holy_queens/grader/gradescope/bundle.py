@@ -13,6 +13,7 @@ from holy_queens.grader.course.handouts import copies_of, read_handed_out
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.running.environment import imports_of, sandbox_for
+from holy_queens.grader.sandbox.kernelspec import Interpreter
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.readable import PACKAGE
 
@@ -22,7 +23,9 @@ NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|dateparser|resvg-py)[<>=].*\n")
 def packages_for(course: Course, master: Master) -> dict[str, str]:
     """Those that the master imports, with the versions that its kernel has."""
     with Launcher(sandbox_for(course, master)._replace(confine=False, warm=())) as launcher:
-        search_path = launcher.environment.search_path
+        search_path, kernel = launcher.environment.search_path, launcher.sandbox.interpreter
+    if kernel.variables or kernel.launcher != Interpreter().launcher:
+        course.warnings.append("What the kernelspec sets up, such as variables, is not in the zip.")
     wanted = {module.split(".")[0] for module in imports_of(master)} - sys.stdlib_module_names
     found: dict[str, str] = {}
     for package in metadata.distributions(path=search_path):

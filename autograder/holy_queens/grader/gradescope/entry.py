@@ -42,13 +42,13 @@ MOST_SECONDS = 480  # of its default 600
 
 @contextlib.contextmanager
 def launcher_in(root: Path, course: Course, master: Master) -> Iterator[Launcher]:
-    sandbox, user = sandbox_for(course, master), other_user()
+    # setup.sh has installed the course's packages into our own Python.
+    sandbox, user = sandbox_for(course, master, Interpreter()), other_user()
     sandbox = sandbox._replace(
         limits=sandbox.limits._replace(memory_mb=min(sandbox.limits.memory_mb, MOST_MEMORY_MB)),
         secrets=(root / "source",),
         required=not user,
         user=user,
-        interpreter=Interpreter(),  # in which setup.sh has installed the course's packages
         deadline=time.monotonic() + MOST_SECONDS,
     )
     with Launcher(sandbox) as launcher:

@@ -6,7 +6,7 @@ from holy_queens.grader.running.execution import Execution
 from holy_queens.grader.running.kernel import Failure
 from holy_queens.grader.running.notebooks import Trouble
 from holy_queens.grader.running.restoring import Planned
-from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
+from holy_queens.grader.sandbox.launcher import GraderFault
 
 from .assess import Assessor
 
@@ -21,7 +21,7 @@ NOBODY = "The master's own answer cannot run within our limits, so nobody is gra
 MISSING = ("NameError", "FileNotFoundError")  # what a test meets after a cell that was cut short
 
 
-def remedy(failure: Failure, launcher: Launcher) -> str:
+def remedy(failure: Failure) -> str:
     """Empty unless our own set-up is the cause."""
     cause = failure.error.cause if failure.error else ""
     if failure.error and failure.error.kind == "limit" and cause in SETTINGS:
@@ -31,8 +31,6 @@ def remedy(failure: Failure, launcher: Launcher) -> str:
             "The sandbox refused that. Put a file beside the master, or name it under `read` in "
             "limits.toml. Only --no-sandbox allows the network, or writing elsewhere."
         )
-    if cause == "ModuleNotFoundError" and launcher.sandbox.interpreter.is_a_substitute:
-        return "Install the master's kernel, or activate the course's environment."
     return ""
 
 
@@ -73,9 +71,7 @@ def check_cells(assessor: Assessor) -> dict[str, str]:
         key = run.key_of(name)
         error = run.failures[key].error
         for i in [key, *(reversed(range(key)) if error and error.cause in MISSING else [])]:
-            if (cause := run.failures[i].error) and (
-                advice := remedy(run.failures[i], assessor.launcher)
-            ):
+            if (cause := run.failures[i].error) and (advice := remedy(run.failures[i])):
                 where = f"In {run.plan[i].notebook}.ipynb, {Trouble(run.plan[i], cause)}"
                 raise Refusal(f"{NOBODY}\n{where}. {advice}")
         above = (run.failures[i].error for i in reversed(range(key)) if not run.plan[i].check)

@@ -19,18 +19,18 @@ from holy_queens.grader.sandbox.readable import PACKAGE
 STEPS = ("source", "submitted", "autograded", "feedback", "solution", "source_with_tests")
 
 
-def sandbox_for(course: Course, master: Master) -> Sandbox:
-    name, assignment = master.notebooks[0].kernel, master.assignment
-    if not (interpreter := interpreter_of(name)):
-        course.warnings.append(
-            f"The master's kernel, {name}, is no ipykernel that is installed here. The notebooks "
-            "ran in the Python of holy-queens, which may lack the course's packages."
-        )
-    if others := {notebook.kernel for notebook in master.notebooks} - {name}:
-        course.warnings.append(
-            f"All notebooks ran in the kernel {name}, and none in {min(others)}."
-        )
-    interpreter = interpreter or Interpreter(is_a_substitute=True)
+def kernel_for(course: Course, master: Master) -> Interpreter:
+    """The one that nbgrader would start for the first notebook."""
+    forced = master.rules.executor().kernel_name
+    name, *others = dict.fromkeys(forced or notebook.kernel for notebook in master.notebooks)
+    if others:
+        course.warnings.append(f"All notebooks ran in the kernel {name}, and none in {others[0]}.")
+    return interpreter_of(name, course.warnings)
+
+
+def sandbox_for(course: Course, master: Master, interpreter: Interpreter | None = None) -> Sandbox:
+    """Without an `interpreter`, the notebooks run in the master's kernel."""
+    interpreter, assignment = interpreter or kernel_for(course, master), master.assignment
     arguments = (*interpreter.arguments, *master.rules.executor().extra_arguments)
     linked = [str(path.resolve()) for path in master.files.values() if path.is_dir()]
     secrets = [course.root, *map(course.folder, STEPS), course.gradebook, course.state("")]

@@ -9,7 +9,6 @@ import gc
 import json
 import os
 import pkgutil
-import pwd
 import signal
 import socket
 import sys
@@ -20,6 +19,7 @@ from typing import Any
 
 from .answer_host import AnswerHost
 from .confinement import SET_CHILD_SUBREAPER, confine, set_option, take_limits
+from .kernel_app import made_app
 from .kernel_host import KernelHost
 from .limits import Limits
 from .protocol import START_ANSWER, START_KERNEL, STOP
@@ -33,13 +33,9 @@ class ForkServer:
         self.child = 0
         orders = json.loads(self.lines.readline())
         self.limits, self.user = Limits(*orders["limits"]), orders["user"]
-        if self.user:
-            account = pwd.getpwnam(self.user)
-            os.chown(scratch.root, account.pw_uid, account.pw_gid)
         self.font_lists = font_lists_in(Path(orders["cache"], "matplotlib"))
-        scratch.fill({})
         self.move_in()
-        kernel = KernelHost(orders["arguments"], orders["warm"])
+        kernel = KernelHost(made_app(orders["launcher"], orders["arguments"]), orders["warm"])
         call_type = pkgutil.resolve_name(orders["call"]) if orders["call"] else None
         answer = AnswerHost(kernel.shell, call_type)
         self.hosts = {START_KERNEL: kernel.serve, START_ANSWER: answer.serve}
@@ -68,7 +64,8 @@ class ForkServer:
 
     def serve(self) -> None:
         prefixes = [sys.prefix, sys.base_prefix]
-        self.reply([os.getpid(), str(self.scratch.root), sys.version, prefixes, sys.path])
+        search_path = [entry for entry in sys.path if not entry.startswith(str(self.scratch.root))]
+        self.reply([os.getpid(), sys.version, prefixes, search_path])
         guards = json.loads(self.lines.readline() or "{}")
         gc.freeze()
         self.reply("ready")
@@ -147,15 +144,14 @@ def main() -> None:
         [os.path.dirname(sys.executable), "/usr/local/bin", os.defpath]
     )
     set_option(SET_CHILD_SUBREAPER, 1)
-    # On macOS, the path leads through a link.
-    scratch = Scratch(os.path.realpath(tempfile.mkdtemp(prefix="holy-queens-")), sys.argv.pop())
+    scratch = Scratch(*sys.argv[1:])
     with contextlib.ExitStack() as at_the_end, contextlib.suppress(ConnectionError):
         at_the_end.callback(scratch.remove)
         try:
             server = ForkServer(control, scratch)
-        except Exception as error:  # the grader shows the last line, so nothing may follow it
-            os.write(2, f"\n{type(error).__name__}: {' '.join(str(error).split())}".encode())
-            scratch.remove()
+        except BaseException as error:  # the grader shows the last line, so nothing may follow it
+            if not isinstance(error, SystemExit):  # which follows a launcher's own message
+                os.write(2, f"\n{type(error).__name__}: {' '.join(str(error).split())}".encode())
             os._exit(1)
         at_the_end.callback(server.stop)
         server.serve()

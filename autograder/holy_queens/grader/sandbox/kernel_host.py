@@ -19,43 +19,21 @@ import traceback
 import warnings
 from functools import partial
 from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 import zmq
 from ipykernel.compiler import get_file_name
 from ipykernel.iostream import IOPubThread
-from ipykernel.kernelapp import IPKernelApp
 from tornado.ioloop import IOLoop
 
 from . import asserts
 from .chance import seed_everything
+from .kernel_app import init_io
 from .outcome import Outcome, described
 from .protocol import MESSAGE, answer_requests
 
 INLINE = "matplotlib_inline"
 DELIMITER = b"<IDS|MSG>"  # in a Jupyter message, before its signature and its parts
-
-
-class App(IPKernelApp):
-    """It starts no socket and no thread, so that it can be forked."""
-
-    def left_out(self, **_: object) -> None:
-        pass
-
-    init_connection_file = write_connection_file = log_connection_info = left_out
-    init_poller = init_sockets = init_heartbeat = init_io = left_out
-
-    def init_kernel(self) -> None:
-        kind: Any = self.kernel_class
-        self.kernel = kind.instance(
-            parent=self, session=self.session, log=self.log, profile_dir=self.profile_dir
-        )
-
-
-def made_app(arguments: list[str]) -> Any:
-    app: Any = cast(Any, App).instance()
-    app.initialize(arguments)
-    return app
 
 
 class Wire:
@@ -83,10 +61,8 @@ class Wire:
 class KernelHost:
     """Made once in the fork server, so that each student's process finds it ready."""
 
-    def __init__(self, arguments: list[str], warm: list[str]) -> None:
-        sys.modules["debugpy"] = None  # type: ignore[assignment]  # it is slow to import
-        self.app = made_app(["--HistoryManager.hist_file=:memory:", *arguments])
-        del sys.modules["debugpy"]
+    def __init__(self, app: Any, warm: list[str]) -> None:
+        self.app = app
         self.kernel, self.shell = self.app.kernel, self.app.shell
         self.keys: dict[str, int] = {}  # by the file name of each cell, the grader's number for it
         self.error: BaseException | None = None
@@ -139,7 +115,7 @@ class KernelHost:
         app.iopub_thread.start()
         app.iopub_socket = kernel.iopub_socket = app.iopub_thread.background_socket
         shell.displayhook.pub_socket = shell.display_pub.pub_socket = app.iopub_socket
-        IPKernelApp.init_io(app)
+        init_io(app)
         app.displayhook.get_execution_count = lambda: kernel.execution_count
 
     async def handle(self, message: dict[str, Any]) -> None:

@@ -1,73 +1,101 @@
-"""Finding the Python that a notebook's kernelspec names, as the course's own Jupyter would."""
+"""Finding the Python that a kernel's name stands for, as the course's own Jupyter would."""
 
-import contextlib
 import json
 import os
 import shutil
-import string
 import subprocess
 import sys
-from functools import cache
+import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
-from jupyter_core.paths import jupyter_path
+import msgspec
 
-LAUNCHERS = ("ipykernel_launcher", "ipykernel")
+from holy_queens.grader.errors import Refusal
+
+from . import kernel_finder
+
+IPYKERNEL = ("-m", "ipykernel_launcher")
+# Jupyter runs a config file in its own Python, wherever that is. This one asks, and then ends it.
+ASKING = "__import__('runpy').run_path({!r})['report']({!r}, {!r})\nraise SystemExit"
+
+
+class BrokenKernel(Refusal):
+    """The kernel is installed, and no notebook can be graded in it."""
+
+
+class Found(msgspec.Struct):
+    is_installed: bool = True
+    trouble: str = ""
+    line: list[str] = []  # that starts its Python, after any wrapper
+    variables: dict[str, str] = {}  # those that the kernelspec and any wrapper set
+    is_ipykernel: bool = True
 
 
 class Interpreter(NamedTuple):
-    command: tuple[str, ...] = (sys.executable,)  # that starts Python
+    """The parts of a kernel's command line, and its variables."""
+
+    command: tuple[str, ...] = (sys.executable,)  # Python, with its own options
+    launcher: tuple[str, ...] = IPYKERNEL  # a module, code after -c, or a script
+    arguments: tuple[str, ...] = ()
     variables: tuple[tuple[str, str], ...] = ()
-    arguments: tuple[str, ...] = ()  # for ipykernel
-    is_a_substitute: bool = False  # for a kernel that is not installed
+
+    @property
+    def own_files(self) -> list[str]:
+        """Its script, and the folders of programs and libraries that it adds to the user's."""
+        own = dict(self.variables)
+        programs = {*own.get("PATH", "").split(os.pathsep)} - {*os.get_exec_path()}
+        libraries = own.get("LD_LIBRARY_PATH", os.environ.get("LD_LIBRARY_PATH", ""))
+        paths = [self.launcher[0], *programs, *libraries.split(os.pathsep)]
+        return list(filter(os.path.isabs, paths))
 
 
-def interpreter_of(kernel_name: str) -> Interpreter | None:
-    """None if no such kernel is installed, or if it is not ipykernel."""
-    jupyter = shutil.which("jupyter")
-    folders = [*(kernel_folders(jupyter) if jupyter else []), *jupyter_path("kernels")]
-    try:
-        spec = KernelSpecManager(kernel_dirs=folders).get_kernel_spec(kernel_name)
-    except NoSuchKernel:
-        return None
-    words = [word.replace("{resource_dir}", spec.resource_dir) for word in spec.argv]
-    module = next((i for i, word in enumerate(words) if word in LAUNCHERS), 0)
-    if module < 2:
-        return None
-    program, *options = words[: module - 1]
-    arguments = [word for word in words[module + 1 :] if word not in ("-f", "{connection_file}")]
-    variables = {
-        name: string.Template(value).safe_substitute(os.environ) for name, value in spec.env.items()
-    }
-    program = program_for(program, Path(spec.resource_dir), jupyter)
-    if not program:
-        return None
-    return Interpreter((program, *options), tuple(variables.items()), tuple(arguments))
-
-
-def kernel_folders(jupyter: str) -> list[str]:
-    """Those of the Jupyter on PATH. Where we are installed as a tool, that is the course's."""
-    if Path(jupyter).parent == Path(sys.executable).parent:
-        return []
-    return [f"{folder}/kernels" for folder in data_folders(jupyter)]
-
-
-@cache
-def data_folders(jupyter: str) -> list[str]:
-    with contextlib.suppress(OSError, ValueError, subprocess.SubprocessError):
-        printed = subprocess.check_output(
-            [jupyter, "--paths", "--json"], stderr=subprocess.DEVNULL, timeout=60
+def interpreter_of(name: str, warnings: list[str]) -> Interpreter:
+    """The default kernel stands in for one that is not installed, and `warnings` then says so."""
+    found = find(name)
+    if found.trouble:
+        raise BrokenKernel(
+            f"No notebook can run in the kernel {name}: {found.trouble}. `jupyter kernelspec list` "
+            "shows where that kernel is defined. Mend it, or give the master another."
         )
-        return list(json.loads(printed)["data"])
-    return []
+    if not found.is_installed:
+        default = Interpreter() if name == "python3" else interpreter_of("python3", [])
+        warnings.append(
+            f"The master's kernel, {name}, is not installed here. The notebooks ran in "
+            f"{default.command[0]}, which may lack the course's packages."
+        )
+        return default
+    variables = tuple(sorted(found.variables.items()))
+    if not found.is_ipykernel:
+        warnings.append(f"The kernel {name} is no ipykernel. The notebooks ran in ipykernel.")
+        return Interpreter((found.line[0],), variables=variables)
+    return split(found.line)._replace(variables=variables)
 
 
-def program_for(word: str, spec_folder: Path, jupyter: str | None) -> str:
-    """A bare `python` means that of the environment which holds the spec, or else Jupyter's."""
-    if not word.startswith("python"):
-        return shutil.which(word) or ""
-    homes = [spec_folder / "../../../../bin", *([Path(jupyter).parent] if jupyter else [])]
-    found = shutil.which(word, path=os.pathsep.join(os.path.abspath(home) for home in homes))
-    return found or sys.executable
+def split(line: list[str]) -> Interpreter:
+    """Takes a command line of Python apart."""
+    start = 1
+    while start < len(line) and line[start].startswith("-") and line[start] not in ("-m", "-c"):
+        start += 2 if line[start] in ("-X", "-W") else 1
+    end = start + (2 if line[start : start + 1] in (["-m"], ["-c"]) else 1)
+    return Interpreter(tuple(line[:start]), tuple(line[start:end]) or IPYKERNEL, tuple(line[end:]))
+
+
+def find(name: str) -> Found:
+    """Asks the Jupyter on PATH, which is the course's, and then the one that we came with."""
+    jupyter = shutil.which("jupyter")
+    if jupyter and Path(jupyter).parent != Path(sys.executable).parent:
+        found = msgspec.convert(find_with(jupyter, name), Found)
+        if found.is_installed:
+            return found
+    return msgspec.convert(kernel_finder.find(name), Found)
+
+
+def find_with(jupyter: str, name: str) -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        config, answer = Path(folder, "asking.py"), Path(folder, "answer.json")
+        config.write_text(ASKING.format(kernel_finder.__file__, name, str(answer)))
+        line = [jupyter, "kernelspec", "list", f"--config={config}"]
+        subprocess.run(line, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+        # A Jupyter without jupyter_client has no such command, and can start no kernel.
+        return json.loads(answer.read_text()) if answer.exists() else {"is_installed": False}

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from holy_queens.grader.errors import Refusal
 
 from . import linux, macos
+from .kernel_finder import BASIC_VARIABLES
 from .kernelspec import Interpreter
 from .limits import Limits
 from .protocol import STOP
@@ -77,29 +78,30 @@ class Launcher:
         self.control, far_end = socket.socketpair()
         self.replies = self.control.makefile("rb")
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self.scratch = Scratch.make(sandbox.name, sandbox.user)
         with far_end:
             self.server = self.start_server(far_end)
         try:
-            self.pid, folder, *environment = self.exchange(self.orders())
+            self.pid, *environment = self.exchange(self.orders())
         except GraderFault as fault:
             self.close()
             raise Refusal(
                 f"The kernel's Python, {sandbox.interpreter.command[0]}, cannot run notebooks: "
                 f"{fault}. Install what is missing there, or give the master another kernel."
             ) from None
-        self.scratch, self.environment = Scratch(folder, sandbox.name), Environment(*environment)
+        self.environment = Environment(*environment)
         self.exchange(self.guards() if sandbox.confine else {})
 
     def start_server(self, far_end: socket.socket) -> "subprocess.Popen[bytes]":
-        command, variables, *_ = self.sandbox.interpreter
+        command, variables = self.sandbox.interpreter.command, self.sandbox.interpreter.variables
         # The server sets its own PATH and HOME. These are for any program that starts its Python.
-        passed_on = ("PATH", "HOME", "LD_LIBRARY_PATH", "TZ")
-        own = {name: os.environ[name] for name in passed_on if name in os.environ}
+        own = {name: os.environ[name] for name in BASIC_VARIABLES if name in os.environ}
         own["KERNEL_PATH"] = dict(variables).get("PATH", "")
+        places = [str(self.scratch.root), self.sandbox.name, str(PACKAGE / "__init__.py")]
         return subprocess.Popen(
-            [*command, "-c", START, self.sandbox.name, str(PACKAGE / "__init__.py")],
+            [*command, "-c", START, *places],
             env=VARIABLES | own | dict(variables),
-            cwd="/",
+            cwd=self.scratch.work,  # which an empty entry of PYTHONPATH stands for
             stdin=far_end.fileno(),
             stdout=subprocess.DEVNULL,
             stderr=self.errors,
@@ -111,6 +113,7 @@ class Launcher:
         return {
             "limits": sandbox.limits,
             "user": sandbox.user,
+            "launcher": sandbox.interpreter.launcher,
             "arguments": sandbox.interpreter.arguments,
             "warm": sandbox.warm,
             "call": sandbox.call,
@@ -122,6 +125,7 @@ class Launcher:
         """The rules that each forked process takes on."""
         is_mac, guards = self.sandbox.platform == "darwin", dict[str, object]()
         others = [*(macos.SYSTEM if is_mac else linux.SYSTEM), *self.limits.read]
+        others += self.sandbox.interpreter.own_files
         readable = readable_paths(self.environment, others, self.sandbox.secrets)
         writable = [self.scratch.writable]
         if is_mac:
@@ -197,7 +201,7 @@ class Launcher:
         self.errors.close()
         while self.rulesets:
             os.close(self.rulesets.pop())
-        if hasattr(self, "scratch") and self.scratch.root.exists():  # the server was killed
+        if self.scratch.root.exists():  # the server did not end in good order
             self.scratch.remove()
 
     @property

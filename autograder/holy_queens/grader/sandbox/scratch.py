@@ -2,8 +2,10 @@
 
 import math
 import os
+import pwd
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 # Each file by its path: its content, a file to copy, or a folder to link to.
@@ -22,6 +24,18 @@ class Scratch:
         self.shared_memory = self.root / "shm"  # which only the supervisor opens
         self.writable.mkdir(exist_ok=True)
         self.given = 0.0  # bytes that we put there, and that count against no limit
+
+    @classmethod
+    def make(cls, name: str, user: str) -> "Scratch":
+        """A new, empty one. `user` is whom students' code runs as, if that is not us."""
+        # On macOS, the path leads through a link.
+        scratch = cls(os.path.realpath(tempfile.mkdtemp(prefix="holy-queens-")), name)
+        if user:
+            scratch.root.chmod(0o711)  # it stays ours, or they could put a link in place of theirs
+            account = pwd.getpwnam(user)
+            os.chown(scratch.writable, account.pw_uid, account.pw_gid)
+        scratch.fill({})
+        return scratch
 
     def empty(self) -> None:
         self.writable.chmod(0o700)  # it stays, since the rules name it
@@ -56,7 +70,7 @@ class Scratch:
                 shutil.copyfile(content, path)
                 path.chmod(content.stat().st_mode & 0o777 | 0o600)
         self.given = size_of(self.root)
-        if (owner := self.root.stat().st_uid) != os.geteuid():
+        if (owner := self.writable.stat().st_uid) != os.geteuid():
             for path in self.root.rglob("*"):
                 os.lchown(path, owner, -1)
 

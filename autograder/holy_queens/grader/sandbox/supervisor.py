@@ -215,7 +215,7 @@ class Supervisor:
     ) -> None:
         """`server` is the fork server, whose descendants are the student's processes."""
         self.listener, self.scratch, self.server = listener, scratch, server
-        self.kernel, self.on_a_fork, self.user = kernel, on_a_fork, scratch.root.stat()
+        self.kernel, self.on_a_fork, self.user = kernel, on_a_fork, scratch.writable.stat()
 
     def is_ours(self, pid: int) -> bool:
         with contextlib.suppress(psutil.Error, OverflowError):

@@ -1,6 +1,5 @@
 """Notebooks run in the environment of the master's kernel, and can read the course's data."""
 
-import json
 import subprocess
 import sys
 import zipfile
@@ -8,9 +7,9 @@ import zipfile
 import pytest
 
 from holy_queens.grader.running.environment import imports_in
-from holy_queens.grader.sandbox.kernelspec import Interpreter, interpreter_of
-from plain import filled_in, lab
-from support import command, edit_master, regrade, scores, write
+from kernels import IPYKERNEL, graded, install_kernel, lab_in_kernel
+from plain import lab
+from support import command, regrade, scores, write
 
 pytestmark = pytest.mark.slow
 
@@ -25,16 +24,6 @@ def install(site, version, value):
     write(site, {"sample_package.py": f"X = {value}", f"sample_package-{version}.dist-info": info})
 
 
-def named_kernel(course, name):
-    edit_master(course, lambda notebook: notebook["metadata"]["kernelspec"].update(name=name))
-
-
-def graded(course):
-    command("release", "--course", course.root, "--assignment", "lab")
-    write(course.submitted("a"), json.dumps(filled_in(course)))
-    return regrade(course, "--assignment", "lab")
-
-
 @pytest.mark.afresh
 def test_a_kernel_with_only_ipykernel_and_a_package_that_we_lack(tmp_path, monkeypatch):
     python = tmp_path / "env/bin/python"
@@ -42,16 +31,12 @@ def test_a_kernel_with_only_ipykernel_and_a_package_that_we_lack(tmp_path, monke
     pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--no-compile"]
     subprocess.run([*pip, "ipykernel"], check=True, capture_output=True)
     install(site := next(tmp_path.glob("env/lib/*/site-packages")), "1.0", 1)
-    spec = {"argv": [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]}
-    spec |= {"display_name": "Course", "language": "python", "env": {"TERM_NAME": "spring"}}
-    write(tmp_path / "jupyter/kernels/course/kernel.json", json.dumps(spec))
-    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
+    install_kernel(tmp_path, monkeypatch, [python, *IPYKERNEL], env={"TERM_NAME": "spring"})
     questions = {
         "theirs": ("import os, helper", "assert helper.X == 1 and os.environ['TERM_NAME']"),
         "ours": ("from importlib.util import find_spec", "assert not find_spec('numpy')"),
     }
-    course = lab(tmp_path / "course", questions, {"helper.py": "from sample_package import X"})
-    named_kernel(course, "course")
+    course = lab_in_kernel(tmp_path, questions, files={"helper.py": "from sample_package import X"})
     assert "Take note" not in graded(course)
     assert scores(course) == {"a": "4"}
     install(site, "2.0", 2)
@@ -59,24 +44,6 @@ def test_a_kernel_with_only_ipykernel_and_a_package_that_we_lack(tmp_path, monke
     command("gradescope", "--course", course.root, "--assignment", "lab")
     with zipfile.ZipFile(course.output("gradescope.zip")) as archive:
         assert archive.read("versions.txt") == b"sample-package==2.0\n"
-
-
-def test_the_kernel_is_that_of_the_jupyter_on_the_path(tmp_path, monkeypatch):
-    """As where holy-queens is installed as a tool, and the course's environment is active."""
-    paths = json.dumps({"data": [str(tmp_path / "share/jupyter")]})
-    write(tmp_path / "bin", {"jupyter": f"#!/bin/sh\necho '{paths}'", "python": ""})
-    for program in tmp_path.glob("bin/*"):
-        program.chmod(0o700)
-    spec = {"argv": ["python", "-m", "ipykernel_launcher", "-f", "{connection_file}"]}
-    write(tmp_path / "share/jupyter/kernels/python3/kernel.json", json.dumps(spec))
-    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
-    assert interpreter_of("python3") == Interpreter((str(tmp_path / "bin/python"),))
-
-
-def test_a_kernel_that_is_not_installed_is_named(tmp_path):
-    named_kernel(course := lab(tmp_path, {"q": ("x = 1", "assert x")}), "elsewhere")
-    assert "kernel, elsewhere, is no ipykernel that is installed" in graded(course)
-    assert scores(course) == {"a": "2"}
 
 
 @pytest.mark.afresh

@@ -1,9 +1,17 @@
 """The kernel that grades is the one that nbgrader would start."""
 
+import os
+import sys
+
 import pytest
 
-from kernels import DEBIAN, IPYKERNEL, graded, install_kernel, lab_in_kernel
-from support import scores
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.sandbox.kernelspec import Interpreter, split
+from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
+from holy_queens.grader.sandbox.limits import Limits
+from kernels import DEBIAN, IPYKERNEL, environment, graded, install_kernel, lab_in_kernel, program
+from plain import cell_scores
+from support import nbgrader, scores, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.afresh]
 
@@ -18,3 +26,122 @@ def test_debian_12s_versions_grade(tmp_path, monkeypatch):
     graded(course := lab_in_kernel(tmp_path, questions), wrong="def f(x): return x - 1")
     assert scores(course) == {"a": "4"}
     assert "return x - 1" in course.output("mistakes.csv").read_text()
+
+
+HAS_ALL = {
+    "package": ("import sample_package", "assert sample_package.X"),
+    "variable": ("import os", "assert os.environ['TERM_NAME'] == 'spring'"),
+}
+SETS_UP = """
+import os, sys
+os.environ['TERM_NAME'] = 'spring'
+sys.modules['sample_package'] = type('Made', (), {'X': 1, '__spec__': None})
+from ipykernel.kernelapp import IPKernelApp
+IPKernelApp.launch_instance()
+"""
+START = "export TERM_NAME=$SAMPLE_TERM; echo Loading; cd /; {env}/bin/python -m ipykernel_launcher"
+# The command of each kernelspec, and its variables. Each leads to a Python that HAS_ALL.
+COMMANDS = {
+    "a wrapper": (["{env}/wrapper", "-f", "{connection_file}"], {}),
+    "a wrapper named python": (["{env}/python", *IPYKERNEL], {}),
+    "bash -c": (["bash", "-c", START + " -f {connection_file}"], {}),
+    "its own PATH": (
+        ["env", "python", "-m", "ipykernel", "-f", "{connection_file}"],
+        {"PATH": "{env}/bin:${PATH}", "TERM_NAME": "${SAMPLE_TERM}"},
+    ),
+    "a script": (["python", "{resource_dir}/launch.py", "-f", "{connection_file}"], {}),
+    "code": (["python", "-c", SETS_UP, "-f", "{connection_file}"], {}),
+    "{prefix}": (
+        ["{prefix}/bin/python", *IPYKERNEL],
+        {"PYTHONPATH": "{env}/lib/course:", "TERM_NAME": "spring"},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_kernel_is_started_as_its_kernelspec_says(tmp_path, monkeypatch, name):
+    def filled(text):
+        return text.replace("{env}", str(tmp_path / "env"))
+
+    for folder in (environment(tmp_path / "env"), tmp_path / "env/lib/course"):
+        write(folder / "sample_package.py", "X = 1")
+    program(tmp_path / "env/wrapper", filled(f'#!/bin/sh\n{START} "$@"'))
+    program(tmp_path / "env/python", filled(f'#!/bin/sh\n{START} "$3" "$4"'))
+    write(tmp_path / "jupyter/kernels/course/launch.py", SETS_UP)
+    argv, variables = COMMANDS[name]
+    variables = {key: filled(value) for key, value in variables.items()}
+    install_kernel(tmp_path, monkeypatch, map(filled, argv), env=variables)
+    monkeypatch.setenv("SAMPLE_TERM", "spring")
+    private = {"private": ("pass", "assert 'SAMPLE_TERM' not in os.environ")}
+    assert "Take note" not in graded(course := lab_in_kernel(tmp_path, HAS_ALL | private))
+    assert scores(course) == {"a": "6"}
+
+
+def test_a_wrappers_programs_run_and_its_variables_stay_where_the_user_has_them_too(
+    tmp_path, monkeypatch
+):
+    program(tmp_path / "tools/sample-tool", "#!/bin/sh\necho $TERM_NAME")
+    start = f'export TERM_NAME=spring PATH={tmp_path}/tools:$PATH; exec {sys.executable} "$@"'
+    install_kernel(tmp_path, monkeypatch, ["sh", "-c", start, "sh", *IPYKERNEL])
+    monkeypatch.setenv("TERM_NAME", "spring")
+    course = lab_in_kernel(tmp_path, {"q": ("said = !sample-tool", "assert said == ['spring']")})
+    graded(course)
+    assert scores(course) == {"a": "2"}
+
+
+def test_nbgraders_kernel_name_wins_over_the_masters(tmp_path, monkeypatch):
+    install_kernel(tmp_path, monkeypatch, ["python", *IPYKERNEL], env={"TERM_NAME": "spring"})
+    questions, config = {"q": HAS_ALL["variable"]}, "c.Execute.kernel_name = 'course'"
+    graded(course := lab_in_kernel(tmp_path, questions, "python3", config=config))
+    ours = cell_scores(course)
+    nbgrader(course, "autograde", "lab", "--force")
+    assert ours == cell_scores(course) == {("a", "lab", "q_test"): 2}
+
+
+@pytest.mark.parametrize("name", ["python3", "conda-env-course-py", "elsewhere"])
+def test_the_jupyter_on_the_path_finds_the_kernel(tmp_path, monkeypatch, name):
+    """As where holy-queens is installed as a tool, and the course's environment is active."""
+    site = environment(tmp_path / "env", "jupyter", "jupyter-kernelspec")
+    write(site, {"sample_package.py": "X = 1", "nb_conda_kernels.py": CONDA_KERNELS})
+    monkeypatch.setenv("PATH", f"{tmp_path}/env/bin:{os.environ['PATH']}")
+    said = graded(course := lab_in_kernel(tmp_path, {"q": HAS_ALL["package"]}, name))
+    assert scores(course) == {"a": "2"}
+    assert ("is not installed here" in said) == (name == "elsewhere")
+
+
+# The real one needs conda. Like it, this one knows a name that no kernel.json has.
+CONDA_KERNELS = """
+from jupyter_client.kernelspec import KernelSpecManager
+class CondaKernelSpecManager(KernelSpecManager):
+    def get_kernel_spec(self, name):
+        return super().get_kernel_spec("python3") if name == "conda-env-course-py" else None
+"""
+
+
+@pytest.mark.parametrize(
+    ("argv", "language", "cause"),
+    [
+        (["sh", "-c", "echo no licence >&2"], "python", "it does not start (no licence)"),
+        (["/absent/python", *IPYKERNEL], "python", "No such file or directory: '/absent/python'"),
+        (["R", "{connection_file}"], "R", "it runs R, and only Python can be graded"),
+    ],
+)
+def test_a_kernel_that_cannot_grade_is_refused_with_its_cause(
+    tmp_path, monkeypatch, argv, language, cause
+):
+    install_kernel(tmp_path, monkeypatch, argv, language=language)
+    assert cause in graded(course := lab_in_kernel(tmp_path, HAS_ALL), exit_code=1)
+    assert not course.output("grades.csv").exists()
+
+
+def test_the_error_that_stops_a_kernel_is_the_one_that_is_shown():
+    broken = Interpreter(launcher=("-c", "import atexit; atexit.register(int, 'x'); 1 / 0"))
+    with pytest.raises(Refusal, match="ZeroDivisionError"):
+        Launcher(Sandbox(Limits(), interpreter=broken))
+
+
+@pytest.mark.parametrize("options", [(), ("-Xdev", "-u"), ("-X", "dev", "-W", "ignore")])
+@pytest.mark.parametrize("launcher", [("-m", "kernel"), ("-c", "code"), ("/a/launch.py",)])
+def test_a_command_line_is_taken_apart(options, launcher):
+    found = split(["python", *options, *launcher, "-f", "-m"])
+    assert found == Interpreter(("python", *options), launcher, ("-f", "-m"))
