@@ -111,9 +111,9 @@ def write(path, content):
 
 
 @contextlib.contextmanager
-def assessor_for(course, **limits):
+def assessor_for(course, platform=sys.platform, **limits):
     handed_out = HandedOut(course.assignment, read_cells(course.students_copy))
-    sandbox = sandbox_for(course, master := read_master(course))
+    sandbox = sandbox_for(course, master := read_master(course))._replace(platform=platform)
     with Launcher(sandbox._replace(limits=sandbox.limits._replace(**limits))) as launcher:
         yield Assessor(master, handed_out, launcher, course.settings.marking)
 

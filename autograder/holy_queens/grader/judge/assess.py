@@ -44,6 +44,7 @@ class Assessor:
     def assess(self, raw: bytes | None, files: Files | None = None) -> Assessment:
         """`raw` is the first notebook, if it was handed in. Any further ones are among `files`."""
         files = (files or {}) | ({} if raw is None else {self.master.notebooks[0].file: raw})
+        self.launcher.next_student()
         try:
             return self.assess_files(files)
         except Unreadable as cause:

@@ -11,6 +11,7 @@ from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.outcome import Outcome, past_limit
+from holy_queens.grader.sandbox.process import NeedsColdStart
 from holy_queens.grader.sandbox.scratch import Contents
 from holy_queens.grader.sandbox.watchdog import Allowance
 
@@ -46,7 +47,12 @@ class Execution:
             self.before_secrets = {}
             self.failures, self.rigged = dict.fromkeys([*left_out], Failure()), []
             self.failures |= {key: Failure(error) for key, error in ended.items()}
-            if not (stop := self.run_notebooks(folder)):
+            try:
+                stop = self.run_notebooks(folder)
+            except NeedsColdStart:
+                self.launcher.is_cold = True
+                continue
+            if not stop:
                 break
             ended[stop[0]] = stop[1]
             self.failures[stop[0]] = Failure(stop[1])

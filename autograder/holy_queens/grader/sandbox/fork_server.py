@@ -8,21 +8,19 @@ import contextlib
 import gc
 import json
 import os
-import pkgutil
 import signal
 import socket
 import sys
 import tempfile
+import threading
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-from .answer_host import AnswerHost
+from .cold_start import packed, start_cold
 from .confinement import SET_CHILD_SUBREAPER, confine, set_option, take_limits
-from .kernel_app import made_app
-from .kernel_host import KernelHost
+from .hosts import keep_only_what_is_lent, make_hosts
 from .limits import Limits
-from .protocol import START_ANSWER, START_KERNEL, STOP
+from .protocol import COLD, STOP
 from .scratch import Scratch
 
 
@@ -31,16 +29,14 @@ class ForkServer:
         self.control, self.scratch = control, scratch
         self.lines = control.makefile("rb")
         self.child = 0
-        orders = json.loads(self.lines.readline())
+        orders = self.orders = json.loads(self.lines.readline())
         self.limits, self.user = Limits(*orders["limits"]), orders["user"]
         self.font_lists = font_lists_in(Path(orders["cache"], "matplotlib"))
         self.move_in()
-        kernel = KernelHost(made_app(orders["launcher"], orders["arguments"]), orders["warm"])
-        call_type = pkgutil.resolve_name(orders["call"]) if orders["call"] else None
-        answer = AnswerHost(kernel.shell, call_type)
-        self.hosts = {START_KERNEL: kernel.serve, START_ANSWER: answer.serve}
+        self.variables = dict(os.environ)  # as they are before any library adds its own
+        self.hosts = make_hosts(orders)
         self.font_lists |= font_lists_in(self.matplotlib)
-        keep_only({name: pkgutil.resolve_name(home) for name, home in orders["lent"].items()})
+        self.modules = packed(keep_only_what_is_lent(orders))
         os.chdir("/")
 
     @property
@@ -65,15 +61,16 @@ class ForkServer:
     def serve(self) -> None:
         prefixes = [sys.prefix, sys.base_prefix]
         search_path = [entry for entry in sys.path if not entry.startswith(str(self.scratch.root))]
-        self.reply([os.getpid(), sys.version, prefixes, search_path])
+        has_threads = threading.active_count() > 1
+        self.reply([os.getpid(), has_threads, sys.version, prefixes, search_path])
         guards = json.loads(self.lines.readline() or "{}")
         gc.freeze()
         self.reply("ready")
-        while (message := socket.recv_fds(self.control, 1, 2))[0]:
+        while (message := socket.recv_fds(self.control, 2, 2))[0]:
             order, descriptors = message[:2]
             self.reply(self.stop() if order == STOP else self.start(order, guards, *descriptors))
 
-    def start(self, host: bytes, guards: dict[str, Any], far_end: int, *rulesets: int) -> int:
+    def start(self, order: bytes, guards: dict[str, Any], far_end: int, *rulesets: int) -> int:
         self.child = os.fork()
         if self.child:
             for descriptor in (far_end, *rulesets):
@@ -91,7 +88,11 @@ class ForkServer:
             socket.send_fds(channel, [b"+"], listeners)
             for listener in listeners:
                 os.close(listener)
-            self.hosts[host](channel)
+            if order.endswith(COLD):
+                os.environ.clear()
+                os.environ.update(self.variables)
+                start_cold(order[:1], channel, self.orders, self.modules)
+            self.hosts[order[:1]](channel)
         except Exception as error:
             os.write(2, repr(error).encode())
         finally:
@@ -123,18 +124,6 @@ def kill_children() -> None:
             _, parent, group, *_ = (path / "stat").read_bytes().rpartition(b")")[2].split()
             if int(parent) == os.getpid() and int(group) != os.getpgrp():
                 os.killpg(int(group), signal.SIGKILL)
-
-
-def keep_only(lent: dict[str, object]) -> None:
-    """Of our package, students' code can import just these, each by its dotted name."""
-    for name in [name for name in sys.modules if name.split(".")[0] == __name__.split(".")[0]]:
-        del sys.modules[name]
-    for name, value in lent.items():
-        while "." in name:
-            name, _, member = name.rpartition(".")
-            module = sys.modules.setdefault(name, ModuleType(name))
-            setattr(module, member, value)
-            value = module
 
 
 def main() -> None:

@@ -27,10 +27,10 @@ from ipykernel.iostream import IOPubThread
 from tornado.ioloop import IOLoop
 
 from . import asserts
-from .chance import seed_everything
+from .chance import replace, seed_everything
 from .kernel_app import init_io
 from .outcome import Outcome, described
-from .protocol import MESSAGE, answer_requests
+from .protocol import MESSAGE, NEEDS_A_COLD_START, answer_requests
 
 INLINE = "matplotlib_inline"
 DELIMITER = b"<IDS|MSG>"  # in a Jupyter message, before its signature and its parts
@@ -69,6 +69,7 @@ class KernelHost:
         self.warnings: set[str] = set()  # as they were printed in this cell
         # IPython 9 colours each traceback a second time, for a history that nobody keeps.
         self.shell._format_exception_for_storage = lambda *_: {}
+        self.has_warm_libraries = any(n.split(".")[0] not in sys.stdlib_module_names for n in warm)
         self.warm_up(warm)
         self.shell.events.register("post_run_cell", self.note_error)
         self.shell.events.register("pre_run_cell", self.show_figures_first)
@@ -87,6 +88,8 @@ class KernelHost:
 
     def serve(self, channel: socket.socket) -> None:
         seed_everything()
+        if self.has_warm_libraries:
+            end_when_a_variable_changes()
         vars(builtins)[asserts.MESSAGE] = asserts.compared
         asyncio.set_event_loop(loop := asyncio.new_event_loop())
         warnings.formatwarning = partial(self.note_warning, warnings.formatwarning)
@@ -177,6 +180,22 @@ class KernelHost:
         if isinstance(error, SyntaxError) and not lines:
             return [(key, error.lineno or 1)]
         return lines[:1] + lines[1:][-20:]
+
+
+def end_when_a_variable_changes() -> None:
+    """A library may read a variable as it is imported, and ours were imported before this cell.
+
+    The grader then runs the notebook again, in a kernel that has imported nothing.
+    """
+    putenv, unsetenv, kernel = os.putenv, os.unsetenv, os.getpid()
+
+    def change(name: Any, value: Any = None) -> None:
+        now = os.environb.get(os.fsencode(name))
+        if os.getpid() == kernel and now != (None if value is None else os.fsencode(value)):
+            os._exit(NEEDS_A_COLD_START)
+        return unsetenv(name) if value is None else putenv(name, value)
+
+    replace(os, putenv=change, unsetenv=change)  # os.environ calls these
 
 
 def flush_descriptors() -> None:

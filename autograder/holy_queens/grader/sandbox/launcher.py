@@ -18,21 +18,10 @@ from . import linux, macos
 from .kernel_finder import BASIC_VARIABLES
 from .kernelspec import Interpreter
 from .limits import Limits
-from .protocol import STOP
+from .protocol import COLD, STOP, WARM, arguments_to_run
 from .readable import PACKAGE, Environment, readable_paths
 from .scratch import Contents, Scratch
 
-# It loads our package alone, and nothing else of the environment that holds it.
-START = f"""
-import importlib.util, sys
-if sys.version_info < (3, 10):
-    sys.exit("it is older than Python 3.10")
-sys.path[:] = [entry for entry in sys.path if entry]
-spec = importlib.util.spec_from_file_location({PACKAGE.name!r}, sys.argv.pop())
-sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-from {__package__}.fork_server import main
-main()
-"""
 VARIABLES = {
     "LC_ALL": "C.UTF-8",
     "NBGRADER_EXECUTION": "autograde",
@@ -82,13 +71,16 @@ class Launcher:
         with far_end:
             self.server = self.start_server(far_end)
         try:
-            self.pid, *environment = self.exchange(self.orders())
+            self.pid, has_threads, *environment = self.exchange(self.orders())
         except GraderFault as fault:
             self.close()
             raise Refusal(
                 f"The kernel's Python, {sandbox.interpreter.command[0]}, cannot run notebooks: "
                 f"{fault}. Install what is missing there, or give the master another kernel."
             ) from None
+        # A fork loses the threads that an import has started, and macOS's frameworks break in one.
+        self.can_fork = not has_threads and sandbox.platform != "darwin"
+        self.is_cold = not self.can_fork  # whether the next process starts in a new Python
         self.environment = Environment(*environment)
         self.exchange(self.guards() if sandbox.confine else {})
 
@@ -97,9 +89,9 @@ class Launcher:
         # The server sets its own PATH and HOME. These are for any program that starts its Python.
         own = {name: os.environ[name] for name in BASIC_VARIABLES if name in os.environ}
         own["KERNEL_PATH"] = dict(variables).get("PATH", "")
-        places = [str(self.scratch.root), self.sandbox.name, str(PACKAGE / "__init__.py")]
+        scratch = [str(self.scratch.root), self.sandbox.name]
         return subprocess.Popen(
-            [*command, "-c", START, *places],
+            [*command, *arguments_to_run("fork_server", PACKAGE, scratch)],
             env=VARIABLES | own | dict(variables),
             cwd=self.scratch.work,  # which an empty entry of PYTHONPATH stands for
             stdin=far_end.fileno(),
@@ -115,7 +107,7 @@ class Launcher:
             "user": sandbox.user,
             "launcher": sandbox.interpreter.launcher,
             "arguments": sandbox.interpreter.arguments,
-            "warm": sandbox.warm,
+            "warm": () if sandbox.platform == "darwin" else sandbox.warm,
             "call": sandbox.call,
             "lent": dict(sandbox.lent),
             "cache": os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache"),
@@ -152,6 +144,10 @@ class Launcher:
                     "--no-sandbox to run the code with all of your own rights."
                 ) from error
 
+    def next_student(self) -> None:
+        """One student's need of a cold start is not the next one's."""
+        self.is_cold = not self.can_fork
+
     def fill(self, folder: Contents) -> None:
         """The working folder of the next processes. The one that is running is stopped."""
         self.stop_running()
@@ -161,7 +157,8 @@ class Launcher:
         """A new, confined process: its id, the channel to it, and any listener for its calls."""
         channel, far_end = socket.socketpair()
         with far_end:
-            socket.send_fds(self.control, [host], [far_end.fileno(), *self.rulesets])
+            order = host + (COLD if self.is_cold else WARM)
+            socket.send_fds(self.control, [order], [far_end.fileno(), *self.rulesets])
         pid = self.reply()
         is_ready, listeners, *_ = socket.recv_fds(channel, 1, 1)
         if not is_ready:

@@ -10,15 +10,16 @@ from typing import Any
 
 import msgspec
 
-from .launcher import Launcher
+from .launcher import GraderFault, Launcher
 from .limits import LimitHit
 from .outcome import OUTCOME_KINDS, Outcome
-from .protocol import MESSAGE, START_KERNEL
+from .protocol import MESSAGE, NEEDS_A_COLD_START, START_KERNEL
 from .supervisor import Supervisor
 from .trial import AnyCall
 from .watchdog import TICK, Allowance, Watchdog
 
 AFTER_AN_INTERRUPT = Allowance(1, 1)
+TO_START = Allowance(60, 60)
 LARGEST_MESSAGE_KB = 64 * 1024
 
 
@@ -27,6 +28,10 @@ class StudentError(Exception):
 
     def __init__(self, outcome: Outcome) -> None:
         self.args, self.outcome = (outcome.described,), outcome
+
+
+class NeedsColdStart(Exception):
+    """A forked kernel has ended, because a new one could have run its cell differently."""
 
 
 class StudentProcess:
@@ -50,6 +55,17 @@ class StudentProcess:
         self.requests = 0
         self.interrupted: LimitHit | None = None  # in the last request
         self.seconds = 0.0  # of CPU, as the process reports it: for benchmarks, never for limits
+        self.is_cold = launcher.is_cold
+        if self.is_cold:
+            self.wait_until_started()
+
+    def wait_until_started(self) -> None:
+        """The time that a new Python takes to start is not the student's."""
+        try:
+            self.ask(TO_START, "")
+        except (StudentError, LimitHit) as error:
+            self.stop()
+            raise GraderFault(f"a kernel that was started cold {error}") from None
 
     def look(self, is_waited_for: bool) -> None:
         """A kernel that runs out of time is first interrupted, as under nbgrader, and lives on."""
@@ -119,7 +135,10 @@ class StudentProcess:
                         self.look(is_waited_for=False)
                         return reply
             except ConnectionError:
-                raise LimitHit("death", describe_death(self.stop())) from None
+                code = self.stop()
+                if code == NEEDS_A_COLD_START and self.is_kernel and not self.is_cold:
+                    raise NeedsColdStart from None
+                raise LimitHit("death", describe_death(code)) from None
             self.look(is_waited_for=True)
 
     def _supervise(self, listener: int, events: int) -> None:
