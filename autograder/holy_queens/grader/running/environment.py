@@ -81,7 +81,8 @@ def state_of(launcher: Launcher) -> str:
     homes = [Path(prefix).resolve() for prefix in environment.prefixes]
     installed = [f for f in environment.libraries if any(map(f.is_relative_to, homes))]
     paths = [path for folder in installed for path in folder.glob("*.*-info")]
-    for place in {*map(Path, sandbox.limits.read), *environment.libraries} - {*installed}:
+    others = [*sandbox.limits.read, *environment.linked, *sandbox.interpreter.launcher[:1]]
+    for place in {*map(Path, others), *environment.libraries} - {*installed}:
         paths += [Path(at, name) for at, _, names in os.walk(place) for name in names] or [place]
     digest = hashlib.sha256(repr([environment.version, sandbox.interpreter]).encode())
     for path in sorted(path for path in paths if path.suffix != ".pyc"):

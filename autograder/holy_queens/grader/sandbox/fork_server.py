@@ -20,6 +20,7 @@ from .cold_start import packed, start_cold
 from .confinement import SET_CHILD_SUBREAPER, confine, set_option, take_limits
 from .hosts import keep_only_what_is_lent, make_hosts
 from .limits import Limits
+from .linked_packages import linked_packages
 from .protocol import COLD, STOP
 from .scratch import Scratch
 
@@ -61,8 +62,9 @@ class ForkServer:
     def serve(self) -> None:
         prefixes = [sys.prefix, sys.base_prefix]
         search_path = [entry for entry in sys.path if not entry.startswith(str(self.scratch.root))]
+        linked = linked_packages(self.orders["warm"])
         has_threads = threading.active_count() > 1
-        self.reply([os.getpid(), has_threads, sys.version, prefixes, search_path])
+        self.reply([os.getpid(), has_threads, sys.version, prefixes, search_path, linked])
         guards = json.loads(self.lines.readline() or "{}")
         gc.freeze()
         self.reply("ready")

@@ -17,6 +17,7 @@ class Environment(NamedTuple):
     version: str
     prefixes: list[str]
     search_path: list[str]
+    linked: list[str]  # packages and modules that are outside the search path
 
     @property
     def libraries(self) -> list[Path]:
@@ -51,6 +52,6 @@ def readable_paths(
     hidden += [folder / PACKAGE.name for folder in environment.libraries]
     hidden += [prefix / part for prefix in prefixes for part in NOT_IN_A_PREFIX]
     hidden = [secret.resolve() for secret in hidden if os.path.exists(secret)]
-    roots = [*others, *environment.libraries]
+    roots = [*others, *environment.libraries, *environment.linked]
     roots += [prefix / part for prefix in prefixes for part in IN_A_PREFIX]
     return {part for root in roots for part in readable_parts(Path(root).resolve(), hidden)}

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from holy_queens.grader.running.environment import imports_in
-from kernels import IPYKERNEL, graded, install_kernel, lab_in_kernel
+from kernels import IPYKERNEL, environment, graded, install_kernel, lab_in_kernel
 from plain import lab
 from support import command, regrade, scores, write
 
@@ -66,3 +66,34 @@ def test_linked_and_shared_data_can_be_read_and_not_changed(tmp_path):
 def test_every_form_of_import_is_found():
     source = "import os, tqdm.auto as t\n%matplotlib inline\ndef f():\n    from scipy import stats"
     assert {*imports_in(source)} == {"os", "tqdm.auto", "matplotlib.pyplot", "scipy", "scipy.stats"}
+
+
+LIBRARY = {
+    "pyproject.toml": """
+[project]
+name = "sample-library"
+version = "1"
+[tool.setuptools]
+packages = ["course_tools"]
+""",
+    "course_tools/__init__.py": "from importlib.resources import files\nDATA = files(__name__)",
+    "course_tools/table.txt": "1",
+    "solutions.txt": "not for students",
+}
+
+
+@pytest.mark.afresh
+def test_an_editable_library_reads_its_data_and_the_rest_of_its_project_is_closed(
+    tmp_path, monkeypatch
+):
+    environment(tmp_path / "env")
+    python, project = tmp_path / "env/bin/python", write(tmp_path / "project", LIBRARY)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", "--editable", project], check=True)
+    install_kernel(tmp_path, monkeypatch, [python, *IPYKERNEL])
+    closed = f"with pytest.raises(PermissionError): open('{project}/solutions.txt')"
+    questions = {"data": ("x = '1'", "assert x == '1'"), "closed": ("import pytest", closed)}
+    course = lab_in_kernel(tmp_path, questions)
+    graded(course, data="import course_tools\nx = (course_tools.DATA / 'table.txt').read_text()")
+    assert scores(course) == {"a": "4"}
+    write(project / "course_tools/table.txt", "22")
+    assert "a: 4 → 2" in regrade(course, "--assignment", "lab")
