@@ -117,6 +117,7 @@ class Assessment:
     digest: str = ""  # changes when the answer does
     files: str = ""  # a digest of the notebooks' bytes, which no edit of the master changes
     seconds: float = 0  # of CPU in the student's own code
+    absent_packages: list[str] = field(default_factory=list)  # imported before points were lost
     is_certain: bool = True  # False if another run, or another machine, might give more
 
     @property

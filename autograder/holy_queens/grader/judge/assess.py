@@ -85,6 +85,7 @@ class Assessor:
         assessment.doubts += judged.doubts
         assessment.flags += [verdict.doubt for verdict in judged.verdicts.values() if verdict.doubt]
         assessment.notes += [verdict.note for verdict in judged.verdicts.values() if verdict.note]
+        assessment.absent_packages = [t.package for t in judged.troubles if t.package]
         assessment.is_certain &= all(trouble.is_limit for trouble in judged.troubles)
         return assessment
 

@@ -29,7 +29,7 @@ from holy_queens.grader.sites.plain import SECRET, STAMP
 
 from .assess import Assessor
 from .exercise import OUR_FAULT
-from .model_answer import check_cells, check_exercise
+from .model_answer import advice_on, check_cells, check_exercise, check_packages
 
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
 TOO_LARGE = f"it is larger than the limit of {LARGEST_FILE >> 20} MB"
@@ -178,9 +178,24 @@ class Batch:
                     tick()
         verdicts = [item for assessment in done.values() for item in assessment.verdicts.items()]
         suspect = unpassed | {c for c, v in verdicts if v.is_stale and c not in self.stale}
+        if unpassed and verdicts:
+            self.refuse_absent_packages(unpassed)
+        if packages := [p for assessment in done.values() for p in assessment.absent_packages]:
+            advice = advice_on(packages, self.sandbox)
+            self.course.warnings.append(f"A flagged student's import failed. {advice}")
         if suspect and verdicts:
             self.course.alerts.extend(a for c, a in self.alerts_on_cells.items() if c in suspect)
         return done
+
+    def refuse_absent_packages(self, unpassed: set[str]) -> None:
+        """Nobody can pass a test for which the model answer lacks a package."""
+        absent = self.once("packages_checked.json", check_packages)
+        if packages := [package for check, package in absent.items() if check in unpassed]:
+            raise Refusal(
+                "The model answer imports a package that is not installed, so no grade was "
+                f"written. {advice_on(packages, self.sandbox)} If the assignment no longer needs "
+                "it, take the import out of the master."
+            )
 
     def in_parallel(self, paths: dict[str, Path], jobs: int) -> Generator[tuple[str, Assessment]]:
         for question in self.master.assignment.questions:

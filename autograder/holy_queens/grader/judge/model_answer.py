@@ -1,12 +1,14 @@
 """Grading the master's own answer: a check that it fails would fail every student."""
 
+from collections.abc import Iterable
+
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.notebook.reading import read_answer
 from holy_queens.grader.running.execution import Execution
 from holy_queens.grader.running.kernel import Failure
 from holy_queens.grader.running.notebooks import Trouble
 from holy_queens.grader.running.restoring import Planned
-from holy_queens.grader.sandbox.launcher import GraderFault
+from holy_queens.grader.sandbox.launcher import GraderFault, Sandbox
 
 from .assess import Assessor
 
@@ -32,6 +34,14 @@ def remedy(failure: Failure) -> str:
             "limits.toml. Only --no-sandbox allows the network, or writing elsewhere."
         )
     return ""
+
+
+def advice_on(packages: Iterable[str], sandbox: Sandbox) -> str:
+    return (
+        f"The notebooks ran in {sandbox.interpreter.command[0]}, which has no "
+        f"{', '.join(sorted({*packages})[:10])}. Activate the course's environment, or install "
+        "what is missing there, and grade again."
+    )
 
 
 def alert(check: str, cause: str) -> str:
@@ -62,6 +72,22 @@ def check_exercise(assessor: Assessor) -> dict[str, str]:
     return {name: alert(name, f"gets this: {verdict.message}") for name, verdict in failed.items()}
 
 
+def causes_of(key: int, run: Execution) -> list[int]:
+    """Gives the cells that may be why this one fails, the nearest first."""
+    error = run.failures[key].error
+    return [key, *(reversed(range(key)) if error and error.cause in MISSING else [])]
+
+
+def check_packages(assessor: Assessor) -> dict[str, str]:
+    """Gives the package that is not installed, for each test that the model answer fails so."""
+    run, absent = assessor.notebooks.model, dict[str, str]()
+    for key, cell in enumerate(run.plan):
+        packages = (run.failures[i].package for i in causes_of(key, run))
+        if cell.check and (package := next(filter(None, packages), "")):
+            absent[cell.check] = package
+    return absent
+
+
 def check_cells(assessor: Assessor) -> dict[str, str]:
     """Likewise for the cells that run in the kernel. Only our own limits stop the grading."""
     run, alerts = assessor.notebooks.model, {}
@@ -70,7 +96,7 @@ def check_cells(assessor: Assessor) -> dict[str, str]:
             continue
         key = run.key_of(name)
         error = run.failures[key].error
-        for i in [key, *(reversed(range(key)) if error and error.cause in MISSING else [])]:
+        for i in causes_of(key, run):
             if (cause := run.failures[i].error) and (advice := remedy(run.failures[i])):
                 where = f"In {run.plan[i].notebook}.ipynb, {Trouble(run.plan[i], cause)}"
                 raise Refusal(f"{NOBODY}\n{where}. {advice}")
@@ -82,7 +108,10 @@ def check_cells(assessor: Assessor) -> dict[str, str]:
 
 
 def check_master(assessor: Assessor) -> list[str]:
-    return list((check_exercise(assessor) | check_cells(assessor)).values())
+    alerts = list((check_exercise(assessor) | check_cells(assessor)).values())
+    if packages := check_packages(assessor).values():
+        alerts.append(advice_on(packages, assessor.launcher.sandbox))
+    return alerts
 
 
 def errors_in_handout(assessor: Assessor) -> list[str]:

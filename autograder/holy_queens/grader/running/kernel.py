@@ -36,6 +36,7 @@ class Failure(NamedTuple):
     cause: str = ""  # of a failed assert
     is_refusal: bool = False  # whether the error came from the sandbox
     warnings: list[str] = []  # that Python printed, in a cell without an error
+    package: str = ""  # that it could not import, because none of it is installed
 
     @property
     def is_timeout(self) -> bool:

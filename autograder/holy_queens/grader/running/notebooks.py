@@ -32,6 +32,7 @@ class Trouble(NamedTuple):
 
     cell: Planned
     error: Outcome
+    package: str = ""  # that is not installed
 
     @property
     def is_limit(self) -> bool:
@@ -178,7 +179,7 @@ class NotebookJudge:
                 and not is_stale
                 and i <= max(failed, default=-1)
             ):
-                troubles[i] = Trouble(run.plan[i], error)
+                troubles[i] = Trouble(run.plan[i], error, run.failures[i].package[:40])
         for i in failed:
             for trouble in [troubles[key] for key in troubles if key <= i][:1]:
                 text = str(trouble) if trouble.is_limit else f"{SET_UP}{trouble}"

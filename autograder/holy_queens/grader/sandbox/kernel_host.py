@@ -147,7 +147,14 @@ class KernelHost:
         if (error := self.error) is None:
             return None, [], "", False, [*self.warnings]
         cause = getattr(error.args[0], "cause", "") if error.args else ""
-        return as_outcome(error), self.lines_of(error, key), cause, is_refusal(error), []
+        return (
+            as_outcome(error),
+            self.lines_of(error, key),
+            cause,
+            is_refusal(error),
+            [],
+            absent_package(error),
+        )
 
     def note_warning(self, format_it: Any, *arguments: Any, **options: Any) -> str:
         self.warnings.add(text := str(format_it(*arguments, **options)))
@@ -228,6 +235,12 @@ def chain_of(error: BaseException | None) -> list[BaseException]:
         chain.append(error)
         error = error.__cause__ or error.__context__
     return chain
+
+
+def absent_package(error: BaseException) -> str:
+    """Empty unless the error is that a whole package is not installed."""
+    name = error.name if isinstance(error, ModuleNotFoundError) else None
+    return name if name and name.isidentifier() else ""
 
 
 def is_refusal(error: BaseException) -> bool:

@@ -1,5 +1,6 @@
 """Notebooks run in the environment of the master's kernel, and can read the course's data."""
 
+import os
 import subprocess
 import sys
 import zipfile
@@ -9,7 +10,7 @@ import pytest
 from holy_queens.grader.running.environment import imports_in
 from kernels import IPYKERNEL, environment, graded, install_kernel, lab_in_kernel
 from plain import lab
-from support import command, regrade, scores, write
+from support import command, grades, regrade, scores, write
 
 pytestmark = pytest.mark.slow
 
@@ -97,3 +98,23 @@ def test_an_editable_library_reads_its_data_and_the_rest_of_its_project_is_close
     assert scores(course) == {"a": "4"}
     write(project / "course_tools/table.txt", "22")
     assert "a: 4 → 2" in regrade(course, "--assignment", "lab")
+
+
+@pytest.mark.afresh
+def test_an_environment_that_is_not_activated_is_named(tmp_path, monkeypatch):
+    site = environment(tmp_path / "env", "jupyter", "jupyter-kernelspec")
+    write(site / "sample_package.py", "X = 1")
+    uses_it = "import sample_package\nx = sample_package.X"
+    master, student = (
+        lab(tmp_path / name, {"q": (model, "assert x == 1"), "r": ("y = 1", "assert y")})
+        for name, model in [("master", uses_it), ("student", "x = 1")]
+    )
+    advice = "has no sample_package. Activate the course's environment"
+    assert advice in graded(master, exit_code=1)
+    assert not master.output("grades.csv").exists()
+    assert advice in graded(student, q=uses_it)
+    assert "our set-up" in grades(student)["a"]["note"]
+    monkeypatch.setenv("PATH", f"{tmp_path}/env/bin:{os.environ['PATH']}")
+    for course in (master, student):
+        assert "Activate" not in regrade(course, "--assignment", "lab")
+        assert scores(course) == {"a": "4"}
