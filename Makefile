@@ -7,7 +7,7 @@ PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal
 demo: .venv/product
 	$(BIN)/holy-queens demo
 
-test: lint browser .venv/colab .venv/debian
+test: lint browser .venv/colab .venv/debian .venv/systems
 	$(PYTEST)
 
 # Without the tests that start a kernel or a browser, or grade an answer.
@@ -44,6 +44,15 @@ browser: .venv/tools
 .venv/colab .venv/debian: .venv/%: autograder/tests/data/%.txt | $(BIN)/python
 	$(BIN)/python -m venv --clear --without-pip $@-env
 	$(BIN)/python -m pip --python $@-env/bin/python install --quiet --requirement $<
+	touch $@
+
+# An old libseccomp, and gVisor. Where one cannot be had, its tests are skipped.
+.venv/systems: | $(BIN)/python
+	! command -v micromamba >/dev/null \
+	|| micromamba create --quiet --yes --prefix "$(CURDIR)/.venv/seccomp-env" -c conda-forge libseccomp=2.4.4 \
+	|| echo "There is no libseccomp 2.4 for this machine."
+	! { [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; } \
+	|| { apt-get update -qq && apt-get install -y -qq runsc; }
 	touch $@
 
 $(BIN)/python:

@@ -41,6 +41,15 @@ SYSCALLS = """
     getpid getppid gettid getuid geteuid getgid getegid getresuid getresgid getgroups uname sysinfo
     exit exit_group
 """.split()  # noqa: SIM905
+# An older libseccomp lacks these names. Calls so new have one number on all architectures.
+NUMBERS = {
+    "pidfd_open": 434,
+    "clone3": 435,
+    "close_range": 436,
+    "openat2": 437,
+    "faccessat2": 439,
+    "fchmodat2": 452,
+}
 # Programs do without these, if they are told that the system has none.
 ABSENT = {
     errno.ENOSYS: "clone3 openat2 fchmodat2 pidfd_open memfd_create",
@@ -96,7 +105,7 @@ def syscall_filter(notify: int | None) -> Any:
         """Each condition is an argument's place, a mask, and the value under that mask."""
         if action is not None:
             arguments = (seccomp.Arg(i, seccomp.MASKED_EQ, *test) for i, *test in conditions)
-            rules.add_rule(action, name, *arguments)
+            rules.add_rule(action, NUMBERS.get(name, name), *arguments)
 
     for name in SYSCALLS:
         add(seccomp.ALLOW, name)
