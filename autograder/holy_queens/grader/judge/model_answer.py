@@ -8,7 +8,8 @@ from holy_queens.grader.running.execution import Execution
 from holy_queens.grader.running.kernel import Failure
 from holy_queens.grader.running.notebooks import Trouble
 from holy_queens.grader.running.restoring import Planned
-from holy_queens.grader.sandbox.launcher import GraderFault, Sandbox
+from holy_queens.grader.sandbox.launcher import GraderFault
+from holy_queens.grader.sandbox.settings import Sandbox
 
 from .assess import Assessor
 

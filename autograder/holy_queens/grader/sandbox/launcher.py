@@ -2,25 +2,22 @@
 
 import contextlib
 import json
-import math
 import os
 import socket
 import subprocess
-import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from holy_queens.grader.errors import Refusal
 
 from . import linux, macos
 from .kernel_finder import BASIC_VARIABLES
-from .kernelspec import Interpreter
-from .limits import Limits
 from .protocol import COLD, STOP, WARM, arguments_to_run
 from .readable import PACKAGE, Environment, readable_paths
 from .scratch import Contents, Scratch
+from .settings import Sandbox
 
 VARIABLES = {
     "LC_ALL": "C.UTF-8",
@@ -37,21 +34,6 @@ UNSUPERVISED = (
     "their code could not start programs or processes, or set a file's mode. Anyone who lost "
     "points after that is flagged."
 )
-
-
-class Sandbox(NamedTuple):
-    limits: Limits
-    secrets: tuple[Path, ...] = ()  # kept from students even inside a folder that they may read
-    confine: bool = True
-    required: bool = True  # if not, whatever confinement the system has is used
-    user: str = ""
-    platform: str = sys.platform  # whose rules to use
-    interpreter: Interpreter = Interpreter()
-    name: str = "assignment"
-    warm: Sequence[str] = ()  # the modules to import before the first fork
-    call: str = ""  # the type of the calls that an exercise's checks make, as module:name
-    lent: Sequence[tuple[str, str]] = ()  # a name of ours that cells may import, and its home
-    deadline: float = math.inf  # by time.monotonic(), for all runs together
 
 
 class GraderFault(Exception):

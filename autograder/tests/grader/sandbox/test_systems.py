@@ -5,9 +5,10 @@ import sys
 
 import pytest
 
-from holy_queens.grader.sandbox.launcher import Launcher, Sandbox
+from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.limits import ROOMY
 from holy_queens.grader.sandbox.proof import find_faults
+from holy_queens.grader.sandbox.settings import Sandbox
 from support import ACTIVATED, REFERENCE, REPOSITORY, scores, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.afresh]
