@@ -100,7 +100,7 @@ def check_cells(assessor: Assessor) -> dict[str, str]:
         for i in causes_of(key, run):
             if (cause := run.failures[i].error) and (advice := remedy(run.failures[i])):
                 where = f"In {run.plan[i].notebook}.ipynb, {Trouble(run.plan[i], cause)}"
-                raise Refusal(f"{NOBODY}\n{where}. {advice}")
+                raise Refusal("\n".join([NOBODY, f"{where}. {advice}", *assessor.launcher.notes]))
         above = (run.failures[i].error for i in reversed(range(key)) if not run.plan[i].check)
         first = next(filter(None, above), None) if error and error.cause in MISSING else None
         after = f", after an earlier cell {first.described}" if first else ""

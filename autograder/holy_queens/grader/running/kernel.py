@@ -15,7 +15,7 @@ from holy_queens.grader.course.rules import Rules
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.process import StudentError, StudentProcess
+from holy_queens.grader.sandbox.process import TO_START, StudentError, StudentProcess
 from holy_queens.grader.sandbox.protocol import START_KERNEL
 from holy_queens.grader.sandbox.watchdog import Allowance
 
@@ -37,6 +37,7 @@ class Failure(NamedTuple):
     is_refusal: bool = False  # whether the error came from the sandbox
     warnings: list[str] = []  # that Python printed, in a cell without an error
     package: str = ""  # that it could not import, because none of it is installed
+    tried: str = ""  # a call that this system's sandbox may refuse without an error
 
     @property
     def is_timeout(self) -> bool:
@@ -58,6 +59,8 @@ class Kernel:
         self.executor.kc = SimpleNamespace(session=self.session, shell_channel=channel)
         self.key, self.request, self.reply = 0, "", dict[str, Any]()  # of the cell that runs
         self.sizes, self.counts = Counter[int](), Counter[str]()  # by cell; by kind, in this cell
+        if launcher.guards.refuses_programs:
+            self.process.ask(TO_START, "note_what_is_tried")
 
     def run(self, key: int, source: str, allowance: Allowance, shows_values: bool) -> Failure:
         """Raises LimitHit if the kernel is gone."""

@@ -16,7 +16,7 @@ from holy_queens.grader.notebook.document import Cell, notebook_text
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.results import Doubt, Verdict
 from holy_queens.grader.sandbox.launcher import Launcher
-from holy_queens.grader.sandbox.outcome import Outcome
+from holy_queens.grader.sandbox.outcome import Outcome, past_limit
 from holy_queens.grader.sandbox.scratch import Contents
 
 from .execution import Execution
@@ -36,7 +36,7 @@ class Trouble(NamedTuple):
 
     @property
     def is_limit(self) -> bool:
-        return self.error.kind == "limit"
+        return self.error.kind == "limit" and self.error.cause != "refusal"
 
     def __str__(self) -> str:
         return f"the cell {self.cell.name[:60]} {self.error.described[:300]}"
@@ -180,6 +180,9 @@ class NotebookJudge:
                 and i <= max(failed, default=-1)
             ):
                 troubles[i] = Trouble(run.plan[i], error, run.failures[i].package[:40])
+            elif (tried := run.failures[i].tried) and i <= max(failed, default=-1):
+                words = f"called {tried[:40]}, which the sandbox may refuse on this system"
+                troubles[i] = Trouble(run.plan[i], past_limit("refusal", words))
         for i in failed:
             for trouble in [troubles[key] for key in troubles if key <= i][:1]:
                 text = str(trouble) if trouble.is_limit else f"{SET_UP}{trouble}"

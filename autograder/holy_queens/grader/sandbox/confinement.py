@@ -54,8 +54,8 @@ def take_limits(limits: Limits, user: str) -> None:
     set_option(SET_PDEATHSIG, signal.SIGKILL)
 
 
-def confine(guards: dict[str, Any], rulesets: list[int]) -> list[int]:
-    """Gives the descriptor on which the supervisor is to listen, if there is one."""
+def confine(guards: dict[str, Any], rulesets: list[int]) -> tuple[bool, list[int]]:
+    """Gives whether a seccomp filter is in force, and the supervisor's descriptor if it has one."""
     set_option(SET_NO_NEW_PRIVS, 1)
     for ruleset in rulesets:
         checked(libc.syscall(LANDLOCK_RESTRICT_SELF, ruleset, 0))
@@ -66,9 +66,11 @@ def confine(guards: dict[str, Any], rulesets: list[int]) -> list[int]:
         # Linux 5.19 added the second flag. Both fail where another program supervises us already.
         for flags in (NEW_LISTENER | WAIT_KILLABLE, NEW_LISTENER):
             with contextlib.suppress(OSError):
-                return [load_filter(seccomp["call"], flags, seccomp["supervised"])]
-        load_filter(seccomp["call"], 0, seccomp["strict"])
-    return []
+                return True, [load_filter(seccomp["call"], flags, seccomp["supervised"])]
+        with contextlib.suppress(OSError):
+            load_filter(seccomp["call"], 0, seccomp["unsupervised"])
+            return True, []
+    return False, []
 
 
 def load_filter(call: int, flags: int, in_hex: str) -> int:

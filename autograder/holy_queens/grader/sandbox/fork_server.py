@@ -21,7 +21,7 @@ from .confinement import SET_CHILD_SUBREAPER, confine, set_option, take_limits
 from .hosts import keep_only_what_is_lent, make_hosts
 from .limits import Limits
 from .linked_packages import linked_packages
-from .protocol import COLD, STOP
+from .protocol import COLD, FILTERED, STOP, UNFILTERED
 from .scratch import Scratch
 
 
@@ -84,10 +84,11 @@ class ForkServer:
             os.setsid()
             take_limits(self.limits, self.user)
             self.move_in()
-            channel, listeners = socket.socket(fileno=far_end), confine(guards, list(rulesets))
+            channel = socket.socket(fileno=far_end)
+            has_filter, listeners = confine(guards, list(rulesets))
             channel.set_inheritable(False)
             os.dup2(1, 2)  # stderr led to the grader
-            socket.send_fds(channel, [b"+"], listeners)
+            socket.send_fds(channel, [FILTERED if has_filter else UNFILTERED], listeners)
             for listener in listeners:
                 os.close(listener)
             if order.endswith(COLD):

@@ -34,6 +34,10 @@ from .protocol import MESSAGE, NEEDS_A_COLD_START, answer_requests
 
 INLINE = "matplotlib_inline"
 DELIMITER = b"<IDS|MSG>"  # in a Jupyter message, before its signature and its parts
+OFTEN_REFUSED = {
+    *("os.system", "os.fork", "os.forkpty", "os.posix_spawn", "subprocess.Popen"),
+    *("os.kill", "os.chmod", "os.utime", "os.truncate", "socket.bind"),
+}
 
 
 class Wire:
@@ -67,6 +71,7 @@ class KernelHost:
         self.keys: dict[str, int] = {}  # by the file name of each cell, the grader's number for it
         self.error: BaseException | None = None
         self.warnings: set[str] = set()  # as they were printed in this cell
+        self.tried = ""  # in this cell, one of OFTEN_REFUSED
         # IPython 9 colours each traceback a second time, for a history that nobody keeps.
         self.shell._format_exception_for_storage = lambda *_: {}
         self.has_warm_libraries = any(n.split(".")[0] not in sys.stdlib_module_names for n in warm)
@@ -136,6 +141,7 @@ class KernelHost:
     async def execute(self, key: int, message: dict[str, Any], shows_values: bool) -> Any:
         """Gives the fields of a `Failure`."""
         self.warnings.clear()
+        self.tried = ""
         self.keys[get_file_name(message["content"]["code"])], self.error = key, None
         added = [asserts.ShowValues()] if shows_values else []
         self.shell.ast_transformers += added
@@ -145,7 +151,7 @@ class KernelHost:
             self.shell.ast_transformers = [t for t in self.shell.ast_transformers if t not in added]
         flush_descriptors()
         if (error := self.error) is None:
-            return None, [], "", False, [*self.warnings]
+            return None, [], "", False, [*self.warnings], "", self.tried
         cause = getattr(error.args[0], "cause", "") if error.args else ""
         return (
             as_outcome(error),
@@ -154,7 +160,17 @@ class KernelHost:
             is_refusal(error),
             [],
             absent_package(error),
+            self.tried,
         )
+
+    def note_what_is_tried(self) -> None:
+        """Where the sandbox refuses these, some fail without an error, as `os.system` does."""
+
+        def note(event: str, _: object) -> None:
+            if event in OFTEN_REFUSED:
+                self.tried = event
+
+        sys.addaudithook(note)
 
     def note_warning(self, format_it: Any, *arguments: Any, **options: Any) -> str:
         self.warnings.add(text := str(format_it(*arguments, **options)))

@@ -6,16 +6,16 @@ import os
 import socket
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from holy_queens.grader.errors import Refusal
 
-from . import linux, macos
+from .guards import Guards
 from .kernel_finder import BASIC_VARIABLES
-from .protocol import COLD, STOP, WARM, arguments_to_run
-from .readable import PACKAGE, Environment, readable_paths
+from .protocol import COLD, FILTERED, STOP, WARM, arguments_to_run
+from .readable import PACKAGE, Environment
 from .scratch import Contents, Scratch
 from .settings import Sandbox
 
@@ -29,11 +29,6 @@ VARIABLES = {
     "PIP_NO_INDEX": "1",  # or a `!pip install` would wait for the network
     "PYTHONHASHSEED": "0",
 }
-UNSUPERVISED = (
-    "This system does not let us supervise students' processes (with seccomp's notifications), so "
-    "their code could not start programs or processes, or set a file's mode. Anyone who lost "
-    "points after that is flagged."
-)
 
 
 class GraderFault(Exception):
@@ -44,8 +39,7 @@ class Launcher:
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox, self.limits = sandbox, sandbox.limits
         self.stop_running: Callable[[], object] = lambda: None
-        self.rulesets: list[int] = []
-        self.notes: list[str] = []  # for the instructor
+        self.cleanup = contextlib.ExitStack()
         self.control, far_end = socket.socketpair()
         self.replies = self.control.makefile("rb")
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115
@@ -64,7 +58,19 @@ class Launcher:
         self.can_fork = not has_threads and sandbox.platform != "darwin"
         self.is_cold = not self.can_fork  # whether the next process starts in a new Python
         self.environment = Environment(*environment)
-        self.exchange(self.guards() if sandbox.confine else {})
+        try:
+            self.guards = Guards(sandbox, self.environment, self.scratch)
+        except Refusal:
+            self.close()
+            raise
+        for ruleset in self.guards.rulesets:
+            self.cleanup.callback(os.close, ruleset)
+        self.exchange(self.guards.rules)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the instructor is to be told of each guard that is missing."""
+        return list(self.guards.notes.values())
 
     def start_server(self, far_end: socket.socket) -> "subprocess.Popen[bytes]":
         command, variables = self.sandbox.interpreter.command, self.sandbox.interpreter.variables
@@ -95,37 +101,6 @@ class Launcher:
             "cache": os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache"),
         }
 
-    def guards(self) -> dict[str, object]:
-        """The rules that each forked process takes on."""
-        is_mac, guards = self.sandbox.platform == "darwin", dict[str, object]()
-        others = [*(macos.SYSTEM if is_mac else linux.SYSTEM), *self.limits.read]
-        others += self.sandbox.interpreter.own_files
-        readable = readable_paths(self.environment, others, self.sandbox.secrets)
-        writable = [self.scratch.writable]
-        if is_mac:
-            with self.needing("nono"):
-                guards["nono"] = macos.nono_rules(readable, writable)
-            return guards
-        with self.needing("Landlock"):
-            self.rulesets.append(linux.file_rules(readable, self.environment.libraries, writable))
-        with self.needing("seccomp"):
-            guards["seccomp"] = linux.syscall_rules()
-        return guards
-
-    @contextlib.contextmanager
-    def needing(self, name: str) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            if self.sandbox.required:
-                self.close()
-                cause = f"{name}: {error}".splitlines()[0]
-                raise Refusal(
-                    f"This system cannot confine students' code ({cause}). That takes Linux 5.13 "
-                    "or later with Landlock, and libseccomp, or macOS. Grade there, or add "
-                    "--no-sandbox to run the code with all of your own rights."
-                ) from error
-
     def next_student(self) -> None:
         """One student's need of a cold start is not the next one's."""
         self.is_cold = not self.can_fork
@@ -140,15 +115,14 @@ class Launcher:
         channel, far_end = socket.socketpair()
         with far_end:
             order = host + (COLD if self.is_cold else WARM)
-            socket.send_fds(self.control, [order], [far_end.fileno(), *self.rulesets])
+            socket.send_fds(self.control, [order], [far_end.fileno(), *self.guards.rulesets])
         pid = self.reply()
-        is_ready, listeners, *_ = socket.recv_fds(channel, 1, 1)
-        if not is_ready:
+        state, listeners, *_ = socket.recv_fds(channel, 1, 1)
+        if not state:
             channel.close()
             self.stop()
             raise GraderFault(f"a student's process could not be set up ({self.last_error()})")
-        if self.rulesets and self.sandbox.required and not listeners:
-            self.notes = [UNSUPERVISED]
+        self.guards.take_note(has_filter=state == FILTERED, is_supervised=bool(listeners))
         return pid, channel, listeners
 
     def stop(self) -> int:
@@ -178,8 +152,7 @@ class Launcher:
         self.control.close()
         self.server.wait()
         self.errors.close()
-        while self.rulesets:
-            os.close(self.rulesets.pop())
+        self.cleanup.close()
         if self.scratch.root.exists():  # the server did not end in good order
             self.scratch.remove()
 

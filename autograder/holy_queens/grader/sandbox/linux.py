@@ -80,22 +80,25 @@ def file_rules(readable: Iterable[Path], listed: Iterable[Path], writable: Itera
     return int(rules._fd)
 
 
-def syscall_rules() -> dict[str, object]:
-    """Two filters. The strict one refuses what the other would ask the supervisor about."""
+def syscall_rules(has_own_user: bool) -> dict[str, object]:
+    """Two filters. One asks the supervisor about some calls, and the other does without it.
+
+    That one refuses those calls, unless the code runs as a user who owns nothing else.
+    """
     import pyseccomp as seccomp
 
     if seccomp.get_api() < 2:
         raise OSError("this system has no seccomp filters")
-    strict = as_program(syscall_filter(None))
     can_notify = seccomp.get_api() >= 5
     return {
         "call": seccomp.resolve_syscall(seccomp.Arch.NATIVE, "seccomp"),
         "supervised": as_program(syscall_filter(seccomp.NOTIFY)) if can_notify else "",
-        "strict": strict,
+        "unsupervised": as_program(syscall_filter(seccomp.ALLOW if has_own_user else None)),
     }
 
 
 def syscall_filter(notify: int | None) -> Any:
+    """`notify` is the action for the calls that need a supervisor. With None, they are refused."""
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))

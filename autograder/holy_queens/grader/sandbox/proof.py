@@ -34,7 +34,7 @@ def prove(launcher: Launcher, course_folder: Path) -> None:
         raise Refusal(
             "The sandbox did not pass its test, so nothing was graded: a confined process "
             f"{faults[0]}. In WSL, keep Python's environment and the course in the Linux home "
-            "folder, and not under /mnt/c. Otherwise grade on Linux 5.13 or later, or add "
+            "folder, and not under /mnt/c. Otherwise grade on another Linux, or add "
             "--no-sandbox to run students' code with all of your own rights."
         )
 

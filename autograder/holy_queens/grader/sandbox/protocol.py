@@ -17,6 +17,10 @@ from .outcome import raised
 
 START_KERNEL, START_ANSWER, STOP = b"k", b"a", b"-"
 WARM, COLD = b"w", b"c"  # one follows an order to start
+FILTERED, UNFILTERED = (
+    b"+",
+    b"?",
+)  # the first byte from a student's process, before any of their code
 NEEDS_A_COLD_START = 86  # the exit code with which a forked kernel says so
 MESSAGE = b'["message",'  # how the line of a Jupyter message starts
 PACKAGE_NAME = __name__.partition(".")[0]

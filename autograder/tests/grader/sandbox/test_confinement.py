@@ -15,6 +15,7 @@ import zmq
 from holy_queens.assignment.exercise import BUNDLED
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.sandbox import linux
+from holy_queens.grader.sandbox.guards import Guards
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.process import StudentProcess
@@ -162,8 +163,8 @@ def test_a_burst_of_forks_is_stopped_at_the_limit(launchers):
 
 
 def test_without_a_supervisor_what_needs_one_stays_refused(monkeypatch, tmp_path):
-    rules = linux.syscall_rules() | {"supervised": ""}
-    monkeypatch.setattr(linux, "syscall_rules", lambda: rules)
+    rules = linux.syscall_rules(False) | {"supervised": ""}
+    monkeypatch.setattr(linux, "syscall_rules", lambda _: rules)
     with Launcher(Sandbox(REPOSITORY.limits)) as launcher:
         assert find_faults(launcher, tmp_path) == []
         for code in ("os.fork() or os._exit(0)", f"os.chmod({str(tmp_path)!r}, 0o700)"):
@@ -222,13 +223,16 @@ def test_without_confinement_grade_needs_a_flag_and_the_demo_does_not(
 ):
     monkeypatch.setitem(sys.modules, "landlock", None)
     sample = write(tmp_path / "sample.py", REFERENCE)
-    assert "--no-sandbox" in grade(course, sample, exit_code=1)
+    said = grade(course, sample, exit_code=1)
+    assert "--no-sandbox" in said and "RHEL 9.6" in said
     assert not (course.root / "submitted").exists()
     grade(course, sample, "--no-sandbox")
     assert scores(course) == {"sample": "50"}
     write(tmp_path / "samples/a.txt", min(BUNDLED.glob("samples/*.txt")).read_text())
     monkeypatch.setattr("holy_queens.assignment.demo.BUNDLED", tmp_path)
-    assert "1 graded. Mean 50" in command("demo", tmp_path / "demo")
+    said = command("demo", tmp_path / "demo")
+    assert "1 graded. Mean 50" in said
+    assert "This system has no Landlock" in said
 
 
 def test_windows_is_pointed_to_wsl(monkeypatch):
@@ -257,6 +261,9 @@ def test_a_sandbox_that_hides_a_library_fails_the_proof(tmp_path):
 
 @pytest.mark.afresh
 def test_grade_stops_if_the_guards_do_nothing(course, tmp_path, monkeypatch):
-    monkeypatch.setattr(Launcher, "guards", lambda launcher: {})
+    def no_guards(sandbox, *more):
+        return Guards(sandbox._replace(confine=False), *more)
+
+    monkeypatch.setattr("holy_queens.grader.sandbox.launcher.Guards", no_guards)
     assert "could read a file" in grade(course, write(tmp_path / "a.py", REFERENCE), exit_code=1)
     assert not (course.root / "submitted").exists()

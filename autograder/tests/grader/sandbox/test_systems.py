@@ -1,15 +1,19 @@
 """The sandbox on systems that lack a part of it: it works or says so, and flags who loses by it."""
 
+import json
 import subprocess
 import sys
 
 import pytest
 
+from holy_queens.grader.errors import Refusal
+from holy_queens.grader.sandbox import linux
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.limits import ROOMY
 from holy_queens.grader.sandbox.proof import find_faults
 from holy_queens.grader.sandbox.settings import Sandbox
-from support import ACTIVATED, REFERENCE, REPOSITORY, scores, write
+from plain import filled_in, lab
+from support import ACTIVATED, REFERENCE, REPOSITORY, command, grades, scores, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.afresh]
 OLD_SECCOMP = REPOSITORY.root / ".venv/seccomp-env/lib"  # which `make test` installs if it can
@@ -34,4 +38,43 @@ def test_libseccomp_2_4_grades_and_is_named_as_the_cause_of_what_is_missing(cour
     variables = ACTIVATED | {"LD_LIBRARY_PATH": str(OLD_SECCOMP)}
     said = subprocess.check_output(line, cwd=course.root, env=variables, text=True)
     assert scores(course) == {"a": "50"}
-    assert "does not let us supervise" in " ".join(said.split())
+    assert "libseccomp 2.5 or later" in " ".join(said.split())
+
+
+# As WSL 2 does with mirrored networking, it holds the one listener that a process can have.
+UNDER_A_SUPERVISOR = """
+import subprocess, sys, pyseccomp as seccomp
+rules = seccomp.SyscallFilter(seccomp.ALLOW)
+rules.add_rule(seccomp.NOTIFY, "acct")
+rules.load()
+sys.exit(subprocess.call(sys.argv[1:]))
+"""
+
+
+def test_under_another_supervisor_whoever_loses_by_it_is_flagged(tmp_path):
+    course = lab(tmp_path, {"q": ("open('f', 'w').close()", "open('f')")})
+    command("release", "--course", course.root, "--assignment", "lab")
+    answers = {
+        "right": "open('f', 'w').close()",
+        "wrong": "pass",
+        "silent": "import os; os.system('touch f')",
+        "caught": "import subprocess\ntry: subprocess.run(['touch', 'f'])\nexcept OSError: pass",
+    }
+    for student, code in answers.items():
+        write(course.submitted(student), json.dumps(filled_in(course, q=code)))
+    line = [sys.executable, "-c", UNDER_A_SUPERVISOR, "holy-queens", "grade", "--assignment", "lab"]
+    said = subprocess.check_output(line, cwd=course.root, env=ACTIVATED, text=True)
+    assert "networkingMode=mirrored" in said
+    assert scores(course) == {"right": "2", "wrong": "0", "silent": "0", "caught": "0"}
+    assert "called os.system" in grades(course)["silent"]["note"]
+    assert "called subprocess.Popen" in grades(course)["caught"]["note"]
+
+
+def test_a_filter_that_the_system_refuses_is_said_or_stops_the_run(monkeypatch, tmp_path):
+    rules = linux.syscall_rules(False) | {"supervised": "", "unsupervised": ""}
+    monkeypatch.setattr(linux, "syscall_rules", lambda _: rules)
+    with Launcher(Sandbox(ROOMY, required=False)) as launcher:
+        find_faults(launcher, tmp_path)
+        assert "could use the network" in launcher.notes[0]
+    with Launcher(Sandbox(ROOMY)) as launcher, pytest.raises(Refusal, match="refuses our filter"):
+        find_faults(launcher, tmp_path)

@@ -1,0 +1,85 @@
+"""Choosing the guards that this system has, and saying which it lacks."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from holy_queens.grader.errors import Refusal
+
+from . import linux, macos
+from .readable import Environment, readable_paths
+from .scratch import Scratch
+from .settings import Sandbox
+
+REMEDIES = {
+    "Landlock": (
+        "Landlock takes Linux 5.13 or later, or RHEL 9.6 or later, with it switched on. gVisor and "
+        "WSL 1 have none."
+    ),
+    "seccomp": "Install libseccomp, such as Debian's libseccomp2, on a Linux that has seccomp.",
+    "nono": "Install holy-queens again, with the nono-py that it asks for.",
+}
+WITHOUT = {
+    "Landlock": "Students' code could read and write whatever its user can.",
+    "seccomp": "Students' code could use the network.",
+    "nono": "Students' code ran with all of your rights.",
+}
+UNSUPERVISED = (
+    "This system does not let us supervise students' processes (with seccomp's notifications), so "
+    "their code could not start programs or processes, or set a file's mode. Anyone who lost "
+    "points after that is flagged. In WSL 2, the cause is networkingMode=mirrored in .wslconfig: "
+    "take that out. Elsewhere, install libseccomp 2.5 or later, and grade outside any other "
+    "sandbox."
+)
+
+
+class Guards:
+    """The rules that each student's process takes on."""
+
+    def __init__(self, sandbox: Sandbox, environment: Environment, scratch: Scratch) -> None:
+        self.sandbox = sandbox
+        self.rules: dict[str, object] = {}  # as `confinement.confine` takes them
+        self.rulesets: list[int] = []  # Landlock's descriptors
+        self.notes: dict[str, str] = {}  # for the instructor, by the guard that is missing
+        if not sandbox.confine:
+            return
+        is_mac, writable = sandbox.platform == "darwin", [scratch.writable]
+        others: list[str | Path] = [*(macos.SYSTEM if is_mac else linux.SYSTEM)]
+        others += [*sandbox.limits.read, *sandbox.interpreter.own_files]
+        readable = readable_paths(environment, others, sandbox.secrets)
+        if is_mac:
+            with self.needing("nono"):
+                self.rules["nono"] = macos.nono_rules(readable, writable)
+            return
+        with self.needing("seccomp"):
+            self.rules["seccomp"] = linux.syscall_rules(bool(sandbox.user))
+        with self.needing("Landlock"):
+            self.rulesets.append(linux.file_rules(readable, environment.libraries, writable))
+
+    @contextlib.contextmanager
+    def needing(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.do_without(name, str(error).partition("\n")[0])
+
+    def do_without(self, name: str, cause: str) -> None:
+        if self.sandbox.required:
+            raise Refusal(
+                f"This system cannot confine students' code ({name}: {cause}). {REMEDIES[name]} "
+                "Grade on such a system, or add --no-sandbox to run the code with all of your "
+                "own rights."
+            )
+        self.notes[name] = f"This system has no {name} ({cause}). {WITHOUT[name]} {REMEDIES[name]}"
+
+    def take_note(self, has_filter: bool, is_supervised: bool) -> None:
+        """Only a process that has loaded the filter can tell whether the system accepts it."""
+        if "seccomp" in self.rules and not has_filter:
+            self.do_without("seccomp", "it refuses our filter")
+        elif has_filter and not is_supervised and not self.sandbox.user:
+            self.notes["supervisor"] = UNSUPERVISED
+
+    @property
+    def refuses_programs(self) -> bool:
+        """True if students' code cannot start a program here. On macOS, that is not known."""
+        return "supervisor" in self.notes or "nono" in self.rules
