@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from .supervisor import HANDLERS, HARMLESS
+from .supervisor import HANDLERS, HARMLESS, RENAMES, landlock_can_move_files
 
 SYSTEM = """
     /bin /lib /lib64 /nix/store /dev/random /dev/urandom /dev/zero /etc/alternatives /etc/fonts
@@ -27,7 +27,7 @@ SYSCALLS = """
     read write readv writev pread64 pwrite64 lseek close close_range dup dup2 dup3 ftruncate flock
     fsync fdatasync fadvise64 sendfile copy_file_range pipe pipe2 creat umask
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
-    getdents64 getcwd chdir fchdir mkdir mkdirat rmdir rename renameat renameat2 symlink symlinkat
+    getdents64 getcwd chdir fchdir mkdir mkdirat rmdir symlink symlinkat
     mknod mknodat recvfrom sendto recvmsg sendmsg listen accept accept4 shutdown getsockname
     getpeername getsockopt setsockopt
     mmap munmap mremap mprotect madvise msync brk futex rseq membarrier
@@ -118,7 +118,10 @@ def syscall_filter(notify: int | None) -> Any:
         for name in names.split():
             add(seccomp.ERRNO(code), name)
     add(seccomp.ERRNO(0), "sched_setscheduler")  # ZeroMQ sets what it has, and aborts if it cannot
-    for name in HANDLERS.keys() - {"open", "openat"}:
+    unasked = RENAMES if landlock_can_move_files() else ()
+    for name in unasked:
+        add(seccomp.ALLOW, name)
+    for name in HANDLERS.keys() - {"open", "openat", *unasked}:
         add(notify or (seccomp.ALLOW if name in HARMLESS else None), name)
     for name, flags in (("open", 1), ("openat", 2)):
         # Before Linux 6.2, Landlock lets a read-only open truncate a file.

@@ -13,7 +13,7 @@ import re
 import socket
 import struct
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import psutil
@@ -43,6 +43,7 @@ class Request:
 
     def __init__(self, supervisor: "Supervisor", number: int, thread: int) -> None:
         self.supervisor, self.number, self.thread = supervisor, number, thread
+        self.writable = supervisor.scratch.writable
         self.shared_memory = os.fsencode(supervisor.scratch.shared_memory) + b"/"
 
     def read(self, address: int, size: int) -> bytes:
@@ -82,6 +83,15 @@ class Request:
         finally:
             os.close(held)
 
+    @contextlib.contextmanager
+    def entry_in_scratch(self, folder: int, path_at: int) -> Iterator[bytes]:
+        """Likewise for a name that need not exist, in a folder that the process may write to."""
+        parent, name = os.path.split(self.path_or_none(path_at).rstrip(b"/"))
+        with self.in_scratch(folder, parent) as held:
+            if not Path(os.fsdecode(os.readlink(held))).is_relative_to(self.writable):
+                raise refusal()
+            yield os.path.join(held, name)
+
     def open(self, path_at: int, flags: int, mode: int) -> int | None:
         path, flags = self.text(path_at), signed(flags)
         if found := SHARED_MEMORY.fullmatch(path):
@@ -102,11 +112,26 @@ class Request:
         descriptions = Path(f"/proc/{self.thread}/fdinfo").iterdir()
         return any(b"\ntty-index:\t%s\n" % number in path.read_bytes() for path in descriptions)
 
-    def link(self, *paths_at: int) -> int | None:
-        old, new = (SHARED_MEMORY.fullmatch(self.text(address)) for address in paths_at)
-        if not (old and new):
+    def link(self, folder: int, path_at: int, new_folder: int, new_path_at: int) -> int | None:
+        old, new = (SHARED_MEMORY.fullmatch(self.text(at)) for at in (path_at, new_path_at))
+        if old and new:
+            os.link(self.shared_memory + old[1], self.shared_memory + new[1])
+            return 0
+        if landlock_can_move_files():
             return None
-        os.link(self.shared_memory + old[1], self.shared_memory + new[1])
+        link = partial(os.link, follow_symlinks=False)
+        return self.move(link, folder, path_at, new_folder, new_path_at)
+
+    def rename(self, *places: int, flags: int = 0) -> int:
+        """It comes here only where Landlock cannot judge it."""
+        if flags & 0xFFFFFFFF:  # programs then fall back on a plain rename
+            raise OSError(errno.EINVAL, "not supported")
+        return self.move(os.rename, *places)
+
+    def move(self, act: Callable[[bytes, bytes], None], *places: int) -> int:
+        """`places` are a folder and a path's address, for the old name and then for the new."""
+        with self.entry_in_scratch(*places[:2]) as old, self.entry_in_scratch(*places[2:]) as new:
+            act(old, new)
         return 0
 
     def unlink(self, path_at: int) -> int | None:
@@ -178,8 +203,11 @@ class Request:
 HANDLERS: dict[str, Callable[[Request, list[int]], int | None]] = {
     "open": lambda request, given: request.open(*given[:3]),
     "openat": lambda request, given: request.open(*given[1:4]),
-    "link": lambda request, given: request.link(given[0], given[1]),
-    "linkat": lambda request, given: request.link(given[1], given[3]),
+    "link": lambda request, given: request.link(HERE, given[0], HERE, given[1]),
+    "linkat": lambda request, given: request.link(*given[:4]),
+    "rename": lambda request, given: request.rename(HERE, given[0], HERE, given[1]),
+    "renameat": lambda request, given: request.rename(*given[:4]),
+    "renameat2": lambda request, given: request.rename(*given[:4], flags=given[4]),
     "unlink": lambda request, given: request.unlink(given[0]),
     "unlinkat": lambda request, given: request.unlink(given[1]),
     "chmod": lambda request, given: request.chmod(HERE, *given[:2]),
@@ -194,7 +222,18 @@ HANDLERS: dict[str, Callable[[Request, list[int]], int | None]] = {
     # While the processes are being killed we answer nothing, so none can flee to a new group.
     **dict.fromkeys(["setsid", "setpgid"], lambda request, _: None),
 }
-HARMLESS = ("link", "linkat", "unlink", "unlinkat", "set_robust_list")  # with no supervisor too
+RENAMES = ("rename", "renameat", "renameat2")
+# These are allowed with no supervisor too.
+HARMLESS = ("link", "linkat", "unlink", "unlinkat", "set_robust_list", *RENAMES)
+
+
+def landlock_can_move_files() -> bool:
+    """Its first version refuses to rename or link a file into another folder, so we do that."""
+    with contextlib.suppress(Exception):  # there is no Landlock, and so nothing that it refuses
+        from landlock import FSAccess
+
+        return FSAccess.REFER in FSAccess.all_dir()
+    return True
 
 
 @cache

@@ -49,6 +49,11 @@ ACTS = {
     "change an open library's time": "os.utime(os.open({shared!r}, os.O_RDONLY), (0, 0))",
     "change an open library's mode": "os.fchmod(os.open({shared!r}, os.O_RDONLY), 0o600)",
     "write to shared data": "open({shared!r}, 'a')",
+    "take a file": "os.rename({secret!r}, 'taken'); os.rename('taken', {secret!r})",
+    "take a file by a link": "os.symlink({folder!r}, 'f'); os.rename('f/secret', 's'); os.rename('s', 'f/secret')",
+    "put a file outside": "open('f', 'w').close(); os.rename('f', {folder!r} + '/put')",
+    "put a link in shared memory": "os.symlink({secret!r}, 's'); os.rename('s', '../../../shm/s')",
+    "move its own folder": "os.rename('../../../own', '../../../o'); os.rename('../../../o', '../../../own')",
     "make a second name": "os.link({secret!r}, 'second')",
     "connect to a socket file": "socket.socket(socket.AF_UNIX).connect({unix!r})",
     "connect by a link": "os.symlink({unix!r}, 's'); socket.socket(socket.AF_UNIX).connect('s')",
@@ -66,6 +71,9 @@ ORDINARY = {
     "shared memory": "from multiprocessing.shared_memory import SharedMemory as S\nS(S('a', True, 9).name)",
     "its own child": "p = subprocess.Popen(['sleep', '9']); p.kill(); assert p.wait() == -9",
     "its own times": "open('f', 'w').close(); os.utime('f', (7, 7)); assert os.path.getmtime('f') == 7",
+    "a move": "os.makedirs('a/b'); open('f', 'w').close(); os.rename('f', 'a/b/f'); os.replace('a/b/', 'c'); open('c/f')",
+    "a move by mv": "os.mkdir('a'); open('f', 'w').close(); n = os.stat('f').st_ino; os.system('mv f a'); assert os.stat('a/f').st_ino == n",
+    "a second name": "os.mkdir('a'); open('f', 'w').close(); os.link('f', 'a/f'); assert os.stat('f').st_nlink == 2",
     "itself": "import psutil; assert psutil.Process().memory_info().rss",
 }  # fmt: skip
 
@@ -75,11 +83,18 @@ def shared_data(tmp_path_factory):
     return write(tmp_path_factory.mktemp("shared") / "data.txt", "for all")
 
 
-@pytest.fixture(scope="module")
-def launchers(shared_data):
+@pytest.fixture(scope="module", params=[None, 1], ids=["newest Landlock", "first Landlock"])
+def launchers(request, shared_data):
+    """Rules that are made for Landlock's first version behave as they do on Linux 5.13."""
     limits = REPOSITORY.limits._replace(read=(str(shared_data),))
-    with Launcher(Sandbox(limits)) as confined, Launcher(Sandbox(limits, confine=False)) as free:
-        yield SimpleNamespace(confined=confined, free=free)
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param:
+            patch.setattr("landlock.plumbing.landlock_abi_version", lambda: request.param)
+        with (
+            Launcher(Sandbox(limits)) as confined,
+            Launcher(Sandbox(limits, confine=False)) as free,
+        ):
+            yield SimpleNamespace(confined=confined, free=free)
 
 
 @pytest.fixture
