@@ -27,9 +27,11 @@ def checked(result: int) -> int:
     return result
 
 
-def set_option(option: int, value: int) -> None:
-    if sys.platform == "linux":
-        checked(libc.prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))))
+def set_option(option: int, value: int) -> bool:
+    """False where the system has no such option, as an older gVisor has no subreaper."""
+    return sys.platform == "linux" and not libc.prctl(
+        option, *map(ctypes.c_ulong, (value, 0, 0, 0))
+    )
 
 
 def take_limits(limits: Limits, user: str) -> None:

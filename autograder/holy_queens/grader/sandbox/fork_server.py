@@ -29,7 +29,7 @@ class ForkServer:
     def __init__(self, control: socket.socket, scratch: Scratch) -> None:
         self.control, self.scratch = control, scratch
         self.lines = control.makefile("rb")
-        self.child = 0
+        self.child, self.adopts_orphans = 0, set_option(SET_CHILD_SUBREAPER, 1)
         orders = self.orders = json.loads(self.lines.readline())
         self.limits, self.user = Limits(*orders["limits"]), orders["user"]
         self.font_lists = font_lists_in(Path(orders["cache"], "matplotlib"))
@@ -64,7 +64,8 @@ class ForkServer:
         search_path = [entry for entry in sys.path if not entry.startswith(str(self.scratch.root))]
         linked = linked_packages(self.orders["warm"])
         has_threads = threading.active_count() > 1
-        self.reply([os.getpid(), has_threads, sys.version, prefixes, search_path, linked])
+        environment = [sys.version, prefixes, search_path, linked]
+        self.reply([os.getpid(), has_threads, self.adopts_orphans, environment])
         guards = json.loads(self.lines.readline() or "{}")
         gc.freeze()
         self.reply("ready")
@@ -135,7 +136,6 @@ def main() -> None:
     os.environ["PATH"] = os.environ.pop("KERNEL_PATH") or os.pathsep.join(
         [os.path.dirname(sys.executable), "/usr/local/bin", os.defpath]
     )
-    set_option(SET_CHILD_SUBREAPER, 1)
     scratch = Scratch(*sys.argv[1:])
     with contextlib.ExitStack() as at_the_end, contextlib.suppress(ConnectionError):
         at_the_end.callback(scratch.remove)

@@ -31,6 +31,10 @@ UNSUPERVISED = (
     "take that out. Elsewhere, install libseccomp 2.5 or later, and grade outside any other "
     "sandbox."
 )
+NO_SUBREAPER = (
+    "This system has no PR_SET_CHILD_SUBREAPER, so a process whose parent has ended is not held to "
+    "the limits until the run stops. A newer Linux or gVisor has it."
+)
 
 
 class Guards:

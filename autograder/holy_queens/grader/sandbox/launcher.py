@@ -5,6 +5,7 @@ import json
 import os
 import socket
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any
 
 from holy_queens.grader.errors import Refusal
 
-from .guards import Guards
+from .guards import NO_SUBREAPER, Guards
 from .kernel_finder import BASIC_VARIABLES
 from .protocol import COLD, FILTERED, STOP, WARM, arguments_to_run
 from .readable import PACKAGE, Environment
@@ -47,7 +48,7 @@ class Launcher:
         with far_end:
             self.server = self.start_server(far_end)
         try:
-            self.pid, has_threads, *environment = self.exchange(self.orders())
+            self.pid, has_threads, self.adopts_orphans, environment = self.exchange(self.orders())
         except GraderFault as fault:
             self.close()
             raise Refusal(
@@ -63,6 +64,8 @@ class Launcher:
         except Refusal:
             self.close()
             raise
+        if sandbox.confine and sys.platform == "linux" and not self.adopts_orphans:
+            self.guards.notes["subreaper"] = NO_SUBREAPER
         for ruleset in self.guards.rulesets:
             self.cleanup.callback(os.close, ruleset)
         self.exchange(self.guards.rules)

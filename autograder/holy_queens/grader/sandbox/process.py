@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from .launcher import GraderFault, Launcher
+from .leftovers import kill_sessions
 from .limits import LimitHit
 from .outcome import OUTCOME_KINDS, Outcome
 from .protocol import MESSAGE, NEEDS_A_COLD_START, START_KERNEL
@@ -168,9 +169,13 @@ class StudentProcess:
         if not self.alive:
             return 0
         self.alive = False
+        are_all_gone = False
         try:
-            return self.launcher.stop()
+            code, are_all_gone = self.launcher.stop(), self.launcher.adopts_orphans
+            return code
         finally:
+            if not are_all_gone:  # the fork server was killed, or cannot find orphans
+                kill_sessions(self.watchdog.seen)
             self.channel.close()
             for listener in self.supervisors:
                 os.close(listener)

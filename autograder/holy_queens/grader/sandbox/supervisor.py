@@ -190,6 +190,10 @@ class Request:
                 raise ProcessLookupError(errno.ESRCH, "gone")
             raise refusal()
 
+    def begin_session(self) -> None:
+        """The watchdog is to see its leader, by whose number the session can be killed."""
+        self.supervisor.on_a_fork()
+
     def start(self) -> None:
         """A new process waits here, so a burst of forks is counted before it can multiply.
 
@@ -220,7 +224,8 @@ HANDLERS: dict[str, Callable[[Request, list[int]], int | None]] = {
     **dict.fromkeys(["kill", "tkill", "tgkill"], lambda request, given: request.signal(given[0])),
     "set_robust_list": lambda request, _: request.start(),  # libc's first call in each thread
     # While the processes are being killed we answer nothing, so none can flee to a new group.
-    **dict.fromkeys(["setsid", "setpgid"], lambda request, _: None),
+    "setpgid": lambda request, _: None,
+    "setsid": lambda request, _: request.begin_session(),
 }
 RENAMES = ("rename", "renameat", "renameat2")
 # These are allowed with no supervisor too.

@@ -56,7 +56,8 @@ class Watchdog:
         self.limits, self.deadline = launcher.limits, launcher.sandbox.deadline
         self.scratch, self.given = launcher.scratch.root, launcher.scratch.given
         self.server, self.family = psutil.Process(launcher.pid), [psutil.Process(pid)]
-        self.cpu_of: dict[psutil.Process, float] = {}  # each that has been seen
+        self.seen = set(self.family)  # each process that has been in the family
+        self.cpu_of: dict[psutil.Process, float] = {}
         self.cpu = self.waited = 0.0
         self.supervising = 0.0  # our CPU time for its system calls, which counts as its own
         self.next_look, self.looks = time.monotonic() + TICK, 0
@@ -69,7 +70,7 @@ class Watchdog:
         self.fresh.add(span)
 
     def count_fork(self) -> None:
-        self.family = self.server.children(recursive=True)
+        self._list_family()
         self._check_tasks(len(self.family))
 
     def look(self, is_waited_for: bool) -> None:
@@ -80,7 +81,7 @@ class Watchdog:
         self.looks += 1
         is_census = self.looks % LOOKS_FOR_A_CENSUS == 0
         if is_census:
-            self.family = self.server.children(recursive=True)
+            self._list_family()
         usages = {}
         for process in self.family:
             with contextlib.suppress(psutil.Error):
@@ -92,6 +93,10 @@ class Watchdog:
         if is_census:
             self._check_disk()
         self.next_look = time.monotonic() + TICK
+
+    def _list_family(self) -> None:
+        self.family = self.server.children(recursive=True)
+        self.seen.update(self.family)
 
     def _count_time(self, usages: dict[psutil.Process, Usage], is_waited_for: bool) -> None:
         """A process may end unseen, or without a parent that takes on its time."""

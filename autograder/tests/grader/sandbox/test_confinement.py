@@ -282,3 +282,14 @@ def test_grade_stops_if_the_guards_do_nothing(course, tmp_path, monkeypatch):
     monkeypatch.setattr("holy_queens.grader.sandbox.launcher.Guards", no_guards)
     assert "could read a file" in grade(course, write(tmp_path / "a.py", REFERENCE), exit_code=1)
     assert not (course.root / "submitted").exists()
+
+
+def test_no_child_outlives_a_fork_server_that_is_killed():
+    children = "subprocess.Popen(['sleep', '30']); os.system('setsid sleep 30 & sleep 0.3')"
+    with Launcher(Sandbox(REPOSITORY.limits)) as launcher:
+        process = StudentProcess(launcher, START_KERNEL)
+        assert not process.ask(Allowance(60, 10), "error_in", f"{IMPORTS}\n{children}")
+        left = psutil.Process(launcher.pid).children(recursive=True)
+        launcher.server.kill()
+    assert len(left) == 3
+    assert not [p for p in left if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]

@@ -1,9 +1,11 @@
 """The sandbox on systems that lack a part of it: it works or says so, and flags who loses by it."""
 
 import json
+import os
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from holy_queens.grader.errors import Refusal
@@ -78,3 +80,32 @@ def test_a_filter_that_the_system_refuses_is_said_or_stops_the_run(monkeypatch, 
         assert "could use the network" in launcher.notes[0]
     with Launcher(Sandbox(ROOMY)) as launcher, pytest.raises(Refusal, match="refuses our filter"):
         find_faults(launcher, tmp_path)
+
+
+WITHOUT_A_SUBREAPER = """
+import errno, os, sys, pyseccomp as seccomp
+rules = seccomp.SyscallFilter(seccomp.ALLOW)
+rules.add_rule(seccomp.ERRNO(errno.EINVAL), "prctl", seccomp.Arg(0, seccomp.EQ, 36))
+rules.load()
+os.execvp(sys.argv[1], sys.argv[1:])
+"""
+
+
+def test_without_a_subreaper_all_are_graded_and_no_daemon_is_left(tmp_path):
+    seconds = f"30.{os.getpid()}"
+    daemon = f"import os; x = os.system('(setsid sleep {seconds} & sleep 0.3)')"
+    course = lab(tmp_path, {"q": (daemon, "assert x == 0")})
+    command("release", "--course", course.root, "--assignment", "lab")
+    write(course.submitted("a"), json.dumps(filled_in(course)))
+    line = [
+        sys.executable,
+        "-c",
+        WITHOUT_A_SUBREAPER,
+        "holy-queens",
+        "grade",
+        "--assignment",
+        "lab",
+    ]
+    assert "SUBREAPER" in subprocess.check_output(line, cwd=course.root, env=ACTIVATED, text=True)
+    assert scores(course) == {"a": "2"}
+    assert not [p for p in psutil.process_iter(["cmdline"]) if seconds in (p.info["cmdline"] or ())]

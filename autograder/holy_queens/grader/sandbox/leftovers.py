@@ -1,0 +1,51 @@
+"""Removing what a student's run leaves behind, where the fork server cannot."""
+
+import contextlib
+import os
+import pwd
+import signal
+import subprocess
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import psutil
+
+MOST_ROUNDS = 100  # of killing; each takes whole groups, so no fork can keep ahead
+OPEN_TO_ALL = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
+
+
+def kill_sessions(seen: Iterable[psutil.Process]) -> None:
+    """Kills all that is in a session which one of these processes began, alive or not."""
+    # If another process has its number by now, then its session has ended.
+    sessions = {p.pid for p in seen if p.is_running() or not psutil.pid_exists(p.pid)}
+    kill_all(lambda process: os.getsid(process.pid) in sessions)
+
+
+def kill_those_of(user: str, since: float) -> None:
+    """Kills each process that this user has started since that time."""
+    uid = pwd.getpwnam(user).pw_uid
+    kill_all(lambda process: process.uids().real == uid and process.create_time() >= since)
+
+
+def kill_all(is_left_over: Callable[[psutil.Process], bool]) -> None:
+    for _ in range(MOST_ROUNDS):
+        groups = set()
+        for pid in psutil.pids():
+            with contextlib.suppress(psutil.Error, OSError):
+                process = psutil.Process(pid)
+                if is_left_over(process) and process.status() != psutil.STATUS_ZOMBIE:
+                    groups.add(os.getpgid(pid))
+        if not groups:
+            return
+        for group in groups:
+            with contextlib.suppress(OSError):
+                os.killpg(group, signal.SIGKILL)
+
+
+def remove_files_of(user: str, since: float, scratch: Path) -> None:
+    """Without Landlock, a run could leave a hidden test for the next in a folder like /tmp."""
+    folders = filter(os.path.isdir, OPEN_TO_ALL)
+    theirs = ["-user", user, "-newerct", f"@{since:.0f}"]
+    removal = ["-prune", "-exec", "rm", "-rf", "{}", "+"]
+    line = ["find", *folders, "-path", str(scratch), "-prune", "-o", *theirs, *removal]
+    subprocess.run(line, stderr=subprocess.DEVNULL, check=False)
