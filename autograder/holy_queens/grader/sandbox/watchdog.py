@@ -14,6 +14,7 @@ from .scratch import SMALLEST_FILE, size_of
 
 TICK = 0.04
 LOOKS_FOR_A_CENSUS = 3  # after which the processes are listed anew, and the files measured
+SHARED = "/dev/zero"  # Linux's name for shared memory that has no file
 KERNELS_THREADS = 6  # ipykernel's own
 # Of a check's time: for work that is a shortcut or an aside, and can be dropped at no cost.
 OPTIONAL_SHARE = 1 / 16
@@ -44,6 +45,28 @@ def usage_of(process: psutil.Process) -> Usage:
     return Usage(sum(times[:2]), sum(times[2:4]), is_running, threads, memory)
 
 
+def shared_memory_of(process: psutil.Process) -> list[tuple[int, int]]:
+    """Gives the inode and size of each piece. It stays filled after its writer has ended."""
+    pieces = []
+    with contextlib.suppress(OSError):
+        for line in Path(f"/proc/{process.pid}/maps").read_text(errors="replace").splitlines():
+            if line.endswith(f" {SHARED} (deleted)"):
+                addresses, _, offset, _, inode, *_ = line.split()
+                start, end = (int(address, 16) for address in addresses.split("-"))
+                pieces.append((int(inode), int(offset, 16) + end - start))
+    return pieces
+
+
+def own_memory_of(process: psutil.Process) -> int:
+    """Its share of each page that it uses, without shared memory."""
+    try:
+        if not psutil.LINUX:
+            return int(process.memory_full_info().uss)
+        return sum(part.pss for part in process.memory_maps() if not part.path.startswith(SHARED))
+    except psutil.AccessDenied:
+        return int(process.memory_info().rss)
+
+
 def describe_limit(allowed: float, full: float, name: str) -> str:
     share = f"its share, {allowed:.2g} s, of " if allowed < full else ""
     return f"{share}the {name} of {max(allowed, full):g} s"
@@ -59,6 +82,7 @@ class Watchdog:
         self.seen = set(self.family)  # each process that has been in the family
         self.cpu_of: dict[psutil.Process, float] = {}
         self.cpu = self.waited = 0.0
+        self.shared: dict[int, int] = {}  # the size of each piece of shared memory, by its inode
         self.supervising = 0.0  # our CPU time for its system calls, which counts as its own
         self.next_look, self.looks = time.monotonic() + TICK, 0
         self.marks: dict[str, tuple[float, float, Allowance]] = {}
@@ -97,6 +121,9 @@ class Watchdog:
     def _list_family(self) -> None:
         self.family = self.server.children(recursive=True)
         self.seen.update(self.family)
+        pieces = sorted(piece for process in self.family for piece in shared_memory_of(process))
+        # Unmapping a part of one frees nothing, so each keeps the largest size that it has had.
+        self.shared = {inode: max(size, self.shared.get(inode, 0)) for inode, size in pieces}
 
     def _count_time(self, usages: dict[psutil.Process, Usage], is_waited_for: bool) -> None:
         """A process may end unseen, or without a parent that takes on its time."""
@@ -126,14 +153,10 @@ class Watchdog:
 
     def _check_memory(self, resident: int) -> None:
         """Forks share most of their pages. It is slow to count each once, so that comes second."""
-        most, own = self.limits.memory_mb * 2**20, 0
-        for process in self.family if resident > most else []:
+        most, own = self.limits.memory_mb * 2**20, sum(self.shared.values())
+        for process in self.family if resident + own > most else []:
             with contextlib.suppress(psutil.NoSuchProcess):
-                try:
-                    memory = process.memory_full_info()
-                    own += getattr(memory, "pss", memory.uss)
-                except psutil.AccessDenied:
-                    own += process.memory_info().rss
+                own += own_memory_of(process)
         if own > most:
             raise LimitHit("memory")
 

@@ -1,8 +1,16 @@
 """A limit costs the checks that hit it, and says which limit on which board."""
 
+import contextlib
+
 import pytest
 
 from holy_queens.grader.judge import exercise
+from holy_queens.grader.sandbox.launcher import Launcher
+from holy_queens.grader.sandbox.limits import LimitHit, Limits
+from holy_queens.grader.sandbox.process import StudentProcess
+from holy_queens.grader.sandbox.protocol import START_KERNEL
+from holy_queens.grader.sandbox.settings import Sandbox
+from holy_queens.grader.sandbox.watchdog import Allowance
 from support import (
     FULL,
     REFERENCE,
@@ -111,3 +119,26 @@ def test_a_bad_limit_is_refused(course, tmp_path, line):
 def test_a_fault_of_ours_is_never_a_zero(assessor, monkeypatch):
     monkeypatch.setattr(exercise, "judge", lambda *_: 1 / 0)
     assert "our fault" in assessor.assess(handed_in()).unreadable
+
+
+FILLED_BY_CHILDREN = """
+import mmap, os, time
+pieces = []
+for _ in range({count}):
+    pieces.append(piece := mmap.mmap(-1, 50 * 2**20))
+    if not os.fork():
+        piece[::4096] = bytes(len(piece) // 4096)
+        os._exit(0)
+    os.wait()
+    {then}
+time.sleep(0.3)
+"""
+
+
+@pytest.mark.parametrize(("count", "then"), [(18, "pass"), (5, "piece[::4096]")])
+def test_shared_memory_counts_once_whoever_fills_it(count, then):
+    with Launcher(Sandbox(Limits(memory_mb=400))) as launcher:
+        process = StudentProcess(launcher, START_KERNEL)
+        code = FILLED_BY_CHILDREN.format(count=count, then=then)
+        with pytest.raises(LimitHit, match="memory") if count > 8 else contextlib.nullcontext():
+            assert not process.ask(Allowance(60, 60), "error_in", code)
