@@ -52,7 +52,7 @@ browser: .venv/tools
 	|| micromamba create --quiet --yes --prefix "$(CURDIR)/.venv/seccomp-env" -c conda-forge libseccomp=2.4.4 \
 	|| echo "There is no libseccomp 2.4 for this machine."
 	! { [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; } \
-	|| { apt-get update -qq && apt-get install -y -qq runsc; }
+	|| { apt-get update -qq && apt-get install -y -qq runsc python3-venv; }
 	touch $@
 
 $(BIN)/python:

@@ -17,7 +17,7 @@ from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.judge.assess import Assessor
 from holy_queens.grader.judge.exercise import OUR_FAULT
-from holy_queens.grader.judge.model_answer import check_master
+from holy_queens.grader.judge.model_answer import NOBODY, check_master
 from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.report.text import mistake_text, printable
 from holy_queens.grader.results import Assessment
@@ -55,6 +55,8 @@ def launcher_in(root: Path, course: Course, master: Master) -> Iterator[Launcher
         if sandbox.required:
             prove(launcher, root / "source")
         yield launcher
+        for note in launcher.notes:
+            print(note)  # Gradescope shows what we print to instructors alone
 
 
 def assess_submission(root: Path, course: Course, masters: list[Master]) -> list[Assessment]:
@@ -76,9 +78,19 @@ def assess_submission(root: Path, course: Course, masters: list[Master]) -> list
         for master in masters:
             marking = course.settings.marking if master is masters[0] else None
             assessor = Assessor(master, handed_out, launcher, marking)
-            assessments.append(assessor.assess(None, choice.files))
+            assessments.append(assessment := assessor.assess(None, choice.files))
+            if marking and any(verdict.is_stale for verdict in assessment.verdicts.values()):
+                print(*why_the_model_fails(assessor), sep="\n")
     assessments[0].notes += choice.notes + choice.flags
     return assessments
+
+
+def why_the_model_fails(assessor: Assessor) -> list[str]:
+    """It passed when the autograder was built, but that may have been on another system."""
+    try:
+        return check_master(assessor)
+    except Refusal as cause:
+        return [str(cause).removeprefix(NOBODY).strip()]
 
 
 def other_user() -> str:
@@ -177,7 +189,7 @@ def run(root: Path, assignment: Assignment) -> None:
     try:
         assessment, *seen = assess_submission(root, course, [master, *visible])
     except Refusal as refusal:
-        print(refusal)  # Gradescope shows this to instructors alone
+        print(refusal)
         seen, assessment = [], Assessment(OUR_FAULT)
     results = as_results(assessment, master, "after_published" if visible else show)
     if seen and not assessment.unreadable:

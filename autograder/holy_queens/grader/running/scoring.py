@@ -29,7 +29,7 @@ FALSE = ("False", "np.False_")
 NUMPY_NUMBER = re.compile(r"np\.(?:float|u?int)\d*\(([-+.\de]+|nan|-?inf)\)")
 STALE = Verdict(
     0,
-    "The model answer fails this test too, so it is no fault of yours. Your instructor is told.",
+    "The model answer fails this test too, so it is no fault of yours. Ask your instructor.",
     label="the test itself fails",
     is_stale=True,
 )

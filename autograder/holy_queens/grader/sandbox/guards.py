@@ -1,6 +1,7 @@
 """Choosing the guards that this system has, and saying which it lacks."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,7 +21,7 @@ REMEDIES = {
     "nono": "Install holy-queens again, with the nono-py that it asks for.",
 }
 WITHOUT = {
-    "Landlock": "Students' code could read and write whatever its user can.",
+    "Landlock": "Only its user's rights kept students' code from files.",
     "seccomp": "Students' code could use the network.",
     "nono": "Students' code ran with all of your rights.",
 }
@@ -65,7 +66,8 @@ class Guards:
         try:
             yield
         except Exception as error:
-            self.do_without(name, str(error).partition("\n")[0])
+            code = getattr(error, "errno", None)
+            self.do_without(name, os.strerror(code) if code else str(error).partition("\n")[0])
 
     def do_without(self, name: str, cause: str) -> None:
         if self.sandbox.required:

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from holy_queens.grader.errors import Refusal
 
 from .guards import NO_SUBREAPER, Guards
 from .kernel_finder import BASIC_VARIABLES
+from .leftovers import kill_those_of, remove_files_of
 from .protocol import COLD, FILTERED, STOP, WARM, arguments_to_run
 from .readable import PACKAGE, Environment
 from .scratch import Contents, Scratch
@@ -40,6 +42,7 @@ class Launcher:
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox, self.limits = sandbox, sandbox.limits
         self.stop_running: Callable[[], object] = lambda: None
+        self.since = time.time() - 2  # the system rounds the times of processes and files
         self.cleanup = contextlib.ExitStack()
         self.control, far_end = socket.socketpair()
         self.replies = self.control.makefile("rb")
@@ -104,6 +107,11 @@ class Launcher:
             "cache": os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache"),
         }
 
+    @property
+    def has_only_a_user(self) -> bool:
+        """True if nothing but its user keeps students' code from files, as under gVisor."""
+        return bool(self.sandbox.user) and not self.guards.rulesets
+
     def next_student(self) -> None:
         """One student's need of a cold start is not the next one's."""
         self.is_cold = not self.can_fork
@@ -111,6 +119,8 @@ class Launcher:
     def fill(self, folder: Contents) -> None:
         """The working folder of the next processes. The one that is running is stopped."""
         self.stop_running()
+        if self.has_only_a_user:
+            remove_files_of(self.sandbox.user, self.since)
         self.scratch.fill(folder)
 
     def start(self, host: bytes) -> tuple[int, socket.socket, list[int]]:
@@ -130,7 +140,10 @@ class Launcher:
 
     def stop(self) -> int:
         self.control.sendall(STOP)
-        return int(self.reply())
+        code = int(self.reply())
+        if self.has_only_a_user:  # a daemon may have gone unseen
+            kill_those_of(self.sandbox.user, self.since)
+        return code
 
     def exchange(self, value: object) -> Any:
         with contextlib.suppress(ConnectionError):

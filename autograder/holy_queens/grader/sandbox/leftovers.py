@@ -6,7 +6,6 @@ import pwd
 import signal
 import subprocess
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 import psutil
 
@@ -42,10 +41,11 @@ def kill_all(is_left_over: Callable[[psutil.Process], bool]) -> None:
                 os.killpg(group, signal.SIGKILL)
 
 
-def remove_files_of(user: str, since: float, scratch: Path) -> None:
+def remove_files_of(user: str, since: float) -> None:
     """Without Landlock, a run could leave a hidden test for the next in a folder like /tmp."""
     folders = filter(os.path.isdir, OPEN_TO_ALL)
     theirs = ["-user", user, "-newerct", f"@{since:.0f}"]
     removal = ["-prune", "-exec", "rm", "-rf", "{}", "+"]
-    line = ["find", *folders, "-path", str(scratch), "-prune", "-o", *theirs, *removal]
+    closed = ["!", "-perm", "-o=w", "-prune"]  # they can have made nothing in such a folder
+    line = ["find", *folders, *theirs, *removal, "-o", *closed]
     subprocess.run(line, stderr=subprocess.DEVNULL, check=False)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -109,3 +110,15 @@ def test_without_a_subreaper_all_are_graded_and_no_daemon_is_left(tmp_path):
     assert "SUBREAPER" in subprocess.check_output(line, cwd=course.root, env=ACTIVATED, text=True)
     assert scores(course) == {"a": "2"}
     assert not [p for p in psutil.process_iter(["cmdline"]) if seconds in (p.info["cmdline"] or ())]
+
+
+def test_on_gradescope_a_test_that_the_host_breaks_is_explained_to_the_instructor(tmp_path):
+    course = lab(tmp_path / "course", {"q": ("x = 1", "open('absent.txt')")})
+    for name in ("release", "gradescope"):
+        command(name, "--course", course.root, "--assignment", "lab")
+    shutil.unpack_archive(course.output("gradescope.zip"), tmp_path / "host/source")
+    write(tmp_path / "host/submission/lab.ipynb", json.dumps(filled_in(course)))
+    assert "The model answer fails the test q_test" in command(
+        "run-on-gradescope", tmp_path / "host"
+    )
+    assert "Ask your instructor" in (tmp_path / "host/results/results.json").read_text()
