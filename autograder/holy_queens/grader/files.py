@@ -61,14 +61,19 @@ def write_whole(path: Path, content: str | bytes) -> None:
             draft.unlink(missing_ok=True)
 
 
-def is_plain_file(path: Path) -> bool:
+def is_linked(folder: Path) -> bool:
+    """True if the folder, or the one above it, is a link. A hand-in is two folders deep."""
+    return folder.is_symlink() or folder.parent.is_symlink()
+
+
+def is_real_file(path: Path) -> bool:
     """False for a link, or a file in a linked folder: a student may have aimed it at the master."""
-    return path.is_file() and not (path.is_symlink() or path.parent.is_symlink())
+    return path.is_file() and not (path.is_symlink() or is_linked(path.parent))
 
 
 def files_in(folder: Path) -> Files:
     """Reads all that is below the folder, and follows no link."""
-    paths = [] if folder.is_symlink() else filter(is_plain_file, sorted(folder.rglob("*")))
+    paths = [] if is_linked(folder) else filter(is_real_file, sorted(folder.rglob("*")))
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 

@@ -18,7 +18,14 @@ import filelock
 
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import Damaged, Files, is_plain_file, load_state, write_whole
+from holy_queens.grader.files import (
+    Damaged,
+    Files,
+    is_linked,
+    is_real_file,
+    load_state,
+    write_whole,
+)
 from holy_queens.grader.sandbox.limits import ROOMY, Limits
 
 from .config import read_config
@@ -163,7 +170,7 @@ class Course:
 
     def work_in(self, folder: Path) -> bytes:
         paths = (folder / f"{name}.ipynb" for name in self.notebooks)
-        return b"".join(path.read_bytes() for path in paths if is_plain_file(path))
+        return b"".join(path.read_bytes() for path in paths if is_real_file(path))
 
     @property
     def master(self) -> Path:
@@ -267,7 +274,7 @@ class Course:
         with tempfile.TemporaryDirectory() as spare:
             copy = replace(self, spare=Path(spare).resolve())
             for real, made in zip(places(self), places(copy)):
-                if real.is_symlink() and real.is_relative_to(self.folder("submitted")):
+                if real.parent.parent == self.folder("submitted") and is_linked(real):
                     made.parent.mkdir(parents=True)
                     made.symlink_to(real.resolve())
                 elif real.is_dir():

@@ -18,7 +18,7 @@ from holy_queens.grader.course.handouts import copies_of
 from holy_queens.grader.course.kept import keep, kept
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import LARGEST_FILE, Files, is_plain_file, save_state
+from holy_queens.grader.files import LARGEST_FILE, Files, is_real_file, save_state
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.running.environment import state_of
@@ -118,7 +118,7 @@ class Batch:
             for name, path in paths.items()
             if name not in (STAMP, SECRET)
             and name not in self.course.own_files
-            and is_plain_file(path)
+            and is_real_file(path)
         }
 
     def too_large(self, notebook: Path) -> list[str]:

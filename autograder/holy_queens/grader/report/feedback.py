@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
-from holy_queens.grader.files import is_plain_file, write_whole
+from holy_queens.grader.files import is_real_file, write_whole
 from holy_queens.grader.gradebook.roll import Roll
 from holy_queens.grader.results import Result
 from holy_queens.grader.sites import SITES
@@ -107,7 +107,7 @@ def write_page(course: Course, student: str, page: str) -> None:
     for notebook in course.notebooks:  # nbgrader returns a page for each
         write_whole(path.with_name(f"{notebook}.html"), page)
     for name, fallback in ((STAMP, ""), (SECRET, secrets.token_hex(32))):
-        if is_plain_file(own := course.submitted(student).with_name(name)):
+        if is_real_file(own := course.submitted(student).with_name(name)):
             write_whole(path.with_name(name), own.read_bytes())
         elif not path.with_name(name).exists():
             write_whole(path.with_name(name), fallback)

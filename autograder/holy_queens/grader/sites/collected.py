@@ -7,7 +7,7 @@ from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Unreadable
-from holy_queens.grader.files import decode, digest, files_in, is_plain_file, write_files
+from holy_queens.grader.files import decode, digest, files_in, is_real_file, write_files
 
 from .incoming import put_in_place
 from .intake import MOST_ATTEMPTS, SET_ASIDE, Intake
@@ -48,7 +48,7 @@ def keep_copies(intake: Intake) -> None:
         folder, copy = course.submitted(student).parent, copy_of(course, student)
         known = stored.get(student)
         time = as_it_stands(course, student, known).time
-        if not (time and is_plain_file(folder / STAMP)):
+        if not (time and is_real_file(folder / STAMP)):
             continue
         files = {}
         for claim in intake.claims_in(folder, student):

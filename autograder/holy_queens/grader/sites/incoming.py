@@ -24,14 +24,21 @@ def finish_filing(course: Course) -> None:
     for incoming in course.state("incoming").glob("*"):
         if receipt := load_state(incoming / "receipt.json", Receipt, None):
             folder, files = course.submitted(incoming.name).parent, files_in(incoming / "files")
-            if folder.is_symlink():  # what it leads to is not ours to overwrite
-                folder.unlink()
+            remove_links_on_the_way(
+                course.folder("submitted"), [folder / n for n in (*files, SECRET)]
+            )
             folder.mkdir(parents=True, exist_ok=True)
             for name in files_in(folder).keys() - {*files, SECRET}:
                 (folder / name).unlink()
-            for link in filter(Path.is_symlink, [*folder.rglob("*")]):
-                link.unlink()
             write_files(folder, files)
             save_receipt(course, incoming.name, receipt)
             (incoming / "receipt.json").unlink()
         shutil.rmtree(incoming)
+
+
+def remove_links_on_the_way(root: Path, paths: list[Path]) -> None:
+    """What a link leads to is not ours to overwrite, so the link itself gives way."""
+    for path in paths:
+        for step in reversed([path, *path.parents]):
+            if root in step.parents and step.is_symlink():
+                step.unlink()

@@ -15,7 +15,7 @@ from holy_queens.grader.files import (
     Files,
     digest,
     files_in,
-    is_plain_file,
+    is_linked,
     write_files,
 )
 from holy_queens.grader.notebook.handed_out import HandedOut
@@ -72,13 +72,13 @@ class Intake:
     def adopt_renamed(self) -> None:
         for student in self.course.students():
             folder = self.course.submitted(student).parent
-            there = {path.stem for path in folder.glob("*.ipynb") if is_plain_file(path)}
+            there = {path.stem for path in folder.glob("*.ipynb")}
             wanted = set(self.course.notebooks)
             if wanted - there and (there - wanted or not there):
                 self.adopt(student, self.claims_in(folder, student))
 
     def claims_in(self, folder: Path, student: str) -> list[Claim]:
-        entries = [] if folder.is_symlink() else folder_entries(folder)
+        entries = [] if is_linked(folder) else folder_entries(folder)
         return [
             Claim(entry, student, entry.path)
             for entry in without_given(entries, self.handed_out.files)

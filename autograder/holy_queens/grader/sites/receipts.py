@@ -5,7 +5,7 @@ from datetime import datetime, timezone, tzinfo
 from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.files import decode, digest, is_plain_file
+from holy_queens.grader.files import decode, digest, is_real_file
 from holy_queens.grader.store.database import open_store
 from holy_queens.grader.times import site_time
 
@@ -79,14 +79,14 @@ def as_it_stands(course: Course, student: str, stored: Receipt | None) -> Receip
     path = course.submitted(student)
     receipt = replace(stored, flags=list(stored.flags)) if stored else Receipt()
     work, link = course.work_in(path.parent), link_in(course, path.parent)
-    if not work and not is_plain_file(path):
+    if not work and not is_real_file(path):
         receipt.unreadable = link or receipt.unreadable or "there is no notebook in submitted/"
     elif stored and digest(work) != receipt.notebook:
         receipt.unreadable, receipt.flags, receipt.notes = "", [], ["replaced in submitted/"]
     if link and work:
         receipt.flags.append(link)
     stamp = path.with_name(STAMP)
-    if is_plain_file(stamp) and (text := decode(stamp.read_bytes()).text.strip()) != receipt.stamp:
+    if is_real_file(stamp) and (text := decode(stamp.read_bytes()).text.strip()) != receipt.stamp:
         time = site_time(text, timezone.utc)
         receipt.time = time.isoformat() if time else ""
         if not time:
@@ -97,9 +97,9 @@ def as_it_stands(course: Course, student: str, stored: Receipt | None) -> Receip
 def link_in(course: Course, folder: Path) -> str:
     """Says which part of the hand-in in that folder is a link, if any is."""
     names = [*(f"{name}.ipynb" for name in course.notebooks), STAMP]
-    for path in [folder, *(folder / name for name in names)]:
+    for path in [folder.parent, folder, *(folder / name for name in names)]:
         if path.is_symlink():
-            return f"{path.name} in submitted/ is a link, which is not followed"
+            return f"{path.name} in submitted/ is a link, so put a copy in its place"
     return ""
 
 

@@ -137,17 +137,18 @@ def with_a_secret_answer(folder):
     return course
 
 
-@pytest.mark.parametrize("is_folder", [False, True])
-def test_a_link_in_submitted_is_not_followed(tmp_path, is_folder):
+@pytest.mark.parametrize("depth", [0, 1, 2], ids=["notebook", "assignment", "student"])
+def test_a_link_in_submitted_is_not_followed(tmp_path, depth):
     course = with_a_secret_answer(tmp_path / "course")
     write(course.root / "course.toml", '[assignments.lab.lateness]\nattempt = "best"')
     link, target, master = course.submitted("a"), course.master, course.master.read_bytes()
-    link, target = (link.parent, target.parent) if is_folder else (link, target)
-    link.parent.mkdir(parents=True)
+    link, target = ([path, *path.parents][depth] for path in (link, target))
+    link.parent.mkdir(parents=True, exist_ok=True)
     link.symlink_to(target)
     for options in (["--dry-run"], [], [course.folder("submitted")]):
         assert "is a link" in regrade(course, "--assignment", "lab", *options)
     assert scores(course) == {"a": "unreadable", "b": "2"}
+    assert link.is_symlink()
     work = write(tmp_path / "a.ipynb", json.dumps(filled_in(course, q="x = 0")))
     grade(course, work, "--assignment", "lab")
     assert scores(course) == {"a": "0", "b": "2"}
