@@ -2,21 +2,20 @@
 
 import html
 import itertools
+import re
 from collections.abc import Callable
 
 from holy_queens.grader.files import as_sheet_text
 from holy_queens.grader.results import Result, points
 
 from .roster import Roster
-from .site import Row, Sheet, fold
+from .site import Row, fold
 
 EXCUSED = {"ex", "excused", "exempt", "exempted", "na"}
 
-# Students can choose what stands in these columns, and no site reads it back.
-TYPED_BY_STUDENTS = {
-    *("student", "fullname", "firstname", "lastname", "email", "emailaddress"),
-    *("group", "section", "onlinetext"),
-}
+# The site reads these back, so a changed cell would change what it holds.
+READ_BACK = {"feedbackcomments", "feedbacktolearner", "gradingnotes"}
+NUMBER = re.compile(r"[-+]?[\d., ]*%?")  # or a dash alone, which stands for nothing
 
 
 def left_alone(roster: Roster, row: Row) -> str:
@@ -27,13 +26,15 @@ def left_alone(roster: Roster, row: Row) -> str:
     return "locked on the roster, and left so in upload.csv" if row.locked else ""
 
 
-def formulas_as_text(sheet: Sheet) -> dict[int, dict[int, str]]:
-    """Gives new cells, by row and column, for those that a spreadsheet would run."""
-    columns = [i for i, heading in enumerate(sheet.headings) if fold(heading) in TYPED_BY_STUDENTS]
-    changes: dict[int, dict[int, str]] = {}
+def formulas_as_text(roster: Roster) -> dict[int, dict[int, str]]:
+    """Gives new cells, by row and column, for those that a spreadsheet would run. Ids stay."""
+    sheet, changes = roster.sheet, dict[int, dict[int, str]]()
+    columns = [i for i, heading in enumerate(sheet.headings) if fold(heading) not in READ_BACK]
+    ids = {row.line: (row.site_id, *row.aliases) for row in roster.rows}
     for line, column in itertools.product(sheet.lines(), columns):
         cell = sheet.at(line, column)
-        if len(cell) > 1 and as_sheet_text(cell) != cell:  # a dash alone stands for nothing
+        is_formula = as_sheet_text(cell) != cell and not NUMBER.fullmatch(cell)
+        if is_formula and cell not in ids.get(line, ()):
             changes.setdefault(line, {})[column] = as_sheet_text(cell)
     return changes
 
@@ -47,7 +48,7 @@ def filled(
     feedback: Callable[[Result], str] | None = None,
 ) -> bytes:
     """Flags each result whose score is held to the column's maximum."""
-    values, index = formulas_as_text(roster.sheet), roster.sheet.index
+    values, index = formulas_as_text(roster), roster.sheet.index
     for result in results:
         row = rows.get(result.student_id)
         if not row or result.score is None or left_alone(roster, row):

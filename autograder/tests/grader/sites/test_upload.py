@@ -262,6 +262,7 @@ def test_a_roster_of_twenty_thousand_rows():
         "Student,ID,Section,HW (9)\n<typed>,1,<typed>,-\n",
         "Identifier,Full name,Group,Online text,Grade,Feedback comments\n"
         "Participant 1,<typed>,<typed>,<typed>,,- see line 2\n",
+        "First name,Surname,Department,Email address,HW (Real)\nA,<typed>,<typed>,-a@x.org,-1.5\n",
         "LAST NAME;First Name;Username;HW [Total Pts: 10] |6\n<typed>;-;-a;\n",
         "Username,Last Name,First Name,HW Points Grade,End-of-Line Indicator\n#1,<typed>,A,,#\n",
     ],
