@@ -64,9 +64,9 @@ class Download(NamedTuple):
 
 
 def collect(source: Path, course: Course) -> Download:
-    handouts = (course.folder("source"), course.folder("release"))
+    own = [course.folder(step) for step in ("source", "release", "autograded", "feedback")]
     if course.root.is_relative_to(source) or (
-        source.is_dir() and any(map(source.is_relative_to, handouts))
+        source.is_dir() and any(map(source.is_relative_to, own))
     ):
         raise Refusal(NO_DOWNLOAD.format(source, course.command("grade")))
     try:

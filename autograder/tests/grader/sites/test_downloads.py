@@ -239,6 +239,7 @@ def test_a_courses_folder_is_refused_as_a_download(course, tmp_path):
     copy = shutil.copytree(course.root, tmp_path / "from an assistant/course")
     packed = Path(shutil.make_archive(tmp_path / "course", "zip", copy.parent))
     own = [course.root, tmp_path, course.folder("source"), course.students_copy.parent]
+    own.append(write(course.folder("autograded"), {f"a/holy_queens/{NB}": handed_in()}))
     for source in [*own, copy, copy.parent, packed]:
         assert "mark at one desk" in grade(course, source, exit_code=1)
     assert course.students() == ["a"]
