@@ -1,10 +1,13 @@
 import ast
 import importlib.metadata
 import re
+import subprocess
 import sys
 
+import pytest
+
 from holy_queens.grader.sandbox.readable import PACKAGE
-from support import REPOSITORY
+from support import ACTIVATED, REPOSITORY
 
 
 def plain(name):
@@ -25,3 +28,18 @@ def test_every_package_that_is_imported_is_declared():
     others = imported - {*sys.stdlib_module_names, PACKAGE.name}
     assert "numpy" in others
     assert [n for n in others if not declared & set(map(plain, sources.get(n, [n])))] == []
+
+
+# The libraries come first, since they would choose other modules on Windows.
+AS_ON_WINDOWS = """
+import sys, click, filelock, psutil, jupyter_server.serverapp, nbgrader.apps
+sys.modules.update(dict.fromkeys(["pwd", "grp", "fcntl", "resource", "termios"]))
+import holy_queens.desk, holy_queens.explore.command, holy_queens.grader.desk.server
+import holy_queens.grader.commands.create, holy_queens.grader.commands.release
+"""
+
+
+@pytest.mark.slow
+def test_the_commands_that_run_no_students_code_need_no_module_of_unix():
+    done = subprocess.run([sys.executable, "-c", AS_ON_WINDOWS], env=ACTIVATED, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()

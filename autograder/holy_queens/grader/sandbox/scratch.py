@@ -2,7 +2,6 @@
 
 import math
 import os
-import pwd
 import shutil
 import subprocess
 import tempfile
@@ -32,8 +31,7 @@ class Scratch:
         scratch = cls(os.path.realpath(tempfile.mkdtemp(prefix="holy-queens-")), name)
         if user:
             scratch.root.chmod(0o711)  # it stays ours, or they could put a link in place of theirs
-            account = pwd.getpwnam(user)
-            os.chown(scratch.writable, account.pw_uid, account.pw_gid)
+            shutil.chown(scratch.writable, user)
         scratch.fill({})
         return scratch
 

@@ -9,6 +9,7 @@ import ctypes
 import errno
 import fcntl
 import os
+import pwd
 import re
 import socket
 import struct
@@ -259,7 +260,9 @@ class Supervisor:
     ) -> None:
         """`server` is the fork server, whose descendants are the student's processes."""
         self.listener, self.scratch, self.server = listener, scratch, server
-        self.kernel, self.on_a_fork, self.user = kernel, on_a_fork, scratch.writable.stat()
+        self.kernel, self.on_a_fork = kernel, on_a_fork
+        self.user = scratch.writable.stat().st_uid
+        self.group = os.getegid() if self.user == os.geteuid() else pwd.getpwuid(self.user).pw_gid
 
     def is_ours(self, pid: int) -> bool:
         with contextlib.suppress(psutil.Error, OverflowError):
@@ -282,8 +285,8 @@ class Supervisor:
     @contextlib.contextmanager
     def as_its_user(self) -> Iterator[None]:
         """That is another one only where we run as root, as on Gradescope."""
-        libc.setfsgid(self.user.st_gid)
-        libc.setfsuid(self.user.st_uid)
+        libc.setfsgid(self.group)
+        libc.setfsuid(self.user)
         try:
             yield
         finally:
