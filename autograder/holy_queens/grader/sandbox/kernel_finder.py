@@ -17,17 +17,20 @@ from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
 from jupyter_client.manager import KernelManager
+from jupyter_core.application import JupyterApp
+from traitlets import import_item
 
 SECONDS_TO_START = 120
 CONNECTION_FILE = "connection.json"  # stands for the real one, whose name changes from run to run
 BASIC_VARIABLES = ("PATH", "HOME", "LD_LIBRARY_PATH", "TZ")
 OF_ONE_RUN = re.compile(r"JPY_.*|_|PWD|OLDPWD|SHLVL")
+# psutil gives the variables that it was started with, and none that a start-up file of IPython set.
 DESCRIBE_YOURSELF = """
-import json, os, sys
+import json, os, psutil, sys
 with open({answer!r}, "w") as answer:
     json.dump({{
         "line": [sys.executable, *getattr(sys, "orig_argv", [])[1:]],
-        "variables": dict(os.environ),
+        "variables": psutil.Process().environ(),
         "is_ipykernel": hasattr(get_ipython().kernel, "shell_handlers"),
         "mark": [os.stat(path).st_mtime_ns for path in (sys.executable, sys.prefix)],
         "prefix": sys.prefix,
@@ -50,15 +53,20 @@ def report(name: str, file: str) -> None:
 
 
 def manager_for(name: str) -> Any:
-    specs: Any = KernelSpecManager()
+    specs = KernelSpecManager()
     if name not in specs.find_kernel_specs():
-        with contextlib.suppress(ImportError):  # it gives each conda environment a kernel's name
-            from nb_conda_kernels import CondaKernelSpecManager
-
-            specs = CondaKernelSpecManager()
+        specs = kernels_of_the_server()
     if not specs.get_kernel_spec(name):
         raise NoSuchKernel(name)
     return KernelManager(kernel_name=name, kernel_spec_manager=specs)
+
+
+def kernels_of_the_server() -> Any:
+    """JupyterLab may offer further ones, as nb_conda_kernels does for each conda environment."""
+    settings = JupyterApp(config_file_name="jupyter_server_config")
+    settings.load_config_file()
+    kind = settings.config.ServerApp.get("kernel_spec_manager_class", KernelSpecManager)
+    return (import_item(kind) if isinstance(kind, str) else kind)(config=settings.config)
 
 
 def describe(name: str) -> dict[str, Any]:
@@ -67,13 +75,13 @@ def describe(name: str) -> dict[str, Any]:
     if not spec.language.lower().startswith("python") and spec.language:
         return {"trouble": f"it runs {spec.language}, and only Python can be graded"}
     line = without(os.path.realpath(CONNECTION_FILE), manager.format_kernel_cmd())
-    if is_plain(line) and "kernel_provisioner" not in spec.metadata:
+    if is_bare_ipykernel(line) and "kernel_provisioner" not in spec.metadata:
         variables = {n: string.Template(v).safe_substitute(os.environ) for n, v in spec.env.items()}
         return {"line": line, "variables": variables}
-    return without_the_users_variables(name)
+    return without_the_users_variables(name, set(spec.env))
 
 
-def is_plain(line: list[str]) -> bool:
+def is_bare_ipykernel(line: list[str]) -> bool:
     """True if Python itself starts ipykernel, so that asking the kernel would tell us no more."""
     words = [word for word in line[1:] if not word.startswith("-X")]
     if words[:2] != ["-m", "ipykernel_launcher"] or not os.path.isabs(line[0]):
@@ -82,22 +90,28 @@ def is_plain(line: list[str]) -> bool:
         return os.path.samefile(line[0], sys.executable) or program.read(2) != b"#!"
 
 
-def without_the_users_variables(name: str) -> dict[str, Any]:
+def without_the_users_variables(name: str, in_the_spec: set[str]) -> dict[str, Any]:
     """Asks the kernel, and keeps only the variables that its own command sets.
 
-    One may be set to the value that the user has too. A second start, without the user's, shows it.
+    A second start, without the user's variables and home folder, shows which those are. Any other
+    that the command added may be a secret from a file like ~/.profile, unless it holds only paths.
     """
-    found = ask(name, dict(os.environ))
-    basic = {key: os.environ[key] for key in BASIC_VARIABLES if key in os.environ}
-    always_set: set[str] = set()
-    with contextlib.suppress(Exception):  # the command may need the user's variables
-        always_set = ask(name, basic)["variables"].keys() - basic.keys()
-    found["variables"] = {
-        key: value
-        for key, value in found["variables"].items()
-        if (key in always_set or value != os.environ.get(key)) and not OF_ONE_RUN.fullmatch(key)
+    found, own = ask(name, dict(os.environ)), set(in_the_spec)
+    # This start may fail, since the command may need what it now lacks.
+    with tempfile.TemporaryDirectory() as home, contextlib.suppress(Exception):
+        basic = {key: os.environ[key] for key in BASIC_VARIABLES if key in os.environ}
+        own |= ask(name, {**basic, "HOME": home})["variables"].keys() - {*BASIC_VARIABLES}
+    given = {
+        key: value for key, value in found["variables"].items() if not OF_ONE_RUN.fullmatch(key)
     }
-    return found
+    added = {key for key, value in given.items() if value != os.environ.get(key)}
+    own |= {key for key in added if key in BASIC_VARIABLES or holds_only_paths(given[key])}
+    variables = {key: value for key, value in given.items() if key in own}
+    return {**found, "variables": variables, "withheld": sorted(added - own)}
+
+
+def holds_only_paths(value: str) -> bool:
+    return all(map(os.path.isabs, filter(None, value.split(os.pathsep))))
 
 
 def ask(name: str, variables: dict[str, str]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Finding the Python that a kernel's name stands for, as the course's own Jupyter would."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -14,6 +15,7 @@ import msgspec
 from holy_queens.grader.errors import Refusal
 
 from . import kernel_finder
+from .kernel_finder import BASIC_VARIABLES, OF_ONE_RUN, SECONDS_TO_START
 
 IPYKERNEL = ("-m", "ipykernel_launcher")
 # Jupyter runs a config file in its own Python, wherever that is. This one asks, and then ends it.
@@ -29,6 +31,7 @@ class Found(msgspec.Struct):
     trouble: str = ""
     line: list[str] = []  # that starts its Python, after any wrapper
     variables: dict[str, str] = {}  # those that the kernelspec and any wrapper set
+    withheld: list[str] = []  # variables that its command may have from the user's own files
     is_ipykernel: bool = True
 
 
@@ -61,15 +64,36 @@ def interpreter_of(name: str, warnings: list[str]) -> Interpreter:
     if not found.is_installed:
         default = Interpreter() if name == "python3" else interpreter_of("python3", [])
         warnings.append(
-            f"The master's kernel, {name}, is not installed here. The notebooks ran in "
-            f"{default.command[0]}, which may lack the course's packages."
+            f"The kernel {name} is not installed here, so the notebooks ran in "
+            f"{default.command[0]}. If the course has its own environment, activate that."
         )
         return default
-    variables = tuple(sorted(found.variables.items()))
+    if found.withheld:
+        warnings.append(
+            f"The kernel {name} may have these variables from your own files, so no notebook got "
+            f"them: {', '.join(found.withheld)}. Put any that one needs under `env` in kernel.json."
+        )
+    variables = tuple(sorted((places_within(found.line[0]) | found.variables).items()))
     if not found.is_ipykernel:
         warnings.append(f"The kernel {name} is no ipykernel. The notebooks ran in ipykernel.")
         return Interpreter((found.line[0],), variables=variables)
     return split(found.line)._replace(variables=variables)
+
+
+def places_within(python: str) -> dict[str, str]:
+    """Gives the user's variables that point into that Python's environment, such as JAVA_HOME.
+
+    Activating the environment has set them, and a path is no secret.
+    """
+    prefix = Path(python).parents[1]
+    if not any((prefix / mark).exists() for mark in ("conda-meta", "pyvenv.cfg")):
+        return {}
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if all(Path(part).is_relative_to(prefix) for part in value.split(os.pathsep))
+        if name not in BASIC_VARIABLES and not OF_ONE_RUN.fullmatch(name)
+    }
 
 
 def split(line: list[str]) -> Interpreter:
@@ -96,6 +120,7 @@ def find_with(jupyter: str, name: str) -> Any:
         config, answer = Path(folder, "asking.py"), Path(folder, "answer.json")
         config.write_text(ASKING.format(kernel_finder.__file__, name, str(answer)))
         line = [jupyter, "kernelspec", "list", f"--config={config}"]
-        subprocess.run(line, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-        # A Jupyter without jupyter_client has no such command, and can start no kernel.
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            subprocess.run(line, input=b"", capture_output=True, timeout=5 * SECONDS_TO_START)
+        # A Jupyter that is broken, or has no jupyter_client, can start no kernel.
         return json.loads(answer.read_text()) if answer.exists() else {"is_installed": False}

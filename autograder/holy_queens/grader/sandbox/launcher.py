@@ -56,7 +56,8 @@ class Launcher:
             self.close()
             raise Refusal(
                 f"The kernel's Python, {sandbox.interpreter.command[0]}, cannot run notebooks: "
-                f"{fault}. Install what is missing there, or give the master another kernel."
+                f"{fault}. Activate the course's environment, install what is missing there, or "
+                "give the master another kernel."
             ) from None
         # A fork loses the threads that an import has started, and macOS's frameworks break in one.
         self.can_fork = not has_threads and sandbox.platform != "darwin"
@@ -82,6 +83,7 @@ class Launcher:
         command, variables = self.sandbox.interpreter.command, self.sandbox.interpreter.variables
         # The server sets its own PATH and HOME. These are for any program that starts its Python.
         own = {name: os.environ[name] for name in BASIC_VARIABLES if name in os.environ}
+        # It tells the server whether PATH is the kernel's own, which stays, or the user's.
         own["KERNEL_PATH"] = dict(variables).get("PATH", "")
         scratch = [str(self.scratch.root), self.sandbox.name]
         return subprocess.Popen(

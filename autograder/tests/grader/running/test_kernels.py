@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.sandbox.kernelspec import Interpreter, split
+from holy_queens.grader.sandbox.kernelspec import Interpreter, interpreter_of, split
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.limits import Limits
 from holy_queens.grader.sandbox.settings import Sandbox
@@ -104,6 +104,8 @@ def test_the_jupyter_on_the_path_finds_the_kernel(tmp_path, monkeypatch, name):
     """As where holy-queens is installed as a tool, and the course's environment is active."""
     site = environment(tmp_path / "env", "jupyter", "jupyter-kernelspec")
     write(site, {"sample_package.py": "X = 1", "nb_conda_kernels.py": CONDA_KERNELS})
+    settings = "c.ServerApp.kernel_spec_manager_class = 'nb_conda_kernels.CondaKernelSpecManager'"
+    write(tmp_path / "env/etc/jupyter/jupyter_config.py", settings)
     monkeypatch.setenv("PATH", f"{tmp_path}/env/bin:{os.environ['PATH']}")
     said = graded(course := lab_in_kernel(tmp_path, {"q": HAS_ALL["package"]}, name))
     assert scores(course) == {"a": "2"}
@@ -146,3 +148,30 @@ def test_the_error_that_stops_a_kernel_is_the_one_that_is_shown():
 def test_a_command_line_is_taken_apart(options, launcher):
     found = split(["python", *options, *launcher, "-f", "-m"])
     assert found == Interpreter(("python", *options), launcher, ("-f", "-m"))
+
+
+def test_the_users_own_files_give_a_kernel_paths_and_no_secret(tmp_path, monkeypatch):
+    home = {
+        ".profile": "export SAMPLE_TOKEN=8675309 SAMPLE_DATA=/srv/data",
+        ".ipython/profile_default/startup/a.py": "import os; os.environ['SAMPLE_KEY'] = '8675309'",
+    }
+    monkeypatch.setenv("HOME", str(write(tmp_path / "home", home)))
+    start = f'. ~/.profile; exec {sys.executable} "$@"'
+    install_kernel(tmp_path, monkeypatch, ["bash", "-c", start, "bash", *IPYKERNEL])
+    found = interpreter_of("course", warnings := [])
+    assert ("SAMPLE_DATA", "/srv/data") in found.variables
+    assert "8675309" not in repr(found)
+    assert "no notebook got them: SAMPLE_TOKEN." in warnings[0]
+
+
+def test_a_variable_that_points_into_the_active_environment_is_passed_on(monkeypatch):
+    monkeypatch.setenv("SAMPLE_HOME", f"{sys.prefix}/lib/jvm")
+    monkeypatch.setenv("SAMPLE_KEYS", "/home/sample/keys")
+    variables = dict(interpreter_of("python3", []).variables)
+    assert "SAMPLE_HOME" in variables and "SAMPLE_KEYS" not in variables
+
+
+def test_a_broken_jupyter_on_the_path_is_passed_over(tmp_path, monkeypatch):
+    program(tmp_path / "jupyter", "#!/moved/python")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert interpreter_of("python3", []).command[0] == sys.executable
