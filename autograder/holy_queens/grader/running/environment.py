@@ -77,12 +77,16 @@ def imports_in(source: str) -> Iterator[str]:
 
 
 def state_of(launcher: Launcher) -> str:
-    """It changes when the kernel's Python, a package in it or any shared data does."""
+    """It changes when the kernel's Python, a package, a program or any shared data does."""
     environment, sandbox = launcher.environment, launcher.sandbox
     homes = [Path(prefix).resolve() for prefix in environment.prefixes]
     installed = [f for f in environment.libraries if any(map(f.is_relative_to, homes))]
     paths = [path for folder in installed for path in folder.glob("*.*-info")]
-    others = [*sandbox.limits.read, *environment.linked, *sandbox.interpreter.launcher[:1]]
+    paths += map(Path, filter(os.path.isabs, sandbox.interpreter.launcher[:1]))
+    paths += [home / "conda-meta/history" for home in homes]
+    for folder in {*environment.programs, *sandbox.interpreter.own_files}:
+        paths += Path(folder).glob("*") if os.path.isabs(folder) else []
+    others = [*sandbox.limits.read, *environment.linked]
     for place in {*map(Path, others), *environment.libraries} - {*installed}:
         paths += [Path(at, name) for at, _, names in os.walk(place) for name in names] or [place]
     digest = hashlib.sha256(repr([environment.version, sandbox.interpreter]).encode())

@@ -19,6 +19,7 @@ from typing import Any
 from .cold_start import packed, start_cold
 from .confinement import SET_CHILD_SUBREAPER, confine, set_option, take_limits
 from .hosts import keep_only_what_is_lent, make_hosts
+from .kernel_app import files_of_settings
 from .limits import Limits
 from .linked_packages import linked_packages
 from .protocol import COLD, FILTERED, STOP, UNFILTERED
@@ -38,6 +39,7 @@ class ForkServer:
         self.hosts = make_hosts(orders)
         self.font_lists |= font_lists_in(self.matplotlib)
         self.modules = packed(keep_only_what_is_lent(orders))
+        self.environment = self.describe_python()
         os.chdir("/")
 
     @property
@@ -59,13 +61,19 @@ class ForkServer:
     def reply(self, value: object) -> None:
         self.control.sendall(json.dumps(value).encode() + b"\n")
 
-    def serve(self) -> None:
-        prefixes = [sys.prefix, sys.base_prefix]
+    def describe_python(self) -> list[object]:
+        """Gives the fields of an `Environment`."""
         search_path = [entry for entry in sys.path if not entry.startswith(str(self.scratch.root))]
-        linked = linked_packages(self.orders["warm"])
+        # Python searches beside a launch script too, but that may be any folder of the user's.
+        if (beside := os.path.dirname(os.path.realpath(self.orders["launcher"][0]))) in search_path:
+            search_path.remove(beside)
+        linked = [*linked_packages(self.orders["imports"], search_path), *files_of_settings()]
+        linked = [path for path in linked if not path.startswith(str(self.scratch.root))]
+        return [sys.version, [sys.prefix, sys.base_prefix], search_path, linked, os.get_exec_path()]
+
+    def serve(self) -> None:
         has_threads = threading.active_count() > 1
-        environment = [sys.version, prefixes, search_path, linked]
-        self.reply([os.getpid(), has_threads, self.adopts_orphans, environment])
+        self.reply([os.getpid(), has_threads, self.adopts_orphans, self.environment])
         guards = json.loads(self.lines.readline() or "{}")
         gc.freeze()
         self.reply("ready")

@@ -6,6 +6,7 @@ import sys
 from typing import Any
 
 from ipykernel.kernelapp import IPKernelApp
+from IPython.core.application import ENV_CONFIG_DIRS, SYSTEM_CONFIG_DIRS
 
 # These start sockets and threads, which no fork could take along.
 LEFT_OUT = (
@@ -71,3 +72,11 @@ def launch(*launcher: str) -> None:
         case [script]:
             sys.path.insert(0, os.path.dirname(os.path.realpath(script)))
             runpy.run_path(script, run_name="__main__")
+
+
+def files_of_settings() -> list[str]:
+    """Gives those that IPython has read to make this kernel, and that a cold one needs too."""
+    app: Any = IPKernelApp.instance()
+    paths = [*app.loaded_config_files, *app.exec_files, app.profile_dir.startup_dir]
+    paths += [f"{folder}/startup" for folder in (*ENV_CONFIG_DIRS, *SYSTEM_CONFIG_DIRS)]
+    return [path for path in paths if os.path.isabs(path)]

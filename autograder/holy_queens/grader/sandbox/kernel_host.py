@@ -17,6 +17,7 @@ import threading
 import time
 import traceback
 import warnings
+from collections.abc import Callable
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
@@ -93,13 +94,13 @@ class KernelHost:
 
     def serve(self, channel: socket.socket) -> None:
         seed_everything()
-        if self.has_warm_libraries:
-            end_when_a_variable_changes()
         vars(builtins)[asserts.MESSAGE] = asserts.compared
         asyncio.set_event_loop(loop := asyncio.new_event_loop())
         warnings.formatwarning = partial(self.note_warning, warnings.formatwarning)
         self.connect(wire := Wire(channel))
         send = self.app.iopub_thread.schedule  # so that a reply comes after its cell's outputs
+        if self.has_warm_libraries:
+            stop_when_a_variable_changes(partial(send, partial(wire.write, NEEDS_A_COLD_START)))
         self.shell.unobserve_all("exit_now")  # exit() would end the kernel in some later cell
 
         async def idle() -> None:
@@ -205,7 +206,7 @@ class KernelHost:
         return lines[:1] + lines[1:][-20:]
 
 
-def end_when_a_variable_changes() -> None:
+def stop_when_a_variable_changes(tell_the_grader: Callable[[], None]) -> None:
     """A library may read a variable as it is imported, and ours were imported before this cell.
 
     The grader then runs the notebook again, in a kernel that has imported nothing.
@@ -215,7 +216,8 @@ def end_when_a_variable_changes() -> None:
     def change(name: Any, value: Any = None) -> None:
         now = os.environb.get(os.fsencode(name))
         if os.getpid() == kernel and now != (None if value is None else os.fsencode(value)):
-            os._exit(NEEDS_A_COLD_START)
+            tell_the_grader()
+            threading.Event().wait()  # until it kills this process
         return unsetenv(name) if value is None else putenv(name, value)
 
     replace(os, putenv=change, unsetenv=change)  # os.environ calls these

@@ -104,6 +104,7 @@ class Launcher:
             "launcher": sandbox.interpreter.launcher,
             "arguments": sandbox.interpreter.arguments,
             "warm": () if sandbox.platform == "darwin" else sandbox.warm,
+            "imports": sandbox.warm,
             "call": sandbox.call,
             "lent": dict(sandbox.lent),
             "cache": os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache"),

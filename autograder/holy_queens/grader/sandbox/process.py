@@ -32,7 +32,7 @@ class StudentError(Exception):
 
 
 class NeedsColdStart(Exception):
-    """A forked kernel has ended, because a new one could have run its cell differently."""
+    """A forked kernel was stopped, because a new one could have run its cell differently."""
 
 
 class StudentProcess:
@@ -87,6 +87,9 @@ class StudentProcess:
         self.watchdog.allow("call", allowance)
         try:
             reply = self._exchange(json.dumps([self.requests, request, arguments]).encode() + b"\n")
+            if reply == NEEDS_A_COLD_START and self.is_kernel and not self.is_cold:
+                self.stop()
+                raise NeedsColdStart
             number, result, error, seconds = json.loads(reply.decode())
             if number != self.requests:
                 raise ValueError
@@ -136,10 +139,7 @@ class StudentProcess:
                         self.look(is_waited_for=False)
                         return reply
             except ConnectionError:
-                code = self.stop()
-                if code == NEEDS_A_COLD_START and self.is_kernel and not self.is_cold:
-                    raise NeedsColdStart from None
-                raise LimitHit("death", describe_death(code)) from None
+                raise LimitHit("death", describe_death(self.stop())) from None
             self.look(is_waited_for=True)
 
     def _supervise(self, listener: int, events: int) -> None:

@@ -17,11 +17,9 @@ from .outcome import raised
 
 START_KERNEL, START_ANSWER, STOP = b"k", b"a", b"-"
 WARM, COLD = b"w", b"c"  # one follows an order to start
-FILTERED, UNFILTERED = (
-    b"+",
-    b"?",
-)  # the first byte from a student's process, before any of their code
-NEEDS_A_COLD_START = 86  # the exit code with which a forked kernel says so
+# The first byte from a student's process, which it sends before any of their code has run.
+FILTERED, UNFILTERED = b"+", b"?"
+NEEDS_A_COLD_START = b'["cold"]\n'  # which a forked kernel may send in place of a reply
 MESSAGE = b'["message",'  # how the line of a Jupyter message starts
 PACKAGE_NAME = __name__.partition(".")[0]
 # It loads our package alone, and nothing else of the environment that holds it.

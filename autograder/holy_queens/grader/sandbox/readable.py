@@ -17,7 +17,8 @@ class Environment(NamedTuple):
     version: str
     prefixes: list[str]
     search_path: list[str]
-    linked: list[str]  # packages and modules that are outside the search path
+    linked: list[str]  # packages, modules and IPython's settings outside the search path
+    programs: list[str]  # the folders on its PATH
 
     @property
     def libraries(self) -> list[Path]:

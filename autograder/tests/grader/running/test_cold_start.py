@@ -5,7 +5,7 @@ import json
 import pytest
 
 from holy_queens.grader.sandbox.readable import PACKAGE
-from kernels import IPYKERNEL, graded, install_kernel, lab_in_kernel
+from kernels import IPYKERNEL, environment, graded, install_kernel, lab_in_kernel
 from plain import filled_in
 from support import FULL, REPOSITORY, answer, assessor_for, handed_in, scores, total, write
 
@@ -48,7 +48,11 @@ def test_only_the_student_who_needs_it_starts_cold(tmp_path, monkeypatch):
     questions = {"q": ("import sample_package", "assert sample_package.BITS == '32'")}
     graded(course := with_library(tmp_path, monkeypatch, READS_A_VARIABLE, questions))
     early = "import os; os.environ['SAMPLE_BITS'] = '8'; import sample_package"
-    answers = [early, "import sample_package", "import os; os._exit(86)"]
+    answers = [
+        early,
+        "import sample_package",
+        f"import multiprocessing as m\nkept = m.Manager()\n{early.replace('8', '32')}",
+    ]
     with assessor_for(course) as assessor:
         found = [
             (
@@ -57,7 +61,7 @@ def test_only_the_student_who_needs_it_starts_cold(tmp_path, monkeypatch):
             )
             for q in answers
         ]
-    assert found == [(0, True), (2, False), (0, True)]
+    assert found == [(0, True), (2, False), (2, True)]
 
 
 def test_on_macos_each_process_starts_cold_and_gives_the_same_marks(assess):
@@ -67,3 +71,18 @@ def test_on_macos_each_process_starts_cold_and_gives_the_same_marks(assess):
         assert assessor.launcher.is_cold
         wrong = handed_in(answer("a07"))
         assert assessor.assess(wrong).mistakes == assess(wrong).mistakes
+
+
+@pytest.mark.parametrize("folder", ["env/etc/ipython", "ipython/profile_default"])
+def test_a_cold_kernel_has_ipythons_settings(tmp_path, monkeypatch, folder):
+    environment(tmp_path / "env")
+    settings = {
+        "ipython_config.py": "c.IPKernelApp.exec_lines = ['A = 1']",
+        "startup/b.py": "B = 2",
+    }
+    write(tmp_path / folder, settings)
+    variables = {"IPYTHONDIR": str(tmp_path / "ipython")}
+    install_kernel(tmp_path, monkeypatch, [tmp_path / "env/bin/python", *IPYKERNEL], env=variables)
+    course = lab_in_kernel(tmp_path, {"q": ("import click", "assert A + B == 3")})
+    graded(course, q="import os; os.environ['SAMPLE'] = '1'")
+    assert scores(course) == {"a": "2"}

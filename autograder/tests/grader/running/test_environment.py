@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from holy_queens.grader.running.environment import imports_in
-from kernels import IPYKERNEL, environment, graded, install_kernel, lab_in_kernel
+from kernels import IPYKERNEL, environment, graded, install_kernel, lab_in_kernel, program
 from plain import lab
 from support import command, grades, regrade, scores, write
 
@@ -92,9 +92,9 @@ def test_an_editable_library_reads_its_data_and_the_rest_of_its_project_is_close
     subprocess.run([python, "-m", "pip", "install", "--quiet", "--editable", project], check=True)
     install_kernel(tmp_path, monkeypatch, [python, *IPYKERNEL])
     closed = f"with pytest.raises(PermissionError): open('{project}/solutions.txt')"
-    questions = {"data": ("x = '1'", "assert x == '1'"), "closed": ("import pytest", closed)}
-    course = lab_in_kernel(tmp_path, questions)
-    graded(course, data="import course_tools\nx = (course_tools.DATA / 'table.txt').read_text()")
+    reads = "assert (course_tools.DATA / 'table.txt').read_text() == '1'"
+    questions = {"data": ("import course_tools", reads), "closed": ("import pytest", closed)}
+    graded(course := lab_in_kernel(tmp_path, questions))
     assert scores(course) == {"a": "4"}
     write(project / "course_tools/table.txt", "22")
     assert "a: 4 → 2" in regrade(course, "--assignment", "lab")
@@ -118,3 +118,27 @@ def test_an_environment_that_is_not_activated_is_named(tmp_path, monkeypatch):
     for course in (master, student):
         assert "Activate" not in regrade(course, "--assignment", "lab")
         assert scores(course) == {"a": "4"}
+
+
+@pytest.mark.afresh
+def test_no_folder_opens_because_a_script_or_a_modules_name_leads_there(tmp_path, monkeypatch):
+    launch = "import sibling, runpy; runpy.run_module('ipykernel_launcher', run_name='__main__')"
+    write(tmp_path / "teach", {"launch.py": launch, "sibling.py": "", "old/key.txt": "1"})
+    argv = ["python", tmp_path / "teach/launch.py", "-f", "{connection_file}"]
+    install_kernel(tmp_path, monkeypatch, argv)
+    top = tmp_path.parts[1]  # a module of this name is made as the notebook runs
+    closed = f"with pytest.raises(PermissionError): open('{tmp_path}/teach/old/key.txt')"
+    model = f"open('{top}.py', 'w').close()\nimport pytest, {top}"
+    graded(course := lab_in_kernel(tmp_path, {"q": (model, closed)}))
+    assert scores(course) == {"a": "2"}
+
+
+@pytest.mark.afresh
+def test_a_program_that_is_installed_afterwards_counts(tmp_path, monkeypatch):
+    (tools := tmp_path / "tools").mkdir()
+    variables = {"PATH": f"{tools}:/usr/bin:/bin"}
+    install_kernel(tmp_path, monkeypatch, ["python", *IPYKERNEL], env=variables)
+    questions = {"q": ("import subprocess", "subprocess.check_call('sample-tool');")}
+    assert "The model answer fails" in graded(course := lab_in_kernel(tmp_path, questions))
+    program(tools / "sample-tool", "#!/bin/sh")
+    assert "a: 0 → 2" in regrade(course, "--assignment", "lab")
