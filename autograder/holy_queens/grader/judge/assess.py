@@ -105,7 +105,9 @@ class Assessor:
             assignment = self.handed_out.of(notebook.name).assignment
             forgiven = [Unreadable] if notebook in self.master.ungraded else []
             with contextlib.suppress(*forgiven):
-                documents[notebook.name] = read_document(files[notebook.file], assignment)
+                documents[notebook.name] = own = read_document(files[notebook.file], assignment)
+                if own.kernel not in ("", "python3", notebook.kernel):
+                    own.notes.append(f"names the kernel {own.kernel:.40}")
         return documents
 
     def exercise_judge(self, work: Work, files: Contents) -> ExerciseJudge:

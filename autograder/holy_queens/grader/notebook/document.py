@@ -147,7 +147,6 @@ def read_notebook(text: str) -> Document:
         "saved by VS Code": "vscode" in metadata
         or any("vscode" in part(cell, "metadata", dict) for cell in listed),
         "saved with Windows line ends": "\r\n" in text[:200],
-        f"names the kernel {kernel:.40}": kernel not in ("", "python3"),
         f"{len(text) // 2**20} MB with its outputs": len(text) > 2 * 2**20,
     }
     python = part(part(metadata, "language_info", dict), "version", str)

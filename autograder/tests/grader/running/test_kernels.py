@@ -12,7 +12,7 @@ from holy_queens.grader.sandbox.limits import Limits
 from holy_queens.grader.sandbox.settings import Sandbox
 from kernels import DEBIAN, IPYKERNEL, environment, graded, install_kernel, lab_in_kernel, program
 from plain import cell_scores
-from support import nbgrader, scores, write
+from support import grades, nbgrader, scores, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.afresh]
 
@@ -76,6 +76,7 @@ def test_the_kernel_is_started_as_its_kernelspec_says(tmp_path, monkeypatch, nam
     private = {"private": ("pass", "assert 'SAMPLE_TERM' not in os.environ")}
     assert "Take note" not in graded(course := lab_in_kernel(tmp_path, HAS_ALL | private))
     assert scores(course) == {"a": "6"}
+    assert "kernel" not in grades(course)["a"]["note"]
 
 
 def test_a_wrappers_programs_run_and_its_variables_stay_where_the_user_has_them_too(
