@@ -15,7 +15,7 @@ from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import copies_of
-from holy_queens.grader.course.kept import keep, kept
+from holy_queens.grader.course.kept import accept, keep, resumed
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import LARGEST_FILE, Files, is_real_file, save_state
@@ -138,7 +138,7 @@ class Batch:
     def recall(self, name: str, path: Path) -> Assessment | None:
         if path.name in self.too_large(path):
             return keep(self.course, name, "", Assessment(TOO_LARGE))
-        return kept(self.course, name, self.key_of(path))
+        return resumed(self.course, name, self.key_of(path))
 
     def assess(self, name: str, path: Path) -> Assessment:
         assessment = self.assess_anew(path)
@@ -186,6 +186,8 @@ class Batch:
             self.course.warnings.append(f"A flagged student's import failed. {advice}")
         if suspect and verdicts:
             self.course.alerts.extend(a for c, a in self.alerts_on_cells.items() if c in suspect)
+        for name in done:
+            accept(self.course, name)
         return done
 
     def refuse_absent_packages(self, unpassed: set[str]) -> None:

@@ -137,7 +137,7 @@ def test_an_interrupted_run_changes_no_grade_and_the_next_one_finishes(course, t
         arguments, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
     ) as run:
         for _ in range(3000):
-            if list(course.state("assessed").glob("s*.json")):
+            if list(course.state("drafts/assessed").glob("s*.json")):
                 break
             time.sleep(0.02)
         assert "at work" in grade(course, download, exit_code=1)

@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from holy_queens.grader.commands.publish import publish_again
 from holy_queens.grader.running.environment import imports_in
 from kernels import IPYKERNEL, environment, graded, install_kernel, lab_in_kernel, program
 from plain import lab
@@ -118,6 +119,10 @@ def test_an_environment_that_is_not_activated_is_named(tmp_path, monkeypatch):
     for course in (master, student):
         assert "Activate" not in regrade(course, "--assignment", "lab")
         assert scores(course) == {"a": "4"}
+    monkeypatch.setenv("PATH", os.environ["PATH"].partition(":")[2])
+    assert advice in graded(master, exit_code=1)
+    publish_again(master, None)  # as the desk does
+    assert scores(master) == {"a": "4"}
 
 
 @pytest.mark.afresh
