@@ -17,7 +17,7 @@ from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.judge.assess import Assessor
 from holy_queens.grader.judge.exercise import OUR_FAULT
-from holy_queens.grader.judge.model_answer import NOBODY, check_master
+from holy_queens.grader.judge.model_answer import alerts_on, check_cells, check_master
 from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.report.text import mistake_text, printable
 from holy_queens.grader.results import Assessment
@@ -54,9 +54,11 @@ def launcher_in(root: Path, course: Course, master: Master) -> Iterator[Launcher
     with Launcher(sandbox) as launcher:
         if sandbox.required:
             prove(launcher, root / "source")
-        yield launcher
-        for note in launcher.notes:
-            print(note)  # Gradescope shows what we print to instructors alone
+        try:
+            yield launcher
+        finally:
+            for note in launcher.notes:
+                print(note)  # Gradescope shows what we print to instructors alone
 
 
 def assess_submission(root: Path, course: Course, masters: list[Master]) -> list[Assessment]:
@@ -80,17 +82,10 @@ def assess_submission(root: Path, course: Course, masters: list[Master]) -> list
             assessor = Assessor(master, handed_out, launcher, marking)
             assessments.append(assessment := assessor.assess(None, choice.files))
             if marking and any(verdict.is_stale for verdict in assessment.verdicts.values()):
-                print(*why_the_model_fails(assessor), sep="\n")
+                # It passed when the autograder was built, but perhaps on another system.
+                print(*alerts_on(check_cells(assessor).values(), launcher.sandbox), sep="\n")
     assessments[0].notes += choice.notes + choice.flags
     return assessments
-
-
-def why_the_model_fails(assessor: Assessor) -> list[str]:
-    """It passed when the autograder was built, but that may have been on another system."""
-    try:
-        return check_master(assessor)
-    except Refusal as cause:
-        return [str(cause).removeprefix(NOBODY).strip()]
 
 
 def other_user() -> str:

@@ -12,6 +12,9 @@ from functools import cached_property
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import copies_of
@@ -30,9 +33,17 @@ from holy_queens.grader.sites.plain import SECRET, STAMP
 
 from .assess import Assessor
 from .exercise import OUR_FAULT
-from .model_answer import advice_on, check_cells, check_exercise, check_packages
+from .model_answer import (
+    ModelFault,
+    advice_on,
+    alerts_on,
+    check_cells,
+    check_exercise,
+    refuse_our_limits,
+)
 
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
+Found = TypeVar("Found")
 TOO_LARGE = f"it is larger than the limit of {LARGEST_FILE >> 20} MB"
 in_worker: "Batch"
 
@@ -93,22 +104,22 @@ class Batch:
         if self.sandbox.confine and self.sandbox.required:
             prove(self.open().launcher, self.course.state(""))
         self.course.warnings.extend(self.open().launcher.notes)
-        alerts = self.once("exercise_checked.json", check_exercise)
+        alerts = self.once("exercise_checked.json", check_exercise, dict[str, str])
         self.stale = list(alerts)
         self.course.alerts.extend(alerts.values())
 
     @cached_property
-    def alerts_on_cells(self) -> dict[str, str]:
-        """The model answer can take long, so this is asked only of a cell that seems stale."""
-        return self.once("cells_checked.json", check_cells)
+    def model_faults(self) -> dict[str, ModelFault]:
+        """The model answer can take long, so this is asked only once a student fails a test."""
+        return self.once("model_checked.json", check_cells, dict[str, ModelFault])
 
-    def once(self, file: str, check: Callable[[Assessor], dict[str, str]]) -> dict[str, str]:
+    def once(self, file: str, check: Callable[[Assessor], Found], shape: type[Found]) -> Found:
         """For as long as nothing changes."""
-        context, alerts = self.course.recall(file, tuple[str, dict[str, str]], ("", {}))
+        context, found = self.course.recall(file, tuple[str, Any], ("", {}))
         if context != self.context.hex():
-            alerts = check(self.open())
-            save_state(self.course.state(file), (self.context.hex(), alerts))
-        return dict(alerts)
+            found = check(self.open())
+            save_state(self.course.state(file), (self.context.hex(), found))
+        return msgspec.convert(found, shape)
 
     def paths_beside(self, notebook: Path) -> dict[str, Path]:
         """With the notebook itself, and without nbgrader's paperwork or the course's own files."""
@@ -174,31 +185,39 @@ class Batch:
                 done[name] = assessment
                 unpassed -= {check for check, v in assessment.verdicts.items() if not v.message}
                 if any(assessment.verdicts[c].limit for c in unpassed & assessment.verdicts.keys()):
-                    _ = self.alerts_on_cells  # which may stop, before a class waits for that limit
+                    refuse_our_limits(
+                        self.faults_in(unpassed)
+                    )  # before a class waits for that limit
                 if name in waiting:
                     tick()
-        verdicts = [item for assessment in done.values() for item in assessment.verdicts.items()]
-        suspect = unpassed | {c for c, v in verdicts if v.is_stale and c not in self.stale}
-        if unpassed and verdicts:
-            self.refuse_absent_packages(unpassed)
-        if packages := [p for assessment in done.values() for p in assessment.absent_packages]:
-            advice = advice_on(packages, self.sandbox)
-            self.course.warnings.append(f"A flagged student's import failed. {advice}")
-        if suspect and verdicts:
-            self.course.alerts.extend(a for c, a in self.alerts_on_cells.items() if c in suspect)
+        self.hold_against_the_model(list(done.values()), unpassed)
         for name in done:
             accept(self.course, name)
         return done
 
-    def refuse_absent_packages(self, unpassed: set[str]) -> None:
-        """Nobody can pass a test for which the model answer lacks a package."""
-        absent = self.once("packages_checked.json", check_packages)
-        if packages := [package for check, package in absent.items() if check in unpassed]:
+    def faults_in(self, checks: set[str]) -> list[ModelFault]:
+        return [f for check, f in self.model_faults.items() if check in checks] if checks else []
+
+    def hold_against_the_model(self, assessments: list[Assessment], unpassed: set[str]) -> None:
+        """A test that the model answer fails too is for a person to see, or stops the run."""
+        verdicts = [item for assessment in assessments for item in assessment.verdicts.items()]
+        if not verdicts:
+            return
+        in_kernel = {check.name for check in self.master.checks if check.is_in_kernel}
+        failed = in_kernel & {check for check, verdict in verdicts if verdict.message}
+        suspect = unpassed | (in_kernel & {check for check, v in verdicts if v.is_stale})
+        refuse_our_limits(faults := self.faults_in(suspect))
+        if packages := [fault.package for fault in self.faults_in(unpassed) if fault.package]:
             raise Refusal(
                 "The model answer imports a package that is not installed, so no grade was "
                 f"written. {advice_on(packages, self.sandbox)} If the assignment no longer needs "
                 "it, take the import out of the master."
             )
+        faults += [fault for fault in self.faults_in(failed - suspect) if fault.is_answered]
+        self.course.alerts.extend(alerts_on(faults, self.sandbox))
+        if packages := [p for assessment in assessments for p in assessment.absent_packages]:
+            advice = advice_on(packages, self.sandbox)
+            self.course.warnings.append(f"A flagged student's import failed. {advice}")
 
     def in_parallel(self, paths: dict[str, Path], jobs: int) -> Generator[tuple[str, Assessment]]:
         for question in self.master.assignment.questions:

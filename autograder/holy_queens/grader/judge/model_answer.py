@@ -1,6 +1,7 @@
 """Grading the master's own answer: a check that it fails would fail every student."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.notebook.reading import read_answer
@@ -8,6 +9,7 @@ from holy_queens.grader.running.execution import Execution
 from holy_queens.grader.running.kernel import Failure
 from holy_queens.grader.running.notebooks import Trouble
 from holy_queens.grader.running.restoring import Planned
+from holy_queens.grader.running.scoring import NOT_ANSWERED
 from holy_queens.grader.sandbox.launcher import GraderFault
 from holy_queens.grader.sandbox.settings import Sandbox
 
@@ -41,14 +43,14 @@ def advice_on(packages: Iterable[str], sandbox: Sandbox) -> str:
     return (
         f"The notebooks ran in {sandbox.interpreter.command[0]}, which has no "
         f"{', '.join(sorted({*packages})[:10])}. Activate the course's environment, or install "
-        "what is missing there, and grade again."
+        "what is missing there."
     )
 
 
 def alert(check: str, cause: str) -> str:
     return (
         f"The model answer fails the test {check}, and whoever fails it likewise gets 0: it "
-        f"{cause.rstrip('.')}. Mend that cell or install what it lacks, and grade again."
+        f"{cause.rstrip('.')}. Mend that cell, or give it what it lacks."
     )
 
 
@@ -73,46 +75,66 @@ def check_exercise(assessor: Assessor) -> dict[str, str]:
     return {name: alert(name, f"gets this: {verdict.message}") for name, verdict in failed.items()}
 
 
-def causes_of(key: int, run: Execution) -> list[int]:
-    """Gives the cells that may be why this one fails, the nearest first."""
+class ModelFault(NamedTuple):
+    """Why the model answer fails a test that runs in the kernel."""
+
+    alert: str
+    is_answered: bool  # a master need not hold an answer at all
+    package: str = ""  # that it needs, and that is not installed
+    refusal: str = ""  # with its remedy, if a limit or a refusal of ours is the cause
+
+
+def check_cells(assessor: Assessor) -> dict[str, ModelFault]:
+    """Gives a fault for each test in the kernel that the model answer fails."""
+    run = assessor.notebooks.model
+    failed = [
+        name for name, verdict in assessor.notebooks.verdicts_of(run).items() if verdict.message
+    ]
+    return {name: fault_in(name, run) for name in failed}
+
+
+def fault_in(check: str, run: Execution) -> ModelFault:
+    key = run.key_of(check)
     error = run.failures[key].error
-    return [key, *(reversed(range(key)) if error and error.cause in MISSING else [])]
+    earlier = [*reversed(range(key))] if error and error.cause in MISSING else []
+    package, refusal = "", ""
+    for i in reversed([key, *earlier]):  # so that the nearest cause wins
+        failure = run.failures[i]
+        package = failure.package or package
+        if failure.error and (advice := remedy(failure)):
+            where = f"In {run.plan[i].notebook}.ipynb, {Trouble(run.plan[i], failure.error)}"
+            refusal = "\n".join([f"{where}. {advice}", *run.launcher.notes])
+    first = next(
+        filter(None, (run.failures[i].error for i in earlier if not run.plan[i].check)), None
+    )
+    cause = root.cause if (root := first or error) else ""
+    text = "loses points"
+    if error:
+        is_assert = error.cause == "AssertionError"
+        text = f"finds that {error.detail or 'an assert fails'}" if is_assert else error.described
+    text += f", after an earlier cell {first.described}" if first else ""
+    return ModelFault(
+        alert(check, text), cause not in (NOT_ANSWERED, "NameError"), package, refusal
+    )
 
 
-def check_packages(assessor: Assessor) -> dict[str, str]:
-    """Gives the package that is not installed, for each test that the model answer fails so."""
-    run, absent = assessor.notebooks.model, dict[str, str]()
-    for key, cell in enumerate(run.plan):
-        packages = (run.failures[i].package for i in causes_of(key, run))
-        if cell.check and (package := next(filter(None, packages), "")):
-            absent[cell.check] = package
-    return absent
+def refuse_our_limits(faults: Iterable[ModelFault]) -> None:
+    for refusal in filter(None, (fault.refusal for fault in faults)):
+        raise Refusal(f"{NOBODY}\n{refusal}")
 
 
-def check_cells(assessor: Assessor) -> dict[str, str]:
-    """Likewise for the cells that run in the kernel. Only our own limits stop the grading."""
-    run, alerts = assessor.notebooks.model, {}
-    for name, verdict in assessor.notebooks.verdicts_of(run).items():
-        if not verdict.message:
-            continue
-        key = run.key_of(name)
-        error = run.failures[key].error
-        for i in causes_of(key, run):
-            if (cause := run.failures[i].error) and (advice := remedy(run.failures[i])):
-                where = f"In {run.plan[i].notebook}.ipynb, {Trouble(run.plan[i], cause)}"
-                raise Refusal("\n".join([NOBODY, f"{where}. {advice}", *assessor.launcher.notes]))
-        above = (run.failures[i].error for i in reversed(range(key)) if not run.plan[i].check)
-        first = next(filter(None, above), None) if error and error.cause in MISSING else None
-        after = f", after an earlier cell {first.described}" if first else ""
-        alerts[name] = alert(name, (error.described if error else "loses points") + after)
-    return alerts
+def alerts_on(faults: Iterable[ModelFault], sandbox: Sandbox) -> list[str]:
+    faults = list(faults)
+    packages = [fault.package for fault in faults if fault.package]
+    alerts = [f"{fault.alert} {fault.refusal}".strip() for fault in faults]
+    return [*alerts, advice_on(packages, sandbox)] if packages else alerts
 
 
 def check_master(assessor: Assessor) -> list[str]:
-    alerts = list((check_exercise(assessor) | check_cells(assessor)).values())
-    if packages := check_packages(assessor).values():
-        alerts.append(advice_on(packages, assessor.launcher.sandbox))
-    return alerts
+    """Gives an alert for each test that the model answer fails. Only our own limits stop it."""
+    alerts, faults = check_exercise(assessor), check_cells(assessor).values()
+    refuse_our_limits(faults)
+    return [*alerts.values(), *alerts_on(faults, assessor.launcher.sandbox)]
 
 
 def errors_in_handout(assessor: Assessor) -> list[str]:

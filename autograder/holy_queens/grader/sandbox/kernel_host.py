@@ -257,8 +257,9 @@ def chain_of(error: BaseException | None) -> list[BaseException]:
 
 def absent_package(error: BaseException) -> str:
     """Empty unless the error is that a whole package is not installed."""
-    name = error.name if isinstance(error, ModuleNotFoundError) else None
-    return name if name and name.isidentifier() else ""
+    links = chain_of(error) if isinstance(error, ImportError) else []
+    names = (link.name or "" for link in links if isinstance(link, ModuleNotFoundError))
+    return next(filter(str.isidentifier, names), "")
 
 
 def is_refusal(error: BaseException) -> bool:

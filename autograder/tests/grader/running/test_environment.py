@@ -1,5 +1,6 @@
 """Notebooks run in the environment of the master's kernel, and can read the course's data."""
 
+import json
 import os
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import pytest
 from holy_queens.grader.commands.publish import publish_again
 from holy_queens.grader.running.environment import imports_in
 from kernels import IPYKERNEL, environment, graded, install_kernel, lab_in_kernel, program
-from plain import lab
+from plain import filled_in, lab
 from support import command, grades, regrade, scores, write
 
 pytestmark = pytest.mark.slow
@@ -147,3 +148,23 @@ def test_a_program_that_is_installed_afterwards_counts(tmp_path, monkeypatch):
     assert "The model answer fails" in graded(course := lab_in_kernel(tmp_path, questions))
     program(tools / "sample-tool", "#!/bin/sh")
     assert "a: 0 → 2" in regrade(course, "--assignment", "lab")
+
+
+@pytest.mark.afresh
+def test_a_set_up_that_fails_the_model_answer_is_told_though_a_student_passes(tmp_path):
+    questions = {
+        "scale": ("import os\nx = int(os.environ.get('SAMPLE_SCALE', 1))", "assert x == 10"),
+        "no_model": ("raise NotImplementedError", "assert y"),
+    }
+    command("release", "--course", (course := lab(tmp_path, questions)).root, "--assignment", "lab")
+    write(course.submitted("b"), json.dumps(filled_in(course, scale="x = 10", no_model="y = 1")))
+    said = graded(course)
+    assert scores(course) == {"a": "0", "b": "4"}
+    assert "The model answer fails the test scale_test" in said
+    assert "fails the test no_model_test" not in said
+
+
+@pytest.mark.afresh
+def test_a_package_that_a_library_lacks_stops_the_run_too(tmp_path):
+    model = "try: import sample_package\nexcept ImportError: raise ImportError('Install it')"
+    assert "has no sample_package" in graded(lab(tmp_path, {"q": (model, "assert x")}), exit_code=1)
