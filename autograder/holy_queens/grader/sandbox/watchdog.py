@@ -62,7 +62,8 @@ def own_memory_of(process: psutil.Process) -> int:
     try:
         if not psutil.LINUX:
             return int(process.memory_full_info().uss)
-        return sum(part.pss for part in process.memory_maps() if not part.path.startswith(SHARED))
+        parts = process.memory_maps(grouped=False)
+        return sum(p.pss for p in parts if not (p.path.startswith(SHARED) and "s" in p.perms))
     except psutil.AccessDenied:
         return int(process.memory_info().rss)
 

@@ -142,3 +142,18 @@ def test_shared_memory_counts_once_whoever_fills_it(count, then):
         code = FILLED_BY_CHILDREN.format(count=count, then=then)
         with pytest.raises(LimitHit, match="memory") if count > 8 else contextlib.nullcontext():
             assert not process.ask(Allowance(60, 60), "error_in", code)
+
+
+def test_a_private_map_of_dev_zero_counts_too():
+    code = """
+import mmap, os, time
+os.fork(); os.fork()
+piece = mmap.mmap(os.open("/dev/zero", os.O_RDONLY), 150 * 2**20, mmap.MAP_PRIVATE)
+piece[::4096] = bytes(len(piece) // 4096)
+time.sleep(20)
+"""
+    with (
+        Launcher(Sandbox(Limits(memory_mb=400))) as launcher,
+        pytest.raises(LimitHit, match="memory"),
+    ):
+        StudentProcess(launcher, START_KERNEL).ask(Allowance(60, 60), "error_in", code)
