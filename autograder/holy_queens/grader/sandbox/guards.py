@@ -32,6 +32,10 @@ UNSUPERVISED = (
     "take that out. Elsewhere, install libseccomp 2.5 or later, and grade outside any other "
     "sandbox."
 )
+LEFT_TO_ITS_USER = (
+    "This system does not let us supervise students' processes, so only their user's rights limit "
+    "their signals, modes and local sockets. If it has Landlock, multiprocessing is refused."
+)
 NO_SUBREAPER = (
     "This system has no PR_SET_CHILD_SUBREAPER, so a process whose parent has ended is not held to "
     "the limits until the run stops. A newer Linux or gVisor has it."
@@ -82,10 +86,10 @@ class Guards:
         """Only a process that has loaded the filter can tell whether the system accepts it."""
         if "seccomp" in self.rules and not has_filter:
             self.do_without("seccomp", "it refuses our filter")
-        elif has_filter and not is_supervised and not self.sandbox.user:
-            self.notes["supervisor"] = UNSUPERVISED
+        elif has_filter and not is_supervised:
+            self.notes["supervisor"] = LEFT_TO_ITS_USER if self.sandbox.user else UNSUPERVISED
 
     @property
     def refuses_programs(self) -> bool:
         """True if students' code cannot start a program here. On macOS, that is not known."""
-        return "supervisor" in self.notes or "nono" in self.rules
+        return ("supervisor" in self.notes and not self.sandbox.user) or "nono" in self.rules

@@ -28,17 +28,18 @@ def kill_those_of(user: str, since: float) -> None:
 
 def kill_all(is_left_over: Callable[[psutil.Process], bool]) -> None:
     for _ in range(MOST_ROUNDS):
-        groups = set()
+        group_of = {}
         for pid in psutil.pids():
             with contextlib.suppress(psutil.Error, OSError):
                 process = psutil.Process(pid)
                 if is_left_over(process) and process.status() != psutil.STATUS_ZOMBIE:
-                    groups.add(os.getpgid(pid))
-        if not groups:
+                    group_of[pid] = os.getpgid(pid)
+        if not group_of:
             return
-        for group in groups:
+        for pid, group in group_of.items():
+            is_anothers = group not in group_of and psutil.pid_exists(group)  # by its leader
             with contextlib.suppress(OSError):
-                os.killpg(group, signal.SIGKILL)
+                os.kill(pid if is_anothers else -group, signal.SIGKILL)
 
 
 def remove_files_of(user: str, since: float) -> None:

@@ -97,12 +97,12 @@ def syscall_rules(has_own_user: bool) -> dict[str, object]:
     }
 
 
-def syscall_filter(notify: int | None) -> Any:
-    """`notify` is the action for the calls that need a supervisor. With None, they are refused."""
+def syscall_filter(when_unsure: int | None) -> Any:
+    """`when_unsure` is the action for calls that only a supervisor could judge. None refuses."""
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
-    forking = seccomp.ALLOW if notify else None
+    forking = seccomp.ALLOW if when_unsure else None
 
     def add(action: int | None, name: str, *conditions: tuple[int, int, int]) -> None:
         """Each condition is an argument's place, a mask, and the value under that mask."""
@@ -122,12 +122,12 @@ def syscall_filter(notify: int | None) -> Any:
     for name in unasked:
         add(seccomp.ALLOW, name)
     for name in HANDLERS.keys() - {"open", "openat", *unasked}:
-        add(notify or (seccomp.ALLOW if name in HARMLESS else None), name)
+        add(when_unsure or (seccomp.ALLOW if name in HARMLESS else None), name)
     for name, flags in (("open", 1), ("openat", 2)):
         # Before Linux 6.2, Landlock lets a read-only open truncate a file.
-        add(notify or seccomp.ALLOW, name, (flags, os.O_TRUNC, 0))
-        add(notify or seccomp.ALLOW, name, (flags, os.O_ACCMODE, os.O_WRONLY))
-        add(notify or seccomp.ALLOW, name, (flags, os.O_ACCMODE, os.O_RDWR))
+        add(when_unsure or seccomp.ALLOW, name, (flags, os.O_TRUNC, 0))
+        add(when_unsure or seccomp.ALLOW, name, (flags, os.O_ACCMODE, os.O_WRONLY))
+        add(when_unsure or seccomp.ALLOW, name, (flags, os.O_ACCMODE, os.O_RDWR))
     for command in FCNTLS.split():
         add(seccomp.ALLOW, "fcntl", (1, LOW_HALF, getattr(fcntl, f"F_{command}")))
     for request in (*(getattr(termios, name) for name in IOCTLS.split()), *MORE_IOCTLS):

@@ -85,7 +85,7 @@ def hosted(tmp_path_factory):
 def test_a_right_answer_gets_full_marks_and_nothing_hidden_gets_out(hosted):
     results, told = hosted()
     assert results["score"] == 12
-    assert "This system has no Landlock" in told
+    assert "This system has no Landlock" in told and "does not let us supervise" in told
     results, _ = hosted(hidden=PASSES_IT_ON)
     shown = json.dumps([test for test in results["tests"] if test["visibility"] == "visible"])
     assert results["score"] == 12
