@@ -18,10 +18,11 @@ import threading
 import webbrowser
 from pathlib import Path
 
+from jupyter_core.application import JupyterApp
 from jupyter_core.paths import jupyter_runtime_dir, secure_write
 from jupyter_server.auth.authorizer import AllowAllAuthorizer
 from jupyter_server.auth.identity import IdentityProvider
-from jupyter_server.serverapp import ServerApp
+from jupyter_server.utils import url_path_join
 from tornado import httpserver, netutil, web
 
 from holy_queens.grader.errors import Refusal
@@ -94,9 +95,9 @@ def listen(port: int | None) -> list[socket.socket]:
 
 
 def jupyters_base_url() -> str:
-    jupyter = ServerApp()
+    jupyter = JupyterApp(config_file_name="jupyter_server_config")
     jupyter.load_config_file()
-    return str(jupyter.base_url)
+    return url_path_join("/", jupyter.config.ServerApp.get("base_url", ""), "/")
 
 
 def signing_key() -> bytes:
