@@ -58,8 +58,9 @@ def imports_of(master: Master) -> list[str]:
         PACKAGE.name,
         *(part for name in master.files for part in Path(name.removesuffix(".py")).parts),
     }
-    imported = {name for source in sources for name in imports_in(source)}
-    return sorted(name for name in imported if name.split(".")[0] not in local)
+    # They keep the master's order, since one import may set a variable for the next.
+    imported = dict.fromkeys(name for source in sources for name in imports_in(source))
+    return [name for name in imported if name.split(".")[0] not in local]
 
 
 def imports_in(source: str) -> Iterator[str]:

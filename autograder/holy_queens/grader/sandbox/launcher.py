@@ -27,6 +27,7 @@ VARIABLES = {
     "NBGRADER_EXECUTION": "autograde",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
+    "OPENBLAS_MAIN_FREE": "1",  # or importing numpy would set it, and so cause a cold start
     "LOKY_MAX_CPU_COUNT": "2",
     "MALLOC_ARENA_MAX": "1",
     "PIP_NO_INDEX": "1",  # or a `!pip install` would wait for the network

@@ -86,3 +86,11 @@ def test_a_cold_kernel_has_ipythons_settings(tmp_path, monkeypatch, folder):
     course = lab_in_kernel(tmp_path, {"q": ("import click", "assert A + B == 3")})
     graded(course, q="import os; os.environ['SAMPLE'] = '1'")
     assert scores(course) == {"a": "2"}
+
+
+def test_warm_imports_keep_the_masters_order(tmp_path, monkeypatch):
+    questions = {"q": ("import sets_up\nimport sample_package as s", "assert s.BITS == '64'")}
+    course = with_library(tmp_path, monkeypatch, READS_A_VARIABLE, questions)
+    write(tmp_path / "libraries/sets_up.py", "import os; os.environ['SAMPLE_BITS'] = '64'")
+    graded(course)
+    assert scores(course) == {"a": "2"}
