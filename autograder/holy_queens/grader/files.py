@@ -77,6 +77,12 @@ def files_in(folder: Path) -> Files:
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
+def digest_of_notebooks(folder: Path) -> str:
+    """Their names do not count, since they change with those of the master's notebooks."""
+    digests = {digest(path.read_bytes()) for path in folder.glob("*.ipynb") if is_real_file(path)}
+    return digest(repr(sorted(digests)).encode()) if digests else ""
+
+
 def write_files(folder: Path, files: Files) -> None:
     for name, content in files.items():
         write_whole(folder / name, content)

@@ -9,9 +9,8 @@ from msgspec.structs import replace
 from holy_queens.grader.course.kept import kept
 from holy_queens.grader.course.parts import Scheme
 from holy_queens.grader.course.rubric import Rubric, rubric_for
-from holy_queens.grader.files import digest
+from holy_queens.grader.files import digest, digest_of_notebooks
 from holy_queens.grader.gradebook import formgrader
-from holy_queens.grader.gradebook.attempts import digest_of_notebooks
 from holy_queens.grader.gradebook.formgrader import Cell, Fields, Written
 from holy_queens.grader.gradebook.ledger import OlderCopy
 from holy_queens.grader.gradebook.roll import Roll

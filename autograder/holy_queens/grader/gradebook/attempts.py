@@ -8,7 +8,7 @@ from typing import NamedTuple
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import Part, parts_of
-from holy_queens.grader.files import digest, is_real_file
+from holy_queens.grader.files import digest_of_notebooks
 from holy_queens.grader.grades.lateness import MARKED_LATE
 from holy_queens.grader.results import BLANK, WHOLE_FILE, Assessment, Doubt, points
 from holy_queens.grader.sites.receipts import Receipt, place_of_earlier
@@ -48,12 +48,6 @@ def assess_class(course: Course, master: Master, roll: Roll, assess: Assess) -> 
     for student, found in attempts.items():
         assessments = [assessed.get(a.key) or Assessment(a.receipt.unreadable) for a in found]
         choose_attempt(student, found, assessments, roll, master)
-
-
-def digest_of_notebooks(folder: Path) -> str:
-    """Their names do not count, since they change with those of the master's notebooks."""
-    digests = {digest(path.read_bytes()) for path in folder.glob("*.ipynb") if is_real_file(path)}
-    return digest(repr(sorted(digests)).encode()) if digests else ""
 
 
 def choose_attempt(
