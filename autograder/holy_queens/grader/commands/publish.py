@@ -9,6 +9,7 @@ from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.course.kept import kept
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.files import digest_of_notebooks
 from holy_queens.grader.gradebook.attempts import assess_class
 from holy_queens.grader.gradebook.autograded import write_autograded
 from holy_queens.grader.gradebook.deadlines import read_policy
@@ -92,7 +93,13 @@ def publish_again(course: Course, before: Published | None) -> Published:
         raise Refusal(f"Nothing of {course.name} is graded yet. {again} on a download first.")
 
     def as_last_graded(paths: dict[str, Path]) -> dict[str, Assessment]:
-        found = {name: assessment for name in paths if (assessment := kept(course, name))}
+        found = {
+            name: assessment
+            for name, path in paths.items()
+            if (assessment := kept(course, name))
+            if assessment.files
+            in ("", digest_of_notebooks(path.parent))  # or it was replaced since
+        }
         if paths.keys() & roll.receipts.keys() - found.keys():
             raise Refusal(f"Some work of {course.name} is not graded yet. {again}.")
         return found

@@ -21,7 +21,13 @@ from holy_queens.grader.course.handouts import copies_of
 from holy_queens.grader.course.kept import accept, keep, resumed
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import LARGEST_FILE, Files, is_real_file, save_state
+from holy_queens.grader.files import (
+    LARGEST_FILE,
+    Files,
+    digest_of_notebooks,
+    is_real_file,
+    save_state,
+)
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.running.environment import state_of
@@ -153,6 +159,7 @@ class Batch:
 
     def assess(self, name: str, path: Path) -> Assessment:
         assessment = self.assess_anew(path)
+        assessment.files = digest_of_notebooks(path.parent)
         key = self.key_of(path) if assessment.is_certain else ""  # doubt gets another try
         return keep(self.course, name, key, assessment)
 

@@ -5,8 +5,10 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
+from holy_queens.grader.commands.publish import publish_again
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.times import read_time, site_time
+from kernels import graded as graded_once
 from plain import filled_in, lab
 from support import (
     REFERENCE,
@@ -114,3 +116,10 @@ def test_a_time_is_read_in_any_language(text, hours):
 def test_a_time_that_is_unclear_is_refused(text):
     with pytest.raises(Refusal):
         read_time(text)
+
+
+def test_the_desk_gives_no_new_hand_in_the_old_ones_score(tmp_path):
+    graded_once(course := lab(tmp_path, {"q": ("x = 1", "assert x")}), q="x = 0")
+    write(course.submitted("a"), json.dumps(filled_in(course)))  # as a stopped run leaves it
+    with pytest.raises(Refusal, match="not graded yet"):
+        publish_again(course, None)
