@@ -55,7 +55,8 @@ def report(name: str, file: str) -> None:
 def manager_for(name: str) -> Any:
     specs = KernelSpecManager()
     if name not in specs.find_kernel_specs():
-        specs = kernels_of_the_server()
+        with contextlib.suppress(ImportError):  # the setting may be for another environment
+            specs = kernels_of_the_server()
     if not specs.get_kernel_spec(name):
         raise NoSuchKernel(name)
     return KernelManager(kernel_name=name, kernel_spec_manager=specs)
@@ -93,25 +94,40 @@ def is_bare_ipykernel(line: list[str]) -> bool:
 def without_the_users_variables(name: str, in_the_spec: set[str]) -> dict[str, Any]:
     """Asks the kernel, and keeps only the variables that its own command sets.
 
-    A second start, without the user's variables and home folder, shows which those are. Any other
-    that the command added may be a secret from a file like ~/.profile, unless it holds only paths.
+    Two more starts tell which those are. Without files like ~/.profile, one shows what does not
+    come from them. Without the user's variables too, the other shows what is set in any case.
     """
-    found, own = ask(name, dict(os.environ)), set(in_the_spec)
-    # This start may fail, since the command may need what it now lacks.
-    with tempfile.TemporaryDirectory() as home, contextlib.suppress(Exception):
-        basic = {key: os.environ[key] for key in BASIC_VARIABLES if key in os.environ}
-        own |= ask(name, {**basic, "HOME": home})["variables"].keys() - {*BASIC_VARIABLES}
+    found, users = ask(name, dict(os.environ)), dict(os.environ)
     given = {
         key: value for key, value in found["variables"].items() if not OF_ONE_RUN.fullmatch(key)
     }
-    added = {key for key, value in given.items() if value != os.environ.get(key)}
-    own |= {key for key in added if key in BASIC_VARIABLES or holds_only_paths(given[key])}
-    variables = {key: value for key, value in given.items() if key in own}
-    return {**found, "variables": variables, "withheld": sorted(added - own)}
+    always = without_home_files(name, {key: users[key] for key in BASIC_VARIABLES if key in users})
+    added = {key for key, value in given.items() if value != users.get(key)}
+    added |= given.keys() & always.keys() - {*BASIC_VARIABLES}
+    again = without_home_files(name, users)
+    own = {key for key in added if again.get(key) == given[key] or is_harmless(key, given[key])}
+    variables = {key: value for key, value in given.items() if key in own | in_the_spec}
+    return {**found, "variables": variables, "withheld": sorted(added - variables.keys())}
 
 
-def holds_only_paths(value: str) -> bool:
-    return all(map(os.path.isabs, filter(None, value.split(os.pathsep))))
+def without_home_files(name: str, variables: dict[str, str]) -> dict[str, str]:
+    """Gives the kernel's variables when its home has the user's folders, and none of their files.
+
+    Gives none if it cannot start so.
+    """
+    with tempfile.TemporaryDirectory() as home, contextlib.suppress(Exception):
+        for folder in filter(os.path.isdir, Path.home().iterdir()):
+            Path(home, folder.name).symlink_to(folder)
+        found = ask(name, {**variables, "HOME": home})["variables"]
+        return {key: value.replace(home, str(Path.home())) for key, value in found.items()}
+    return {}
+
+
+def is_harmless(key: str, value: str) -> bool:
+    """A path is no secret, but IPython would run the files in the user's folder of settings."""
+    parts = [part for part in value.split(os.pathsep) if part]
+    are_paths = all(map(os.path.isabs, parts)) and any(map(os.path.exists, parts))
+    return key in BASIC_VARIABLES or (are_paths and key != "IPYTHONDIR")
 
 
 def ask(name: str, variables: dict[str, str]) -> dict[str, Any]:

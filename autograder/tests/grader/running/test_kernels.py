@@ -153,16 +153,18 @@ def test_a_command_line_is_taken_apart(options, launcher):
 
 def test_the_users_own_files_give_a_kernel_paths_and_no_secret(tmp_path, monkeypatch):
     home = {
-        ".profile": "export SAMPLE_TOKEN=8675309 SAMPLE_DATA=/srv/data",
+        ".profile": "export SAMPLE_TOKEN=/8675309 SAMPLE_DATA=/usr IPYTHONDIR=~/.ipython",
+        ".token": "8675309",
         ".ipython/profile_default/startup/a.py": "import os; os.environ['SAMPLE_KEY'] = '8675309'",
     }
     monkeypatch.setenv("HOME", str(write(tmp_path / "home", home)))
-    start = f'. ~/.profile; exec {sys.executable} "$@"'
+    program(tmp_path / "home/bin/py", f'#!/bin/sh\nexec {sys.executable} "$@"')
+    start = '. ~/.profile; export SAMPLE_READ=$(cat ~/.token) SAMPLE_MODE=exam; exec ~/bin/py "$@"'
     install_kernel(tmp_path, monkeypatch, ["bash", "-c", start, "bash", *IPYKERNEL])
     found = interpreter_of("course", warnings := [])
-    assert ("SAMPLE_DATA", "/srv/data") in found.variables
+    assert {("SAMPLE_DATA", "/usr"), ("SAMPLE_MODE", "exam")} <= {*found.variables}
     assert "8675309" not in repr(found)
-    assert "no notebook got them: SAMPLE_TOKEN." in warnings[0]
+    assert "no notebook got them: IPYTHONDIR, SAMPLE_READ, SAMPLE_TOKEN." in warnings[0]
 
 
 def test_a_variable_that_points_into_the_active_environment_is_passed_on(monkeypatch):
@@ -176,3 +178,12 @@ def test_a_broken_jupyter_on_the_path_is_passed_over(tmp_path, monkeypatch):
     program(tmp_path / "jupyter", "#!/moved/python")
     monkeypatch.setenv("PATH", str(tmp_path))
     assert interpreter_of("python3", []).command[0] == sys.executable
+
+
+def test_a_setting_for_another_environments_kernels_is_passed_over(tmp_path, monkeypatch):
+    write(
+        tmp_path / "jupyter_config.py", "c.ServerApp.kernel_spec_manager_class = 'absent.Kernels'"
+    )
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path))
+    assert interpreter_of("elsewhere", warnings := []).command[0] == sys.executable
+    assert "not installed" in warnings[0]
