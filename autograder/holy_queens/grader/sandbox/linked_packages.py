@@ -3,7 +3,10 @@
 `pip install -e` installs such ones. This runs in the kernel's interpreter.
 """
 
+import contextlib
+import json
 import sys
+from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,14 +14,25 @@ from .protocol import PACKAGE_NAME
 
 
 def linked_packages(wanted: list[str], search_path: list[str]) -> list[str]:
-    """Gives where they really are: those among these modules, and those that are loaded already.
+    """Gives where they really are: the wanted modules, the loaded ones, and all editable ones.
 
     Call it in an empty folder, since Python would take any folder there for a package.
     """
-    names = {module.split(".")[0] for module in (*wanted, *sys.modules)} - {PACKAGE_NAME}
+    names = {
+        module.split(".")[0] for module in (*wanted, *sys.modules, *editable_names(search_path))
+    } - {PACKAGE_NAME}
     places = {place for name in names - sys.stdlib_module_names for place in places_of(name)}
     searched = [Path(entry).resolve() for entry in search_path if entry]
     return sorted(str(place) for place in places if not any(map(place.is_relative_to, searched)))
+
+
+def editable_names(search_path: list[str]) -> Iterator[str]:
+    records = (path for entry in search_path for path in Path(entry).glob("*-info/direct_url.json"))
+    for record in records:
+        with contextlib.suppress(OSError, ValueError, KeyError):
+            if json.loads(record.read_bytes())["dir_info"]["editable"]:
+                yield record.parent.name.partition("-")[0]
+                yield from record.with_name("top_level.txt").read_text().split()
 
 
 def places_of(name: str) -> list[Path]:

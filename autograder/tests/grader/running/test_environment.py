@@ -94,9 +94,9 @@ def test_an_editable_library_reads_its_data_and_the_rest_of_its_project_is_close
     subprocess.run([python, "-m", "pip", "install", "--quiet", "--editable", project], check=True)
     install_kernel(tmp_path, monkeypatch, [python, *IPYKERNEL])
     closed = f"with pytest.raises(PermissionError): open('{project}/solutions.txt')"
-    reads = "assert (course_tools.DATA / 'table.txt').read_text() == '1'"
-    questions = {"data": ("import course_tools", reads), "closed": ("import pytest", closed)}
-    graded(course := lab_in_kernel(tmp_path, questions))
+    questions = {"data": ("x = '1'", "assert x == '1'"), "closed": ("import pytest", closed)}
+    course = lab_in_kernel(tmp_path, questions)
+    graded(course, data="import course_tools\nx = (course_tools.DATA / 'table.txt').read_text()")
     assert scores(course) == {"a": "4"}
     write(project / "course_tools/table.txt", "22")
     assert "a: 4 → 2" in regrade(course, "--assignment", "lab")
