@@ -81,6 +81,7 @@ class Batch:
             list(master.files),
             list(master.public),
             state_of(self.open().launcher),
+            self.open().launcher.notes,
         ]
         digest = hashlib.sha256(repr([texts, settings, version("nbgrader")]).encode())
         for path in [
@@ -117,7 +118,10 @@ class Batch:
     @cached_property
     def model_faults(self) -> dict[str, ModelFault]:
         """The model answer can take long, so this is asked only once a student fails a test."""
-        return self.once("model_checked.json", check_cells, dict[str, ModelFault])
+        faults = self.once("model_checked.json", check_cells, dict[str, ModelFault])
+        if any(fault.refusal for fault in faults.values()):  # a limit may not be met next time
+            self.course.state("model_checked.json").unlink()
+        return faults
 
     def once(self, file: str, check: Callable[[Assessor], Found], shape: type[Found]) -> Found:
         """For as long as nothing changes."""
@@ -220,7 +224,7 @@ class Batch:
                 f"written. {advice_on(packages, self.sandbox)} If the assignment no longer needs "
                 "it, take the import out of the master."
             )
-        faults += [fault for fault in self.faults_in(failed - suspect) if fault.is_answered]
+        faults += [fault for fault in self.faults_in(failed - suspect) if fault.is_unexpected]
         self.course.alerts.extend(alerts_on(faults, self.sandbox))
         if packages := [p for assessment in assessments for p in assessment.absent_packages]:
             advice = advice_on(packages, self.sandbox)

@@ -24,6 +24,7 @@ SETTINGS = {
 }
 NOBODY = "The master's own answer cannot run within our limits, so nobody is graded."
 MISSING = ("NameError", "FileNotFoundError")  # what a test meets after a cell that was cut short
+UNANSWERED = (NOT_ANSWERED, "NameError")  # what it meets where the master has no answer
 
 
 def remedy(failure: Failure) -> str:
@@ -49,7 +50,7 @@ def advice_on(packages: Iterable[str], sandbox: Sandbox) -> str:
 
 def alert(check: str, cause: str) -> str:
     return (
-        f"The model answer fails the test {check}, and whoever fails it likewise gets 0: it "
+        f"The model answer fails the test {check}, and whoever fails it likewise loses points: it "
         f"{cause.rstrip('.')}. Mend that cell, or give it what it lacks."
     )
 
@@ -79,7 +80,7 @@ class ModelFault(NamedTuple):
     """Why the model answer fails a test that runs in the kernel."""
 
     alert: str
-    is_answered: bool  # a master need not hold an answer at all
+    is_unexpected: bool  # a master may hold no answer, or one that earns only partial credit
     package: str = ""  # that it needs, and that is not installed
     refusal: str = ""  # with its remedy, if a limit or a refusal of ours is the cause
 
@@ -107,15 +108,13 @@ def fault_in(check: str, run: Execution) -> ModelFault:
     first = next(
         filter(None, (run.failures[i].error for i in earlier if not run.plan[i].check)), None
     )
-    cause = root.cause if (root := first or error) else ""
+    is_blank = (first.cause == NOT_ANSWERED) if first else bool(error and error.cause in UNANSWERED)
     text = "loses points"
     if error:
         is_assert = error.cause == "AssertionError"
         text = f"finds that {error.detail or 'an assert fails'}" if is_assert else error.described
     text += f", after an earlier cell {first.described}" if first else ""
-    return ModelFault(
-        alert(check, text), cause not in (NOT_ANSWERED, "NameError"), package, refusal
-    )
+    return ModelFault(alert(check, text), bool(error) and not is_blank, package, refusal)
 
 
 def refuse_our_limits(faults: Iterable[ModelFault]) -> None:

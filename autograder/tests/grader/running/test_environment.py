@@ -155,16 +155,33 @@ def test_a_set_up_that_fails_the_model_answer_is_told_though_a_student_passes(tm
     questions = {
         "scale": ("import os\nx = int(os.environ.get('SAMPLE_SCALE', 1))", "assert x == 10"),
         "no_model": ("raise NotImplementedError", "assert y"),
+        "partly": ("z = 1", "z"),
     }
     command("release", "--course", (course := lab(tmp_path, questions)).root, "--assignment", "lab")
-    write(course.submitted("b"), json.dumps(filled_in(course, scale="x = 10", no_model="y = 1")))
+    write(
+        course.submitted("b"),
+        json.dumps(filled_in(course, scale="x = 10", no_model="y = 1", partly="z = 2")),
+    )
     said = graded(course)
-    assert scores(course) == {"a": "0", "b": "4"}
+    assert scores(course) == {"a": "1", "b": "6"}
     assert "The model answer fails the test scale_test" in said
-    assert "fails the test no_model_test" not in said
+    assert said.count("The model answer fails") == 1
 
 
 @pytest.mark.afresh
 def test_a_package_that_a_library_lacks_stops_the_run_too(tmp_path):
     model = "try: import sample_package\nexcept ImportError: raise ImportError('Install it')"
     assert "has no sample_package" in graded(lab(tmp_path, {"q": (model, "assert x")}), exit_code=1)
+
+
+@pytest.mark.afresh
+def test_a_limit_that_the_model_answer_met_once_is_tried_again(tmp_path):
+    busy = tmp_path / "busy"  # the sandbox lets code see whether a path exists
+    model = f"import os, time\ntime.sleep(9 * os.path.exists('{busy}')); x = 1"
+    course = lab(tmp_path / "course", {"q": (model, "assert x")}, config="c.Execute.timeout = 1")
+    graded(course, q="x = 0")
+    course.state("model_checked.json").unlink()
+    busy.touch()
+    assert "nobody is graded" in regrade(course, "--assignment", "lab", exit_code=1)
+    busy.unlink()
+    assert "nobody is graded" not in regrade(course, "--assignment", "lab")
