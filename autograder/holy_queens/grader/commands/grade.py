@@ -63,7 +63,7 @@ class Options(NamedTuple):
 
 def grade(course: Course, source: Path | None, options: Options) -> None:
     """Without a source, it regrades what the course holds."""
-    in_place = bool(source and source.is_relative_to(course.folder("submitted")))
+    in_place = bool(source and source.is_relative_to(course.folder("submitted").resolve()))
     if options.dry_run:
         with course.rehearsal() as copy:
             run(copy, source, in_place, options)

@@ -64,7 +64,9 @@ class Download(NamedTuple):
 
 
 def collect(source: Path, course: Course) -> Download:
-    own = [course.folder(step) for step in ("source", "release", "autograded", "feedback")]
+    own = [
+        course.folder(step).resolve() for step in ("source", "release", "autograded", "feedback")
+    ]
     if course.root.is_relative_to(source) or (
         source.is_dir() and any(map(source.is_relative_to, own))
     ):

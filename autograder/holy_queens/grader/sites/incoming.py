@@ -24,9 +24,7 @@ def finish_filing(course: Course) -> None:
     for incoming in course.state("incoming").glob("*"):
         if receipt := load_state(incoming / "receipt.json", Receipt, None):
             folder, files = course.submitted(incoming.name).parent, files_in(incoming / "files")
-            remove_links_on_the_way(
-                course.folder("submitted"), [folder / n for n in (*files, SECRET)]
-            )
+            remove_links_on_the_way(course, [folder / n for n in (*files, SECRET)])
             folder.mkdir(parents=True, exist_ok=True)
             for name in files_in(folder).keys() - {*files, SECRET}:
                 (folder / name).unlink()
@@ -36,9 +34,13 @@ def finish_filing(course: Course) -> None:
         shutil.rmtree(incoming)
 
 
-def remove_links_on_the_way(root: Path, paths: list[Path]) -> None:
+def remove_links_on_the_way(course: Course, paths: list[Path]) -> None:
     """What a link leads to is not ours to overwrite, so the link itself gives way."""
     for path in paths:
         for step in reversed([path, *path.parents]):
-            if root in step.parents and step.is_symlink():
+            if course.folder("submitted") in step.parents and step.is_symlink():
+                course.warnings.append(
+                    f"New work has replaced the link {step}. All that was in {step.resolve()} is "
+                    "still there."
+                )
                 step.unlink()

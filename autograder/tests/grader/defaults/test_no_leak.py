@@ -150,7 +150,7 @@ def test_a_link_in_submitted_is_not_followed(tmp_path, depth):
     assert scores(course) == {"a": "unreadable", "b": "2"}
     assert link.is_symlink()
     work = write(tmp_path / "a.ipynb", json.dumps(filled_in(course, q="x = 0")))
-    grade(course, work, "--assignment", "lab")
+    assert "has replaced the link" in grade(course, work, "--assignment", "lab")
     assert scores(course) == {"a": "0", "b": "2"}
     assert course.master.read_bytes() == master
     for folder in (course.folder("feedback"), course.output("originals"), course.state("attempts")):
