@@ -93,13 +93,12 @@ def publish_again(course: Course, before: Published | None) -> Published:
         raise Refusal(f"Nothing of {course.name} is graded yet. {again} on a download first.")
 
     def as_last_graded(paths: dict[str, Path]) -> dict[str, Assessment]:
-        found = {
-            name: assessment
-            for name, path in paths.items()
-            if (assessment := kept(course, name))
-            if assessment.files
-            in ("", digest_of_notebooks(path.parent))  # or it was replaced since
-        }
+        found = {}
+        for name, path in paths.items():
+            assessment = kept(course, name)
+            # A hand-in may have been replaced since it was assessed.
+            if assessment and assessment.files in ("", digest_of_notebooks(path.parent)):
+                found[name] = assessment
         if paths.keys() & roll.receipts.keys() - found.keys():
             raise Refusal(f"Some work of {course.name} is not graded yet. {again}.")
         return found

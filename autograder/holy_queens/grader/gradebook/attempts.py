@@ -76,7 +76,7 @@ def choose_attempt(
     best = max(range(len(attempts)), key=worth)
     chosen = best if policy.best_counts else 0
     attempt, assessment = attempts[chosen], assessments[chosen]
-    assessment.files = digest_of_notebooks(attempt.path.parent)
+    assessment.files = assessment.files or digest_of_notebooks(attempt.path.parent)
     result.assessment, result.handed_in = assessment, attempt.time
     result.notes = [*assessment.notes, *attempt.receipt.notes, *result.notes]
     result.flags[:0] = filter(None, [assessment.unreadable])

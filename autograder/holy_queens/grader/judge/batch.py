@@ -159,7 +159,8 @@ class Batch:
     def recall(self, name: str, path: Path) -> Assessment | None:
         if path.name in self.too_large(path):
             return keep(self.course, name, "", Assessment(TOO_LARGE))
-        return resumed(self.course, name, self.key_of(path))
+        found = resumed(self.course, name, self.key_of(path))
+        return found if found and found.files == digest_of_notebooks(path.parent) else None
 
     def assess(self, name: str, path: Path) -> Assessment:
         assessment = self.assess_anew(path)

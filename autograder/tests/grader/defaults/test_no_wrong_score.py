@@ -123,3 +123,11 @@ def test_the_desk_gives_no_new_hand_in_the_old_ones_score(tmp_path):
     write(course.submitted("a"), json.dumps(filled_in(course)))  # as a stopped run leaves it
     with pytest.raises(Refusal, match="not graded yet"):
         publish_again(course, None)
+
+
+def test_grade_opens_the_desk_again_after_a_notebook_that_nbgrader_ignores_was_added(tmp_path):
+    config = "c.CourseDirectory.ignore = ['draft*']"
+    graded(course := lab(tmp_path, {"q": ("x = 1", "assert x")}, config=config))
+    write(course.submitted("a").with_name("draft.ipynb"), "{}")
+    regrade(course, "--assignment", "lab")
+    assert publish_again(course, None).roll.results["a"].score == 2
