@@ -197,9 +197,8 @@ class Batch:
                 done[name] = assessment
                 unpassed -= {check for check, v in assessment.verdicts.items() if not v.message}
                 if any(assessment.verdicts[c].limit for c in unpassed & assessment.verdicts.keys()):
-                    refuse_our_limits(
-                        self.faults_in(unpassed)
-                    )  # before a class waits for that limit
+                    # It may stop the run now, before a whole class waits for that limit.
+                    refuse_our_limits(self.faults_in(unpassed))
                 if name in waiting:
                     tick()
         self.hold_against_the_model(list(done.values()), unpassed)

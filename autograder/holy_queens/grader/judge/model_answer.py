@@ -105,16 +105,16 @@ def fault_in(check: str, run: Execution) -> ModelFault:
         if failure.error and (advice := remedy(failure)):
             where = f"In {run.plan[i].notebook}.ipynb, {Trouble(run.plan[i], failure.error)}"
             refusal = "\n".join([f"{where}. {advice}", *run.launcher.notes])
-    first = next(
-        filter(None, (run.failures[i].error for i in earlier if not run.plan[i].check)), None
-    )
-    is_blank = (first.cause == NOT_ANSWERED) if first else bool(error and error.cause in UNANSWERED)
-    text = "loses points"
-    if error:
-        is_assert = error.cause == "AssertionError"
-        text = f"finds that {error.detail or 'an assert fails'}" if is_assert else error.described
-    text += f", after an earlier cell {first.described}" if first else ""
-    return ModelFault(alert(check, text), bool(error) and not is_blank, package, refusal)
+    if not error:
+        return ModelFault(alert(check, "loses points"), False, package, refusal)
+    text, is_blank = error.described, error.cause in UNANSWERED
+    if error.cause == "AssertionError":
+        text = f"finds that {error.detail or 'an assert fails'}"
+    above = (run.failures[i].error for i in earlier if not run.plan[i].check)
+    if nearest := next(filter(None, above), None):
+        text += f", after an earlier cell {nearest.described}"
+        is_blank = nearest.cause == NOT_ANSWERED
+    return ModelFault(alert(check, text), not is_blank, package, refusal)
 
 
 def refuse_our_limits(faults: Iterable[ModelFault]) -> None:

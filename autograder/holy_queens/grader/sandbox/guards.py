@@ -45,7 +45,9 @@ NO_SUBREAPER = (
 class Guards:
     """The rules that each student's process takes on."""
 
-    def __init__(self, sandbox: Sandbox, environment: Environment, scratch: Scratch) -> None:
+    def __init__(
+        self, sandbox: Sandbox, environment: Environment, scratch: Scratch, adopts_orphans: bool
+    ) -> None:
         self.sandbox = sandbox
         self.rules: dict[str, object] = {}  # as `confinement.confine` takes them
         self.rulesets: list[int] = []  # Landlock's descriptors
@@ -60,6 +62,8 @@ class Guards:
             with self.needing("nono"):
                 self.rules["nono"] = macos.nono_rules(readable, writable)
             return
+        if not adopts_orphans:
+            self.notes["subreaper"] = NO_SUBREAPER
         with self.needing("seccomp"):
             self.rules["seccomp"] = linux.syscall_rules(bool(sandbox.user))
         with self.needing("Landlock"):

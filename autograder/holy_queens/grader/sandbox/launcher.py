@@ -5,7 +5,6 @@ import json
 import os
 import socket
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -14,7 +13,7 @@ from typing import Any
 
 from holy_queens.grader.errors import Refusal
 
-from .guards import NO_SUBREAPER, Guards
+from .guards import Guards
 from .kernel_finder import BASIC_VARIABLES
 from .leftovers import kill_those_of, remove_files_of
 from .protocol import COLD, FILTERED, STOP, WARM, arguments_to_run
@@ -44,7 +43,6 @@ class Launcher:
         self.sandbox, self.limits = sandbox, sandbox.limits
         self.stop_running: Callable[[], object] = lambda: None
         self.since = time.time() - 2  # the system rounds the times of processes and files
-        self.cleanup = contextlib.ExitStack()
         self.control, far_end = socket.socketpair()
         self.replies = self.control.makefile("rb")
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115
@@ -65,14 +63,10 @@ class Launcher:
         self.is_cold = not self.can_fork  # whether the next process starts in a new Python
         self.environment = Environment(*environment)
         try:
-            self.guards = Guards(sandbox, self.environment, self.scratch)
+            self.guards = Guards(sandbox, self.environment, self.scratch, self.adopts_orphans)
         except Refusal:
             self.close()
             raise
-        if sandbox.confine and sys.platform == "linux" and not self.adopts_orphans:
-            self.guards.notes["subreaper"] = NO_SUBREAPER
-        for ruleset in self.guards.rulesets:
-            self.cleanup.callback(os.close, ruleset)
         self.exchange(self.guards.rules)
 
     @property
@@ -172,7 +166,8 @@ class Launcher:
         self.control.close()
         self.server.wait()
         self.errors.close()
-        self.cleanup.close()
+        while hasattr(self, "guards") and self.guards.rulesets:
+            os.close(self.guards.rulesets.pop())
         if self.scratch.root.exists():  # the server did not end in good order
             self.scratch.remove()
 
