@@ -9,6 +9,8 @@ from pathlib import Path
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.course import config
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.locks import shared_with_group
+from holy_queens.grader.course.rehearsal import rehearsal
 from holy_queens.grader.course.rubric import rename_cells
 from holy_queens.grader.course.settings import NAME, has_our_settings, write_settings
 from holy_queens.grader.errors import Refusal
@@ -52,14 +54,14 @@ def create_course(
         )
     with undone_on_failure(root), contextlib.ExitStack() as stack:
         if old:  # a copy is brought up to date, and last term's course stays as it is
-            upgrade(old := stack.enter_context(old.rehearsal()))
+            upgrade(old := stack.enter_context(rehearsal(old)))
         added = write_config(course, old)
         write_course_settings(course, old)
         course = Course(root, assignment, course.warnings)  # with its config and settings
         for path, content in new_files(course, old).items():
             if not path.exists():
                 write_whole(path, content)
-        stack.enter_context(course.shared_with_group())
+        stack.enter_context(shared_with_group(course))
         upgrade(course)
         if old:
             rename_cells(course, old.name, course.name)

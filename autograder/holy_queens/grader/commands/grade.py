@@ -7,6 +7,7 @@ from typing import NamedTuple
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import copies_of, read_handed_out
 from holy_queens.grader.course.master import Master, read_master
+from holy_queens.grader.course.rehearsal import rehearsal
 from holy_queens.grader.course.source_folder import TESTS_ONLY
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.gradebook.attempts import assess_class
@@ -65,7 +66,7 @@ def grade(course: Course, source: Path | None, options: Options) -> None:
     """Without a source, it regrades what the course holds."""
     in_place = bool(source and source.is_relative_to(course.folder("submitted").resolve()))
     if options.dry_run:
-        with course.rehearsal() as copy:
+        with rehearsal(course) as copy:
             run(copy, source, in_place, options)
     else:
         run(course, source, in_place, options)

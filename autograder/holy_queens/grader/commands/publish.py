@@ -7,6 +7,7 @@ from typing import NamedTuple
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.course.kept import kept
+from holy_queens.grader.course.locks import writing
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import digest_of_notebooks
@@ -103,7 +104,7 @@ def publish_again(course: Course, before: Published | None) -> Published:
             raise Refusal(f"Some work of {course.name} is not graded yet. {again}.")
         return found
 
-    with course.writing():
+    with writing(course):
         upgrade(course)
         master = read_master(course)
         is_graded = course.recall("graded_with.json", str, "") == course.digest_of_master()

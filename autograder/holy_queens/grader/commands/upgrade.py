@@ -13,6 +13,7 @@ from datetime import datetime
 import msgspec
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.course.locks import locked
 from holy_queens.grader.course.settings import has_our_settings, plain, read_toml, write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import FORMAT, digest, load_state, save_state
@@ -61,7 +62,7 @@ def has_late_penalties(course: Course) -> bool:
 @contextlib.contextmanager
 def opened(course: Course, gives_deadline: bool = False) -> Iterator[Course]:
     """Locked, up to date, and with its settings read anew."""
-    with course.locked():
+    with locked(course):
         upgrade(course, gives_deadline)
         yield replace(course)
 

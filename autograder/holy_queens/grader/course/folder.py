@@ -1,30 +1,22 @@
 """Where things are in a course."""
 
-import contextlib
 import glob
 import hashlib
 import os
 import re
 import shlex
-import shutil
-import tempfile
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-
-import filelock
 
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import (
     Damaged,
     Files,
-    is_linked,
     is_real_file,
     load_state,
-    write_whole,
 )
 from holy_queens.grader.sandbox.limits import ROOMY, Limits
 
@@ -38,7 +30,6 @@ from .settings import (
     read_settings,
     write_settings,
 )
-from .sharing import writable_by_group
 
 GRADED = re.compile(rb'"(grade|task)"\s*:\s*true')
 
@@ -260,56 +251,3 @@ class Course:
 
     def feedback(self, student_id: str) -> Path:
         return self.folder("feedback") / student_id / self.name / f"{self.notebook[:-6]}.html"
-
-    @contextlib.contextmanager
-    def rehearsal(self) -> "Iterator[Course]":
-        """A copy of all that a run changes, which is thrown away afterwards."""
-
-        def places(course: Course) -> list[Path]:
-            work = [course.submitted(student).parent for student in self.students()]
-            files = [course.format_file, course.database, course.gradebook, course.settings_file]
-            folders = [course.rubric_file.parent, course.students_copy.parent, *work]
-            return [course.state(""), *files, *folders]
-
-        with tempfile.TemporaryDirectory() as spare:
-            copy = replace(self, spare=Path(spare).resolve())
-            for real, made in zip(places(self), places(copy)):
-                if real.parent.parent == self.folder("submitted") and is_linked(real):
-                    made.parent.mkdir(parents=True)
-                    made.symlink_to(real.resolve())
-                elif real.is_dir():
-                    shutil.copytree(real, made, symlinks=True)
-                elif real.exists():
-                    write_whole(made, real.read_bytes())
-            yield copy
-
-    @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
-        """One command at a time. The system frees the lock however the process ends."""
-        try:
-            lock = self.lock("lock").acquire(blocking=False)
-        except filelock.Timeout:
-            raise Refusal(
-                "Another holy-queens command is at work in this course. Let it finish."
-            ) from None
-        with lock, self.writing():
-            self.state("").mkdir(parents=True, exist_ok=True)
-            yield
-
-    @contextlib.contextmanager
-    def writing(self) -> Iterator[None]:
-        """The marking desk takes this for a moment, and a command waits for it."""
-        with self.lock("writing.lock"), self.shared_with_group():
-            yield
-
-    def lock(self, name: str) -> filelock.BaseFileLock:
-        (folder := self.database.parent).mkdir(parents=True, exist_ok=True)
-        mode = 0o664 if self.rules.folders.groupshared else 0o644
-        return filelock.FileLock(folder / name, mode=mode)
-
-    def shared_with_group(self) -> contextlib.AbstractContextManager[None]:
-        """With nbgrader's `groupshared`, the other instructors can change what is written."""
-        if not self.rules.folders.groupshared:
-            return contextlib.nullcontext()
-        databases = [self.gradebook, self.database]
-        return writable_by_group(databases, [self.database.parent, self.rubric_file.parent])

@@ -11,6 +11,7 @@ from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import write_whole
 
 from .folder import Course
+from .locks import lock_on
 from .parts import Part
 from .settings import read_toml
 
@@ -68,7 +69,7 @@ def read_rubrics(course: Course) -> list[Rubric]:
 @contextmanager
 def tables_to_change(course: Course) -> Iterator[Any]:
     """One marker at a time. The file keeps its comments."""
-    with course.lock("rubric.lock"):
+    with lock_on(course, "rubric.lock"):
         read_rubrics(course)
         path = course.rubric_file
         document = read_toml(path) if path.exists() else tomlkit.document()

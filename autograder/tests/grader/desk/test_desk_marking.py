@@ -6,6 +6,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 from browsing import expect
+from holy_queens.grader.course.locks import locked
 from marking_desk import ESSAY, desk_of, essay_course, eventually, hand_in
 from support import exported, grades, regrade, scores, write
 
@@ -82,7 +83,7 @@ def test_two_markers_lose_nothing_while_grade_runs(essay, desk, page):
     for tab, student in ((page, "a"), (other, "b")):
         tab.goto(desk.address("question", question="why"))
         expect(tab.locator("#student")).to_have_text(student)
-    with essay.locked():  # as `grade` holds it
+    with locked(essay):  # as `grade` holds it
         for tab, keys in ((page, "s1"), (other, "s2")):
             tab.keyboard.type(keys)
             press(tab, "Enter")
