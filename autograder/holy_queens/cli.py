@@ -58,7 +58,7 @@ def all_cores() -> int:
 
 
 def course_at(folder: Path, name: str = "") -> "Course":
-    from holy_queens.assignment.exercise import HOLY_QUEENS
+    from holy_queens.exercise.definition import HOLY_QUEENS
     from holy_queens.grader.course.folder import Course
 
     return Course.at(folder, HOLY_QUEENS, name)
@@ -87,7 +87,7 @@ def main() -> None:
 def demo(folder: Path) -> None:
     """Make a course in DIR and grade a sample class."""
     refuse_windows()
-    from holy_queens.assignment.demo import run_demo
+    from holy_queens.exercise.demo import run_demo
 
     click.echo(f"Grading a class of model-written sample answers in {folder}.")
     run_demo(folder, all_cores())
@@ -101,7 +101,7 @@ def demo(folder: Path) -> None:
 )
 def init(folder: Path, name: str, old: Path | None) -> None:
     """Make a course in DIR, or join the nbgrader course there. It never overwrites."""
-    from holy_queens.assignment.exercise import HOLY_QUEENS
+    from holy_queens.exercise.definition import HOLY_QUEENS
     from holy_queens.grader.commands.create import create_course
 
     course = create_course(folder, HOLY_QUEENS, name, course_at(old) if old else None)
@@ -179,8 +179,8 @@ def grade(submissions: Path | None, folder: Path, name: str, **options: Any) -> 
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def review(folder: Path, name: str, port: int | None, no_browser: bool) -> None:
     """Mark answers and settle flags, one question at a time, in the browser."""
-    from holy_queens.assignment.exercise import HOLY_QUEENS
     from holy_queens.desk import desk_for
+    from holy_queens.exercise.definition import HOLY_QUEENS
     from holy_queens.grader.course.folder import Course
     from holy_queens.grader.desk.server import serve
 
@@ -203,7 +203,7 @@ def review(folder: Path, name: str, port: int | None, no_browser: bool) -> None:
 )
 def gradescope(folder: Path, name: str, out: Path | None, show: str) -> None:
     """Build a Gradescope autograder from the master."""
-    from holy_queens.assignment.exercise import FIRST_COURSE
+    from holy_queens.exercise.definition import FIRST_COURSE
     from holy_queens.grader.commands.upgrade import opened
     from holy_queens.grader.gradescope.bundle import build_zip
 
@@ -222,7 +222,7 @@ def gradescope(folder: Path, name: str, out: Path | None, show: str) -> None:
 @click.option("--prove", is_flag=True, help="Grade the model answer, and fail if it loses points.")
 def run_on_gradescope(root: Path, prove: bool) -> None:
     """Grade the one submission in Gradescope's /autograder folder."""
-    from holy_queens.assignment.exercise import HOLY_QUEENS
+    from holy_queens.exercise.definition import HOLY_QUEENS
     from holy_queens.grader.gradescope.entry import prove_set_up, run
 
     (prove_set_up if prove else run)(root, HOLY_QUEENS)

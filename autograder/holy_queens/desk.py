@@ -6,7 +6,7 @@ from typing import Any
 from jupyter_server.extension.application import ExtensionApp
 from traitlets import Unicode
 
-from holy_queens.assignment.exercise import HOLY_QUEENS
+from holy_queens.exercise.definition import HOLY_QUEENS
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.desk.handlers import Desk, routes
 

@@ -4,10 +4,10 @@ import ast
 import random
 import re
 
-from holy_queens.assignment.calls import Call
-from holy_queens.assignment.faults import Case
-from holy_queens.assignment.random_boards import Dice
-from holy_queens.assignment.search_cases import at_the_edge
+from holy_queens.exercise.cases.calls import Call
+from holy_queens.exercise.cases.faults import Case
+from holy_queens.exercise.cases.random_boards import Dice
+from holy_queens.exercise.cases.search_cases import at_the_edge
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.process import StudentError, StudentProcess
 from holy_queens.grader.sandbox.protocol import START_ANSWER

@@ -15,8 +15,8 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from holy_queens.assignment.exercise import HOLY_QUEENS
 from holy_queens.cli import main
+from holy_queens.exercise.definition import HOLY_QUEENS
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import read_master
 from holy_queens.grader.judge.assess import Assessor

@@ -8,8 +8,8 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.utils import is_grade, is_locked, is_solution
 from traitlets import Bool
 
-from holy_queens.assignment.exercise import HOLY_QUEENS
-from holy_queens.assignment.practice import practice_cases
+from holy_queens.exercise.cases.practice import practice_cases
+from holy_queens.exercise.definition import HOLY_QUEENS
 from holy_queens.grader.commands.release import catch_up, drop_unused_pictures
 from holy_queens.grader.commands.upgrade import opened
 from holy_queens.grader.course.folder import Course

@@ -6,9 +6,9 @@ import os
 import sys
 from typing import Any
 
-from holy_queens.assignment.calls import CLASS_NAME, Call
-from holy_queens.assignment.faults import Case, failure, panels_of
-from holy_queens.assignment.naming import as_it_shows
+from holy_queens.exercise.cases.calls import CLASS_NAME, Call
+from holy_queens.exercise.cases.faults import Case, failure, panels_of
+from holy_queens.exercise.diagnosis.naming import as_it_shows
 from holy_queens.grader.sandbox.outcome import LIMITS
 from holy_queens.grader.sandbox.runner import InProcess, runner_for
 from holy_queens.grader.sandbox.runner import count_steps as count_steps

@@ -3,11 +3,11 @@
 import itertools
 from typing import Any
 
-from holy_queens.assignment.calls import Call
-from holy_queens.assignment.faults import Case, size_of
-from holy_queens.assignment.missed_attacks import is_oblong
-from holy_queens.assignment.naming import as_it_shows, patterns_in
-from holy_queens.assignment.search_patterns import STATE
+from holy_queens.exercise.cases.calls import Call
+from holy_queens.exercise.cases.faults import Case, size_of
+from holy_queens.exercise.diagnosis.missed_attacks import is_oblong
+from holy_queens.exercise.diagnosis.naming import as_it_shows, patterns_in
+from holy_queens.exercise.diagnosis.search_patterns import STATE
 from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.grader.sandbox.runner import InProcess
 from holy_queens.grader.sandbox.trial import Pattern, Trial

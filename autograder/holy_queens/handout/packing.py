@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from holy_queens.assignment.calls import TOOLKIT
+from holy_queens.exercise.cases.calls import TOOLKIT
 from holy_queens.grader.errors import Refusal
 
 PACKAGES = Path(__file__).resolve().parents[2]

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from holy_queens.assignment.calls import Call
-from holy_queens.assignment.faults import search_fault
+from holy_queens.exercise.cases.calls import Call
+from holy_queens.exercise.cases.faults import search_fault
 from holy_queens.grader.sandbox.runner import InProcess
 from holy_queens.grader.sandbox.steps import StepBudget
 from holy_queens.puzzle.look import Panel, spaced

@@ -6,8 +6,8 @@ import importlib.util
 import uuid
 from typing import Any
 
-from holy_queens.assignment.calls import Call
-from holy_queens.assignment.faults import Case, find_fault
+from holy_queens.exercise.cases.calls import Call
+from holy_queens.exercise.cases.faults import Case, find_fault
 from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.picture import draw_panels

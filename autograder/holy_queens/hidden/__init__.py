@@ -3,7 +3,7 @@
 Masters in instructors' courses call these by name, so the names stay.
 """
 
-from holy_queens.assignment.checks import (
+from holy_queens.exercise.cases.checks import (
     is_worked_out,
     propagate_any_size,
     propagate_directions,

@@ -7,8 +7,8 @@ import sqlite3
 import nbformat
 import pytest
 
-from holy_queens.assignment.calls import Call
-from holy_queens.assignment.exercise import HOLY_QUEENS
+from holy_queens.exercise.cases.calls import Call
+from holy_queens.exercise.definition import HOLY_QUEENS
 from holy_queens.grader.assignment import Assignment, Question
 from holy_queens.grader.commands.create import create_course
 from holy_queens.grader.commands.grade import Options, grade

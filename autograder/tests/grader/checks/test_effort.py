@@ -8,8 +8,8 @@ import pytest
 
 from giving_up import giving_up
 from holy_queens import hidden
-from holy_queens.assignment.calls import Call
-from holy_queens.assignment.hard_cases import WITH_DEAD_ENDS
+from holy_queens.exercise.cases.calls import Call
+from holy_queens.exercise.cases.hard_cases import WITH_DEAD_ENDS
 from holy_queens.grader.checks import session, verdicts
 from holy_queens.grader.checks.session import share_after_timeouts
 from holy_queens.grader.sandbox.runner import InProcess

@@ -3,6 +3,15 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from holy_queens.exercise.cases.calls import Call
+from holy_queens.exercise.cases.faults import (
+    LABELS,
+    Diagnosis,
+    as_meant,
+    changed,
+    pattern_in,
+    size_of,
+)
 from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.grader.sandbox.trial import Pattern, Trial
 from holy_queens.puzzle.rules import (
@@ -13,9 +22,6 @@ from holy_queens.puzzle.rules import (
     squares_of,
     with_symbol,
 )
-
-from .calls import Call
-from .faults import LABELS, Diagnosis, as_meant, changed, pattern_in, size_of
 
 STATE = Diagnosis(
     "one call affects the next",

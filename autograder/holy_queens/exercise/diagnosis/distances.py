@@ -1,9 +1,9 @@
 """How far a trial is from right."""
 
+from holy_queens.exercise.cases.faults import as_meant
 from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.rules import first_clash, queens_on
 
-from .faults import as_meant
 from .search_patterns import new_queens
 
 ANY_FAULT = 0.1  # the distance of a trial that is all but right

@@ -2,11 +2,17 @@
 
 from functools import cache
 
-from holy_queens.puzzle.rules import Rows, framed, transposed
+from holy_queens.puzzle.oracle import propagated
+from holy_queens.puzzle.rules import (
+    Rows,
+    framed,
+    rows_of,
+    transposed,
+)
+from holy_queens.solver import solve
 
 from .calls import Call
 from .faults import Case
-from .shrink import solved
 
 
 def forms_of(rows: Rows, keeps_places: bool) -> list[Rows]:
@@ -28,3 +34,10 @@ def variants_of(call: Call) -> list[Case]:
     # A list of places would solve a padded board, but a looked-up array would not fit it.
     forms = forms_of(call.given, keeps_places=not call.target)
     return [solved(call._replace(given=rows)) for rows in forms]
+
+
+def solved(call: Call) -> Case:
+    if call.method == "propagate":
+        return Case(call, propagated(call.given))
+    board = solve(call.given, call.target, progress=False)
+    return Case(call, None if board is None else rows_of(board))

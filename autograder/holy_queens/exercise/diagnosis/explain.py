@@ -3,6 +3,8 @@
 import ast
 import json
 
+from holy_queens.exercise.cases.calls import CLASS_NAME, Call
+from holy_queens.exercise.cases.faults import as_meant, panels_of, size_of
 from holy_queens.grader.assignment import Diagnosed, Pattern, Probe
 from holy_queens.grader.results import Figure, Mistake, Place
 from holy_queens.grader.sandbox.outcome import Outcome
@@ -10,8 +12,6 @@ from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.look import Panel, side_by_side, spaced
 from holy_queens.puzzle.svg import board_svg
 
-from .calls import CLASS_NAME, Call
-from .faults import as_meant, panels_of, size_of
 from .ideas import propagate_effort, search_effort
 from .missed_attacks import FEW_DIRECTIONS, FIXED_DISTANCE
 from .naming import patterns_in, plainest

@@ -12,7 +12,7 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import save_state, write_whole
 
-from .exercise import BUNDLED, HOLY_QUEENS
+from .definition import BUNDLED, HOLY_QUEENS
 
 MENDED = "sample_05_seven_directions"
 

@@ -2,24 +2,15 @@
 
 from collections.abc import Callable, Iterator
 
+from holy_queens.exercise.cases.board_variants import solved
+from holy_queens.exercise.cases.calls import Call
+from holy_queens.exercise.cases.faults import Case, of_kind
 from holy_queens.grader.assignment import Probe
 from holy_queens.grader.sandbox.trial import Trial
-from holy_queens.puzzle.oracle import propagated
-from holy_queens.puzzle.rules import Rows, first_clash, rows_of, squares_of, transposed, with_symbol
-from holy_queens.solver import solve
-
-from .calls import Call
-from .faults import Case, of_kind
+from holy_queens.puzzle.rules import Rows, first_clash, squares_of, transposed, with_symbol
 
 MOST_TRIES, MOST_STEPS = 200, 400_000  # for one counterexample
 MOST_RESTARTS = 25  # in looking for the earlier calls that matter
-
-
-def solved(call: Call) -> Case:
-    if call.method == "propagate":
-        return Case(call, propagated(call.given))
-    board = solve(call.given, call.target, progress=False)
-    return Case(call, None if board is None else rows_of(board))
 
 
 def without_rows(rows: Rows) -> Iterator[Rows]:

@@ -2,17 +2,16 @@
 
 from pathlib import Path
 
+from holy_queens.exercise.cases.board_variants import variants_of
+from holy_queens.exercise.cases.calls import CLASS_NAME, TOOLKIT, Call
+from holy_queens.exercise.cases.hard_cases import every_search_case
+from holy_queens.exercise.cases.propagate_cases import every_case
+from holy_queens.exercise.diagnosis import missed_attacks, propagate_patterns, search_patterns
+from holy_queens.exercise.diagnosis.distances import propagate_distance, search_distance
+from holy_queens.exercise.diagnosis.explain import diagnose, explain
 from holy_queens.grader.assignment import Assignment, Examiner, Question
 from holy_queens.puzzle import rules
 from holy_queens.puzzle.rules import DIRECTIONS
-
-from . import missed_attacks, propagate_patterns, search_patterns
-from .board_variants import variants_of
-from .calls import CLASS_NAME, TOOLKIT, Call
-from .distances import propagate_distance, search_distance
-from .explain import diagnose, explain
-from .hard_cases import every_search_case
-from .propagate_cases import every_case
 
 BUNDLED = Path(__file__).resolve().parents[1] / "bundled"
 # setup.py copies a course's first files into a wheel. A checkout is such a course itself.

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from holy_queens.exercise.cases.calls import Call
+from holy_queens.exercise.cases.faults import LABELS, Diagnosis, of_kind, pattern_in, size_of
 from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.grader.sandbox.trial import Pattern, Trial
 
-from .calls import Call
-from .faults import LABELS, Diagnosis, of_kind, pattern_in, size_of
 from .propagate_patterns import PropagatePatterns
 from .search_patterns import SearchPatterns
 

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
+from holy_queens.exercise.cases.faults import Diagnosis
 from holy_queens.puzzle.rules import DIRECTIONS, Rows, Square, attackers, between, queens_on
-
-from .faults import Diagnosis
 
 WAYS = ["up and left", "up", "up and right", "left", "right"]
 WAYS += ["down and left", "down", "down and right"]

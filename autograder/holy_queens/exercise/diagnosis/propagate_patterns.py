@@ -5,6 +5,18 @@ from collections.abc import Callable
 from functools import lru_cache
 from statistics import fmean
 
+from holy_queens.exercise.cases.calls import Call
+from holy_queens.exercise.cases.faults import (
+    IN_PLACE_HINT,
+    LABELS,
+    WALL_HINT,
+    Case,
+    Diagnosis,
+    as_meant,
+    changed,
+    pattern_in,
+    size_of,
+)
 from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.grader.sandbox.trial import Pattern, Trial
 from holy_queens.puzzle.rules import (
@@ -17,18 +29,6 @@ from holy_queens.puzzle.rules import (
     squares_of,
 )
 
-from .calls import Call
-from .faults import (
-    IN_PLACE_HINT,
-    LABELS,
-    WALL_HINT,
-    Case,
-    Diagnosis,
-    as_meant,
-    changed,
-    pattern_in,
-    size_of,
-)
 from .missed_attacks import SWAPPED, Excuse, attacks_on, excuses_for, is_oblong
 
 NOT_IN_PLACE = Diagnosis(

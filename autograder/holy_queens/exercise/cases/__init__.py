@@ -1,0 +1,1 @@
+"""The boards of each check, and the rules against which a result is held."""

@@ -1,0 +1,1 @@
+"""Naming a mistake by the boards that an answer gets wrong."""
