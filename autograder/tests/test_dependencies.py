@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from holy_queens.grader.sandbox.readable import PACKAGE
+from holy_queens.grader.package import PACKAGE
 from support import ACTIVATED, REPOSITORY
 
 

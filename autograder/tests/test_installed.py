@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from holy_queens.grader.sandbox.readable import PACKAGE
+from holy_queens.grader.package import PACKAGE
 from support import (
     REFERENCE,
     REPOSITORY,

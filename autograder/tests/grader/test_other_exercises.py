@@ -12,7 +12,7 @@ from holy_queens.exercise.definition import HOLY_QUEENS
 from holy_queens.grader.assignment import Assignment, Question
 from holy_queens.grader.commands.create import create_course
 from holy_queens.grader.commands.grade import Options, grade
-from holy_queens.grader.sandbox.readable import PACKAGE
+from holy_queens.grader.package import PACKAGE
 from holy_queens.grader.sandbox.runner import InProcess
 from support import (
     REFERENCE,

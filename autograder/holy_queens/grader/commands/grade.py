@@ -26,7 +26,7 @@ from holy_queens.grader.report.own_files import (
     set_aside_old_sheets,
 )
 from holy_queens.grader.running.environment import sandbox_for
-from holy_queens.grader.sandbox.kernelspec import Interpreter
+from holy_queens.grader.sandbox.settings import Interpreter
 from holy_queens.grader.sites.collected import keep_copies, take_collected
 from holy_queens.grader.sites.download import collect, with_teams
 from holy_queens.grader.sites.incoming import finish_filing

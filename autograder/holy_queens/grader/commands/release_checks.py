@@ -11,8 +11,8 @@ from holy_queens.grader.errors import Refusal
 from holy_queens.grader.notebook.document import Cell, read_cells
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.statements import split_cell
+from holy_queens.grader.package import PACKAGE
 from holy_queens.grader.results import points
-from holy_queens.grader.sandbox.readable import PACKAGE
 
 CLOCK = re.compile(
     r"\b(process_time|perf_counter|monotonic|time\.time|thread_time)(_ns)?\(|\btimeit\b"

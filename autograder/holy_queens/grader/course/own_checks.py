@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.notebook.statements import Statement, split_cell
-from holy_queens.grader.sandbox.readable import PACKAGE
+from holy_queens.grader.package import PACKAGE
 
 
 class CheckCode(NamedTuple):

@@ -22,9 +22,9 @@ from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.report.text import mistake_text, printable
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.running.environment import sandbox_for
-from holy_queens.grader.sandbox.kernelspec import Interpreter
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.proof import prove
+from holy_queens.grader.sandbox.settings import Interpreter
 from holy_queens.grader.sites.choose import choose
 from holy_queens.grader.sites.entries import (
     SUBMISSION,

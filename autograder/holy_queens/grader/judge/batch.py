@@ -29,11 +29,11 @@ from holy_queens.grader.files import (
     save_state,
 )
 from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.package import PACKAGE
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.running.environment import state_of
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.proof import prove
-from holy_queens.grader.sandbox.readable import PACKAGE
 from holy_queens.grader.sandbox.settings import Sandbox
 from holy_queens.grader.sites.plain import SECRET, STAMP
 

@@ -11,11 +11,11 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.files import decode
 from holy_queens.grader.notebook.statements import split_cell
+from holy_queens.grader.package import PACKAGE
 from holy_queens.grader.sandbox.asserting import Asserting
-from holy_queens.grader.sandbox.kernelspec import Interpreter, interpreter_of
+from holy_queens.grader.sandbox.kernelspec import interpreter_of
 from holy_queens.grader.sandbox.launcher import Launcher
-from holy_queens.grader.sandbox.readable import PACKAGE
-from holy_queens.grader.sandbox.settings import Sandbox
+from holy_queens.grader.sandbox.settings import Interpreter, Sandbox
 
 STEPS = ("source", "submitted", "autograded", "feedback", "solution", "source_with_tests")
 

@@ -10,7 +10,7 @@ from holy_queens.grader.notebook.document import Cell
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.matching import places_in
 from holy_queens.grader.notebook.statements import split_cell
-from holy_queens.grader.sandbox.readable import PACKAGE
+from holy_queens.grader.package import PACKAGE
 
 
 class Planned(NamedTuple):

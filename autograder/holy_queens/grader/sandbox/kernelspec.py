@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -16,8 +16,8 @@ from holy_queens.grader.errors import Refusal
 
 from . import kernel_finder
 from .kernel_finder import BASIC_VARIABLES, OF_ONE_RUN, SECONDS_TO_START
+from .settings import IPYKERNEL, Interpreter
 
-IPYKERNEL = ("-m", "ipykernel_launcher")
 # Jupyter runs a config file in its own Python, wherever that is. This one asks, and then ends it.
 ASKING = "__import__('runpy').run_path({!r})['report']({!r}, {!r})\nraise SystemExit"
 
@@ -33,24 +33,6 @@ class Found(msgspec.Struct):
     variables: dict[str, str] = {}  # those that the kernelspec and any wrapper set
     withheld: list[str] = []  # variables that its command may have from the user's own files
     is_ipykernel: bool = True
-
-
-class Interpreter(NamedTuple):
-    """The parts of a kernel's command line, and its variables."""
-
-    command: tuple[str, ...] = (sys.executable,)  # Python, with its own options
-    launcher: tuple[str, ...] = IPYKERNEL  # a module, code after -c, or a script
-    arguments: tuple[str, ...] = ()
-    variables: tuple[tuple[str, str], ...] = ()
-
-    @property
-    def own_files(self) -> list[str]:
-        """Its script, and the folders of programs and libraries that it adds to the user's."""
-        own = dict(self.variables)
-        programs = {*own.get("PATH", "").split(os.pathsep)} - {*os.get_exec_path()}
-        libraries = own.get("LD_LIBRARY_PATH", os.environ.get("LD_LIBRARY_PATH", ""))
-        paths = [self.launcher[0], *programs, *libraries.split(os.pathsep)]
-        return list(filter(os.path.isabs, paths))
 
 
 def interpreter_of(name: str, warnings: list[str]) -> Interpreter:

@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.package import PACKAGE
 
 from .guards import Guards
 from .kernel_finder import BASIC_VARIABLES
 from .leftovers import kill_those_of, remove_files_of
 from .protocol import COLD, FILTERED, STOP, WARM, arguments_to_run
-from .readable import PACKAGE, Environment
+from .readable import Environment
 from .scratch import Contents, Scratch
 from .settings import Sandbox
 

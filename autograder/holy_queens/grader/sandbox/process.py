@@ -43,7 +43,7 @@ class StudentProcess:
         self.launcher, launcher.stop_running = launcher, self.stop
         self.is_kernel = host == START_KERNEL
         self.channel.setblocking(False)
-        self.watchdog = Watchdog(self.pid, launcher)
+        self.watchdog = Watchdog(self.pid, launcher.pid, launcher.sandbox, launcher.scratch)
         self.supervisors = {
             listener: Supervisor(
                 listener, launcher.scratch, launcher.pid, self.pid, self.watchdog.count_fork

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-PACKAGE = Path(__file__).resolve().parents[2]
+from holy_queens.grader.package import PACKAGE
+
 IN_A_PREFIX = ("bin", "include", "lib", "lib64", "libexec", "share", "ssl", "pyvenv.cfg")
 # They may hold Jupyter's tokens, and nbgrader's exchange with all the work that is handed in.
 NOT_IN_A_PREFIX = ("share/jupyter", "share/nbgrader")

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import psutil
 
-from .launcher import Launcher
 from .limits import LimitHit
-from .scratch import SMALLEST_FILE, size_of
+from .scratch import SMALLEST_FILE, Scratch, size_of
+from .settings import Sandbox
 
 TICK = 0.04
 LOOKS_FOR_A_CENSUS = 3  # after which the processes are listed anew, and the files measured
@@ -76,10 +76,11 @@ def describe_limit(allowed: float, full: float, name: str) -> str:
 class Watchdog:
     """Counts CPU time and time asleep. Time spent queueing for a busy machine counts as neither."""
 
-    def __init__(self, pid: int, launcher: Launcher) -> None:
-        self.limits, self.deadline = launcher.limits, launcher.sandbox.deadline
-        self.scratch, self.given = launcher.scratch.root, launcher.scratch.given
-        self.server, self.family = psutil.Process(launcher.pid), [psutil.Process(pid)]
+    def __init__(self, pid: int, server: int, sandbox: Sandbox, scratch: Scratch) -> None:
+        """`server` is the fork server, whose descendants are the student's processes."""
+        self.limits, self.deadline = sandbox.limits, sandbox.deadline
+        self.scratch, self.given = scratch.root, scratch.given
+        self.server, self.family = psutil.Process(server), [psutil.Process(pid)]
         self.seen = set(self.family)  # each process that has been in the family
         self.cpu_of: dict[psutil.Process, float] = {}
         self.cpu = self.waited = 0.0

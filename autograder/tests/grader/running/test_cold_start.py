@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from holy_queens.grader.sandbox.readable import PACKAGE
+from holy_queens.grader.package import PACKAGE
 from kernels import IPYKERNEL, environment, graded, install_kernel, lab_in_kernel
 from plain import filled_in
 from support import FULL, REPOSITORY, answer, assessor_for, handed_in, scores, total, write

@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.sandbox.kernelspec import Interpreter, interpreter_of, split
+from holy_queens.grader.sandbox.kernelspec import interpreter_of, split
 from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.limits import Limits
-from holy_queens.grader.sandbox.settings import Sandbox
+from holy_queens.grader.sandbox.settings import Interpreter, Sandbox
 from kernels import DEBIAN, IPYKERNEL, environment, graded, install_kernel, lab_in_kernel, program
 from plain import cell_scores
 from support import grades, nbgrader, scores, write

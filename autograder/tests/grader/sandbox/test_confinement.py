@@ -14,6 +14,7 @@ import zmq
 
 from holy_queens.exercise.definition import BUNDLED
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.package import PACKAGE
 from holy_queens.grader.sandbox import linux
 from holy_queens.grader.sandbox.guards import Guards
 from holy_queens.grader.sandbox.launcher import Launcher
@@ -21,7 +22,7 @@ from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.process import StudentProcess
 from holy_queens.grader.sandbox.proof import find_faults, prove
 from holy_queens.grader.sandbox.protocol import START_KERNEL
-from holy_queens.grader.sandbox.readable import PACKAGE, readable_parts
+from holy_queens.grader.sandbox.readable import readable_parts
 from holy_queens.grader.sandbox.settings import Sandbox
 from holy_queens.grader.sandbox.watchdog import Allowance
 from support import REFERENCE, REPOSITORY, command, grade, scores, write
