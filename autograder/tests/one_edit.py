@@ -8,9 +8,9 @@ from holy_queens.exercise.cases.calls import Call
 from holy_queens.exercise.cases.faults import Case
 from holy_queens.exercise.cases.random_boards import Dice
 from holy_queens.exercise.cases.search_cases import at_the_edge
+from holy_queens.grader.kernel.inside.protocol import START_ANSWER
+from holy_queens.grader.kernel.process import StudentError, StudentProcess
 from holy_queens.grader.sandbox.limits import LimitHit
-from holy_queens.grader.sandbox.process import StudentError, StudentProcess
-from holy_queens.grader.sandbox.protocol import START_ANSWER
 from holy_queens.grader.sandbox.watchdog import Allowance
 from holy_queens.puzzle.oracle import propagated
 from support import REPOSITORY

@@ -20,10 +20,10 @@ from holy_queens.exercise.definition import HOLY_QUEENS
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import read_master
 from holy_queens.grader.judge.assess import Assessor
+from holy_queens.grader.kernel.environment import sandbox_for
+from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.notebook.document import read_cells
 from holy_queens.grader.notebook.handed_out import HandedOut
-from holy_queens.grader.running.environment import sandbox_for
-from holy_queens.grader.sandbox.launcher import Launcher
 
 
 def course_in(folder):

@@ -73,7 +73,7 @@ HOLY_QUEENS = Assignment(
         ("check_search", "holy_queens.handout.checks:check_search"),
         ("hidden", "holy_queens.hidden"),
     ),
-    lent=(("holy_queens.hidden.count_steps", "holy_queens.grader.sandbox.runner:count_steps"),),
+    lent=(("holy_queens.hidden.count_steps", "holy_queens.grader.calls.runner:count_steps"),),
     checking_code=tuple(
         Path(str(module.__file__))
         for module in (rules, missed_attacks, propagate_patterns, search_patterns)

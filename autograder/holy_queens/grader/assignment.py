@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.trial import AnyCall, AnyCase, Trial
-from holy_queens.grader.sandbox.trial import Pattern as Pattern
+from holy_queens.grader.calls.outcome import Outcome
+from holy_queens.grader.calls.trial import AnyCall, AnyCase, Trial
+from holy_queens.grader.calls.trial import Pattern as Pattern
 
 from .results import Mistake, Place
 

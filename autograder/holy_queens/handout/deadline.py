@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
-from holy_queens.grader.sandbox.steps import LAST_STRETCH, StepBudget, is_students, trace_running
+from holy_queens.grader.calls.steps import LAST_STRETCH, StepBudget, is_students, trace_running
 
 
 class Deadline(StepBudget):

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.steps import OutOfSteps
+from holy_queens.grader.calls.outcome import Outcome
+from holy_queens.grader.calls.steps import OutOfSteps
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.rules import Rows, Square, name_square, rows_of, squares_of
 

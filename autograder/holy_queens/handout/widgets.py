@@ -8,7 +8,7 @@ from typing import Any
 
 from holy_queens.exercise.cases.calls import Call
 from holy_queens.exercise.cases.faults import Case, find_fault
-from holy_queens.grader.sandbox.outcome import Outcome
+from holy_queens.grader.calls.outcome import Outcome
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.picture import draw_panels
 from holy_queens.puzzle.svg import board_svg

@@ -10,10 +10,10 @@ import pytest
 from holy_queens.exercise.cases.calls import Call
 from holy_queens.exercise.definition import HOLY_QUEENS
 from holy_queens.grader.assignment import Assignment, Question
+from holy_queens.grader.calls.runner import InProcess
 from holy_queens.grader.commands.create import create_course
 from holy_queens.grader.commands.grade import Options, grade
 from holy_queens.grader.package import PACKAGE
-from holy_queens.grader.sandbox.runner import InProcess
 from support import (
     REFERENCE,
     cell_named,

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from holy_queens.grader.sandbox.steps import OutOfSteps
+from holy_queens.grader.calls.steps import OutOfSteps
 from holy_queens.handout.deadline import Deadline
 from support import REFERENCE, answer, edited, starting, students_kernel
 

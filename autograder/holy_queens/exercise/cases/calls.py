@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from holy_queens.grader.sandbox.outcome import Outcome, raised
+from holy_queens.grader.calls.outcome import Outcome, raised
 from holy_queens.puzzle.board import read_board
 from holy_queens.puzzle.rules import Rows, queens_on, rows_of
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.runner import runner_for
-from holy_queens.grader.sandbox.steps import STEPS_TO_RECALL
+from holy_queens.grader.calls.outcome import Outcome
+from holy_queens.grader.calls.runner import runner_for
+from holy_queens.grader.calls.steps import STEPS_TO_RECALL
 from holy_queens.puzzle.rules import as_rows
 
 from . import hard_cases, propagate_cases, search_cases

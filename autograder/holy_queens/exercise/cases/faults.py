@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Callable
 from typing import NamedTuple
 
-from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.trial import CheckFailed, Fault, Pattern, Trial
+from holy_queens.grader.calls.outcome import Outcome
+from holy_queens.grader.calls.trial import CheckFailed, Fault, Pattern, Trial
 from holy_queens.puzzle.look import Panel, side_by_side
 from holy_queens.puzzle.rules import (
     Rows,

@@ -1,7 +1,7 @@
 """How far a trial is from right."""
 
 from holy_queens.exercise.cases.faults import as_meant
-from holy_queens.grader.sandbox.trial import Trial
+from holy_queens.grader.calls.trial import Trial
 from holy_queens.puzzle.rules import first_clash, queens_on
 
 from .search_patterns import new_queens

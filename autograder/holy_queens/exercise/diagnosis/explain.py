@@ -6,9 +6,9 @@ import json
 from holy_queens.exercise.cases.calls import CLASS_NAME, Call
 from holy_queens.exercise.cases.faults import as_meant, panels_of, size_of
 from holy_queens.grader.assignment import Diagnosed, Pattern, Probe
+from holy_queens.grader.calls.outcome import Outcome
+from holy_queens.grader.calls.trial import Trial
 from holy_queens.grader.results import Figure, Mistake, Place
-from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.puzzle.look import Panel, side_by_side, spaced
 from holy_queens.puzzle.svg import board_svg
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from holy_queens.exercise.cases.calls import Call
 from holy_queens.exercise.cases.faults import LABELS, Diagnosis, of_kind, pattern_in, size_of
-from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.trial import Pattern, Trial
+from holy_queens.grader.calls.outcome import Outcome
+from holy_queens.grader.calls.trial import Pattern, Trial
 
 from .propagate_patterns import PropagatePatterns
 from .search_patterns import SearchPatterns

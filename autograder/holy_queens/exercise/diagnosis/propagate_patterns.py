@@ -17,8 +17,8 @@ from holy_queens.exercise.cases.faults import (
     pattern_in,
     size_of,
 )
-from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.trial import Pattern, Trial
+from holy_queens.grader.calls.outcome import Outcome
+from holy_queens.grader.calls.trial import Pattern, Trial
 from holy_queens.puzzle.rules import (
     DIRECTIONS,
     Rows,

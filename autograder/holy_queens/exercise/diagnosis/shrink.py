@@ -6,7 +6,7 @@ from holy_queens.exercise.cases.board_variants import solved
 from holy_queens.exercise.cases.calls import Call
 from holy_queens.exercise.cases.faults import Case, of_kind
 from holy_queens.grader.assignment import Probe
-from holy_queens.grader.sandbox.trial import Trial
+from holy_queens.grader.calls.trial import Trial
 from holy_queens.puzzle.rules import Rows, first_clash, squares_of, transposed, with_symbol
 
 MOST_TRIES, MOST_STEPS = 200, 400_000  # for one counterexample

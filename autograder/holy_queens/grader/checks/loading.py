@@ -2,13 +2,13 @@
 
 from collections import Counter
 
+from holy_queens.grader.calls.outcome import Outcome, past_limit
+from holy_queens.grader.kernel.inside.protocol import START_ANSWER
+from holy_queens.grader.kernel.launcher import GraderFault, Launcher
+from holy_queens.grader.kernel.process import StudentError, StudentProcess
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import Statement
-from holy_queens.grader.sandbox.launcher import GraderFault, Launcher
 from holy_queens.grader.sandbox.limits import LimitHit
-from holy_queens.grader.sandbox.outcome import Outcome, past_limit
-from holy_queens.grader.sandbox.process import StudentError, StudentProcess
-from holy_queens.grader.sandbox.protocol import START_ANSWER
 from holy_queens.grader.sandbox.scratch import Contents
 from holy_queens.grader.sandbox.watchdog import OPTIONAL_SHARE, Allowance
 

@@ -5,12 +5,12 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from holy_queens.grader.calls.counting import seconds_for
+from holy_queens.grader.calls.outcome import LIMITS, Outcome, past_limit
+from holy_queens.grader.calls.trial import AnyCall, AnyCase
+from holy_queens.grader.kernel.process import StudentError, StudentProcess
 from holy_queens.grader.notebook.answer import Answer
-from holy_queens.grader.sandbox.counting import seconds_for
 from holy_queens.grader.sandbox.limits import LimitHit
-from holy_queens.grader.sandbox.outcome import LIMITS, Outcome, past_limit
-from holy_queens.grader.sandbox.process import StudentError, StudentProcess
-from holy_queens.grader.sandbox.trial import AnyCall, AnyCase
 from holy_queens.grader.sandbox.watchdog import OPTIONAL_SHARE, Allowance
 
 from .loading import Loader

@@ -3,13 +3,13 @@
 from types import CodeType
 from typing import Any
 
+from holy_queens.grader.calls.runner import Remote
+from holy_queens.grader.calls.trial import CheckFailed
 from holy_queens.grader.course.master import Check
+from holy_queens.grader.kernel.launcher import GraderFault
+from holy_queens.grader.kernel.process import StudentError
 from holy_queens.grader.results import Verdict
-from holy_queens.grader.sandbox.launcher import GraderFault
 from holy_queens.grader.sandbox.limits import LimitHit
-from holy_queens.grader.sandbox.process import StudentError
-from holy_queens.grader.sandbox.runner import Remote
-from holy_queens.grader.sandbox.trial import CheckFailed
 
 from .script import Script
 from .session import BatchFailed, Confined, Session

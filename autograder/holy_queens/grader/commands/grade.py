@@ -19,13 +19,13 @@ from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.grader.gradebook.roll import call_the_roll
 from holy_queens.grader.gradebook.strays import strays_in
 from holy_queens.grader.judge.batch import Batch
+from holy_queens.grader.kernel.environment import sandbox_for
 from holy_queens.grader.report import terminal
 from holy_queens.grader.report.listing import Preparer
 from holy_queens.grader.report.own_files import (
     keep_others_files,
     set_aside_old_sheets,
 )
-from holy_queens.grader.running.environment import sandbox_for
 from holy_queens.grader.sandbox.settings import Interpreter
 from holy_queens.grader.sites.collected import keep_copies, take_collected
 from holy_queens.grader.sites.download import collect, with_teams

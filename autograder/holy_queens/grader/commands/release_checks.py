@@ -80,9 +80,9 @@ def run_model_answer(course: Course, master: Master, handout: list[Cell]) -> Non
     # Windows cannot import these.
     from holy_queens.grader.judge.assess import Assessor
     from holy_queens.grader.judge.model_answer import check_master, errors_in_handout
-    from holy_queens.grader.running.environment import sandbox_for
-    from holy_queens.grader.sandbox.kernelspec import BrokenKernel
-    from holy_queens.grader.sandbox.launcher import Launcher
+    from holy_queens.grader.kernel.environment import sandbox_for
+    from holy_queens.grader.kernel.kernelspec import BrokenKernel
+    from holy_queens.grader.kernel.launcher import Launcher
 
     try:
         sandbox = sandbox_for(course, master)

@@ -12,9 +12,9 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import copies_of, read_handed_out
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.files import write_whole
+from holy_queens.grader.kernel.environment import imports_of, sandbox_for
+from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.package import PACKAGE
-from holy_queens.grader.running.environment import imports_of, sandbox_for
-from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.settings import Interpreter
 
 NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|dateparser|resvg-py)[<>=].*\n")

@@ -18,12 +18,12 @@ from holy_queens.grader.files import write_whole
 from holy_queens.grader.judge.assess import Assessor
 from holy_queens.grader.judge.exercise import OUR_FAULT
 from holy_queens.grader.judge.model_answer import alerts_on, check_cells, check_master
+from holy_queens.grader.kernel.environment import sandbox_for
+from holy_queens.grader.kernel.launcher import Launcher
+from holy_queens.grader.kernel.proof import prove
 from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.report.text import mistake_text, printable
 from holy_queens.grader.results import Assessment
-from holy_queens.grader.running.environment import sandbox_for
-from holy_queens.grader.sandbox.launcher import Launcher
-from holy_queens.grader.sandbox.proof import prove
 from holy_queens.grader.sandbox.settings import Interpreter
 from holy_queens.grader.sites.choose import choose
 from holy_queens.grader.sites.entries import (

@@ -10,6 +10,7 @@ from holy_queens.grader.course.parts import parts_of
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import Files, digest
+from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.marking.marker import as_the_cells_say
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.bounds import bounded_reading
@@ -20,8 +21,7 @@ from holy_queens.grader.notebook.notebook_notes import cell_notes
 from holy_queens.grader.notebook.reading import Reading, read_answer
 from holy_queens.grader.results import BLANK, Assessment, Span, Verdict
 from holy_queens.grader.running.notebooks import Judged, NotebookJudge, Work
-from holy_queens.grader.running.scoring import STALE
-from holy_queens.grader.sandbox.launcher import Launcher
+from holy_queens.grader.running.verdicts import STALE
 from holy_queens.grader.sandbox.scratch import Contents
 
 from .answers import Presenter, answers_in, essence

@@ -28,12 +28,12 @@ from holy_queens.grader.files import (
     is_real_file,
     save_state,
 )
+from holy_queens.grader.kernel.environment import state_of
+from holy_queens.grader.kernel.launcher import Launcher
+from holy_queens.grader.kernel.proof import prove
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.package import PACKAGE
 from holy_queens.grader.results import Assessment
-from holy_queens.grader.running.environment import state_of
-from holy_queens.grader.sandbox.launcher import Launcher
-from holy_queens.grader.sandbox.proof import prove
 from holy_queens.grader.sandbox.settings import Sandbox
 from holy_queens.grader.sites.plain import SECRET, STAMP
 

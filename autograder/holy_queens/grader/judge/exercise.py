@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from holy_queens.grader.assignment import Question
+from holy_queens.grader.calls.outcome import Outcome
 from holy_queens.grader.checks.loading import Loader
 from holy_queens.grader.checks.script import Script
 from holy_queens.grader.checks.session import Session
@@ -11,6 +12,7 @@ from holy_queens.grader.checks.toolkit_use import borrowing_in
 from holy_queens.grader.checks.verdicts import judge, with_kernels
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.settings import Marking
+from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.marking.marker import Marker, as_the_cells_say
 from holy_queens.grader.marking.workbench import JudgeInKernel, Workbench
 from holy_queens.grader.notebook.answer import Answer
@@ -18,8 +20,6 @@ from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.reading import Reading
 from holy_queens.grader.results import Assessment, Doubt, Verdict
 from holy_queens.grader.running.notebooks import SET_UP
-from holy_queens.grader.sandbox.launcher import Launcher
-from holy_queens.grader.sandbox.outcome import Outcome
 from holy_queens.grader.sandbox.scratch import Contents
 
 OUR_FAULT = "the grader failed, which is our fault and not the student's"

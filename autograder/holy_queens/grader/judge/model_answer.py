@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from holy_queens.grader.errors import Refusal, Unreadable
+from holy_queens.grader.kernel.client import Failure
+from holy_queens.grader.kernel.launcher import GraderFault
 from holy_queens.grader.notebook.reading import read_answer
 from holy_queens.grader.running.execution import Execution
-from holy_queens.grader.running.kernel import Failure
 from holy_queens.grader.running.notebooks import Trouble
 from holy_queens.grader.running.restoring import Planned
-from holy_queens.grader.running.scoring import NOT_ANSWERED
-from holy_queens.grader.sandbox.launcher import GraderFault
+from holy_queens.grader.running.verdicts import NOT_ANSWERED
 from holy_queens.grader.sandbox.settings import Sandbox
 
 from .assess import Assessor

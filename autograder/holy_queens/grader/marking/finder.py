@@ -4,9 +4,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from holy_queens.grader.assignment import Diagnosed, Examiner, Pattern, Question
+from holy_queens.grader.calls.trial import Trial
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Verdict
-from holy_queens.grader.sandbox.trial import Trial
 
 from .code import Code
 from .edits import LIKELY_ROUNDS

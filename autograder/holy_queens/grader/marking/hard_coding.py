@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from holy_queens.grader.assignment import Examiner
+from holy_queens.grader.calls.steps import STEPS_TO_RECALL
+from holy_queens.grader.calls.trial import AnyCase
 from holy_queens.grader.results import Verdict
-from holy_queens.grader.sandbox.steps import STEPS_TO_RECALL
-from holy_queens.grader.sandbox.trial import AnyCase
 
 from .probe import Probe
 

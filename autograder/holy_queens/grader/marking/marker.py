@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from holy_queens.grader.assignment import Examiner, Question
+from holy_queens.grader.calls.trial import Trial
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Doubt, Mistake, Verdict
-from holy_queens.grader.sandbox.trial import Trial
 
 from .code import Code, names_defined_in
 from .finder import Finder

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
+from holy_queens.grader.calls.steps import MOST_UNFINISHED
+from holy_queens.grader.calls.trial import AnyCase, Trial
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Verdict
-from holy_queens.grader.sandbox.steps import MOST_UNFINISHED
-from holy_queens.grader.sandbox.trial import AnyCase, Trial
 
 from .code import Code, in_order
 from .edits import LIKELY_ROUNDS, ROUNDS, Candidate, Kinds, candidates

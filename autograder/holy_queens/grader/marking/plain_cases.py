@@ -4,10 +4,10 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from holy_queens.grader.calls.asserting import GRADES, Asserting
+from holy_queens.grader.calls.outcome import Outcome
+from holy_queens.grader.calls.trial import Fault, Trial
 from holy_queens.grader.notebook.statements import split_cell
-from holy_queens.grader.sandbox.asserting import GRADES, Asserting
-from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.trial import Fault, Trial
 
 MOST_STEPS_OF_THE_MODEL = 2000  # in one case; a longer one is too slow to try edits on
 MOST_CASES = 40

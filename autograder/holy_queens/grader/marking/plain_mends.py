@@ -6,15 +6,15 @@ import difflib
 from collections.abc import Callable
 from typing import NamedTuple
 
+from holy_queens.grader.calls.trial import Trial
 from holy_queens.grader.checks.loading import Loader
 from holy_queens.grader.checks.session import Session
+from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import needed_by, split_cell
 from holy_queens.grader.results import Verdict
 from holy_queens.grader.running.restoring import Planned
-from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.scratch import Contents
-from holy_queens.grader.sandbox.trial import Trial
 from holy_queens.grader.sandbox.watchdog import Allowance
 
 from .code import Code, defined_by, in_order, names_in, parsed

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from holy_queens.grader.calls.counting import seconds_for
+from holy_queens.grader.calls.outcome import Outcome, past_limit
+from holy_queens.grader.calls.trial import AnyCall, AnyCase, Trial
 from holy_queens.grader.checks.session import UNLIMITED, Session
+from holy_queens.grader.kernel.process import StudentError
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Place
-from holy_queens.grader.sandbox.counting import seconds_for
 from holy_queens.grader.sandbox.limits import LimitHit
-from holy_queens.grader.sandbox.outcome import Outcome, past_limit
-from holy_queens.grader.sandbox.process import StudentError
-from holy_queens.grader.sandbox.trial import AnyCall, AnyCase, Trial
 from holy_queens.grader.sandbox.watchdog import OPTIONAL_SHARE, Allowance
 
 STEPS_TO_LOOP = 30_000  # by which an endless call on a small case is in its loop

@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import TypeVar
 
 from holy_queens.grader.assignment import Examiner, Question
+from holy_queens.grader.calls.trial import Trial
 from holy_queens.grader.checks.script import Script
 from holy_queens.grader.checks.session import Session
 from holy_queens.grader.checks.verdicts import judge, with_kernels
@@ -12,7 +13,6 @@ from holy_queens.grader.course.master import Master
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.results import Verdict
-from holy_queens.grader.sandbox.trial import Trial
 
 from .probe import Probe
 

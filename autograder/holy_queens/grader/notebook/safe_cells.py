@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from holy_queens.grader.sandbox.outcome import without_addresses
+from holy_queens.grader.calls.outcome import without_addresses
 from holy_queens.grader.sandbox.scratch import Contents
 
 from .markup import cleaned, from_markdown

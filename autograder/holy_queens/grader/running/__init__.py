@@ -1,1 +1,1 @@
-"""Running a student's notebooks in a confined kernel, and scoring their cells."""
+"""Running a student's notebooks as nbgrader would, and scoring their cells."""

@@ -6,16 +6,16 @@ from collections.abc import Collection
 
 from nbformat import NotebookNode
 
+from holy_queens.grader.calls.outcome import Outcome, past_limit
 from holy_queens.grader.course.rules import Rules
+from holy_queens.grader.kernel.client import Failure, Kernel
+from holy_queens.grader.kernel.launcher import Launcher
+from holy_queens.grader.kernel.process import NeedsColdStart
 from holy_queens.grader.notebook.statements import split_cell
-from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.limits import LimitHit
-from holy_queens.grader.sandbox.outcome import Outcome, past_limit
-from holy_queens.grader.sandbox.process import NeedsColdStart
 from holy_queens.grader.sandbox.scratch import Contents
 from holy_queens.grader.sandbox.watchdog import Allowance
 
-from .kernel import Failure, Kernel
 from .restoring import Planned, words_in
 
 MOST_RESTARTS, LEAST_SHARE = 6, 1 / 8

@@ -11,17 +11,17 @@ from typing import NamedTuple
 
 from nbformat import NotebookNode
 
+from holy_queens.grader.calls.outcome import Outcome, past_limit
 from holy_queens.grader.course.master import Master
+from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.notebook.document import Cell, notebook_text
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.results import Doubt, Verdict
-from holy_queens.grader.sandbox.launcher import Launcher
-from holy_queens.grader.sandbox.outcome import Outcome, past_limit
 from holy_queens.grader.sandbox.scratch import Contents
 
 from .execution import Execution
 from .restoring import Planned, Restorer
-from .scoring import STALE, explained, own_line, result_of, scored
+from .verdicts import STALE, explained, own_line, result_of, scored
 
 SET_UP = "the lost points may be the fault of our set-up: "
 Work = dict[str, list[Cell]]  # by the name of each notebook that is handed in

@@ -1,4 +1,1 @@
-"""Running a student's code in a confined process. Nothing here may import an oracle.
-
-`fork_server.py` and all that it imports run in the kernel's interpreter, which has only ipykernel.
-"""
+"""Confining a student's processes, and holding them to their limits."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from holy_queens.grader.errors import Refusal
 
 from . import linux, macos
-from .readable import Environment, readable_paths
+from .readable_paths import Environment, readable_paths
 from .scratch import Scratch
 from .settings import Sandbox
 

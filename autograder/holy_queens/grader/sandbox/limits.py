@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .outcome import past_limit
+from holy_queens.grader.calls.outcome import past_limit
 
 
 class Limits(NamedTuple):

@@ -10,10 +10,10 @@ from giving_up import giving_up
 from holy_queens import hidden
 from holy_queens.exercise.cases.calls import Call
 from holy_queens.exercise.cases.hard_cases import WITH_DEAD_ENDS
+from holy_queens.grader.calls.runner import InProcess
+from holy_queens.grader.calls.trial import CheckFailed
 from holy_queens.grader.checks import session, verdicts
 from holy_queens.grader.checks.session import share_after_timeouts
-from holy_queens.grader.sandbox.runner import InProcess
-from holy_queens.grader.sandbox.trial import CheckFailed
 from support import (
     FULL,
     REFERENCE,

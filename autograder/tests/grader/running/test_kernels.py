@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.sandbox.kernelspec import interpreter_of, split
-from holy_queens.grader.sandbox.launcher import Launcher
+from holy_queens.grader.kernel.kernelspec import interpreter_of, split
+from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.sandbox.limits import Limits
 from holy_queens.grader.sandbox.settings import Interpreter, Sandbox
 from kernels import DEBIAN, IPYKERNEL, environment, graded, install_kernel, lab_in_kernel, program

@@ -14,15 +14,15 @@ import zmq
 
 from holy_queens.exercise.definition import BUNDLED
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.kernel.inside.protocol import START_KERNEL
+from holy_queens.grader.kernel.launcher import Launcher
+from holy_queens.grader.kernel.process import StudentProcess
+from holy_queens.grader.kernel.proof import find_faults, prove
 from holy_queens.grader.package import PACKAGE
 from holy_queens.grader.sandbox import linux
 from holy_queens.grader.sandbox.guards import Guards
-from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.limits import LimitHit
-from holy_queens.grader.sandbox.process import StudentProcess
-from holy_queens.grader.sandbox.proof import find_faults, prove
-from holy_queens.grader.sandbox.protocol import START_KERNEL
-from holy_queens.grader.sandbox.readable import readable_parts
+from holy_queens.grader.sandbox.readable_paths import readable_parts
 from holy_queens.grader.sandbox.settings import Sandbox
 from holy_queens.grader.sandbox.watchdog import Allowance
 from support import REFERENCE, REPOSITORY, command, grade, scores, write
@@ -280,7 +280,7 @@ def test_grade_stops_if_the_guards_do_nothing(course, tmp_path, monkeypatch):
     def no_guards(sandbox, *more):
         return Guards(sandbox._replace(confine=False), *more)
 
-    monkeypatch.setattr("holy_queens.grader.sandbox.launcher.Guards", no_guards)
+    monkeypatch.setattr("holy_queens.grader.kernel.launcher.Guards", no_guards)
     assert "could read a file" in grade(course, write(tmp_path / "a.py", REFERENCE), exit_code=1)
     assert not (course.root / "submitted").exists()
 

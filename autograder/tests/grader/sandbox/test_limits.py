@@ -5,10 +5,10 @@ import contextlib
 import pytest
 
 from holy_queens.grader.judge import exercise
-from holy_queens.grader.sandbox.launcher import Launcher
+from holy_queens.grader.kernel.inside.protocol import START_KERNEL
+from holy_queens.grader.kernel.launcher import Launcher
+from holy_queens.grader.kernel.process import StudentProcess
 from holy_queens.grader.sandbox.limits import LimitHit, Limits
-from holy_queens.grader.sandbox.process import StudentProcess
-from holy_queens.grader.sandbox.protocol import START_KERNEL
 from holy_queens.grader.sandbox.settings import Sandbox
 from holy_queens.grader.sandbox.watchdog import Allowance
 from support import (

@@ -10,10 +10,10 @@ import psutil
 import pytest
 
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.kernel.launcher import Launcher
+from holy_queens.grader.kernel.proof import find_faults
 from holy_queens.grader.sandbox import linux
-from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.limits import ROOMY
-from holy_queens.grader.sandbox.proof import find_faults
 from holy_queens.grader.sandbox.settings import Sandbox
 from plain import filled_in, lab
 from support import ACTIVATED, REFERENCE, REPOSITORY, command, grades, scores, write

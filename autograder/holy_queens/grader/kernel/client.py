@@ -11,13 +11,14 @@ from jupyter_client.jsonutil import squash_dates
 from jupyter_client.session import Session
 from nbformat import NotebookNode
 
+from holy_queens.grader.calls.outcome import Outcome
 from holy_queens.grader.course.rules import Rules
-from holy_queens.grader.sandbox.launcher import Launcher
+from holy_queens.grader.kernel.inside.protocol import START_KERNEL
 from holy_queens.grader.sandbox.limits import LimitHit
-from holy_queens.grader.sandbox.outcome import Outcome
-from holy_queens.grader.sandbox.process import TO_START, StudentError, StudentProcess
-from holy_queens.grader.sandbox.protocol import START_KERNEL
 from holy_queens.grader.sandbox.watchdog import Allowance
+
+from .launcher import Launcher
+from .process import TO_START, StudentError, StudentProcess
 
 MOST_FOR_A_CELL, MOST_FOR_A_NOTEBOOK = 8_000_000, 32_000_000  # bytes of output that are kept
 MOST_OUTPUTS = 2000  # of each kind, in a cell

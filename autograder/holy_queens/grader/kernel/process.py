@@ -10,14 +10,15 @@ from typing import Any
 
 import msgspec
 
+from holy_queens.grader.calls.outcome import OUTCOME_KINDS, Outcome
+from holy_queens.grader.calls.trial import AnyCall
+from holy_queens.grader.kernel.inside.protocol import MESSAGE, NEEDS_A_COLD_START, START_KERNEL
+from holy_queens.grader.sandbox.leftovers import kill_sessions
+from holy_queens.grader.sandbox.limits import LimitHit
+from holy_queens.grader.sandbox.supervisor import Supervisor
+from holy_queens.grader.sandbox.watchdog import TICK, Allowance, Watchdog
+
 from .launcher import GraderFault, Launcher
-from .leftovers import kill_sessions
-from .limits import LimitHit
-from .outcome import OUTCOME_KINDS, Outcome
-from .protocol import MESSAGE, NEEDS_A_COLD_START, START_KERNEL
-from .supervisor import Supervisor
-from .trial import AnyCall
-from .watchdog import TICK, Allowance, Watchdog
 
 AFTER_AN_INTERRUPT = Allowance(1, 1)
 TO_START = Allowance(60, 60)

@@ -7,15 +7,16 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from holy_queens.grader.calls.asserting import Asserting
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.files import decode
 from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.package import PACKAGE
-from holy_queens.grader.sandbox.asserting import Asserting
-from holy_queens.grader.sandbox.kernelspec import interpreter_of
-from holy_queens.grader.sandbox.launcher import Launcher
 from holy_queens.grader.sandbox.settings import Interpreter, Sandbox
+
+from .kernelspec import interpreter_of
+from .launcher import Launcher
 
 STEPS = ("source", "submitted", "autograded", "feedback", "solution", "source_with_tests")
 

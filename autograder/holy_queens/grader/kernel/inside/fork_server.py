@@ -16,14 +16,20 @@ import threading
 from pathlib import Path
 from typing import Any
 
+from holy_queens.grader.sandbox.confinement import (
+    SET_CHILD_SUBREAPER,
+    confine,
+    set_option,
+    take_limits,
+)
+from holy_queens.grader.sandbox.limits import Limits
+from holy_queens.grader.sandbox.scratch import Scratch
+
 from .cold_start import packed, start_cold
-from .confinement import SET_CHILD_SUBREAPER, confine, set_option, take_limits
 from .hosts import keep_only_what_is_lent, make_hosts
 from .kernel_app import files_of_settings
-from .limits import Limits
 from .linked_packages import linked_packages
 from .protocol import COLD, FILTERED, STOP, UNFILTERED
-from .scratch import Scratch
 
 
 class ForkServer:

@@ -13,8 +13,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
+from holy_queens.grader.calls.outcome import described
+
 from .hosts import keep_only_what_is_lent, make_hosts
-from .outcome import described
 from .protocol import PACKAGE_NAME, START_KERNEL, arguments_to_run
 
 

@@ -13,7 +13,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from time import process_time  # the real one, which an answer's process later replaces
 
-from .outcome import raised
+from holy_queens.grader.calls.outcome import raised
 
 START_KERNEL, START_ANSWER, STOP = b"k", b"a", b"-"
 WARM, COLD = b"w", b"c"  # one follows an order to start

@@ -13,10 +13,10 @@ from typing import Any
 import msgspec
 
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.sandbox.settings import IPYKERNEL, Interpreter
 
 from . import kernel_finder
 from .kernel_finder import BASIC_VARIABLES, OF_ONE_RUN, SECONDS_TO_START
-from .settings import IPYKERNEL, Interpreter
 
 # Jupyter runs a config file in its own Python, wherever that is. This one asks, and then ends it.
 ASKING = "__import__('runpy').run_path({!r})['report']({!r}, {!r})\nraise SystemExit"

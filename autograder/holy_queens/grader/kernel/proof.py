@@ -10,12 +10,12 @@ import tempfile
 from pathlib import Path
 
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.kernel.inside.protocol import START_KERNEL
+from holy_queens.grader.sandbox.limits import LimitHit
+from holy_queens.grader.sandbox.watchdog import Allowance
 
 from .launcher import GraderFault, Launcher
-from .limits import LimitHit
 from .process import StudentError, StudentProcess
-from .protocol import START_KERNEL
-from .watchdog import Allowance
 
 ALLOWANCE = Allowance(20, 20)
 NEEDED = {

@@ -12,15 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.kernel.inside.protocol import COLD, FILTERED, STOP, WARM, arguments_to_run
 from holy_queens.grader.package import PACKAGE
+from holy_queens.grader.sandbox.guards import Guards
+from holy_queens.grader.sandbox.leftovers import kill_those_of, remove_files_of
+from holy_queens.grader.sandbox.readable_paths import Environment
+from holy_queens.grader.sandbox.scratch import Contents, Scratch
+from holy_queens.grader.sandbox.settings import Sandbox
 
-from .guards import Guards
 from .kernel_finder import BASIC_VARIABLES
-from .leftovers import kill_those_of, remove_files_of
-from .protocol import COLD, FILTERED, STOP, WARM, arguments_to_run
-from .readable import Environment
-from .scratch import Contents, Scratch
-from .settings import Sandbox
 
 VARIABLES = {
     "LC_ALL": "C.UTF-8",

@@ -27,10 +27,11 @@ from ipykernel.compiler import get_file_name
 from ipykernel.iostream import IOPubThread
 from tornado.ioloop import IOLoop
 
-from . import asserts
+from holy_queens.grader.calls.outcome import Outcome, described
+
+from . import assert_messages
 from .chance import replace, seed_everything
 from .kernel_app import init_io
-from .outcome import Outcome, described
 from .protocol import MESSAGE, NEEDS_A_COLD_START, answer_requests
 
 INLINE = "matplotlib_inline"
@@ -94,7 +95,7 @@ class KernelHost:
 
     def serve(self, channel: socket.socket) -> None:
         seed_everything()
-        vars(builtins)[asserts.MESSAGE] = asserts.compared
+        vars(builtins)[assert_messages.MESSAGE] = assert_messages.compared
         asyncio.set_event_loop(loop := asyncio.new_event_loop())
         warnings.formatwarning = partial(self.note_warning, warnings.formatwarning)
         self.connect(wire := Wire(channel))
@@ -144,7 +145,7 @@ class KernelHost:
         self.warnings.clear()
         self.tried = ""
         self.keys[get_file_name(message["content"]["code"])], self.error = key, None
-        added = [asserts.ShowValues()] if shows_values else []
+        added = [assert_messages.ShowValues()] if shows_values else []
         self.shell.ast_transformers += added
         try:
             await self.handle(message)

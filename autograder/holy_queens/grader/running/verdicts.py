@@ -9,12 +9,12 @@ from collections.abc import Callable, Collection
 from nbformat import NotebookNode
 from nbgrader.utils import determine_grade
 
+from holy_queens.grader.calls.outcome import Outcome
 from holy_queens.grader.course.master import Check
+from holy_queens.grader.kernel.client import Failure
 from holy_queens.grader.results import Place, Verdict
-from holy_queens.grader.sandbox.outcome import Outcome
 
 from .execution import Execution
-from .kernel import Failure
 from .restoring import Planned
 
 NOT_ANSWERED = "NotImplementedError"

@@ -13,11 +13,12 @@ from functools import partial
 from types import CodeType
 from typing import Any
 
+from holy_queens.grader.calls.outcome import KeptOutput
+from holy_queens.grader.calls.runner import InProcess
+from holy_queens.grader.calls.steps import MOST_UNFINISHED, StepBudget
+
 from .chance import count_the_clocks, seed_everything
-from .outcome import KeptOutput
 from .protocol import answer_requests
-from .runner import InProcess
-from .steps import MOST_UNFINISHED, StepBudget
 
 STEPS_TO_DEFINE = 100_000
 # An edit can take out a statement that hides one of these.

@@ -1,0 +1,1 @@
+"""Starting the processes in which students' code runs, and talking to them."""
