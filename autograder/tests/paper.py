@@ -21,9 +21,9 @@ from holy_queens.grader.gradebook.recording import record
 from holy_queens.grader.gradebook.registry import register
 from holy_queens.grader.gradebook.roll import Roll
 from holy_queens.grader.grades.decisions import Mark
+from holy_queens.grader.intake.receipts import Receipt
 from holy_queens.grader.notebook.document import Cell
 from holy_queens.grader.results import BLANK, Assessment, Span, Verdict
-from holy_queens.grader.sites.receipts import Receipt
 from marking_desk import text_cell
 from plain import answer_cell, notebook_of, plain_course
 from support import graded_cell, write

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from holy_queens.grader.errors import Refusal, Unreadable
+from holy_queens.grader.intake import choose, entries
 from holy_queens.grader.judge.assess import Assessor
 from holy_queens.grader.notebook import bounds
-from holy_queens.grader.sites import choose, entries
 from holy_queens.grader.sites.roster import read_roster
 from support import (
     REFERENCE,

@@ -18,6 +18,10 @@ from holy_queens.grader.gradebook.ledger import RESTORED
 from holy_queens.grader.gradebook.registry import is_in_line
 from holy_queens.grader.gradebook.roll import call_the_roll
 from holy_queens.grader.gradebook.strays import strays_in
+from holy_queens.grader.intake.collected import keep_copies, take_collected
+from holy_queens.grader.intake.download import collect, with_teams
+from holy_queens.grader.intake.filing import Intake
+from holy_queens.grader.intake.incoming import finish_filing
 from holy_queens.grader.judge.batch import Batch
 from holy_queens.grader.kernel.environment import sandbox_for
 from holy_queens.grader.report import terminal
@@ -27,10 +31,6 @@ from holy_queens.grader.report.own_files import (
     set_aside_old_sheets,
 )
 from holy_queens.grader.sandbox.settings import Interpreter
-from holy_queens.grader.sites.collected import keep_copies, take_collected
-from holy_queens.grader.sites.download import collect, with_teams
-from holy_queens.grader.sites.incoming import finish_filing
-from holy_queens.grader.sites.intake import Intake
 from holy_queens.grader.sites.roster import choose_roster, remember_roster
 
 from .publish import publish

@@ -17,9 +17,9 @@ from holy_queens.grader.gradebook.roll import Roll
 from holy_queens.grader.gradebook.rows import by_row, row_of
 from holy_queens.grader.grades.decisions import Decision, Mark, Seen, together
 from holy_queens.grader.grades.marks import seen_in
+from holy_queens.grader.intake.no_site import STAMP
+from holy_queens.grader.intake.receipts import Receipt
 from holy_queens.grader.results import BLANK, WHOLE_FILE, Assessment
-from holy_queens.grader.sites.plain import STAMP
-from holy_queens.grader.sites.receipts import Receipt
 from holy_queens.grader.store.database import Store
 from holy_queens.grader.times import site_time
 

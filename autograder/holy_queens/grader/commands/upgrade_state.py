@@ -26,7 +26,7 @@ from holy_queens.grader.gradebook.registry import notebooks_of
 from holy_queens.grader.gradebook.roll import Roll, call_the_roll
 from holy_queens.grader.gradebook.typed_times import Typed, TypedTimes
 from holy_queens.grader.grades.scoring import Earlier
-from holy_queens.grader.sites.receipts import Receipt
+from holy_queens.grader.intake.receipts import Receipt
 from holy_queens.grader.sites.roster import choose_roster
 from holy_queens.grader.store.database import Store, open_store
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.directory import fold, group_key
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode
 from holy_queens.grader.grades.adjustment import Adjustment, Entry
@@ -14,7 +15,7 @@ from holy_queens.grader.grades.lateness import Policy
 from holy_queens.grader.numbers import read_number
 from holy_queens.grader.results import points
 from holy_queens.grader.sites.roster import LARGEST_ROSTER
-from holy_queens.grader.sites.site import Sheet, fold, group_key
+from holy_queens.grader.sites.site import Sheet
 from holy_queens.grader.sites.table import sheets_in
 
 COLUMNS = ("student", "question", "group", "due", "handed_in", "add", "score", "reason")

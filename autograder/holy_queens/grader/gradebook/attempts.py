@@ -10,8 +10,8 @@ from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import Part, parts_of
 from holy_queens.grader.files import digest_of_notebooks
 from holy_queens.grader.grades.lateness import MARKED_LATE
+from holy_queens.grader.intake.receipts import Receipt, place_of_earlier
 from holy_queens.grader.results import BLANK, WHOLE_FILE, Assessment, Doubt, points
-from holy_queens.grader.sites.receipts import Receipt, place_of_earlier
 from holy_queens.grader.times import show_time
 
 from .roll import Roll

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.sites.directory import Directory
-from holy_queens.grader.sites.download import Download
-from holy_queens.grader.sites.match import match
-from holy_queens.grader.sites.receipts import Receipt, stored_receipts
+from holy_queens.grader.directory import Directory
+from holy_queens.grader.intake.download import Download
+from holy_queens.grader.intake.receipts import Receipt, stored_receipts
 from holy_queens.grader.sites.roster import Roster
 
 from .database import transaction
+from .match import match
 
 STUDENTS = """
 SELECT id, lms_user_id, email, first_name, last_name, id IN (

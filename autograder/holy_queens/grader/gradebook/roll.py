@@ -4,22 +4,22 @@ from collections import defaultdict
 from datetime import date, datetime, time
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.directory import Directory, fold, group_key
 from holy_queens.grader.grades.adjustment import Adjustment
 from holy_queens.grader.grades.lateness import Policy
+from holy_queens.grader.intake.download import folder_name
+from holy_queens.grader.intake.receipts import Receipt, all_receipts
 from holy_queens.grader.results import Result
 from holy_queens.grader.sites import canvas
-from holy_queens.grader.sites.directory import Directory
-from holy_queens.grader.sites.download import folder_name
-from holy_queens.grader.sites.match import Matching, full_name, match, name_keys, row_id
-from holy_queens.grader.sites.receipts import Receipt, all_receipts
 from holy_queens.grader.sites.roster import Roster
-from holy_queens.grader.sites.site import Row, fold, group_key
+from holy_queens.grader.sites.site import Row
 from holy_queens.grader.sites.upload import left_alone
 from holy_queens.grader.store.database import open_store
 from holy_queens.grader.times import site_time
 
 from .adjustments import gather, read_entries
 from .enrolled import Enrolled
+from .match import Matching, full_name, match, name_keys, row_id
 from .typed_times import TypedTimes
 
 CANVAS_GROUPS = (

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from holy_queens.grader.course.parts import Scheme
+from holy_queens.grader.directory import Directory
 from holy_queens.grader.grades.adjustment import Entry
 from holy_queens.grader.grades.decisions import Decision, Mark, Row, Seen, in_order
-from holy_queens.grader.sites.directory import Directory
 
 
 def row_of(question: str, score: float | None, reason: str) -> Row:

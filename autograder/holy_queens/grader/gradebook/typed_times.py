@@ -5,7 +5,7 @@ from typing import NamedTuple
 import msgspec
 
 from holy_queens.grader.grades.adjustment import Adjustment
-from holy_queens.grader.sites.receipts import Receipt
+from holy_queens.grader.intake.receipts import Receipt
 
 
 class Typed(NamedTuple):

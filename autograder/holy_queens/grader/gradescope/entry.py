@@ -15,6 +15,14 @@ from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import write_whole
+from holy_queens.grader.intake.choose import choose
+from holy_queens.grader.intake.entries import (
+    SUBMISSION,
+    folder_entries,
+    is_litter,
+    within,
+    without_given,
+)
 from holy_queens.grader.judge.assess import Assessor
 from holy_queens.grader.judge.exercise import OUR_FAULT
 from holy_queens.grader.judge.model_answer import alerts_on, check_cells, check_master
@@ -25,14 +33,6 @@ from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.report.text import mistake_text, printable
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.sandbox.settings import Interpreter
-from holy_queens.grader.sites.choose import choose
-from holy_queens.grader.sites.entries import (
-    SUBMISSION,
-    folder_entries,
-    is_litter,
-    within,
-    without_given,
-)
 from holy_queens.grader.sites.site import Claim
 
 MOST_MEMORY_MB = 512  # of Gradescope's default 768

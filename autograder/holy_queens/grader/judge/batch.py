@@ -28,6 +28,7 @@ from holy_queens.grader.files import (
     is_real_file,
     save_state,
 )
+from holy_queens.grader.intake.no_site import SECRET, STAMP
 from holy_queens.grader.kernel.environment import state_of
 from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.kernel.proof import prove
@@ -35,7 +36,6 @@ from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.package import PACKAGE
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.sandbox.settings import Sandbox
-from holy_queens.grader.sites.plain import SECRET, STAMP
 
 from .assess import Assessor
 from .exercise import OUR_FAULT

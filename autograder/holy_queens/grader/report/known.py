@@ -7,12 +7,12 @@ from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import digest, files_in, save_state
+from holy_queens.grader.intake.entries import folder_entries, is_litter
 from holy_queens.grader.notebook.document import Document, read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import modules_among
 from holy_queens.grader.notebook.reading import read_answer
 from holy_queens.grader.results import Assessment, Result
-from holy_queens.grader.sites.entries import folder_entries, is_litter
 
 from .listing import Preparer
 

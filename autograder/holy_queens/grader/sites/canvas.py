@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from .layout import suffix
-from .site import Addressee, Claim, Column, Entry, Export, Row, Sheet, fold, named_like
+from holy_queens.grader.directory import fold
+
+from .site import Addressee, Claim, Column, Entry, Export, Row, Sheet, named_like, suffix
 
 NAME = "Canvas"
 FEEDBACK = (

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from holy_queens.grader.directory import fold
 from holy_queens.grader.errors import Refusal
 
-from .site import Addressee, Claim, Column, Entry, Export, Row, Sheet, fold, named_like
+from .site import Addressee, Claim, Column, Entry, Export, Row, Sheet, named_like
 
 NAME = "Moodle"
 FEEDBACK = (

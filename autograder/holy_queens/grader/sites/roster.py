@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.directory import fold
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode, save_state, write_whole
 from holy_queens.grader.numbers import read_number
 
 from . import SITES, moodle
-from .site import Column, Export, Row, Sheet, fold
+from .site import Column, Export, Row, Sheet
 from .table import Table, sheets_in
 
 LARGEST_ROSTER = 20 * 2**20

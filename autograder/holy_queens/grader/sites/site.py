@@ -1,10 +1,12 @@
 """The interface of a site's module, and the plain data that it takes and gives."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
+from pathlib import PurePosixPath
 from typing import NamedTuple, Protocol
+
+from holy_queens.grader.directory import fold
 
 LONGEST_NAME = 300  # of a file or a heading; patterns would be slow on longer ones
 
@@ -126,16 +128,6 @@ def named_for(student: Addressee) -> str:
     return f"{name}.html"
 
 
-def fold(text: str) -> str:
-    """Letters and digits alone, without case or accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
-
-
-def group_key(name: str) -> str:
-    """`Team 1` is `team1`, but `1-12` is not `11-2`."""
-    return " ".join(filter(None, map(fold, re.split(r"(\d+)", name)))) or name
-
-
 def named_like(
     pattern: re.Pattern[str], entries: list[Entry]
 ) -> Iterator[tuple[Entry, re.Match[str], str]]:
@@ -146,3 +138,7 @@ def named_like(
                 rest = [found.groupdict().get("file"), *entry.parts[i + 1 :]]
                 yield entry, found, "/".join(filter(None, rest))
                 break
+
+
+def suffix(entry: Entry) -> str:
+    return PurePosixPath(entry.parts[-1]).suffix.lower()

@@ -5,11 +5,12 @@ import itertools
 import re
 from collections.abc import Callable
 
+from holy_queens.grader.directory import fold
 from holy_queens.grader.files import as_sheet_text
 from holy_queens.grader.results import Result, points
 
 from .roster import Roster
-from .site import Row, fold
+from .site import Row
 
 EXCUSED = {"ex", "excused", "exempt", "exempted", "na"}
 

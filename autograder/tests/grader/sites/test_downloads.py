@@ -11,7 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.sites.download import collect as collect_for
+from holy_queens.grader.intake.download import collect as collect_for
 from support import (
     REFERENCE,
     REPOSITORY,

@@ -10,25 +10,18 @@ from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Misfit, Refusal, Unreadable
-from holy_queens.grader.files import (
-    LARGEST_FILE,
-    Files,
-    digest,
-    files_in,
-    is_linked,
-    write_files,
-)
+from holy_queens.grader.files import LARGEST_FILE, Files, digest, files_in, is_linked, write_files
 from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.sites.site import Claim
 from holy_queens.grader.times import as_stamp
 
 from .choose import choose
 from .download import Download, Submission
 from .entries import SUBMISSION, folder_entries, is_litter, without_given
 from .incoming import put_in_place
+from .no_site import SECRET, STAMP
 from .originals import keep_original, keep_unclaimed
-from .plain import SECRET, STAMP
 from .receipts import Receipt, place_of_earlier, receipt_of, save_receipt, stored_receipt
-from .site import Claim
 
 MOST_ATTEMPTS = 20  # earlier ones that are kept for each student
 SAMPLE = 20  # submissions, by which a download is told to be another assignment's

@@ -12,10 +12,10 @@ from holy_queens.grader.notebook.document import Document
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import Modules, used_by
 from holy_queens.grader.notebook.reading import read_answer
+from holy_queens.grader.sites.site import Claim
 
 from .attempt_files import Candidate, Reader, own_files, why_none
 from .entries import SUBMISSION, within
-from .site import Claim
 
 # Of a handout's lines and ids: the share that makes a notebook a copy of it, and surely one.
 LIKELY, SURE = 0.15, 0.4

@@ -9,9 +9,9 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import decode, digest, files_in, is_real_file, write_files
 
+from .filing import MOST_ATTEMPTS, SET_ASIDE, Intake
 from .incoming import put_in_place
-from .intake import MOST_ATTEMPTS, SET_ASIDE, Intake
-from .plain import STAMP
+from .no_site import STAMP
 from .receipts import Receipt, as_it_stands, save_receipt, stored_receipts
 
 

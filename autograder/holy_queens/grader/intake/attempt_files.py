@@ -10,10 +10,10 @@ from holy_queens.grader.files import Files
 from holy_queens.grader.notebook.document import Document, as_notebook, read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import Modules, as_modules
+from holy_queens.grader.sites.site import Entry
 
 from .entries import SUBMISSION, Bounds, is_litter, within, without_given, zip_entries
-from .plain import SECRET, STAMP
-from .site import Entry
+from .no_site import SECRET, STAMP
 
 DEEPEST_ZIP = 3
 

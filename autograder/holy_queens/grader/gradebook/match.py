@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from .directory import Directory
-from .receipts import Receipt
-from .roster import Roster
-from .site import Row, fold
+from holy_queens.grader.directory import Directory, fold
+from holy_queens.grader.intake.receipts import Receipt
+from holy_queens.grader.sites.roster import Roster
+from holy_queens.grader.sites.site import Row
 
 
 class Matching(NamedTuple):

@@ -5,17 +5,12 @@ from pathlib import PurePosixPath
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal, Unreadable
-
-from .site import Entry
+from holy_queens.grader.sites.site import Entry, suffix
 
 ANSWERS = (".ipynb", ".py", ".zip")
 # How Jupyter and Colab name a copy. A browser's "(1)" is not here: it may be another student's.
 COPY = re.compile(r"(?i)^(copy[ _]of[ _])+|(-copy\d*)+$")
 Parts = tuple[str, ...]
-
-
-def suffix(entry: Entry) -> str:
-    return PurePosixPath(entry.parts[-1]).suffix.lower()
 
 
 def stem(name: str) -> str:

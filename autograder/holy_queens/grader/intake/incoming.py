@@ -10,7 +10,7 @@ from pathlib import Path
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.files import Files, files_in, load_state, save_state, write_files
 
-from .plain import SECRET
+from .no_site import SECRET
 from .receipts import Receipt, save_receipt
 
 

@@ -9,7 +9,7 @@ from holy_queens.grader.files import decode, digest, is_real_file
 from holy_queens.grader.store.database import open_store
 from holy_queens.grader.times import site_time
 
-from .plain import STAMP
+from .no_site import STAMP
 
 
 @dataclass

@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.directory import fold, group_key
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.results import counted
+from holy_queens.grader.sites import SITES
+from holy_queens.grader.sites.site import Claim, Entry, Row, suffix
 
-from . import SITES, plain
+from . import no_site as plain
 from .entries import (
     DOWNLOAD,
     file_entry,
@@ -20,8 +23,7 @@ from .entries import (
     without_given,
     zip_entries,
 )
-from .layout import ANSWERS, is_a_course, suffix
-from .site import Claim, Entry, Row, fold, group_key
+from .layout import ANSWERS, is_a_course
 
 NO_DOWNLOAD = (
     "{} holds a course's own files, and is no download, so nothing was graded. To grade again what "

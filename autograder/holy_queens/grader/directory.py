@@ -1,11 +1,10 @@
 """Finding a student by any id or name, however it is spelled."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import Generic, TypeVar
-
-from .site import fold
 
 Who = TypeVar("Who", bound=Hashable)
 
@@ -14,6 +13,16 @@ def id_key(text: str) -> str:
     """A spreadsheet drops the zeros from 0042, and may write it as 42.0, 42,00, '0042 or #0042."""
     plain = re.sub(r"^(\d+)[.,]00?$", r"\1", text.strip().lstrip("#'"))
     return plain.casefold().lstrip("0") or text
+
+
+def fold(text: str) -> str:
+    """Letters and digits alone, without case or accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def group_key(name: str) -> str:
+    """`Team 1` is `team1`, but `1-12` is not `11-2`."""
+    return " ".join(filter(None, map(fold, re.split(r"(\d+)", name)))) or name
 
 
 KEYS: dict[str, Callable[[str], str]] = {"exact": str, "name": fold}  # any other kind is an id

@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import LARGEST_FILE, decode
-
-from .site import Entry
+from holy_queens.grader.sites.site import Entry
 
 MB = 2**20
 LITTER_FOLDERS = {

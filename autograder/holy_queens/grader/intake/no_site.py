@@ -10,11 +10,11 @@ from pathlib import PurePosixPath
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import decode
+from holy_queens.grader.sites.site import Claim, Entry, suffix
 from holy_queens.grader.times import site_time
 
 from .entries import zip_entries
-from .layout import ANSWERS, COPY, folders_around, holds, suffix
-from .site import Claim, Entry
+from .layout import ANSWERS, COPY, folders_around, holds
 
 STAMP, SECRET = "timestamp.txt", "submission_secret.txt"
 PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".txt", ".md", ".json", ".yml", ".toml", "")

@@ -6,9 +6,9 @@ import re
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import digest, save_state, write_whole
+from holy_queens.grader.sites.site import Entry
 
 from .entries import folder_entries, is_litter
-from .site import Entry
 
 WHOSE = (
     "Files of no known student are kept in {folder}. Move each into its student's folder under "
