@@ -117,7 +117,7 @@ def init(folder: Path, name: str, old: Path | None) -> None:
 def release(folder: Path, name: str) -> None:
     """Remake the student's copy from the master."""
     from holy_queens.grader.commands import release
-    from holy_queens.grader.commands.upgrade import opened
+    from holy_queens.grader.migrations.upgrade import opened
 
     with opened(course_at(folder, name)) as course:
         before = release.paths_in(handout := course.students_copy.parent)
@@ -204,8 +204,8 @@ def review(folder: Path, name: str, port: int | None, no_browser: bool) -> None:
 def gradescope(folder: Path, name: str, out: Path | None, show: str) -> None:
     """Build a Gradescope autograder from the master."""
     from holy_queens.exercise.definition import FIRST_COURSE
-    from holy_queens.grader.commands.upgrade import opened
     from holy_queens.grader.gradescope.bundle import build_zip
+    from holy_queens.grader.migrations.upgrade import opened
 
     with opened(course_at(folder, name)) as course:
         out = out or course.output("gradescope.zip")

@@ -9,21 +9,21 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from holy_queens.grader.assignment import Assignment
-from holy_queens.grader.commands.publish import Published
 from holy_queens.grader.commands.release import generated
 from holy_queens.grader.course.master import Check, Master, Notebook, read_master
 from holy_queens.grader.course.parts import Scheme, parts_of
 from holy_queens.grader.desk.deciding import Form, as_shown, decide
 from holy_queens.grader.desk.queue import Current, Queue
-from holy_queens.grader.gradebook.deadlines import read_policy
-from holy_queens.grader.gradebook.history import LastRun
-from holy_queens.grader.gradebook.recording import record
-from holy_queens.grader.gradebook.registry import register
-from holy_queens.grader.gradebook.roll import Roll
 from holy_queens.grader.grades.decisions import Mark
 from holy_queens.grader.intake.receipts import Receipt
 from holy_queens.grader.notebook.document import Cell
+from holy_queens.grader.publishing.class_scores import record
+from holy_queens.grader.publishing.publish import Published
 from holy_queens.grader.results import BLANK, Assessment, Span, Verdict
+from holy_queens.grader.roll.deadlines import read_policy
+from holy_queens.grader.roll.roll import Roll
+from holy_queens.grader.store.last_run import LastRun
+from holy_queens.grader.store.registry import register
 from marking_desk import text_cell
 from plain import answer_cell, notebook_of, plain_course
 from support import graded_cell, write

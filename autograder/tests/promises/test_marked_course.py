@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from holy_queens.grader.commands.publish import publish_again
-from holy_queens.grader.commands.upgrade import opened
 from holy_queens.grader.desk.earlier import listed
 from holy_queens.grader.desk.queue import Current, Queue
 from holy_queens.grader.files import files_in
+from holy_queens.grader.migrations.upgrade import opened
+from holy_queens.grader.publishing.publish import publish_again
 from marking_desk import ESSAY
 from plain import plain_course
 from stopping import stopping_at

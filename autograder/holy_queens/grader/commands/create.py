@@ -15,11 +15,11 @@ from holy_queens.grader.course.rubric import rename_cells
 from holy_queens.grader.course.settings import NAME, has_our_settings, write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import write_whole
-from holy_queens.grader.gradebook.registry import knows_assignment
+from holy_queens.grader.migrations.upgrade import upgrade
 from holy_queens.grader.report.known import last_terms_answers
+from holy_queens.grader.store.registry import knows_assignment
 
 from .release import release
-from .upgrade import upgrade
 
 FIRST_FILES = ("limits.toml", "explore/explore.ipynb", ".gitignore")
 NO_GITIGNORE = (

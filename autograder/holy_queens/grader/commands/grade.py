@@ -10,33 +10,33 @@ from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.course.rehearsal import rehearsal
 from holy_queens.grader.course.source_folder import TESTS_ONLY
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.gradebook.attempts import assess_class
-from holy_queens.grader.gradebook.deadlines import read_policy, save_policy
-from holy_queens.grader.gradebook.enrolled import Enrolled
-from holy_queens.grader.gradebook.history import read_last_run
-from holy_queens.grader.gradebook.ledger import RESTORED
-from holy_queens.grader.gradebook.registry import is_in_line
-from holy_queens.grader.gradebook.roll import call_the_roll
-from holy_queens.grader.gradebook.strays import strays_in
 from holy_queens.grader.intake.collected import keep_copies, take_collected
 from holy_queens.grader.intake.download import collect, with_teams
 from holy_queens.grader.intake.filing import Intake
 from holy_queens.grader.intake.incoming import finish_filing
 from holy_queens.grader.judge.batch import Batch
 from holy_queens.grader.kernel.environment import sandbox_for
+from holy_queens.grader.migrations.upgrade import opened
+from holy_queens.grader.publishing.publish import publish
 from holy_queens.grader.report import terminal
 from holy_queens.grader.report.listing import Preparer
 from holy_queens.grader.report.own_files import (
     keep_others_files,
     set_aside_old_sheets,
 )
+from holy_queens.grader.roll.attempts import assess_class
+from holy_queens.grader.roll.deadlines import read_policy, save_policy
+from holy_queens.grader.roll.enrolled import Enrolled
+from holy_queens.grader.roll.roll import call_the_roll
+from holy_queens.grader.roll.strays import strays_in
 from holy_queens.grader.sandbox.settings import Interpreter
 from holy_queens.grader.sites.roster import choose_roster, remember_roster
+from holy_queens.grader.store.last_run import read_last_run
+from holy_queens.grader.store.ledger import RESTORED
+from holy_queens.grader.store.registry import is_in_line
 
-from .publish import publish
 from .release import catch_up
 from .release_checks import clock_warnings
-from .upgrade import opened
 
 NOT_RELEASED = (
     "The master's graded cells or points have changed, and the grades follow them. Run "

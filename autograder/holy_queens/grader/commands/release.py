@@ -25,8 +25,8 @@ from holy_queens.grader.course.master import read_master
 from holy_queens.grader.course.source_folder import WITHHELD, withhold_secrets
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import write_whole
-from holy_queens.grader.gradebook.database import start_gradebook
-from holy_queens.grader.gradebook.registry import register
+from holy_queens.grader.store.gradebook_db import start_gradebook
+from holy_queens.grader.store.registry import register
 
 from .release_checks import check_release
 

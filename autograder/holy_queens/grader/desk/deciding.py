@@ -5,11 +5,11 @@ from msgspec.structs import replace
 
 from holy_queens.grader.course.rubric import Rubric
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.gradebook.adjustments import gather, read_entries
-from holy_queens.grader.gradebook.ledger import open_ledger
 from holy_queens.grader.grades.decisions import Decision, Mark, Seen
 from holy_queens.grader.grades.marks import Marks
 from holy_queens.grader.results import points
+from holy_queens.grader.roll.adjustment_files import gather, read_entries
+from holy_queens.grader.store.ledger import open_ledger
 
 from .queue import Queue
 

@@ -4,9 +4,9 @@ import contextlib
 import threading
 from collections.abc import Callable
 
-from holy_queens.grader.commands.publish import Published, publish_again
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.publishing.publish import Published, publish_again
 
 LOOK_EVERY = 0.5  # seconds
 one_at_a_time = threading.Lock()  # nbgrader's code changes the working folder

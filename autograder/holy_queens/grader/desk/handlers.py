@@ -14,15 +14,15 @@ from jupyter_server.auth.decorator import authorized
 from jupyter_server.base.handlers import JupyterHandler
 from tornado import web
 
-from holy_queens.grader.commands.publish import Published
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.parts import parts_of
 from holy_queens.grader.course.rubric import read_rubrics, rubric_for, save_item, save_start
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.numbers import read_number
+from holy_queens.grader.publishing.publish import Published
 from holy_queens.grader.report.pages import class_page, student_page
 from holy_queens.grader.results import WHOLE_FILE, Result
-from holy_queens.grader.store.database import open_store
+from holy_queens.grader.store.course_db import open_store
 
 from . import views
 from .deciding import Form, Overtaken, decide

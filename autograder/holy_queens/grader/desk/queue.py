@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from holy_queens.grader.commands.publish import Published
 from holy_queens.grader.course.rubric import read_rubrics, rubric_for
 from holy_queens.grader.grades.decisions import Decision
 from holy_queens.grader.grades.scoring import Scored
+from holy_queens.grader.publishing.publish import Published
 from holy_queens.grader.results import WHOLE_FILE, Result
-from holy_queens.grader.store.database import open_store
+from holy_queens.grader.store.course_db import open_store
 
 TAKEN_FOR = 120  # seconds, in which an answer that one marker has open is not given to another
 

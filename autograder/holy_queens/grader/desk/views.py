@@ -7,11 +7,11 @@ from typing import Any
 import jinja2
 import msgspec
 
-from holy_queens.grader.commands.publish import Published
 from holy_queens.grader.course.kept import executed_of
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import Part
 from holy_queens.grader.notebook.safe_cells import Node
+from holy_queens.grader.publishing.publish import Published
 from holy_queens.grader.report import pages
 from holy_queens.grader.report.account import account
 from holy_queens.grader.report.listing import blamed

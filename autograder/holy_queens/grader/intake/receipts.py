@@ -6,7 +6,7 @@ from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.files import decode, digest, is_real_file
-from holy_queens.grader.store.database import open_store
+from holy_queens.grader.store.course_db import open_store
 from holy_queens.grader.times import site_time
 
 from .no_site import STAMP

@@ -11,9 +11,9 @@ from dataclasses import replace
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.files import is_real_file, write_whole
-from holy_queens.grader.gradebook.roll import Roll
 from holy_queens.grader.intake.no_site import SECRET, STAMP
 from holy_queens.grader.results import Result
+from holy_queens.grader.roll.roll import Roll
 from holy_queens.grader.sites import SITES
 from holy_queens.grader.sites.site import Addressee, Site, named_for
 

@@ -4,9 +4,9 @@ from functools import partial
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
-from holy_queens.grader.gradebook.roll import Roll
 from holy_queens.grader.intake.originals import still_unclaimed
 from holy_queens.grader.results import ClassResults, Result
+from holy_queens.grader.roll.roll import Roll
 from holy_queens.grader.sites import canvas
 from holy_queens.grader.sites.roster import Roster
 from holy_queens.grader.sites.upload import filled, import_warnings

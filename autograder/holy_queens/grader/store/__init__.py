@@ -1,1 +1,1 @@
-"""course.db, the one file that holds what a course cannot make again."""
+"""All SQL: course.db, which holds what cannot be made again, and nbgrader's gradebook."""

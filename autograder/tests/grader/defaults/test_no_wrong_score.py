@@ -5,8 +5,8 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from holy_queens.grader.commands.publish import publish_again
 from holy_queens.grader.errors import Refusal
+from holy_queens.grader.publishing.publish import publish_again
 from holy_queens.grader.times import read_time, site_time
 from kernels import graded as graded_once
 from plain import filled_in, lab

@@ -13,10 +13,10 @@ from holy_queens.grader.course.rubric import read_rubrics, save_item, save_start
 from holy_queens.grader.desk.deciding import Overtaken
 from holy_queens.grader.desk.earlier import form_of, listed
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.gradebook.history import LastRun
 from holy_queens.grader.grades.decisions import Mark
 from holy_queens.grader.results import BLANK
-from holy_queens.grader.store.database import open_store
+from holy_queens.grader.store.course_db import open_store
+from holy_queens.grader.store.last_run import LastRun
 from paper import Paper, Question
 from support import exported, write
 

@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
-from holy_queens.grader.commands.publish import publish_again
 from holy_queens.grader.kernel.environment import imports_in
+from holy_queens.grader.publishing.publish import publish_again
 from kernels import IPYKERNEL, environment, graded, install_kernel, lab_in_kernel, program
 from plain import filled_in, lab
 from support import command, grades, regrade, scores, write

@@ -8,9 +8,9 @@ import nbformat
 import pytest
 
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.gradebook.match import match
 from holy_queens.grader.intake.receipts import Receipt
 from holy_queens.grader.results import Assessment, Result
+from holy_queens.grader.roll.match import match
 from holy_queens.grader.sites.roster import read_roster
 from holy_queens.grader.sites.upload import filled
 from support import REFERENCE, answer, grade, grades, scores, write

@@ -12,9 +12,9 @@ from holy_queens.grader.grades.marks import Marks
 from holy_queens.grader.grades.scoring import Scored
 from holy_queens.grader.results import Result
 
-from .database import EPOCH, find_notebook, insert, loaded, stored
-from .deadlines import DUE, read_dates
+from .dates import DUE, read_dates
 from .formgrader import Cell, Fields, Written, holding
+from .gradebook_db import EPOCH, find_notebook, insert, loaded, stored
 from .ledger import Ledger
 
 Rows = dict[str, sqlite3.Row]

@@ -9,7 +9,8 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.parts import Scheme
 from holy_queens.grader.grades.scoring import Earlier
 from holy_queens.grader.results import Result, points
-from holy_queens.grader.store.database import open_store
+
+from .course_db import open_store
 
 
 class Scores(NamedTuple):

@@ -10,20 +10,20 @@ from holy_queens.grader.course.kept import kept
 from holy_queens.grader.course.parts import Scheme
 from holy_queens.grader.course.rubric import Rubric, rubric_for
 from holy_queens.grader.files import digest, digest_of_notebooks
-from holy_queens.grader.gradebook import formgrader
-from holy_queens.grader.gradebook.formgrader import Cell, Fields, Written
-from holy_queens.grader.gradebook.ledger import OlderCopy
-from holy_queens.grader.gradebook.roll import Roll
-from holy_queens.grader.gradebook.rows import by_row, row_of
 from holy_queens.grader.grades.decisions import Decision, Mark, Seen, together
 from holy_queens.grader.grades.marks import seen_in
+from holy_queens.grader.grades.rows import by_row, row_of
 from holy_queens.grader.intake.no_site import STAMP
 from holy_queens.grader.intake.receipts import Receipt
 from holy_queens.grader.results import BLANK, WHOLE_FILE, Assessment
-from holy_queens.grader.store.database import Store
+from holy_queens.grader.roll.roll import Roll
+from holy_queens.grader.store import formgrader
+from holy_queens.grader.store.course_db import Store
+from holy_queens.grader.store.formgrader import Cell, Fields, Written
+from holy_queens.grader.store.ledger import OlderCopy
 from holy_queens.grader.times import site_time
 
-from .upgrade_journal import GRADEBOOK, Journal, Line, OldRun, Retired
+from .old_journal import GRADEBOOK, Journal, Line, OldRun, Retired
 
 
 def seen_last(store: Store, scheme: Scheme, student: str, last: OldRun) -> dict[str, Seen]:

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.course.rubric import in_renamed_notebook, rename_cells
-from holy_queens.grader.store.database import Store
 
-from .database import find_notebook, insert, transaction
+from .course_db import Store
 from .formgrader import Written, read_cells
-from .history import LastRun, Scores
+from .gradebook_db import find_notebook, insert, transaction
+from .last_run import LastRun, Scores
 from .ledger import open_ledger
 
 TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}

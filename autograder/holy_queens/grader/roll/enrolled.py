@@ -8,8 +8,8 @@ from holy_queens.grader.directory import Directory
 from holy_queens.grader.intake.download import Download
 from holy_queens.grader.intake.receipts import Receipt, stored_receipts
 from holy_queens.grader.sites.roster import Roster
+from holy_queens.grader.store.gradebook_db import transaction
 
-from .database import transaction
 from .match import match
 
 STUDENTS = """

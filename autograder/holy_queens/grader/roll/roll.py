@@ -14,10 +14,10 @@ from holy_queens.grader.sites import canvas
 from holy_queens.grader.sites.roster import Roster
 from holy_queens.grader.sites.site import Row
 from holy_queens.grader.sites.upload import left_alone
-from holy_queens.grader.store.database import open_store
+from holy_queens.grader.store.course_db import open_store
 from holy_queens.grader.times import site_time
 
-from .adjustments import gather, read_entries
+from .adjustment_files import gather, read_entries
 from .enrolled import Enrolled
 from .match import Matching, full_name, match, name_keys, row_id
 from .typed_times import TypedTimes

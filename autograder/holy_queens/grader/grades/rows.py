@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from holy_queens.grader.course.parts import Scheme
 from holy_queens.grader.directory import Directory
-from holy_queens.grader.grades.adjustment import Entry
-from holy_queens.grader.grades.decisions import Decision, Mark, Row, Seen, in_order
+
+from .adjustment import Entry
+from .decisions import Decision, Mark, Row, Seen, in_order
 
 
 def row_of(question: str, score: float | None, reason: str) -> Row:

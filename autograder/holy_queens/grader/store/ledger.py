@@ -9,12 +9,12 @@ import msgspec
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.grades.adjustment import Adjustment
 from holy_queens.grader.grades.decisions import Decision, Seen, together
+from holy_queens.grader.grades.rows import changes_in
 from holy_queens.grader.grades.scoring import Scorer
-from holy_queens.grader.store.database import Store, open_store
 
-from .database import check_schema
+from .course_db import Store, open_store
 from .formgrader import Written, edits_in, read_cells
-from .rows import changes_in
+from .gradebook_db import check_schema
 
 RESTORED = (
     "gradebook.db was missing, or is an older copy. Its marks and dates are restored, but for any "

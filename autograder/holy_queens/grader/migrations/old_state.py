@@ -19,19 +19,20 @@ from holy_queens.grader.course.parts import Scheme
 from holy_queens.grader.course.rubric import Item, read_rubrics
 from holy_queens.grader.course.settings import read_toml
 from holy_queens.grader.files import write_whole
-from holy_queens.grader.gradebook.database import EPOCH, loaded, stored, transaction
-from holy_queens.grader.gradebook.deadlines import DATES, DUE, Dates, read_policy
-from holy_queens.grader.gradebook.history import LastRun, Scores
-from holy_queens.grader.gradebook.registry import notebooks_of
-from holy_queens.grader.gradebook.roll import Roll, call_the_roll
-from holy_queens.grader.gradebook.typed_times import Typed, TypedTimes
 from holy_queens.grader.grades.scoring import Earlier
 from holy_queens.grader.intake.receipts import Receipt
+from holy_queens.grader.roll.deadlines import read_policy
+from holy_queens.grader.roll.roll import Roll, call_the_roll
+from holy_queens.grader.roll.typed_times import Typed, TypedTimes
 from holy_queens.grader.sites.roster import choose_roster
-from holy_queens.grader.store.database import Store, open_store
+from holy_queens.grader.store.course_db import Store, open_store
+from holy_queens.grader.store.dates import DATES, DUE, Dates
+from holy_queens.grader.store.gradebook_db import EPOCH, loaded, stored, transaction
+from holy_queens.grader.store.last_run import LastRun, Scores
+from holy_queens.grader.store.registry import notebooks_of
 
-from .upgrade_journal import OldRun, read_journal, read_retired
-from .upgrade_marks import OldCourse, OldMarks
+from .old_journal import OldRun, read_journal, read_retired
+from .old_marks import OldCourse, OldMarks
 
 OLD_FILES = (
     *("decisions.jsonl", "carried_out.json", "history.json", "retired.json"),

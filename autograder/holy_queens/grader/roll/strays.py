@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.settings import read_settings
-
-from .database import transaction
+from holy_queens.grader.store.gradebook_db import transaction
 
 MARKED = """
 SELECT DISTINCT assignment.name FROM assignment

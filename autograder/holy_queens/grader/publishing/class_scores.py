@@ -9,17 +9,16 @@ from holy_queens.grader.course.parts import Scheme
 from holy_queens.grader.course.rubric import add_new_cells, read_rubrics
 from holy_queens.grader.grades.adjustment import Entry
 from holy_queens.grader.grades.decisions import Decision
+from holy_queens.grader.grades.rows import row_warnings
 from holy_queens.grader.grades.scoring import Scored, Scorer, Student
 from holy_queens.grader.results import Result, points
-from holy_queens.grader.store.database import open_store
-
-from .deadlines import save_dates
-from .formgrader import Cell, read_cells
-from .history import LastRun
-from .ledger import open_ledger
-from .roll import Roll
-from .rows import row_warnings
-from .writing import Gradebook
+from holy_queens.grader.roll.roll import Roll
+from holy_queens.grader.store.course_db import open_store
+from holy_queens.grader.store.dates import save_dates
+from holy_queens.grader.store.formgrader import Cell, read_cells
+from holy_queens.grader.store.gradebook_writer import Gradebook
+from holy_queens.grader.store.last_run import LastRun
+from holy_queens.grader.store.ledger import open_ledger
 
 FLAGGED = """
 SELECT DISTINCT student_id FROM submitted_notebook n

@@ -8,7 +8,8 @@ import msgspec
 from msgspec.structs import replace
 
 from holy_queens.grader.grades.decisions import Decision, Mark, Seen
-from holy_queens.grader.store.database import Store
+
+from .course_db import Store
 
 POINTS = re.compile(r" \([+−][\d.]+\)$")  # at the end of an item's line
 CELLS = """

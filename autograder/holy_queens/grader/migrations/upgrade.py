@@ -17,12 +17,12 @@ from holy_queens.grader.course.locks import locked
 from holy_queens.grader.course.settings import has_our_settings, plain, read_toml, write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import FORMAT, digest, load_state, save_state
-from holy_queens.grader.gradebook.database import find_notebook, transaction
-from holy_queens.grader.gradebook.history import LastRun, read_last_run
 from holy_queens.grader.report.own_files import OUTPUTS, WRITTEN, is_export
+from holy_queens.grader.store.gradebook_db import find_notebook, transaction
+from holy_queens.grader.store.last_run import LastRun, read_last_run
 from holy_queens.grader.times import local_region, spell
 
-from .upgrade_state import upgrade_state
+from .old_state import upgrade_state
 
 CREDIT = "holy_queens_credit"  # what each field held after the last run, and whether that was ours
 UPGRADED = (

@@ -1,1 +1,0 @@
-"""Turning marks into grades, and keeping them in nbgrader's own formats."""
