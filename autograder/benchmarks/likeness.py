@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from holy_queens.grader.notebook.fingerprints import fingerprints
-from holy_queens.grader.report.pairs import WORTH_A_LOOK, alike_pairs
 from holy_queens.grader.results import Assessment, Result
+from holy_queens.grader.similarity.fingerprints import fingerprints
+from holy_queens.grader.similarity.pairs import WORTH_A_LOOK, alike_pairs
 
 
 def as_result(name: str, code: str) -> Result:

@@ -5,10 +5,10 @@ from functools import cache
 
 from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.notebook.answer import Answer
-from holy_queens.grader.notebook.fingerprints import fingerprints
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.statements import UNPARSABLE
 from holy_queens.grader.package import PACKAGE
+from holy_queens.grader.similarity.fingerprints import fingerprints
 
 COPIED = 0.8  # of a function's fingerprints, for it to count as pasted
 FEWEST_PRINTS = 40  # of pasted functions together; a short one can be written alike by chance

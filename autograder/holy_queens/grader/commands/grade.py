@@ -19,7 +19,6 @@ from holy_queens.grader.kernel.environment import sandbox_for
 from holy_queens.grader.migrations.upgrade import opened
 from holy_queens.grader.publishing.publish import publish
 from holy_queens.grader.report import terminal
-from holy_queens.grader.report.listing import Preparer
 from holy_queens.grader.report.own_files import (
     keep_others_files,
     set_aside_old_sheets,
@@ -148,7 +147,7 @@ def open_batch(course: Course, master: Master, source: Path | None, options: Opt
         required=not options.own_samples,
     )
     handed_out = read_handed_out(course)
-    return Batch(course, master, handed_out, sandbox, Preparer(handed_out))
+    return Batch(course, master, handed_out, sandbox)
 
 
 def bring_into_line(course: Course, master: Master) -> None:

@@ -10,11 +10,11 @@ import msgspec
 from holy_queens.grader.course.kept import executed_of
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import Part
-from holy_queens.grader.notebook.safe_cells import Node
+from holy_queens.grader.markup.listing import blamed
+from holy_queens.grader.markup.safe_cells import Node
 from holy_queens.grader.publishing.publish import Published
 from holy_queens.grader.report import pages
 from holy_queens.grader.report.account import account
-from holy_queens.grader.report.listing import blamed
 from holy_queens.grader.report.remarks import model_cell
 from holy_queens.grader.report.sheets import as_csv, as_text
 from holy_queens.grader.results import points

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.course.parts import Part
 from holy_queens.grader.files import digest
+from holy_queens.grader.markup.safe_cells import Node, SafeCells
 from holy_queens.grader.notebook.document import Cell
 from holy_queens.grader.notebook.handed_out import HandedOut
-from holy_queens.grader.notebook.safe_cells import Node, SafeCells
 from holy_queens.grader.notebook.statements import UNPARSABLE
 from holy_queens.grader.notebook.written import Written, written_answer
 from holy_queens.grader.results import Assessment, Executed

@@ -32,10 +32,12 @@ from holy_queens.grader.intake.no_site import SECRET, STAMP
 from holy_queens.grader.kernel.environment import state_of
 from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.kernel.proof import prove
+from holy_queens.grader.markup.listing import mark_up
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.package import PACKAGE
 from holy_queens.grader.results import Assessment
 from holy_queens.grader.sandbox.settings import Sandbox
+from holy_queens.grader.similarity.fingerprints import own_fingerprints
 
 from .assess import Assessor
 from .exercise import OUR_FAULT
@@ -61,10 +63,7 @@ class Batch:
         master: Master,
         handed_out: HandedOut,
         sandbox: Sandbox,
-        finish: Callable[[Assessment], None],
     ) -> None:
-        """`finish` adds to each new assessment, in the worker that made it."""
-        self.finish = finish
         self.course, self.master, self.handed_out = course, master, handed_out
         self.sandbox = sandbox
         self.assessor: Assessor | None = None
@@ -178,7 +177,8 @@ class Batch:
         else:
             return Assessment(f"{OUR_FAULT} (its fork server died twice)", is_certain=False)
         assessment.flags += [f"{file} is left out: {TOO_LARGE}" for file in self.too_large(path)]
-        self.finish(assessment)
+        assessment.fingerprints = own_fingerprints(assessment.code, self.handed_out)
+        mark_up(assessment)
         return assessment
 
     def assess_all(

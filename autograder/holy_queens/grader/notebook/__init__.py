@@ -1,1 +1,1 @@
-"""Finding a student's code in whatever they handed in. Nothing here runs it."""
+"""From a file to its cells and statements, and to what the student wrote. It runs nothing."""

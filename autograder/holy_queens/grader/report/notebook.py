@@ -9,12 +9,12 @@ from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
+from holy_queens.grader.markup.listing import MOST_LINES, blamed, numbered
+from holy_queens.grader.markup.safe_cells import Node
 from holy_queens.grader.notebook.document import Cell, notebook_text
-from holy_queens.grader.notebook.safe_cells import Node
 from holy_queens.grader.results import Assessment, Mistake, Result, points
 
 from .account import account, check_rows
-from .listing import MOST_LINES, blamed, numbered
 from .remarks import Annotated, Annotator, Remark, comments_on_code, questions_table
 
 

@@ -7,6 +7,7 @@ from holy_queens.grader.course.master import Master
 from holy_queens.grader.intake.originals import still_unclaimed
 from holy_queens.grader.results import ClassResults, Result
 from holy_queens.grader.roll.roll import Roll
+from holy_queens.grader.similarity.pairs import alike_pairs
 from holy_queens.grader.sites import canvas
 from holy_queens.grader.sites.roster import Roster
 from holy_queens.grader.sites.upload import filled, import_warnings
@@ -14,7 +15,6 @@ from holy_queens.grader.sites.upload import filled, import_warnings
 from .feedback import write_feedback
 from .own_files import write_own_files
 from .pages import class_page
-from .pairs import alike_pairs
 from .sheets import grades_csv, mistakes_csv, similarity_csv
 from .text import feedback_text
 

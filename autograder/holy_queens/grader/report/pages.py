@@ -13,7 +13,9 @@ from markupsafe import Markup
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import parts_of
-from holy_queens.grader.notebook.markup import from_comment, from_markdown
+from holy_queens.grader.markup.cells import cell_html
+from holy_queens.grader.markup.listing import FORMATTER, blamed, highlighted
+from holy_queens.grader.markup.safe_html import from_comment, from_markdown
 from holy_queens.grader.results import (
     ClassResults,
     Result,
@@ -21,13 +23,11 @@ from holy_queens.grader.results import (
     points,
     signed,
 )
+from holy_queens.grader.similarity.pairs import alike_groups, shared_lines
 from holy_queens.grader.times import show_time
 
 from . import statistics
 from .account import account, check_rows
-from .cells import cell_html
-from .listing import FORMATTER, blamed, highlighted, shared_lines
-from .pairs import alike_groups
 from .remarks import Annotator, comments_on_code, is_waiting, questions_table
 
 GROUPS_SHOWN = 20

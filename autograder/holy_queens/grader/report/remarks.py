@@ -6,7 +6,7 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.kept import executed_of
 from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.course.parts import Part, parts_of
-from holy_queens.grader.notebook.safe_cells import Node, SafeCells
+from holy_queens.grader.markup.safe_cells import Node, SafeCells
 from holy_queens.grader.results import Assessment, Mistake, Result, counted, points, signed
 
 

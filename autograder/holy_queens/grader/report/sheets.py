@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.files import as_sheet_text
 from holy_queens.grader.results import Result, points
+from holy_queens.grader.similarity.pairs import Pair
 
-from .pairs import Pair
 from .text import printable
 
 MOST_PAIRS = 100

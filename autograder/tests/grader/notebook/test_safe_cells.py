@@ -3,7 +3,7 @@
 import pytest
 from nbconvert.filters import markdown2html
 
-from holy_queens.grader.notebook.safe_cells import SafeCells
+from holy_queens.grader.markup.safe_cells import SafeCells
 
 
 @pytest.mark.parametrize(

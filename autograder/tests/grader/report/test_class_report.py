@@ -3,7 +3,7 @@
 import re
 
 from browsing import expect
-from holy_queens.grader.notebook.markup import from_comment
+from holy_queens.grader.markup.safe_html import from_comment
 from support import (
     REFERENCE,
     answer,

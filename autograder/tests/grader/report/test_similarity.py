@@ -3,10 +3,9 @@ import csv
 
 import pytest
 
-from holy_queens.grader.notebook.fingerprints import fingerprints
-from holy_queens.grader.report.listing import shared_lines
-from holy_queens.grader.report.pairs import CANDIDATES, alike_pairs, candidates
 from holy_queens.grader.results import Assessment, Result
+from holy_queens.grader.similarity.fingerprints import fingerprints
+from holy_queens.grader.similarity.pairs import CANDIDATES, alike_pairs, candidates, shared_lines
 from support import LABELS, REFERENCE, REPOSITORY, STUB, answer, grade, scores, write
 
 HELPERS = REPOSITORY.assignment.helpers

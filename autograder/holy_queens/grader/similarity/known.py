@@ -8,13 +8,14 @@ from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import digest, files_in, save_state
 from holy_queens.grader.intake.entries import folder_entries, is_litter
+from holy_queens.grader.markup.listing import mark_up
 from holy_queens.grader.notebook.document import Document, read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import modules_among
 from holy_queens.grader.notebook.reading import read_answer
 from holy_queens.grader.results import Assessment, Result
 
-from .listing import Preparer
+from .fingerprints import given_fingerprints, own_fingerprints
 
 MODEL = "model answer"
 
@@ -36,22 +37,22 @@ def last_terms_answers(old: Course) -> Iterator[tuple[str, str]]:
 
 
 def known_answers(course: Course, master: Master, handed_out: HandedOut) -> list[Result]:
-    prepare = Preparer(handed_out)
-
     def prepared(document: Document) -> Assessment:
         if course.assignment.is_plain:
             copies = [handed_out, *handed_out.further.values()]
             listing = max(copies, key=lambda c: c.likeness(document.cells)).own_code(document.cells)
         else:
             listing = read_answer(document, handed_out).whole.listing()
-        prepare(assessment := Assessment(listing=listing))
+        assessment = Assessment(listing=listing)
+        assessment.fingerprints = own_fingerprints(assessment.code, handed_out)
+        mark_up(assessment)
         return assessment
 
     answers = [cell for notebook in master.notebooks for cell in notebook.answers()]
     model = Document(answers, True, []) if course.assignment.is_plain else master.model_answer()
     known = {MODEL: prepared(model)}
     kept: dict[str, Assessment] = course.recall("known.json", dict[str, Assessment], {})
-    context, current = repr(sorted(prepare.handed_out)).encode(), {}
+    context, current = repr(sorted(given_fingerprints(handed_out))).encode(), {}
     for entry in (entry for entry in folder_entries(course.input("known")) if not is_litter(entry)):
         if entry.parts[1:] and course.assignment_named(entry.parts[0]):
             continue  # it is another assignment's

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from holy_queens.grader.results import Assessment, Result
 
+from .fingerprints import passages
+
 WORTH_A_LOOK = 0.5  # half of what is rare in two answers is in both
 # These keep the cost near linear in the size of the class.
 RAREST_PRINTS, NEIGHBOURS, CANDIDATES = 40, 8, 6
@@ -100,3 +102,12 @@ def shared_mistake(a: Assessment, b: Assessment) -> str:
     """A mistake that both make, with the same result on the same input."""
     theirs = {(mistake.label, mistake.figures) for mistake in b.mistakes if mistake.figures}
     return next((m.label for m in a.mistakes if (m.label, m.figures) in theirs), "")
+
+
+def shared_lines(assessment: Assessment, other: Assessment, helpers: tuple[str, ...]) -> set[int]:
+    """Of its listing, from 1."""
+    found, shared = (
+        passages(assessment.code, helpers),
+        {*assessment.fingerprints} & {*other.fingerprints},
+    )
+    return {line for mark in shared for line in found.get(mark, ())}

@@ -13,8 +13,8 @@ from urllib.parse import unquote
 from holy_queens.grader.calls.outcome import without_addresses
 from holy_queens.grader.sandbox.scratch import Contents
 
-from .markup import cleaned, from_markdown
 from .pictures import INLINE, KINDS, as_address, fitted, fitted_text
+from .safe_html import cleaned, from_markdown
 
 Node = dict[str, Any]  # a cell or an output, in nbformat
 LONGEST_TEXT, LONGEST_HTML = 20_000, 600_000  # characters of one output

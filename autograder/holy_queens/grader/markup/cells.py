@@ -6,11 +6,10 @@ from functools import lru_cache
 from markupsafe import Markup
 from pygments import highlight
 
-from holy_queens.grader.notebook.markup import cleaned, from_markdown
-from holy_queens.grader.notebook.pictures import as_address
-from holy_queens.grader.notebook.safe_cells import Node
-
 from .listing import FORMATTER, LEXER, MOST_CODE, MOST_LINES
+from .pictures import as_address
+from .safe_cells import Node
+from .safe_html import cleaned, from_markdown
 
 COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 Lines = frozenset[tuple[object, str]]  # each a number and its code

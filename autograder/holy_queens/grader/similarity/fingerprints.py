@@ -6,8 +6,10 @@ import contextlib
 import warnings
 import zlib
 from collections.abc import Iterator
+from functools import cache
 
-from .statements import UNPARSABLE, split_cell
+from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.notebook.statements import UNPARSABLE, split_cell
 
 RUN, WINDOW = 12, 2  # in tokens
 BUILT_IN = frozenset(dir(builtins))
@@ -85,3 +87,14 @@ def passages(code: str, helpers: tuple[str, ...], window: int = WINDOW) -> dict[
 
 def fingerprints(code: str, helpers: tuple[str, ...], window: int = WINDOW) -> set[int]:
     return set(passages(code, helpers, window))
+
+
+@cache
+def given_fingerprints(handed_out: HandedOut) -> set[int]:
+    return fingerprints(handed_out.code(), handed_out.assignment.helpers, window=1)
+
+
+def own_fingerprints(code: str, handed_out: HandedOut) -> list[int]:
+    """Gives the fingerprints of the code, without those of what was handed out."""
+    found = fingerprints(code, handed_out.assignment.helpers)
+    return sorted(found - given_fingerprints(handed_out))

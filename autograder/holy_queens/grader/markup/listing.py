@@ -1,31 +1,22 @@
-"""The student's code as it is shown and compared. This work is done once for each answer."""
+"""The student's code as a listing with numbered lines."""
 
 from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from holy_queens.grader.notebook.fingerprints import fingerprints, passages
-from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.results import Assessment
 
 MOST_CODE, MOST_LINES, MOST_MARKUP = 20_000, 600, 140_000  # to keep a page under 300 KB
 LEXER, FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True, style="xcode")
 
 
-class Preparer:
-    def __init__(self, handed_out: HandedOut) -> None:
-        self.helpers = handed_out.assignment.helpers
-        self.handed_out = fingerprints(handed_out.code(), self.helpers, window=1)
-
-    def __call__(self, assessment: Assessment) -> None:
-        code = "\n".join(assessment.code[:MOST_CODE].split("\n")[:MOST_LINES])
-        marked = highlight(code, LEXER, FORMATTER)
-        lines = (marked if len(marked) < MOST_MARKUP else str(escape(code))).split("\n")
-        assessment.markup = lines[: code.count("\n") + 1]
-        assessment.fingerprints = sorted(
-            fingerprints(assessment.code, self.helpers) - self.handed_out
-        )
+def mark_up(assessment: Assessment) -> None:
+    """Adds the listing as HTML. That is slow, so a worker does it once for each answer."""
+    code = "\n".join(assessment.code[:MOST_CODE].split("\n")[:MOST_LINES])
+    marked = highlight(code, LEXER, FORMATTER)
+    lines = (marked if len(marked) < MOST_MARKUP else str(escape(code))).split("\n")
+    assessment.markup = lines[: code.count("\n") + 1]
 
 
 def numbered(assessment: Assessment) -> list[tuple[object, str]]:
@@ -39,15 +30,6 @@ def numbered(assessment: Assessment) -> list[tuple[object, str]]:
 def blamed(assessment: Assessment) -> set[tuple[object, str]]:
     places = (place for mistake in assessment.mistakes for place in mistake.places)
     return {(place.line, place.code) for place in places if place.role in ("faulty", "raised")}
-
-
-def shared_lines(assessment: Assessment, other: Assessment, helpers: tuple[str, ...]) -> set[int]:
-    """Of its listing, from 1."""
-    found, shared = (
-        passages(assessment.code, helpers),
-        {*assessment.fingerprints} & {*other.fingerprints},
-    )
-    return {line for mark in shared for line in found.get(mark, ())}
 
 
 def highlighted(assessment: Assessment, marked_lines: set[int] | None = None) -> Markup:

@@ -1,0 +1,1 @@
+"""Students' cells, outputs and code as HTML that runs no script and loads nothing."""

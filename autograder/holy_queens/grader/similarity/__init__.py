@@ -1,0 +1,1 @@
+"""Finding answers that are alike."""
