@@ -102,7 +102,7 @@ def demo(folder: Path) -> None:
 def init(folder: Path, name: str, old: Path | None) -> None:
     """Make a course in DIR, or join the nbgrader course there. It never overwrites."""
     from holy_queens.exercise.definition import HOLY_QUEENS
-    from holy_queens.grader.commands.create import create_course
+    from holy_queens.grader.commands.init import create_course
 
     course = create_course(folder, HOLY_QUEENS, name, course_at(old) if old else None)
     click.echo(f"Hand out  {course.students_copy}\nEdit      {course.master}")
@@ -116,8 +116,8 @@ def init(folder: Path, name: str, old: Path | None) -> None:
 @assignment_option
 def release(folder: Path, name: str) -> None:
     """Remake the student's copy from the master."""
-    from holy_queens.grader.commands import release
     from holy_queens.grader.migrations.upgrade import opened
+    from holy_queens.grader.releasing import handout as release
 
     with opened(course_at(folder, name)) as course:
         before = release.paths_in(handout := course.students_copy.parent)

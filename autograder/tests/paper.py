@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from holy_queens.grader.assignment import Assignment
-from holy_queens.grader.commands.release import generated
 from holy_queens.grader.course.master import Check, Master, Notebook, read_master
 from holy_queens.grader.course.parts import Scheme, parts_of
 from holy_queens.grader.desk.deciding import Form, as_shown, decide
@@ -19,6 +18,7 @@ from holy_queens.grader.intake.receipts import Receipt
 from holy_queens.grader.notebook.document import Cell
 from holy_queens.grader.publishing.class_scores import record
 from holy_queens.grader.publishing.publish import Published
+from holy_queens.grader.releasing.handout import generated
 from holy_queens.grader.results import BLANK, Assessment, Span, Verdict
 from holy_queens.grader.roll.deadlines import read_policy
 from holy_queens.grader.roll.roll import Roll

@@ -35,7 +35,7 @@ AS_ON_WINDOWS = """
 import sys, click, filelock, psutil, jupyter_server.serverapp, nbgrader.apps
 sys.modules.update(dict.fromkeys(["pwd", "grp", "fcntl", "resource", "termios"]))
 import holy_queens.desk, holy_queens.explore.command, holy_queens.grader.desk.server
-import holy_queens.grader.commands.create, holy_queens.grader.commands.release
+import holy_queens.grader.commands.init, holy_queens.grader.releasing.handout
 """
 
 

@@ -6,8 +6,8 @@ import tempfile
 import textwrap
 from pathlib import Path
 
-from holy_queens.grader.commands.create import create_course
 from holy_queens.grader.commands.grade import Options, grade
+from holy_queens.grader.commands.init import create_course
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import save_state, write_whole

@@ -1,1 +1,1 @@
-"""What each command does to a course."""
+"""One file for each command. `cli.py` reads the flags."""

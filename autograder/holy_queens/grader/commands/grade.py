@@ -18,6 +18,8 @@ from holy_queens.grader.judge.batch import Batch
 from holy_queens.grader.kernel.environment import sandbox_for
 from holy_queens.grader.migrations.upgrade import opened
 from holy_queens.grader.publishing.publish import publish
+from holy_queens.grader.releasing.checks import clock_warnings
+from holy_queens.grader.releasing.handout import catch_up
 from holy_queens.grader.report import terminal
 from holy_queens.grader.report.own_files import (
     keep_others_files,
@@ -33,9 +35,6 @@ from holy_queens.grader.sites.roster import choose_roster, remember_roster
 from holy_queens.grader.store.last_run import read_last_run
 from holy_queens.grader.store.ledger import RESTORED
 from holy_queens.grader.store.registry import is_in_line
-
-from .release import catch_up
-from .release_checks import clock_warnings
 
 NOT_RELEASED = (
     "The master's graded cells or points have changed, and the grades follow them. Run "

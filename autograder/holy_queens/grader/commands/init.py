@@ -16,10 +16,9 @@ from holy_queens.grader.course.settings import NAME, has_our_settings, write_set
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.migrations.upgrade import upgrade
+from holy_queens.grader.releasing.handout import release
 from holy_queens.grader.similarity.known import last_terms_answers
 from holy_queens.grader.store.registry import knows_assignment
-
-from .release import release
 
 FIRST_FILES = ("limits.toml", "explore/explore.ipynb", ".gitignore")
 NO_GITIGNORE = (

@@ -28,7 +28,7 @@ from holy_queens.grader.files import write_whole
 from holy_queens.grader.store.gradebook_db import start_gradebook
 from holy_queens.grader.store.registry import register
 
-from .release_checks import check_release
+from .checks import check_release
 
 
 def release(course: Course, with_checks: bool = True) -> None:
