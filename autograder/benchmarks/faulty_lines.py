@@ -17,8 +17,8 @@ from pathlib import Path
 import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from holy_queens.grader.judge.plain_marking import PlainMarker
-from holy_queens.grader.marking.plain_mends import PlainMender
+from holy_queens.grader.repair.assert_mends import PlainMender
+from holy_queens.grader.repair.by_tests import PlainMarker
 from plain import answer_cell, filled_in, notebook_of, plain_course
 from support import assessor_for, command, graded_cell, write
 

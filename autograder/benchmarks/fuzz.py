@@ -16,12 +16,12 @@ import atheris
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 with atheris.instrument_imports(include=["holy_queens"]):
+    from holy_queens.exercise.reading.answer_finding import read_answer
     from holy_queens.grader.errors import Refusal
     from holy_queens.grader.intake.choose import choose
     from holy_queens.grader.intake.download import collect
     from holy_queens.grader.notebook.document import read_cells, read_document
     from holy_queens.grader.notebook.handed_out import HandedOut
-    from holy_queens.grader.notebook.reading import read_answer
     from holy_queens.grader.sites.roster import read_roster
     from support import REFERENCE, REPOSITORY, code_cell, write, zipped
 

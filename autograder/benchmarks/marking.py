@@ -11,7 +11,7 @@ from statistics import mean, median
 import click
 import psutil
 
-from holy_queens.grader.judge.exercise import ExerciseJudge
+from holy_queens.exercise.judge import ExerciseJudge
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from misconceptions import misconceived

@@ -1,5 +1,7 @@
 """The errors that a command reports as a sentence, without a traceback."""
 
+OUR_FAULT = "the grader failed, which is our fault and not the student's"
+
 
 class Refusal(Exception):
     """The command cannot go on; the message says what to do."""

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import nbformat
 
+from holy_queens.exercise.reading.check_calls import CheckCode, code_of
 from holy_queens.grader.assignment import Assignment, is_made_up
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import decode
 from holy_queens.grader.notebook.document import Cell, Document, read_notebook
 
 from .folder import Course
-from .own_checks import CheckCode, code_of
 from .questions import questions_of
 from .rules import Rules
 from .source_folder import every_file, left_out_notebooks, public_files, refuse_copies

@@ -13,7 +13,7 @@ from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.course.master import Master, read_master
-from holy_queens.grader.errors import Refusal, Unreadable
+from holy_queens.grader.errors import OUR_FAULT, Refusal, Unreadable
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.intake.choose import choose
 from holy_queens.grader.intake.entries import (
@@ -24,7 +24,6 @@ from holy_queens.grader.intake.entries import (
     without_given,
 )
 from holy_queens.grader.judge.assess import Assessor
-from holy_queens.grader.judge.exercise import OUR_FAULT
 from holy_queens.grader.judge.model_answer import alerts_on, check_cells, check_master
 from holy_queens.grader.kernel.environment import sandbox_for
 from holy_queens.grader.kernel.launcher import Launcher

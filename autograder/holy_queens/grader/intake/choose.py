@@ -5,13 +5,13 @@ from collections.abc import Collection
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from holy_queens.exercise.reading.answer_finding import read_answer
 from holy_queens.grader.errors import Misfit, Unreadable
 from holy_queens.grader.files import LARGEST_FILE, Files
 from holy_queens.grader.notebook.bounds import bounded_reading
 from holy_queens.grader.notebook.document import Document
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import Modules, used_by
-from holy_queens.grader.notebook.reading import read_answer
 from holy_queens.grader.sites.site import Claim
 
 from .attempt_files import Candidate, Reader, own_files, why_none

@@ -3,30 +3,30 @@
 import contextlib
 import hashlib
 
+from holy_queens.exercise.checking.script import compile_script
+from holy_queens.exercise.judge import ExerciseJudge
+from holy_queens.exercise.reading.answer_finding import Reading, read_answer
 from holy_queens.grader.assignment import Question
-from holy_queens.grader.checks.script import compile_script
 from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.course.parts import parts_of
 from holy_queens.grader.course.settings import Marking
-from holy_queens.grader.errors import Unreadable
+from holy_queens.grader.errors import OUR_FAULT, Unreadable
 from holy_queens.grader.files import Files, digest
 from holy_queens.grader.kernel.launcher import Launcher
-from holy_queens.grader.marking.marker import as_the_cells_say
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.bounds import bounded_reading
 from holy_queens.grader.notebook.document import Document, read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import modules_among
 from holy_queens.grader.notebook.notebook_notes import cell_notes
-from holy_queens.grader.notebook.reading import Reading, read_answer
+from holy_queens.grader.repair.by_tests import ModelCases, PlainMarker
+from holy_queens.grader.repair.charging import as_the_cells_say
 from holy_queens.grader.results import BLANK, Assessment, Span, Verdict
 from holy_queens.grader.running.notebooks import Judged, NotebookJudge, Work
 from holy_queens.grader.running.verdicts import STALE
 from holy_queens.grader.sandbox.scratch import Contents
 
 from .answers import Presenter, answers_in, essence
-from .exercise import OUR_FAULT, ExerciseJudge
-from .plain_marking import ModelCases, PlainMarker
 
 
 class Assessor:

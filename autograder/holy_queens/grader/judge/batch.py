@@ -20,7 +20,7 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import copies_of
 from holy_queens.grader.course.kept import accept, keep, resumed
 from holy_queens.grader.course.master import Master
-from holy_queens.grader.errors import Refusal
+from holy_queens.grader.errors import OUR_FAULT, Refusal
 from holy_queens.grader.files import (
     LARGEST_FILE,
     Files,
@@ -40,7 +40,6 @@ from holy_queens.grader.sandbox.settings import Sandbox
 from holy_queens.grader.similarity.fingerprints import own_fingerprints
 
 from .assess import Assessor
-from .exercise import OUR_FAULT
 from .model_answer import (
     ModelFault,
     advice_on,

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from holy_queens.exercise.reading.answer_finding import read_answer
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.kernel.client import Failure
 from holy_queens.grader.kernel.launcher import GraderFault
-from holy_queens.grader.notebook.reading import read_answer
 from holy_queens.grader.running.execution import Execution
 from holy_queens.grader.running.notebooks import Trouble
 from holy_queens.grader.running.restoring import Planned

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from holy_queens.exercise.reading.answer_finding import read_answer
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.course.master import Master
@@ -12,7 +13,6 @@ from holy_queens.grader.markup.listing import mark_up
 from holy_queens.grader.notebook.document import Document, read_document
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import modules_among
-from holy_queens.grader.notebook.reading import read_answer
 from holy_queens.grader.results import Assessment, Result
 
 from .fingerprints import given_fingerprints, own_fingerprints

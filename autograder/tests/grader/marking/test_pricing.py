@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holy_queens.grader.course.settings import Marking
-from holy_queens.grader.marking.findings import Account, Finding, Remainder, Slip
-from holy_queens.grader.marking.pricing import cheapest, credit_for, may_be_a_slip, price
+from holy_queens.grader.repair.findings import Account, Finding, Remainder, Slip
+from holy_queens.grader.repair.pricing import cheapest, credit_for, may_be_a_slip, price
 
 WEIGHTS = st.sampled_from(["corner", "slip", "misconception", "missed_idea"])
 ESTIMATES = st.floats(0, 1).map(Remainder)

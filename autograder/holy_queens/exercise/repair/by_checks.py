@@ -4,21 +4,20 @@ from typing import NamedTuple
 
 from holy_queens.grader.assignment import Examiner, Question
 from holy_queens.grader.calls.trial import Trial
-from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.notebook.answer import Answer
+from holy_queens.grader.repair.charging import BY_THE_CHECKS, as_the_cells_say
+from holy_queens.grader.repair.code import Code, names_defined_in
+from holy_queens.grader.repair.findings import Account, Finding
+from holy_queens.grader.repair.hints import REASONS
+from holy_queens.grader.repair.pricing import Price, cheapest, credit_for, may_be_a_slip, within
 from holy_queens.grader.results import Doubt, Mistake, Verdict
 
-from .code import Code, names_defined_in
 from .finder import Finder
-from .findings import Account, Finding
 from .hard_coding import is_hard_coded
-from .messages import REASONS, Teller
-from .pricing import Price, cheapest, credit_for, may_be_a_slip, within
-from .readable import Readable
+from .parsable import Readable
+from .telling import Teller
 from .workbench import Workbench
-
-BY_THE_CHECKS = "That is what the checks that it fails are worth."
 
 
 class Marks(NamedTuple):
@@ -212,28 +211,3 @@ def after_syntax(syntax: tuple[Finding, ...], account: Account) -> Account:
         else:
             others.append(finding)
     return account._replace(findings=(*joined, *others))
-
-
-def as_the_cells_say(
-    master: Master, question: Question, own: dict[str, Verdict], again: dict[str, Verdict]
-) -> list[Mistake]:
-    """One mistake for each message of a cell that fails, and fails again in a mended version."""
-    mistakes: dict[str, Mistake] = {}
-    for check in (check for check in master.checks if check.name in own):
-        tried = [own[check.name], again.get(check.name, own[check.name])]
-        if all(verdict.message for verdict in tried):
-            message, score = tried[0].message, max(verdict.score or 0 for verdict in tried)
-            label = tried[0].label and f"{check.question}: {tried[0].label}"
-            new = Mistake(
-                label or check.title,
-                message,
-                "" if tried[0].is_stale else question.hint,
-                printed=tried[0].printed,
-                question=check.question,
-                why=BY_THE_CHECKS,
-                places=(tried[0].place,) if tried[0].place else (),
-            )
-            first = mistakes.get(message, new)
-            cost = first.cost + check.points - score
-            mistakes[message] = first._replace(checks=(*first.checks, check.name), cost=cost)
-    return list(mistakes.values())

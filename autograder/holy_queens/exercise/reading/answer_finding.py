@@ -5,13 +5,12 @@ import re
 from typing import NamedTuple
 
 from holy_queens.grader.errors import Unreadable
-
-from .answer import Answer
-from .document import Cell, Document
-from .handed_out import HandedOut
-from .modules import Modules, used_by, with_runs_opened, written_by
-from .notebook_notes import cell_notes, version_doubt
-from .statements import Statement, needed_by, split_cell
+from holy_queens.grader.notebook.answer import Answer
+from holy_queens.grader.notebook.document import Cell, Document
+from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.notebook.modules import Modules, used_by, with_runs_opened, written_by
+from holy_queens.grader.notebook.notebook_notes import cell_notes, version_doubt
+from holy_queens.grader.notebook.statements import Statement, needed_by, split_cell
 
 MOST_CODE = 500_000  # characters, not counting cells as they were handed out
 MOST_STATEMENTS = 5000

@@ -3,24 +3,18 @@
 from functools import cached_property, partial
 
 from holy_queens.grader.course.settings import Marking
-from holy_queens.grader.marking.code import Code, names_defined_in
-from holy_queens.grader.marking.findings import Account, Finding, Slip
-from holy_queens.grader.marking.marker import BY_THE_CHECKS
-from holy_queens.grader.marking.messages import HINTS, REASONS, TELLING
-from holy_queens.grader.marking.plain_cases import Case, cases_in
-from holy_queens.grader.marking.plain_mends import (
-    PlainMender,
-    Plan,
-    answer_in,
-    called_by,
-    shortened,
-    used_by,
-)
-from holy_queens.grader.marking.pricing import cheapest, credit_for, within
 from holy_queens.grader.results import Assessment, Mistake, Verdict
 from holy_queens.grader.running.execution import Execution
 from holy_queens.grader.running.notebooks import Judged, NotebookJudge
 from holy_queens.grader.sandbox.scratch import Contents
+
+from .assert_cases import Case, cases_in
+from .assert_mends import PlainMender, Plan, answer_in, called_by, shortened, used_by
+from .charging import BY_THE_CHECKS
+from .code import Code, names_defined_in
+from .findings import Account, Finding, Slip
+from .hints import HINTS, REASONS, TELLING
+from .pricing import cheapest, credit_for, within
 
 MOST_SECONDS = 3  # of a run, which each mend repeats
 NOT_ANSWERED = "not answered"

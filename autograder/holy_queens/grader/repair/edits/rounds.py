@@ -5,12 +5,10 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from . import beginner_edits
-from . import expression_edits as expressions
-from . import name_edits as names
-from . import statement_edits as statements
-from .code import Code, Part, Scope, in_order
-from .source import Edit
+from holy_queens.grader.repair.code import Code, Part, Scope, in_order
+from holy_queens.grader.repair.source import Edit
+
+from . import beginners, expressions, names, statements
 
 Kinds = list[Callable[[ast.AST, Scope], Iterator[Edit]]]
 ROUNDS: list[Kinds] = [
@@ -44,8 +42,8 @@ ROUNDS: list[Kinds] = [
     [names.any_names],
 ]
 ROUNDS_FOR_FUNCTIONS = [
-    [beginner_edits.hidden_builtins, *ROUNDS[0]],
-    [*ROUNDS[1], *beginner_edits.KINDS],
+    [beginners.hidden_builtins, *ROUNDS[0]],
+    [*ROUNDS[1], *beginners.KINDS],
     *ROUNDS[2:],
 ]
 LIKELY_ROUNDS = 2  # after the first

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from holy_queens.grader.assignment import Diagnosed, Examiner, Pattern, Question
 from holy_queens.grader.calls.trial import Trial
 from holy_queens.grader.notebook.answer import Answer
+from holy_queens.grader.repair.code import Code
+from holy_queens.grader.repair.edits.rounds import LIKELY_ROUNDS
+from holy_queens.grader.repair.findings import Account, Finding, Remainder
+from holy_queens.grader.repair.mending import MOST_STEPS, STEPS_IF_EXPLAINED, Mender, Task, Version
+from holy_queens.grader.repair.slips import slip_between, weight_of
 from holy_queens.grader.results import Verdict
 
-from .code import Code
-from .edits import LIKELY_ROUNDS
-from .findings import Account, Finding, Remainder
-from .mending import MOST_STEPS, STEPS_IF_EXPLAINED, Mender, Task, Version
-from .slips import slip_between, weight_of
 from .workbench import Workbench
 
 LUCK = 0.1  # a gain in nearness that a wrong edit may bring

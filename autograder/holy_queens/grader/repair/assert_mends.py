@@ -7,24 +7,23 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from holy_queens.grader.calls.trial import Trial
-from holy_queens.grader.checks.loading import Loader
-from holy_queens.grader.checks.session import Session
 from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import needed_by, split_cell
+from holy_queens.grader.repair.edits.rounds import ROUNDS_FOR_FUNCTIONS
 from holy_queens.grader.results import Verdict
 from holy_queens.grader.running.restoring import Planned
 from holy_queens.grader.sandbox.scratch import Contents
 from holy_queens.grader.sandbox.watchdog import Allowance
 
+from .assert_cases import MOST_CASES, MOST_STEPS_OF_THE_MODEL, Case, cases_in, distance
 from .code import Code, defined_by, in_order, names_in, parsed
-from .edits import ROUNDS_FOR_FUNCTIONS
 from .findings import Slip
+from .loading import Loader
 from .mending import Mender, Task, Version
-from .plain_cases import MOST_CASES, MOST_STEPS_OF_THE_MODEL, Case, cases_in, distance
-from .probe import Probe
+from .probe import LONGEST_CALL, Probe, evenly
+from .session import Session
 from .slips import slip_between
-from .workbench import LONGEST_CALL, evenly
 
 MOST_STEPS = 200_000  # for one question
 MOST_SECONDS = 0.1  # for all cases of the model answer; a plot takes longer

@@ -1,8 +1,7 @@
 """The safety net: when lost points may be the fault of our set-up, a person is told."""
 
+from holy_queens.grader.repair.loading import Loader
 from holy_queens.grader.results import Verdict
-
-from .loading import Loader
 
 
 def doubts_on(verdicts: dict[str, Verdict], loader: Loader) -> list[str]:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .code import Scope, in_order, is_stored
-from .source import Change, Edit
+from holy_queens.grader.repair.code import Scope, in_order, is_stored
+from holy_queens.grader.repair.source import Change, Edit
 
 MODULES = {"collections", "copy", "functools", "itertools", "math", "numpy", "random"}
 TWINS = [{"min", "max"}, {"any", "all"}, {"append", "extend"}, {"copy", "deepcopy"}]

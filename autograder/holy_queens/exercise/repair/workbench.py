@@ -1,31 +1,21 @@
 """Running versions of one answer, for marking."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from statistics import fmean
-from typing import TypeVar
 
+from holy_queens.exercise.checking.script import Script
+from holy_queens.exercise.checking.verdicts import judge, with_kernels
 from holy_queens.grader.assignment import Examiner, Question
 from holy_queens.grader.calls.trial import Trial
-from holy_queens.grader.checks.script import Script
-from holy_queens.grader.checks.session import Session
-from holy_queens.grader.checks.verdicts import judge, with_kernels
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import split_cell
+from holy_queens.grader.repair.probe import LONGEST_CALL, SAMPLE, Probe, evenly
+from holy_queens.grader.repair.session import Session
 from holy_queens.grader.results import Verdict
 
-from .probe import Probe
-
 STEP_LIMIT = 6_000_000  # for a call in an edited version: far more than right answers take
-LONGEST_CALL = 8000  # steps for a call in a sample, unless it is known to need more
-SAMPLE = 12  # cases
-T = TypeVar("T")
 JudgeInKernel = Callable[[Answer], dict[str, Verdict]]
-
-
-def evenly(items: Sequence[T], count: int) -> list[T]:
-    places = {i * len(items) // count for i in range(count)} if items else set()
-    return [items[i] for i in sorted(places)]
 
 
 class Workbench:

@@ -5,8 +5,8 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from .code import Scope, is_docstring, names_in
-from .source import Change, Edit
+from holy_queens.grader.repair.code import Scope, is_docstring, names_in
+from holy_queens.grader.repair.source import Change, Edit
 
 JUMPS = ("break", "continue", "return", "pass")
 

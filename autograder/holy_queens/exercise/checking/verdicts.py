@@ -1,18 +1,20 @@
 """Making each graded cell's calls of our checks, against an answer in another process."""
 
+from collections.abc import Sequence
 from types import CodeType
 from typing import Any
 
+from holy_queens.grader.calls.outcome import Outcome
 from holy_queens.grader.calls.runner import Remote
-from holy_queens.grader.calls.trial import CheckFailed
+from holy_queens.grader.calls.trial import AnyCall, AnyCase, CheckFailed
 from holy_queens.grader.course.master import Check
 from holy_queens.grader.kernel.launcher import GraderFault
 from holy_queens.grader.kernel.process import StudentError
+from holy_queens.grader.repair.session import BatchFailed, Session
 from holy_queens.grader.results import Verdict
 from holy_queens.grader.sandbox.limits import LimitHit
 
 from .script import Script
-from .session import BatchFailed, Confined, Session
 
 
 def judge(script: Script, session: Session) -> dict[str, Verdict]:
@@ -57,3 +59,22 @@ def judge_cell(check: Check, calls: CodeType, names: dict[str, Any], session: Se
 def with_kernels(verdicts: dict[str, Verdict], kernels: dict[str, Verdict]) -> dict[str, Verdict]:
     """A cell that has both kinds of test gets the kernel's score only if our checks pass."""
     return verdicts | kernels | {name: v for name, v in verdicts.items() if v.message}
+
+
+class Confined:
+    """The `Runner` for an answer in a confined process."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def attempt(self, call: AnyCall) -> Outcome:
+        self.session.calls_of_check.append(call)
+        return self.session.attempt(call)
+
+    def passes_as_a_batch(self, cases: Sequence[AnyCase]) -> bool:
+        if self.session.batched:
+            self.session.run_batch(cases)
+        return self.session.batched
+
+    def may_give_up(self, call: AnyCall) -> bool:
+        return self.session.ask("may_give_up", self.session.name, call) is True

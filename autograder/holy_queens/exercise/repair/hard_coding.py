@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from holy_queens.grader.assignment import Examiner
 from holy_queens.grader.calls.steps import STEPS_TO_RECALL
 from holy_queens.grader.calls.trial import AnyCase
+from holy_queens.grader.repair.probe import Probe
 from holy_queens.grader.results import Verdict
-
-from .probe import Probe
 
 
 def is_hard_coded(examiner: Examiner, probe: Probe, own: dict[str, Verdict]) -> bool:

@@ -133,25 +133,6 @@ class Session:
         return self.process.ask(backstop, "attempt", self.name, call)
 
 
-class Confined:
-    """The `Runner` for an answer in a confined process."""
-
-    def __init__(self, session: Session) -> None:
-        self.session = session
-
-    def attempt(self, call: AnyCall) -> Outcome:
-        self.session.calls_of_check.append(call)
-        return self.session.attempt(call)
-
-    def passes_as_a_batch(self, cases: Sequence[AnyCase]) -> bool:
-        if self.session.batched:
-            self.session.run_batch(cases)
-        return self.session.batched
-
-    def may_give_up(self, call: AnyCall) -> bool:
-        return self.session.ask("may_give_up", self.session.name, call) is True
-
-
 OWN_WORDS = {"", "False", "True", "[]", "()", *LIMITS.values()}
 OWN_CAUSES = {*dir(builtins), *LIMITS, "cpu", "wait", "empty"}
 IN_GENERAL = {"error": "an error", "limit": "was stopped", "other": "another kind of value"}

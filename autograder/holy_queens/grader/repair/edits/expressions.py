@@ -5,9 +5,9 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from .code import Scope
-from .source import Edit
-from .tokens import without_comment
+from holy_queens.grader.repair.code import Scope
+from holy_queens.grader.repair.source import Edit
+from holy_queens.grader.repair.tokens import without_comment
 
 BRACKETS_AS_SPACE = str.maketrans("()\\", "   ")
 OTHER_OPERATORS = {

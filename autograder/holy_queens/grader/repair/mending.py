@@ -11,13 +11,18 @@ from typing import NamedTuple
 from holy_queens.grader.calls.steps import MOST_UNFINISHED
 from holy_queens.grader.calls.trial import AnyCase, Trial
 from holy_queens.grader.notebook.answer import Answer
+from holy_queens.grader.repair.edits.rounds import (
+    LIKELY_ROUNDS,
+    ROUNDS,
+    Candidate,
+    Kinds,
+    candidates,
+)
 from holy_queens.grader.results import Verdict
 
 from .code import Code, in_order
-from .edits import LIKELY_ROUNDS, ROUNDS, Candidate, Kinds, candidates
-from .probe import Probe, Variant
+from .probe import LONGEST_CALL, SAMPLE, Probe, Variant, evenly
 from .source import Edit
-from .workbench import LONGEST_CALL, SAMPLE, evenly
 
 # Budgets for one question, in steps. Compiling an edit counts too, by its nodes.
 MOST_STEPS, STEPS_IF_EXPLAINED = 1_800_000, 700_000

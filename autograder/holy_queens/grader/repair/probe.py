@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from holy_queens.grader.calls.counting import seconds_for
 from holy_queens.grader.calls.outcome import Outcome, past_limit
 from holy_queens.grader.calls.trial import AnyCall, AnyCase, Trial
-from holy_queens.grader.checks.session import UNLIMITED, Session
 from holy_queens.grader.kernel.process import StudentError
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Place
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.watchdog import OPTIONAL_SHARE, Allowance
+
+from .session import UNLIMITED, Session
+
+LONGEST_CALL = 8000  # steps for a call in a sample, unless it is known to need more
+SAMPLE = 12  # cases
+T = TypeVar("T")
 
 STEPS_TO_LOOP = 30_000  # by which an endless call on a small case is in its loop
 STEPS_IF_SLOW = 1_000_000  # steps that tell slow code from code that never ends
@@ -156,3 +161,8 @@ class Probe:
             c.steps - o.steps_left for c, o in zip(calls, outcomes)
         )
         return outcomes
+
+
+def evenly(items: Sequence[T], count: int) -> list[T]:
+    places = {i * len(items) // count for i in range(count)} if items else set()
+    return [items[i] for i in sorted(places)]

@@ -5,12 +5,12 @@ import itertools
 from holy_queens.grader.assignment import Question
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import needed_by, split_cell
+from holy_queens.grader.repair.code import FEWEST_STATEMENTS, Code, names_in
+from holy_queens.grader.repair.findings import Slip
+from holy_queens.grader.repair.pricing import FLOORS
+from holy_queens.grader.repair.slips import slip_between
 from holy_queens.grader.results import Mistake, Place
 
-from .code import FEWEST_STATEMENTS, Code, names_in
-from .findings import Slip
-from .pricing import FLOORS
-from .slips import slip_between
 from .syntax import Block, Reading, blocks_in, code_lines
 from .workbench import Workbench
 

@@ -5,9 +5,10 @@ import builtins
 import itertools
 from collections.abc import Iterator
 
-from .code import Scope, is_stored, names_in
-from .source import Edit
-from .statement_edits import blocks_of
+from holy_queens.grader.repair.code import Scope, is_stored, names_in
+from holy_queens.grader.repair.source import Edit
+
+from .statements import blocks_of
 
 IN_PLACE = ("append", "extend", "insert", "remove", "sort", "reverse", "add", "update")
 METHODS = {*dir(str), *dir(list), *dir(dict)}

@@ -2,27 +2,27 @@
 
 from typing import NamedTuple
 
+from holy_queens.exercise.checking.script import Script
+from holy_queens.exercise.checking.setup_faults import doubts_on
+from holy_queens.exercise.checking.toolkit_use import borrowing_in
+from holy_queens.exercise.checking.verdicts import judge, with_kernels
+from holy_queens.exercise.reading.answer_finding import Reading
+from holy_queens.exercise.repair.by_checks import Marker
+from holy_queens.exercise.repair.workbench import JudgeInKernel, Workbench
 from holy_queens.grader.assignment import Question
 from holy_queens.grader.calls.outcome import Outcome
-from holy_queens.grader.checks.loading import Loader
-from holy_queens.grader.checks.script import Script
-from holy_queens.grader.checks.session import Session
-from holy_queens.grader.checks.setup_faults import doubts_on
-from holy_queens.grader.checks.toolkit_use import borrowing_in
-from holy_queens.grader.checks.verdicts import judge, with_kernels
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.settings import Marking
+from holy_queens.grader.errors import OUR_FAULT
 from holy_queens.grader.kernel.launcher import Launcher
-from holy_queens.grader.marking.marker import Marker, as_the_cells_say
-from holy_queens.grader.marking.workbench import JudgeInKernel, Workbench
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.handed_out import HandedOut
-from holy_queens.grader.notebook.reading import Reading
+from holy_queens.grader.repair.charging import as_the_cells_say
+from holy_queens.grader.repair.loading import Loader
+from holy_queens.grader.repair.session import Session
 from holy_queens.grader.results import Assessment, Doubt, Verdict
 from holy_queens.grader.running.notebooks import SET_UP
 from holy_queens.grader.sandbox.scratch import Contents
-
-OUR_FAULT = "the grader failed, which is our fault and not the student's"
 
 
 class Run(NamedTuple):

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from holy_queens.grader.notebook.statements import UNPARSABLE
-
-from .tokens import lines_with_code, tokens_in, without_comment
+from holy_queens.grader.repair.tokens import lines_with_code, tokens_in, without_comment
 
 REWRITES = [
     (r"(?<![=!<>+\-*/%&|:])=(?!=)", "=="),

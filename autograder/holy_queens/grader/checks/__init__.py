@@ -1,1 +1,0 @@
-"""An exercise's own checks, whose verdicts are made outside the student's process."""

@@ -1,0 +1,1 @@
+"""The small edits that the mender tries. `rounds.py` lists them."""
