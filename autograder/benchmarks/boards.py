@@ -10,10 +10,10 @@ from statistics import mean
 import click
 
 from holy_queens import hidden
+from holy_queens.exercise.cases.faults import CheckFailed
+from holy_queens.exercise.cases.runners import Remote
 from holy_queens.exercise.checking.verdicts import Confined
 from holy_queens.exercise.reading.answer_finding import read_answer
-from holy_queens.grader.calls.runner import Remote
-from holy_queens.grader.calls.trial import CheckFailed
 from holy_queens.grader.kernel.process import StudentError
 from holy_queens.grader.notebook.document import read_document
 from holy_queens.grader.sandbox.limits import LimitHit

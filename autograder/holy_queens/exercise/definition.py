@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from holy_queens.exercise.cases.board_variants import variants_of
-from holy_queens.exercise.cases.calls import CLASS_NAME, TOOLKIT, Call
+from holy_queens.exercise.cases.calls import CLASS_NAME, TOOLKIT
 from holy_queens.exercise.cases.hard_cases import every_search_case
 from holy_queens.exercise.cases.propagate_cases import every_case
 from holy_queens.exercise.diagnosis import missed_attacks, propagate_patterns, search_patterns
@@ -63,7 +63,7 @@ HOLY_QUEENS = Assignment(
     ),
     files=BUNDLED,
     first_course=FIRST_COURSE,
-    call=f"{Call.__module__}:{Call.__name__}",
+    answer_host="holy_queens.exercise.checking.host:CheckHost",
     # The last is there so that its timeouts keep the real clock.
     warm=("numpy.random", "copy", "dataclasses", "heapq", "concurrent.futures.thread"),
     helpers=("np", "EMPTY", "QUEEN", "FORBIDDEN", "WALL", "read_board", "show_board"),
@@ -73,7 +73,7 @@ HOLY_QUEENS = Assignment(
         ("check_search", "holy_queens.handout.checks:check_search"),
         ("hidden", "holy_queens.hidden"),
     ),
-    lent=(("holy_queens.hidden.count_steps", "holy_queens.grader.calls.runner:count_steps"),),
+    lent=(("holy_queens.hidden.count_steps", "holy_queens.exercise.cases.runners:count_steps"),),
     checking_code=tuple(
         Path(str(module.__file__))
         for module in (rules, missed_attacks, propagate_patterns, search_patterns)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from holy_queens.exercise.checking.check_session import CheckSession
 from holy_queens.exercise.checking.script import Script
 from holy_queens.exercise.checking.setup_faults import doubts_on
 from holy_queens.exercise.checking.toolkit_use import borrowing_in
@@ -19,7 +20,6 @@ from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.repair.charging import as_the_cells_say
 from holy_queens.grader.repair.loading import Loader
-from holy_queens.grader.repair.session import Session
 from holy_queens.grader.results import Assessment, Doubt, Verdict
 from holy_queens.grader.running.notebooks import SET_UP
 from holy_queens.grader.sandbox.scratch import Contents
@@ -58,9 +58,9 @@ class ExerciseJudge:
         self.master, self.handed_out, self.launcher = master, handed_out, launcher
         self.script, self.marking, self.folder = script, marking, folder
 
-    def session_for(self, answer: Answer, step_limit: int = 0) -> Session:
+    def session_for(self, answer: Answer, step_limit: int = 0) -> CheckSession:
         loader = Loader(self.launcher, answer, self.handed_out.toolkit, self.folder)
-        return Session(loader, step_limit)
+        return CheckSession(loader, step_limit)
 
     def assess_reading(
         self, reading: Reading, kernels: dict[str, Verdict], judge_in_kernel: JudgeInKernel
@@ -124,7 +124,7 @@ class ExerciseJudge:
             self.doubt(assessment, doubt)
         return Run(answer, verdicts, assessment)
 
-    def judge_in(self, session: Session, assessment: Assessment) -> dict[str, Verdict]:
+    def judge_in(self, session: CheckSession, assessment: Assessment) -> dict[str, Verdict]:
         answer = session.loader.answer
         if answer.syntax_error:
             return self.all_fail(f"Python cannot read your answer: {answer.syntax_error}")

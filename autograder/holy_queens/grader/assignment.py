@@ -6,47 +6,17 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from holy_queens.grader.calls.outcome import Outcome
-from holy_queens.grader.calls.trial import AnyCall, AnyCase, Trial
+from holy_queens.grader.calls.trial import AnyCase, Trial
 from holy_queens.grader.calls.trial import Pattern as Pattern
 
-from .results import Mistake, Place
+from .results import Mistake
 
 
 def is_made_up(cell_id: str) -> bool:
     """By nbgrader or by Jupyter, and not by a person."""
     return bool(re.fullmatch(r"cell-[0-9a-f-]+|(?=.*\d)[0-9a-f-]{8,}", cell_id))
-
-
-class Probe(Protocol):
-    """How an examiner tries further cases on the answer that is being marked."""
-
-    steps_used: int
-
-    @property
-    def survey(self) -> list[Trial]:
-        """A trial of every case, or none if the answer cannot be tried further."""
-
-    @property
-    def has_substitute(self) -> bool:
-        """Whether right code stands in for another question's answer."""
-
-    def steps_for(self, call: AnyCall) -> int: ...
-
-    def attempt(self, call: AnyCall) -> Outcome: ...
-
-    def trial(self, case: AnyCase) -> Trial: ...
-
-    def afresh(self, case: AnyCase, earlier: tuple[AnyCall, ...] = ()) -> Trial:
-        """In a new process, as after a restart of the student's kernel."""
-
-    def in_its_loop(self, call: AnyCall) -> Outcome:
-        """Of an endless call, with the line of the loop in which it stays."""
-
-    def place_of(self, outcome: Outcome) -> Place | None:
-        """The outcome's line, if the student wrote it."""
 
 
 class Diagnosed(NamedTuple):
@@ -64,9 +34,9 @@ class Examiner:
     # How far a trial is from right: 0 if it is right, and 1 if it shows nothing of use.
     distance: Callable[[Trial], float]
     # From a trial of every case and the question's own code, to what is wrong and what is there.
-    diagnose: Callable[[list[Trial], Probe, list[ast.stmt]], Diagnosed]
+    diagnose: Callable[[list[Trial], Any, list[ast.stmt]], Diagnosed]
     # From a pattern, to its smallest example in words and pictures.
-    explain: Callable[[Pattern, Probe], Mistake]
+    explain: Callable[[Pattern, Any], Mistake]
     # From a visible check's call, to cases that only hard-coding treats as different.
     variants: Callable[[Any], Sequence[AnyCase]]
 
@@ -92,7 +62,7 @@ class Assignment:
     kind: str = ""  # of that definition: class or function
     questions: tuple[Question, ...] = ()
     files: Path = Path(os.devnull)  # the folder with a new course's nbgrader_config.py
-    call: str = ""  # the type of the calls that its checks make, as module:name
+    answer_host: str = ""
     warm: tuple[str, ...] = ()  # modules that most answers use
     helpers: tuple[str, ...] = ()  # handed-out names that every answer may use
     toolkit: str = ""  # the name under which a handout carries its pictures and checks

@@ -8,10 +8,10 @@ from typing import Any
 
 from holy_queens.exercise.cases.calls import CLASS_NAME, Call
 from holy_queens.exercise.cases.faults import Case, failure, panels_of
+from holy_queens.exercise.cases.runners import InProcess, runner_for
+from holy_queens.exercise.cases.runners import count_steps as count_steps
 from holy_queens.exercise.diagnosis.naming import as_it_shows
 from holy_queens.grader.calls.outcome import LIMITS
-from holy_queens.grader.calls.runner import InProcess, runner_for
-from holy_queens.grader.calls.runner import count_steps as count_steps
 from holy_queens.grader.calls.trial import Trial
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.picture import draw_panels

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from holy_queens.exercise.cases.calls import Call
-from holy_queens.grader.calls.runner import InProcess
+from holy_queens.exercise.cases.runners import InProcess
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.rules import (
     Rows,

@@ -5,11 +5,11 @@ from typing import Any
 
 from holy_queens.exercise.cases.calls import Call
 from holy_queens.exercise.cases.faults import Case, size_of
+from holy_queens.exercise.cases.runners import InProcess
 from holy_queens.exercise.diagnosis.missed_attacks import is_oblong
 from holy_queens.exercise.diagnosis.naming import as_it_shows, patterns_in
 from holy_queens.exercise.diagnosis.search_patterns import STATE
 from holy_queens.grader.calls.outcome import Outcome
-from holy_queens.grader.calls.runner import InProcess
 from holy_queens.grader.calls.trial import Pattern, Trial
 
 from .deadline import Deadline

@@ -4,7 +4,7 @@ from typing import Any
 
 from holy_queens.exercise.cases.calls import Call
 from holy_queens.exercise.cases.faults import search_fault
-from holy_queens.grader.calls.runner import InProcess
+from holy_queens.exercise.cases.runners import InProcess
 from holy_queens.grader.calls.steps import StepBudget
 from holy_queens.puzzle.look import Panel, spaced
 from holy_queens.puzzle.rules import (

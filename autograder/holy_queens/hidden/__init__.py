@@ -19,7 +19,7 @@ from holy_queens.exercise.cases.checks import (
     search_stars,
     search_walls,
 )
-from holy_queens.grader.calls.runner import count_steps
+from holy_queens.exercise.cases.runners import count_steps
 
 __all__ = [
     "count_steps",

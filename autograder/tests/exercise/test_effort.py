@@ -9,12 +9,12 @@ import pytest
 from giving_up import giving_up
 from holy_queens import hidden
 from holy_queens.exercise.cases.calls import Call
+from holy_queens.exercise.cases.faults import CheckFailed
 from holy_queens.exercise.cases.hard_cases import WITH_DEAD_ENDS
+from holy_queens.exercise.cases.runners import InProcess
 from holy_queens.exercise.checking import verdicts
-from holy_queens.grader.calls.runner import InProcess
-from holy_queens.grader.calls.trial import CheckFailed
+from holy_queens.exercise.checking.check_session import share_after_timeouts
 from holy_queens.grader.repair import session
-from holy_queens.grader.repair.session import share_after_timeouts
 from support import (
     FULL,
     REFERENCE,

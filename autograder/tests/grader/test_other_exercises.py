@@ -8,9 +8,9 @@ import nbformat
 import pytest
 
 from holy_queens.exercise.cases.calls import Call
+from holy_queens.exercise.cases.runners import InProcess
 from holy_queens.exercise.definition import HOLY_QUEENS
 from holy_queens.grader.assignment import Assignment, Question
-from holy_queens.grader.calls.runner import InProcess
 from holy_queens.grader.commands.grade import Options, grade
 from holy_queens.grader.commands.init import create_course
 from holy_queens.grader.package import PACKAGE

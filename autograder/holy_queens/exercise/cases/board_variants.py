@@ -14,6 +14,8 @@ from holy_queens.solver import solve
 from .calls import Call
 from .faults import Case
 
+STEPS_TO_RECALL = 20_000  # code that works for longer on a case is not looking it up
+
 
 def forms_of(rows: Rows, keeps_places: bool) -> list[Rows]:
     """Without `keeps_places`, the squares have other places in each."""

@@ -3,14 +3,13 @@
 from typing import Any
 
 from holy_queens.grader.calls.outcome import Outcome
-from holy_queens.grader.calls.runner import runner_for
-from holy_queens.grader.calls.steps import STEPS_TO_RECALL
 from holy_queens.puzzle.rules import as_rows
 
 from . import hard_cases, propagate_cases, search_cases
-from .board_variants import variants_of
+from .board_variants import STEPS_TO_RECALL, variants_of
 from .calls import Call
 from .faults import Case, failure
+from .runners import runner_for
 
 
 def require(cls: Any, case: Case) -> Outcome:

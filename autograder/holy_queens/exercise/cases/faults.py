@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from holy_queens.grader.calls.outcome import Outcome
-from holy_queens.grader.calls.trial import CheckFailed, Fault, Pattern, Trial
+from holy_queens.grader.calls.trial import Fault, Pattern, Trial
 from holy_queens.puzzle.look import Panel, side_by_side
 from holy_queens.puzzle.rules import (
     Rows,
@@ -60,6 +60,16 @@ class Case(NamedTuple):
 
     def tried(self, outcome: Outcome) -> Trial:
         return Trial(self, outcome, self.fault_in(outcome))
+
+
+class CheckFailed(AssertionError):
+    def __init__(self, message: str, trial: Trial) -> None:
+        super().__init__(message)
+        self.trial = trial
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows these lines in place of a traceback."""
+        return str(self).splitlines()
 
 
 def as_meant(trial: Trial) -> Trial:

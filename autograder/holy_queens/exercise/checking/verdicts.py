@@ -4,20 +4,21 @@ from collections.abc import Sequence
 from types import CodeType
 from typing import Any
 
+from holy_queens.exercise.cases.faults import CheckFailed
+from holy_queens.exercise.cases.runners import Remote
 from holy_queens.grader.calls.outcome import Outcome
-from holy_queens.grader.calls.runner import Remote
-from holy_queens.grader.calls.trial import AnyCall, AnyCase, CheckFailed
+from holy_queens.grader.calls.trial import AnyCall, AnyCase
 from holy_queens.grader.course.master import Check
 from holy_queens.grader.kernel.launcher import GraderFault
 from holy_queens.grader.kernel.process import StudentError
-from holy_queens.grader.repair.session import BatchFailed, Session
 from holy_queens.grader.results import Verdict
 from holy_queens.grader.sandbox.limits import LimitHit
 
+from .check_session import BatchFailed, CheckSession
 from .script import Script
 
 
-def judge(script: Script, session: Session) -> dict[str, Verdict]:
+def judge(script: Script, session: CheckSession) -> dict[str, Verdict]:
     """Under a step limit it ends at the first failed trial, which is all that marking needs."""
     try:
         return run_script(script, session)
@@ -27,7 +28,7 @@ def judge(script: Script, session: Session) -> dict[str, Verdict]:
         return run_script(script, session)
 
 
-def run_script(script: Script, session: Session) -> dict[str, Verdict]:
+def run_script(script: Script, session: CheckSession) -> dict[str, Verdict]:
     names, verdicts = {**script.names, session.name: Remote(Confined(session))}, {}
     for check, calls in script.calls.items():
         session.begin_check(len(script.calls))
@@ -40,7 +41,9 @@ def run_script(script: Script, session: Session) -> dict[str, Verdict]:
     return verdicts
 
 
-def judge_cell(check: Check, calls: CodeType, names: dict[str, Any], session: Session) -> Verdict:
+def judge_cell(
+    check: Check, calls: CodeType, names: dict[str, Any], session: CheckSession
+) -> Verdict:
     try:
         exec(calls, names)
     except CheckFailed as failed:
@@ -64,7 +67,7 @@ def with_kernels(verdicts: dict[str, Verdict], kernels: dict[str, Verdict]) -> d
 class Confined:
     """The `Runner` for an answer in a confined process."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: CheckSession) -> None:
         self.session = session
 
     def attempt(self, call: AnyCall) -> Outcome:

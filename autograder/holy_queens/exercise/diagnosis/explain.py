@@ -5,7 +5,8 @@ import json
 
 from holy_queens.exercise.cases.calls import CLASS_NAME, Call
 from holy_queens.exercise.cases.faults import as_meant, panels_of, size_of
-from holy_queens.grader.assignment import Diagnosed, Pattern, Probe
+from holy_queens.exercise.checking.surveyor import Surveyor
+from holy_queens.grader.assignment import Diagnosed, Pattern
 from holy_queens.grader.calls.outcome import Outcome
 from holy_queens.grader.calls.trial import Trial
 from holy_queens.grader.results import Figure, Mistake, Place
@@ -23,7 +24,7 @@ from .shrink import shrink, shrink_with_history
 MIMICKED = (DEAD_END.label, NO_ATTACK.label, BEYOND_A_WALL, FIXED_DISTANCE)
 
 
-def diagnose(trials: list[Trial], probe: Probe, code: list[ast.stmt]) -> Diagnosed:
+def diagnose(trials: list[Trial], probe: Surveyor, code: list[ast.stmt]) -> Diagnosed:
     failed = sorted((trial for trial in trials if trial.fault), key=size_of)
     if not failed:
         return Diagnosed()
@@ -47,7 +48,7 @@ def despite_the_idea(pattern: Pattern) -> Pattern:
     return pattern._replace(weight="misconception") if is_mimicked else pattern
 
 
-def patterns_of(trials: list[Trial], failed: list[Trial], probe: Probe) -> list[Pattern]:
+def patterns_of(trials: list[Trial], failed: list[Trial], probe: Surveyor) -> list[Pattern]:
     if not probe.survey:  # code that sleeps or crashes is too costly to try again and again
         return [plainest(failed)._replace(can_be_tried=False)]
 
@@ -61,7 +62,7 @@ def patterns_of(trials: list[Trial], failed: list[Trial], probe: Probe) -> list[
     return patterns
 
 
-def explain(pattern: Pattern, probe: Probe) -> Mistake:
+def explain(pattern: Pattern, probe: Surveyor) -> Mistake:
     trial, shows = pattern.trial, pattern.shows
     if trial.kind == "unstarted":
         return Mistake(f"{trial.call.method}: not started", trial.fact)
@@ -80,7 +81,7 @@ def explain(pattern: Pattern, probe: Probe) -> Mistake:
     return as_mistake(pattern, shown_by(small) or shown_by(alone) or alone, probe)
 
 
-def where_it_surfaced(trial: Trial, probe: Probe) -> tuple[Place, ...]:
+def where_it_surfaced(trial: Trial, probe: Surveyor) -> tuple[Place, ...]:
     outcome = trial.outcome
     if outcome.cause == "endless":
         outcome = probe.in_its_loop(trial.call)
@@ -88,7 +89,7 @@ def where_it_surfaced(trial: Trial, probe: Probe) -> tuple[Place, ...]:
     return (place._replace(role="raised" if trial.kind == "error" else "stopped"),) if place else ()
 
 
-def as_mistake(pattern: Pattern, trial: Trial, probe: Probe) -> Mistake:
+def as_mistake(pattern: Pattern, trial: Trial, probe: Surveyor) -> Mistake:
     call, panels = trial.call, panels_of(trial)
     fact = trial.case.tried(trial.outcome._replace(line=0, code="")).fact
     if call.ints:

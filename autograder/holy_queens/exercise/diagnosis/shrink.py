@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from holy_queens.exercise.cases.board_variants import solved
 from holy_queens.exercise.cases.calls import Call
 from holy_queens.exercise.cases.faults import Case, of_kind
-from holy_queens.grader.assignment import Probe
+from holy_queens.exercise.checking.surveyor import Surveyor
 from holy_queens.grader.calls.trial import Trial
 from holy_queens.puzzle.rules import Rows, first_clash, squares_of, transposed, with_symbol
 
@@ -48,7 +48,10 @@ def smaller_calls(call: Call) -> Iterator[Call]:
 
 
 def shrink(
-    trial: Trial, probe: Probe, attempt: Callable[[Case], Trial], shows: Callable[[Trial], object]
+    trial: Trial,
+    probe: Surveyor,
+    attempt: Callable[[Case], Trial],
+    shows: Callable[[Trial], object],
 ) -> Trial:
     last_step, tried = probe.steps_used + MOST_STEPS, set[Call]()
     while True:
@@ -64,7 +67,7 @@ def shrink(
             return trial
 
 
-def shrink_with_history(trial: Trial, probe: Probe) -> Trial | None:
+def shrink_with_history(trial: Trial, probe: Surveyor) -> Trial | None:
     """For a fault that needs earlier calls: as few as will do. None if it does not come again."""
 
     def twice(case: Case) -> Trial:

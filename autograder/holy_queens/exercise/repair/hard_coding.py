@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from holy_queens.exercise.cases.board_variants import STEPS_TO_RECALL
+from holy_queens.exercise.checking.surveyor import Surveyor
 from holy_queens.grader.assignment import Examiner
-from holy_queens.grader.calls.steps import STEPS_TO_RECALL
 from holy_queens.grader.calls.trial import AnyCase
-from holy_queens.grader.repair.probe import Probe
 from holy_queens.grader.results import Verdict
 
 
-def is_hard_coded(examiner: Examiner, probe: Probe, own: dict[str, Verdict]) -> bool:
+def is_hard_coded(examiner: Examiner, probe: Surveyor, own: dict[str, Verdict]) -> bool:
     def fails(case: AnyCase) -> bool:
         return bool(case.fault_in(probe.attempt(case.call._replace(steps=STEPS_TO_RECALL))))
 

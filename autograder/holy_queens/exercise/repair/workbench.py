@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterable
 from statistics import fmean
 
+from holy_queens.exercise.checking.check_session import CheckSession
 from holy_queens.exercise.checking.script import Script
+from holy_queens.exercise.checking.surveyor import Surveyor
 from holy_queens.exercise.checking.verdicts import judge, with_kernels
 from holy_queens.grader.assignment import Examiner, Question
 from holy_queens.grader.calls.trial import Trial
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import split_cell
-from holy_queens.grader.repair.probe import LONGEST_CALL, SAMPLE, Probe, evenly
-from holy_queens.grader.repair.session import Session
+from holy_queens.grader.repair.probe import LONGEST_CALL, SAMPLE, evenly
 from holy_queens.grader.results import Verdict
 
 STEP_LIMIT = 6_000_000  # for a call in an edited version: far more than right answers take
@@ -23,18 +24,18 @@ class Workbench:
         self,
         master: Master,
         script: Script,
-        open_session: Callable[[Answer, int], Session],
+        open_session: Callable[[Answer, int], CheckSession],
         judge_in_kernel: JudgeInKernel,
     ) -> None:
         self.judge_in_kernel = judge_in_kernel
         self.master, self.script, self.open_session = master, script, open_session
-        self.probes: dict[object, Probe] = {}
+        self.probes: dict[object, Surveyor] = {}
 
-    def probe(self, version: Answer, examiner: Examiner) -> Probe:
+    def probe(self, version: Answer, examiner: Examiner) -> Surveyor:
         """The same one for the same version, so that each is surveyed once."""
         key = (examiner, *(statement.source for statement in version.statements))
         if key not in self.probes:
-            self.probes[key] = Probe(self.open_session(version, 0), examiner.cases())
+            self.probes[key] = Surveyor(self.open_session(version, 0), examiner.cases())
         return self.probes[key]
 
     def sample(self, version: Answer, examiner: Examiner) -> list[Trial]:

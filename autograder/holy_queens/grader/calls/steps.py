@@ -10,7 +10,6 @@ from types import FrameType
 from typing import Any
 
 MOST_UNFINISHED = 5  # traced calls that run out of steps, after which the others are not made
-STEPS_TO_RECALL = 20_000  # code that works for longer on a case is not looking it up
 LAST_STRETCH = 5000  # the lines before a stop, in which we look for the loop that never ends
 
 

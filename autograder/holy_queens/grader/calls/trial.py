@@ -72,13 +72,3 @@ class Pattern(NamedTuple):
     trial: Trial  # a small one that shows it
     shows: "Callable[[Trial], bool] | None" = None  # without this, no smaller one is looked for
     can_be_tried: bool = True  # not so for code that sleeps, or crashes its process
-
-
-class CheckFailed(AssertionError):
-    def __init__(self, message: str, trial: Trial) -> None:
-        super().__init__(message)
-        self.trial = trial
-
-    def _render_traceback_(self) -> list[str]:
-        """IPython shows these lines in place of a traceback."""
-        return str(self).splitlines()

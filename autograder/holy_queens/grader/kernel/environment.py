@@ -7,7 +7,6 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from holy_queens.grader.calls.asserting import Asserting
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.files import decode
@@ -45,7 +44,7 @@ def sandbox_for(course: Course, master: Master, interpreter: Interpreter | None 
         interpreter=interpreter._replace(arguments=arguments),
         name=course.name,
         warm=[*assignment.warm, *warm],
-        call=assignment.call or f"{Asserting.__module__}:{Asserting.__name__}",
+        answer_host=assignment.answer_host,
         lent=assignment.lent,
     )
 

@@ -101,7 +101,7 @@ class Launcher:
             "arguments": sandbox.interpreter.arguments,
             "warm": () if sandbox.platform == "darwin" else sandbox.warm,
             "imports": sandbox.warm,
-            "call": sandbox.call,
+            "host": sandbox.answer_host,
             "lent": dict(sandbox.lent),
             "cache": os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache"),
         }

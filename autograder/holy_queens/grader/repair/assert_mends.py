@@ -117,7 +117,7 @@ class PlainMender:
     def surveyed(self, answer: Answer, cases: list[Case]) -> tuple[Probe, list[Trial]]:
         loader = Loader(self.launcher, answer, [], self.folder)
         loader.full = shortened(loader.full)
-        probe = Probe(Session(loader), cases)
+        probe = Probe(Session(loader))
         limits = [case.call.usual_steps for case in cases]
         return probe, probe.traced_trials(answer, [], list(cases), limits)[0]
 

@@ -40,6 +40,6 @@ class Sandbox(NamedTuple):
     interpreter: Interpreter = Interpreter()
     name: str = "assignment"
     warm: Sequence[str] = ()  # the modules to import before the first fork
-    call: str = ""  # the type of the calls that an exercise's checks make, as module:name
+    answer_host: str = ""  # as `Assignment` has it
     lent: Sequence[tuple[str, str]] = ()  # a name of ours that cells may import, and its home
     deadline: float = math.inf  # by time.monotonic(), for all runs together

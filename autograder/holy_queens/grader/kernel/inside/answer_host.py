@@ -1,4 +1,4 @@
-"""A student's process that holds an exercise's answer, and makes the calls of our checks."""
+"""A student's process that holds their answer, and tries the mender's edits of it."""
 
 import __future__
 
@@ -13,8 +13,9 @@ from functools import partial
 from types import CodeType
 from typing import Any
 
+from holy_queens.grader.calls.asserting import Asserting
+from holy_queens.grader.calls.calling import make_call
 from holy_queens.grader.calls.outcome import KeptOutput
-from holy_queens.grader.calls.runner import InProcess
 from holy_queens.grader.calls.steps import MOST_UNFINISHED, StepBudget
 
 from .chance import count_the_clocks, seed_everything
@@ -38,10 +39,11 @@ def thrifty_print(*args: object, **kwargs: Any) -> None:
 
 
 class AnswerHost:
-    def __init__(self, shell: Any, call_type: Any) -> None:
-        self.shell, self.names, self.call_type = shell, shell.user_ns, call_type
+    call_type: Any = Asserting  # of the calls that it is sent
+
+    def __init__(self, shell: Any) -> None:
+        self.shell, self.names = shell, shell.user_ns
         self.keep = 0  # characters of what a call prints
-        self.answers: dict[str, Any] = {}
         self.compiled: dict[tuple[str, int], CodeType] = {}
 
     def serve(self, channel: socket.socket) -> None:
@@ -119,33 +121,12 @@ class AnswerHost:
                 return []
             except BaseException:
                 continue  # the calls will show what it costs
-        outcomes, runner = [], InProcess(self.names.get(name), keep=0)
+        outcomes, answer = [], self.names.get(name)
         for call in (self.call_type(*fields) for fields in calls):
             budget = StepBudget(call.steps)
-            outcome = runner.attempt(call, budget)
+            outcome = make_call(call, answer, 0, budget)
             outcomes.append(outcome._replace(lines=tuple(filter(None, budget.lines))))
             most_unfinished -= outcome.kind in ("unfinished", "limit")
             if not most_unfinished:
                 break
         return outcomes
-
-    def look_up(self, name: str) -> Any:
-        """As it was at the first call, whatever edits have been traced since."""
-        if name not in self.answers and name not in self.names:
-            raise NameError(f"name {name!r} is not defined")
-        return self.answers.setdefault(name, self.names.get(name))
-
-    def attempt(self, name: str, call: list[Any]) -> Any:
-        return InProcess(self.look_up(name), self.keep).attempt(self.call_type(*call))
-
-    def attempt_each(self, name: str, calls: list[list[Any]]) -> Any:
-        """Up to one that does not finish, and without what they print."""
-        outcomes, runner = [], InProcess(self.look_up(name), keep=0)
-        for call in calls:
-            outcomes.append(runner.attempt(self.call_type(*call)))
-            if outcomes[-1].kind in ("unfinished", "limit"):
-                break
-        return outcomes
-
-    def may_give_up(self, name: str, call: list[Any]) -> bool:
-        return InProcess(self.look_up(name)).may_give_up(self.call_type(*call))

@@ -37,7 +37,7 @@ def start_cold(
     archive = Path(os.environ["TMPDIR"], ".start.zip")
     archive.write_bytes(modules)
     channel.set_inheritable(True)
-    orders = orders | {"warm": [], "call": "" if host == START_KERNEL else orders["call"]}
+    orders = orders | {"warm": [], "host": "" if host == START_KERNEL else orders["host"]}
     given = [host.decode(), str(channel.fileno()), json.dumps(orders), str(archive)]
     options = sys.orig_argv[1 : sys.orig_argv.index("-c")]
     arguments = arguments_to_run("cold_start", archive / PACKAGE_NAME, given)

@@ -16,8 +16,8 @@ from .protocol import PACKAGE_NAME, START_ANSWER, START_KERNEL
 def make_hosts(orders: dict[str, Any]) -> dict[bytes, Callable[[socket.socket], None]]:
     """Gives a function for each kind of process, which serves the grader's requests."""
     kernel = KernelHost(made_app(orders["launcher"], orders["arguments"]), orders["warm"])
-    call_type = pkgutil.resolve_name(orders["call"]) if orders["call"] else None
-    return {START_KERNEL: kernel.serve, START_ANSWER: AnswerHost(kernel.shell, call_type).serve}
+    answer_host = pkgutil.resolve_name(orders["host"]) if orders["host"] else AnswerHost
+    return {START_KERNEL: kernel.serve, START_ANSWER: answer_host(kernel.shell).serve}
 
 
 def keep_only_what_is_lent(orders: dict[str, Any]) -> list[ModuleType]:

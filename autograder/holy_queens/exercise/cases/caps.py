@@ -14,8 +14,8 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from .counting import swapped
-from .outcome import Outcome
+from holy_queens.grader.calls.counting import swapped
+from holy_queens.grader.calls.outcome import Outcome
 
 HOOK = "__caps__"
 MOST_SECONDS = 2

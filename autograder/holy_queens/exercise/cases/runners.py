@@ -1,15 +1,16 @@
 """How a check reaches a student's code, whether that is in this process or confined."""
 
 import contextlib
-import sys
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+from holy_queens.grader.calls.calling import make_call
+from holy_queens.grader.calls.counting import CountedBudget
+from holy_queens.grader.calls.outcome import KeptOutput, Outcome
+from holy_queens.grader.calls.steps import OutOfSteps, StepBudget
+from holy_queens.grader.calls.trial import AnyCall, AnyCase
+
 from .caps import keeps_a_cap
-from .counting import CountedBudget
-from .outcome import KeptOutput, Outcome, raised, without_addresses
-from .steps import OutOfSteps, StepBudget
-from .trial import AnyCall, AnyCase
 
 STEPS_AT_THE_LIMITS = 60_000  # since a loop may then never end
 
@@ -21,7 +22,7 @@ class Runner(Protocol):
         """A shortcut. False says only that the cases have to be tried one by one."""
 
     def may_give_up(self, call: AnyCall) -> bool:
-        """Whether the code, in making this small call, could be keeping a cap on its own work."""
+        """True if the code, in making this small call, could be keeping a cap on its own work."""
 
 
 class InProcess:
@@ -31,23 +32,7 @@ class InProcess:
         self.answer, self.keep = answer, keep
 
     def attempt(self, call: AnyCall, budget: "StepBudget | None" = None) -> Outcome:
-        if call.steps and not budget:
-            budget = CountedBudget(call.steps)
-        output, stdout = KeptOutput(self.keep), sys.stdout
-        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
-            try:
-                if budget:
-                    outcome: Outcome = budget.run(lambda: call.perform(self.answer))
-                else:
-                    outcome = call.perform(self.answer)
-            except KeyboardInterrupt:
-                print(output.text, end="", file=stdout)
-                raise
-            except BaseException as error:
-                outcome = raised(error, call.helpers)
-        return outcome._replace(
-            printed=without_addresses(output.text), steps_left=budget.left if budget else 0
-        )
+        return make_call(call, self.answer, self.keep, budget)
 
     def passes_as_a_batch(self, cases: Sequence[AnyCase]) -> bool:
         return False  # here a batch saves nothing
