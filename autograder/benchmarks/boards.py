@@ -28,9 +28,9 @@ ENDLESS = 3_000_000  # steps in one call
 
 
 def session_of(assessor, code: str):
-    document = read_document(handed_in(code), REPOSITORY.assignment)
-    whole = read_answer(document, assessor.handed_out, {}).whole
-    session = assessor.exercise_judge({}, {}).session_for(whole, ENDLESS)
+    document = read_document(handed_in(code))
+    whole = read_answer(document, assessor.given, {}).whole
+    session = assessor.version_judge({}, {}).session_for(whole, ENDLESS)
     session.batched = False
     return session
 

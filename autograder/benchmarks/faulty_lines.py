@@ -17,8 +17,8 @@ from pathlib import Path
 import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from holy_queens.grader.judge.assess import Assessor
 from holy_queens.grader.repair.assert_mends import PlainMender
-from holy_queens.grader.repair.by_tests import PlainMarker
 from plain import answer_cell, filled_in, notebook_of, plain_course
 from support import assessor_for, command, graded_cell, write
 
@@ -49,18 +49,19 @@ def course_for(exercise, folder):
 
 def time_marking(times):
     """Adds the CPU time of each marking, in this process and all below it."""
-    mark = PlainMarker.mark
+    mark = Assessor.with_faults_found
 
     def used():
         below = psutil.Process().children(recursive=True)
         return time.process_time() + sum(sum(child.cpu_times()[:4]) for child in below)
 
-    def timed(marker, assessment):
+    def timed(*arguments):
         start = used()
-        mark(marker, assessment)
+        assessment = mark(*arguments)
         times.append(used() - start)
+        return assessment
 
-    PlainMarker.mark = timed
+    Assessor.with_faults_found = timed
 
 
 def count_kinds(kinds):

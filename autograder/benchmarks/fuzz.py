@@ -16,12 +16,11 @@ import atheris
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 with atheris.instrument_imports(include=["holy_queens"]):
-    from holy_queens.exercise.reading.answer_finding import read_answer
+    from holy_queens.exercise.reading.handed_out import ExerciseHandedOut
     from holy_queens.grader.errors import Refusal
     from holy_queens.grader.intake.choose import choose
     from holy_queens.grader.intake.download import collect
-    from holy_queens.grader.notebook.document import read_cells, read_document
-    from holy_queens.grader.notebook.handed_out import HandedOut
+    from holy_queens.grader.notebook.document import read_cells
     from holy_queens.grader.sites.roster import read_roster
     from support import REFERENCE, REPOSITORY, code_cell, write, zipped
 
@@ -29,7 +28,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests/grader/sites"))
 from test_downloads import LAYOUTS, METADATA  # noqa: E402
 from test_upload import SITES  # noqa: E402
 
-HANDED_OUT = HandedOut(REPOSITORY.assignment, read_cells(REPOSITORY.students_copy))
+HANDED_OUT = ExerciseHandedOut(REPOSITORY.assignment, read_cells(REPOSITORY.students_copy))
 FOLDER = Path(tempfile.mkdtemp())
 STRETCH = 20_000  # bytes; the last byte says where a piece is repeated to this length
 
@@ -38,7 +37,7 @@ def notebook(raw: bytes) -> None:
     if raw.startswith(b"cells"):  # so that mutations need not keep JSON whole
         sources = raw[5:].decode(errors="replace").split("\f")
         raw = json.dumps({"cells": list(map(code_cell, sources))}).encode()
-    read_answer(read_document(raw, REPOSITORY.assignment), HANDED_OUT).whole.listing()
+    HANDED_OUT.own_code(HANDED_OUT.read(raw), {})
 
 
 def download(raw: bytes) -> None:

@@ -11,7 +11,7 @@ from statistics import mean, median
 import click
 import psutil
 
-from holy_queens.exercise.judge import ExerciseJudge
+from holy_queens.exercise.versions import VersionJudge
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from misconceptions import misconceived
@@ -36,18 +36,19 @@ PARTS = ("right", "marks", "several", "further", "unseen", "one-edit", "two-edit
 class Bench:
     def __init__(self, assessor, verbose: bool) -> None:
         self.assessor, self.verbose, self.seconds = assessor, verbose, []
-        self.mark = ExerciseJudge.mark
-        ExerciseJudge.mark = lambda *arguments: self.timed_mark(*arguments)
+        self.repair = VersionJudge.repair
+        VersionJudge.repair = lambda *arguments: self.timed_mark(*arguments)
 
     def cpu_so_far(self) -> float:
         """Ours, and that of the students' processes that the fork server has reaped."""
         theirs = psutil.Process(self.assessor.launcher.server.pid).cpu_times()
         return time.process_time() + sum(theirs[:4])
 
-    def timed_mark(self, judge, run, *more) -> None:
+    def timed_mark(self, judge, run, *more):
         start = self.cpu_so_far()
-        self.mark(judge, run, *more)
+        repaired = self.repair(judge, run, *more)
         self.seconds += [self.cpu_so_far() - start] if run.failures else []
+        return repaired
 
     def assess(self, code: str):
         return self.assessor.assess(handed_in(code))

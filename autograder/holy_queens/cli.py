@@ -27,7 +27,11 @@ course_option = click.option(
     "--course", "folder", type=FOLDER, default=".", metavar="DIR", help="Default: this folder."
 )
 assignment_option = click.option(
-    "--assignment", "name", default="", metavar="NAME", help="Any in source/. Default: Holy Queens."
+    "--assignment",
+    "name",
+    default="",
+    metavar="NAME",
+    help="Any in source/. Default: the only one, or Holy Queens.",
 )
 
 
@@ -184,7 +188,7 @@ def review(folder: Path, name: str, port: int | None, no_browser: bool) -> None:
     from holy_queens.grader.course.folder import Course
     from holy_queens.grader.desk.server import serve
 
-    course = Course(folder.resolve(), HOLY_QUEENS)
+    course = Course.of_exercise(folder.resolve(), HOLY_QUEENS)
     course = course_at(folder, name) if name or not course.assignments else course
     page = f"assignment?{urlencode({'assignment': course.name})}" if name else ""
     serve(desk_for(course.root), course.root, page, port, opens_browser=not no_browser)
@@ -203,9 +207,9 @@ def review(folder: Path, name: str, port: int | None, no_browser: bool) -> None:
 )
 def gradescope(folder: Path, name: str, out: Path | None, show: str) -> None:
     """Build a Gradescope autograder from the master."""
-    from holy_queens.exercise.definition import FIRST_COURSE
     from holy_queens.grader.gradescope.bundle import build_zip
     from holy_queens.grader.migrations.upgrade import opened
+    from holy_queens.grader.package import FIRST_COURSE
 
     with opened(course_at(folder, name)) as course:
         out = out or course.output("gradescope.zip")

@@ -12,7 +12,7 @@ from holy_queens.grader.desk.handlers import Desk, routes
 
 
 def desk_for(root: Path) -> Desk:
-    names = Course(root, HOLY_QUEENS).assignments
+    names = Course.of_exercise(root, HOLY_QUEENS).assignments
     return Desk(lambda name: Course.at(root, HOLY_QUEENS, name), names)
 
 

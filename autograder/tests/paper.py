@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from holy_queens.grader.assignment import Assignment
+from holy_queens.grader.assignment import ordinary
 from holy_queens.grader.course.master import Check, Master, Notebook, read_master
 from holy_queens.grader.course.parts import Scheme, parts_of
 from holy_queens.grader.desk.deciding import Form, as_shown, decide
@@ -56,7 +56,7 @@ def scheme_of(**questions):
         checks += [Check(c, c, p, by_hand, name, True, notebook="n") for c, p in cells.items()]
     cells = [Cell("code", "", {"grade_id": check.name}) for check in checks]
     notebooks = [Notebook("n", cells, "", "")]
-    return Scheme(Master(notebooks, checks, Path(), Assignment("n", "n"), None, [], {}, {}))
+    return Scheme(Master(notebooks, checks, Path(), ordinary("n"), None, [], {}, {}))
 
 
 class Question(NamedTuple):

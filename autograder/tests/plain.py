@@ -7,7 +7,8 @@ from pathlib import Path
 
 import nbgrader as package
 
-from holy_queens.grader.assignment import Assignment
+from holy_queens.exercise.definition import HOLY_QUEENS
+from holy_queens.grader.assignment import ordinary
 from holy_queens.grader.course.folder import Course
 from support import DATA, graded_cell, nbgrader, write
 
@@ -16,7 +17,7 @@ KERNEL = {"kernelspec": {"display_name": "Python 3", "language": "python", "name
 
 
 def plain_course(root, name):
-    return Course(root, Assignment(name, name))
+    return Course(root, ordinary(name), HOLY_QUEENS)
 
 
 def rain(folder):

@@ -27,7 +27,7 @@ from holy_queens.grader.notebook.handed_out import HandedOut
 
 
 def course_in(folder):
-    return Course(folder, HOLY_QUEENS)
+    return Course.of_exercise(folder, HOLY_QUEENS)
 
 
 REPOSITORY = course_in(Path(__file__).parents[2])
@@ -112,10 +112,11 @@ def write(path, content):
 
 @contextlib.contextmanager
 def assessor_for(course, platform=sys.platform, **limits):
-    handed_out = HandedOut(course.assignment, read_cells(course.students_copy))
+    assignment = course.assignment
+    handed_out = assignment.stage(HandedOut)(assignment, read_cells(course.students_copy))
     sandbox = sandbox_for(course, master := read_master(course))._replace(platform=platform)
     with Launcher(sandbox._replace(limits=sandbox.limits._replace(**limits))) as launcher:
-        yield Assessor(master, handed_out, launcher, course.settings.marking)
+        yield assignment.stage(Assessor)(master, handed_out, launcher, course.settings.marking)
 
 
 def released_course(folder, release="9e4ba19"):
@@ -165,7 +166,9 @@ def nbgrader(course, *arguments):
         [sys.executable, "-m", "nbgrader", *map(str, arguments)],
         cwd=course.root,
         # Nobody looks at our lesson's pictures.
-        env=variables if course.assignment.is_plain else {**variables, "MPLBACKEND": "agg"},
+        env={**variables, "MPLBACKEND": "agg"}
+        if course.assignment == course.exercise
+        else variables,
         capture_output=True,
         text=True,
     )

@@ -73,9 +73,11 @@ class KeepPictures(NbGraderPreprocessor):  # type: ignore[misc]
 
 def our_course(job: dict[str, str]) -> Course | None:
     """The course, if nbgrader is at work on our assignment there and not on another."""
-    course = Course(Path.cwd(), HOLY_QUEENS)
+    course = Course.of_exercise(Path.cwd(), HOLY_QUEENS)
     if not course.master.exists():
-        course = Course(Path(job["db_url"].removeprefix("sqlite:///")).parent, HOLY_QUEENS)
+        course = Course.of_exercise(
+            Path(job["db_url"].removeprefix("sqlite:///")).parent, HOLY_QUEENS
+        )
     return course if course.master.exists() and job["assignment"] == course.name else None
 
 

@@ -11,8 +11,9 @@ from holy_queens.grader.commands.init import create_course
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import save_state, write_whole
+from holy_queens.grader.package import BUNDLED
 
-from .definition import BUNDLED, HOLY_QUEENS
+from .definition import HOLY_QUEENS
 
 MENDED = "sample_05_seven_directions"
 
@@ -28,7 +29,7 @@ def sample_notebook(course: Course, methods: str) -> str:
 
 
 def run_demo(folder: Path, jobs: int) -> None:
-    course = Course(folder.resolve(), HOLY_QUEENS)
+    course = Course.of_exercise(folder.resolve(), HOLY_QUEENS)
     if not course.state("demo.json").exists():
         if course.master.exists():
             raise Refusal(f"{course.root} is a course of your own. Name a new folder for the demo.")
@@ -36,7 +37,7 @@ def run_demo(folder: Path, jobs: int) -> None:
         save_state(course.state("demo.json"), True)
     with tempfile.TemporaryDirectory() as download:
         for sample in (BUNDLED / "samples").glob("*.txt"):
-            path = Course(Path(download), HOLY_QUEENS).submitted(sample.stem)
+            path = Course.of_exercise(Path(download), HOLY_QUEENS).submitted(sample.stem)
             write_whole(path, sample_notebook(course, sample.read_text(encoding="utf-8")))
         grade(course, Path(download, "submitted"), Options(jobs, own_samples=True))
     page = os.path.relpath(course.feedback(MENDED))

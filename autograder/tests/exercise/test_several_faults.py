@@ -8,8 +8,8 @@ import pytest
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
-from holy_queens.exercise.definition import BUNDLED
 from holy_queens.exercise.demo import sample_notebook
+from holy_queens.grader.package import BUNDLED
 from misconceptions import MISCONCEPTIONS
 from support import (
     DATA,

@@ -1,6 +1,6 @@
 """The grader knows only the `Assignment` that it is given."""
 
-import dataclasses
+import json
 import re
 import sqlite3
 
@@ -9,11 +9,13 @@ import pytest
 
 from holy_queens.exercise.cases.calls import Call
 from holy_queens.exercise.cases.runners import InProcess
-from holy_queens.exercise.definition import HOLY_QUEENS
-from holy_queens.grader.assignment import Assignment, Question
+from holy_queens.grader.assignment import Assignment, Places
 from holy_queens.grader.commands.grade import Options, grade
-from holy_queens.grader.commands.init import create_course
+from holy_queens.grader.course.folder import Course
 from holy_queens.grader.package import PACKAGE
+from holy_queens.grader.releasing.handout import release
+from holy_queens.grader.report.student import Feedback
+from plain import filled_in, lab
 from support import (
     REFERENCE,
     cell_named,
@@ -26,35 +28,32 @@ from support import (
 )
 from support import grade as grade_command
 
-DOUBLE = "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
+DOUBLE = "def double(x):\n    return 2 * x"
 WALLS = "\n\n    def walls(self):\n        return int(np.sum(self.board == {}))\n"
 
 
+class Cheering(Feedback):
+    def page(self):
+        return super().page() + "Well done."
+
+
 @pytest.mark.slow
-def test_a_toy_exercise_of_one_function(tmp_path):
-    master = nbformat.v4.new_notebook()
-    master.cells = nbformat.from_dict(
-        [
-            graded_cell("answer", 0, DOUBLE, grade=False, solution=True, locked=False),
-            graded_cell("double_two", 1, "assert double(2) == 4"),
-            graded_cell("double_three", 2, "assert double(3) == 6"),
-        ]
-    )
-    write(tmp_path / "files", {"source/toy/toy.ipynb": nbformat.writes(master)})
-    write(tmp_path / "files/nbgrader_config.py", "c.CourseDirectory.release_directory='assignment'")
-    question = Question("double", hint="Is twice the same as squared?")
-    toy = Assignment("toy", "Toy", "double", "function", (question,), tmp_path / "files")
-    course = create_course(tmp_path / "course", toy)
-    answers = {"adds.py": "def double(x): return x + x", "squares.py": "double = lambda x: x * x"}
+def test_another_exercise_has_its_own_places_and_stages(tmp_path):
+    stages = {"Feedback": f"{__name__}:Cheering"}
+    toy = Assignment("lab", "Toy", Places("toy", "toy", "toy", ()), ("lab",), stages=stages)
+    root = lab(tmp_path / "course", {"double": (DOUBLE, "assert double(3) == 6")}).root
+    course = Course.at(root, toy)
+    release(course)
+    squares = filled_in(course, double="def double(x): return x * x")
+    answers = {"adds.ipynb": json.dumps(filled_in(course)), "squares.ipynb": json.dumps(squares)}
     grade(course, write(tmp_path / "class", answers), Options(jobs=1))
-    assert scores(course) == {"adds": "3", "squares": "1"}
-    assert grades(course)["squares"]["double"] == "1"
-    assert question.hint in course.feedback("squares").read_text()
+    assert scores(course) == {"adds": "2", "squares": "0"}
+    assert (root / "toy/grades.csv").exists()
+    assert course.feedback("adds").read_text().endswith("Well done.")
     nbformat.validate(nbformat.read(course.autograded("squares"), 4))
 
 
-@pytest.mark.afresh
-def test_a_third_question_is_one_question_and_cells_in_the_master(course, tmp_path):
+def test_a_third_question_takes_only_cells_in_the_master(course, tmp_path):
     def change(notebook):
         cell = cell_named(notebook, "answer")
         cell["source"] = "".join(cell["source"]) + WALLS.format("WALL")
@@ -62,16 +61,12 @@ def test_a_third_question_is_one_question_and_cells_in_the_master(course, tmp_pa
         notebook["cells"].append(graded_cell("walls_counted", 4, check))
 
     edit_master(course, change)
-    third = Question("walls", hint="Which constant stands for a wall?")
-    extended = dataclasses.replace(HOLY_QUEENS, questions=(*HOLY_QUEENS.questions, third))
-    course = dataclasses.replace(course, assignment=extended)
     answers = {f"{name}.py": REFERENCE + WALLS.format(name) for name in ("WALL", "EMPTY")}
     grade(course, write(tmp_path / "class", answers), Options(jobs=1))
     assert {name: row["walls"] for name, row in grades(course).items()} == {
         "EMPTY": "0",
         "WALL": "4",
     }
-    assert third.hint in course.feedback("EMPTY").read_text()
 
 
 def test_a_call_runs_the_method_that_it_names():

@@ -1,10 +1,11 @@
-"""The calls of an exercise's own checks, as the master's graded cells make them."""
+"""The calls of our checks, as the master's graded cells make them."""
 
 import pkgutil
 import re
 from types import CodeType
 from typing import Any, NamedTuple
 
+from holy_queens.exercise.reading.check_calls import CHECKS
 from holy_queens.grader.course.master import Check, Master
 
 
@@ -35,5 +36,5 @@ def compile_script(master: Master) -> Script:
         words = re.findall(r"\w+", re.sub("(?m)#.*", "", "\n".join(check.code)))
         names_of.setdefault(check.question, set()).update(words)
     calls = {c: compile(c.code.calls, "<master>", "exec") for c in checks if c.code.calls}
-    names = {name: pkgutil.resolve_name(home) for name, home in master.assignment.checks}
+    names = {name: pkgutil.resolve_name(home) for name, home in CHECKS.items()}
     return Script(calls, names, names_of)

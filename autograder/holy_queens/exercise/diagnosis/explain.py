@@ -2,13 +2,13 @@
 
 import ast
 import json
+from typing import NamedTuple
 
 from holy_queens.exercise.cases.calls import CLASS_NAME, Call
 from holy_queens.exercise.cases.faults import as_meant, panels_of, size_of
 from holy_queens.exercise.checking.surveyor import Surveyor
-from holy_queens.grader.assignment import Diagnosed, Pattern
 from holy_queens.grader.calls.outcome import Outcome
-from holy_queens.grader.calls.trial import Trial
+from holy_queens.grader.calls.trial import Pattern, Trial
 from holy_queens.grader.results import Figure, Mistake, Place
 from holy_queens.puzzle.look import Panel, side_by_side, spaced
 from holy_queens.puzzle.svg import board_svg
@@ -22,6 +22,12 @@ from .shrink import shrink, shrink_with_history
 
 # A slip can have these effects too, in code that holds the idea.
 MIMICKED = (DEAD_END.label, NO_ATTACK.label, BEYOND_A_WALL, FIXED_DISTANCE)
+
+
+class Diagnosed(NamedTuple):
+    patterns: tuple[Pattern, ...] = ()  # that cover every failure between them
+    # "none", "begun", an "attempt" that lacks a central idea, or "whole"
+    effort: str = "whole"
 
 
 def diagnose(trials: list[Trial], probe: Surveyor, code: list[ast.stmt]) -> Diagnosed:

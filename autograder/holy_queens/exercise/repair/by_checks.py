@@ -1,99 +1,65 @@
-"""Marking one answer: each question on its own merits, and each mistake charged once."""
+"""Finding the faults in a student's class, with each method judged on its own merits."""
 
-from typing import NamedTuple
+from functools import cached_property
 
-from holy_queens.grader.assignment import Examiner, Question
+from holy_queens.exercise.diagnosis.explain import diagnose, explain
 from holy_queens.grader.calls.trial import Trial
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.notebook.answer import Answer
-from holy_queens.grader.repair.charging import BY_THE_CHECKS, as_the_cells_say
+from holy_queens.grader.repair.charging import as_the_cells_say
 from holy_queens.grader.repair.code import Code, names_defined_in
 from holy_queens.grader.repair.findings import Account, Finding
 from holy_queens.grader.repair.hints import REASONS
-from holy_queens.grader.repair.pricing import Price, cheapest, credit_for, may_be_a_slip, within
+from holy_queens.grader.repair.pricing import Price, cheapest, may_be_a_slip
 from holy_queens.grader.results import Doubt, Mistake, Verdict
 
 from .finder import Finder
 from .hard_coding import is_hard_coded
-from .parsable import Readable
+from .parsable import Parsable
+from .questions import Examiner, Question, others_than, question_named
 from .telling import Teller
 from .workbench import Workbench
 
 
-class Marks(NamedTuple):
-    mistakes: list[Mistake]
-    credit: dict[str, float]  # by check
-    doubts: list[Doubt]
+class CheckFaultFinder:
+    """The `FaultFinder` for one version of a student's class."""
 
-
-class Marker:
     def __init__(
         self, bench: Workbench, marking: Marking, answer: Answer, verdicts: dict[str, Verdict]
     ) -> None:
         self.bench, self.marking, self.verdicts = bench, marking, verdicts
-        self.master, self.assignment = bench.master, bench.master.assignment
-        self.readable = Readable(answer, bench)
-        self.version = self.readable.version  # it takes on each mend
+        self.master, self.answer = bench.master, answer
+        self.mended: Answer | None = None  # with each mend so far
         self.unmended: set[str] = set()  # the questions that it still gets wrong
         self.attempted: set[str] = set()  # those with real work, which right code may replace
-        self.marks = Marks([], {}, [])
+        self.first_at_fault = ""  # the first question with a mistake of its own
+        self.doubts: list[Doubt] = []
 
-    def mark(self) -> Marks:
-        cleared = []  # questions that fail only through another
-        for name, checks in self.master.questions().items():
-            own = {c.name: self.verdicts[c.name] for c in checks if c.name in self.verdicts}
-            points = {check.name: check.points for check in checks if check.name in own}
-            losses = {c: points[c] - (v.score or 0) for c, v in own.items() if v.message}
-            question = self.assignment.question(name)
-            if mistakes := losses and self.mistakes_in(question, own, sum(points.values())):
-                self.charge(name, mistakes, losses)
-            elif losses:
-                cleared.append((name, losses))
-        for name, losses in cleared:
-            self.clear(name, losses)
-        return self.marks
+    @cached_property
+    def parsable(self) -> Parsable:
+        return Parsable(self.answer, self.bench)
 
     def doubt(self, question: str, text: str) -> None:
-        self.marks.doubts.append(Doubt(question, text))
+        self.doubts.append(Doubt(question, text))
 
-    def charge(self, question: str, mistakes: list[Mistake], losses: dict[str, float]) -> None:
-        """Marking only gives points back, so the mistakes cost at most what the checks did."""
-        lost = sum(losses.values())
-        costs = within([mistake.cost for mistake in mistakes], lost)
-        if not self.marking.credit_back:
-            costs[0] = round(lost - sum(costs[1:]), 2)
-        for i, (mistake, cost) in enumerate(zip(mistakes, costs)):
-            why = mistake.why if cost == mistake.cost else BY_THE_CHECKS
-            checks = mistake.checks or (() if i else tuple(losses))
-            mistake = mistake._replace(question=question, cost=cost, why=why, checks=checks)
-            self.marks.mistakes.append(mistake)
-        self.marks.credit.update(credit_for(losses, sum(costs)))
+    def cause_of(self, question: str) -> str:
+        return self.first_at_fault
 
-    def clear(self, question: str, losses: dict[str, float]) -> None:
-        found, lost = self.marks.mistakes, sum(losses.values())
-        if not found:  # it passed on a second run, with nothing changed
-            self.doubt(question, f"{question} fails on some runs and passes on others")
-            message = self.verdicts[next(iter(losses))].message
-            mistake = Mistake(f"{question}: it does not always work", message)
-        elif self.marking.credit_back:
-            found[0] = found[0]._replace(checks=(*found[0].checks, *losses))
-            self.marks.credit.update(losses)
-            return
-        else:
-            first = found[0].question
-            fact = f"Your {question} is right once {first} is. Fix {first} first."
-            mistake = Mistake(f"{question}: waits for {first}", fact, is_own=False)
-        self.charge(question, [mistake._replace(cost=lost, why=BY_THE_CHECKS)], losses)
+    def mistakes_in(self, question: str, worth: float) -> list[Mistake]:
+        checks = self.master.columns()[question]
+        own = {name: self.verdicts[name] for name in checks if name in self.verdicts}
+        mistakes = self.find(question_named(question), own, worth)
+        if mistakes and not self.first_at_fault:
+            self.first_at_fault = question
+        return mistakes
 
-    def mistakes_in(
-        self, question: Question, own: dict[str, Verdict], worth: float
-    ) -> list[Mistake]:
+    def find(self, question: Question, own: dict[str, Verdict], worth: float) -> list[Mistake]:
         name = question.name
-        syntax = tuple(Finding("slip", (slip,)) for slip in self.readable.slips.get(name, []))
-        if name in self.readable.unreadable:
+        syntax = tuple(Finding("slip", (slip,)) for slip in self.parsable.slips.get(name, []))
+        if name in self.parsable.unreadable:
             self.unmended.add(name)
             self.doubt(name, f"{name} has a syntax error that no small edit mends")
-            return [self.readable.as_mistake(name, worth)]
+            return [self.parsable.as_mistake(name, worth)]
         if syntax and not self.marking.credit_back:
             self.doubt(name, f"a syntax error in {name} fails every check")
         tried = []
@@ -103,10 +69,10 @@ class Marker:
             if not (trials and question.examiner):
                 price = cheapest([Account(syntax)], worth, self.marking)
                 told = self.told(question, price, version, worth)
-                failed = as_the_cells_say(self.master, question, own, verdicts)
+                failed = as_the_cells_say(self.master, failing_in_both(own, verdicts))
                 for other in sorted(self.attempted) if failed else []:
                     is_used = other in self.bench.script.names_of.get(name, ())
-                    if is_used and not self.assignment.question(other).substitute:
+                    if is_used and not question_named(other).substitute:
                         self.doubt(name, f"a mistake in {other} may have cost points in {name} too")
                 return told + failed
             tried.append((version, trials))
@@ -114,10 +80,12 @@ class Marker:
         return self.examine(question, question.examiner, tried, syntax, own, worth)
 
     def versions_for(self, question: Question) -> list[Answer]:
-        """With right code for what it builds on, and as it was, since it may rely on a fault."""
+        """Gives it with right code for what it builds on, and as it was: it may rely on a fault."""
         needed = question.builds_on if question.examiner else sorted(self.attempted)
-        best = self.bench.with_substitutes(self.version, self.unmended.intersection(needed))
-        return [best] if best is self.readable.version else [best, self.readable.version]
+        best = self.bench.with_substitutes(
+            self.mended or self.parsable.version, self.unmended.intersection(needed)
+        )
+        return [best] if best is self.parsable.version else [best, self.parsable.version]
 
     def examine(
         self,
@@ -131,7 +99,7 @@ class Marker:
         name = question.name
         version, failed = tried[-1] if self.relies_on_a_fault(tried, examiner) else tried[0]
         self.unmended.add(name)
-        if is_hard_coded(examiner, self.bench.probe(tried[-1][0], examiner), own):
+        if is_hard_coded(self.bench.probe(tried[-1][0], examiner), own):
             self.doubt(name, f"{name} passes only the visible examples, as hard-coding does")
             return [self.as_hard_coded(name, examiner, version, failed)._replace(cost=worth)]
         found = Finder(self.bench, question, examiner, version).find(failed)
@@ -139,7 +107,7 @@ class Marker:
         if may_be_a_slip(price, found.is_cut_short, worth, self.marking):
             self.doubt(name, f"some of what {name} is charged for may be a slip that was not found")
         if found.mended is not version:
-            self.version = found.mended.without_substitutes()
+            self.mended = found.mended.without_substitutes()
         if found.is_right:
             self.unmended.remove(name)
         else:
@@ -150,7 +118,7 @@ class Marker:
     def relies_on_a_fault(
         self, tried: list[tuple[Answer, list[Trial]]], examiner: Examiner
     ) -> bool:
-        """Whether it fails far less often with another question's fault than without."""
+        """True if it fails far less often with another question's fault than without."""
         if len(tried) == 1 or any(trial.kind in ("limit", "unstarted") for trial in tried[1][1]):
             return False
         mended, own = (self.bench.probe(version, examiner).survey for version, _ in tried)
@@ -169,8 +137,8 @@ class Marker:
         self, name: str, examiner: Examiner, version: Answer, failed: list[Trial]
     ) -> Mistake:
         probe = self.bench.probe(version, examiner)
-        pattern = examiner.diagnose(probe.survey + failed, probe, []).patterns[0]
-        return examiner.explain(pattern, probe)._replace(
+        pattern = diagnose(probe.survey + failed, probe, []).patterns[0]
+        return explain(pattern, probe)._replace(
             label=f"{name}: only the visible examples work",
             hint="Your code has to work the answer out, for any input.",
         )
@@ -178,7 +146,7 @@ class Marker:
     def doubts_on(
         self, question: Question, price: Price, version: Answer, failed: list[Trial]
     ) -> None:
-        """Where behaviour may hide work that a reader would give credit for."""
+        """Tells a person where behaviour may hide work that a reader would give credit for."""
         name, remainder = question.name, price.account.remainder
         if limits := [trial.outcome.detail for trial in failed if trial.kind == "limit"]:
             self.doubt(name, f"{name} {limits[0]}")
@@ -188,13 +156,23 @@ class Marker:
             self.doubt(
                 name, f"no small edit or known mistake explains {name}, so its score is an estimate"
             )
-        code, others = Code(version), self.assignment.others_than(name)
+        code, others = Code(version), others_than(name)
         reached = [
             names_defined_in(code.reached_from(other, others))
             for other in (name, *(n for n in question.builds_on if n in self.unmended))
         ]
         if len(reached) > 1 and (shared := set.intersection(*reached) - {"__init__"}):
             self.doubt(name, f"one mistake in {min(shared)} may have been charged to two questions")
+
+
+def failing_in_both(own: dict[str, Verdict], again: dict[str, Verdict]) -> dict[str, Verdict]:
+    """Gives the verdicts that fail again in a mended version, each with the higher score."""
+    pairs = {name: (verdict, again.get(name, verdict)) for name, verdict in own.items()}
+    return {
+        name: first._replace(score=max(first.score or 0, second.score or 0))
+        for name, (first, second) in pairs.items()
+        if second.message
+    }
 
 
 def after_syntax(syntax: tuple[Finding, ...], account: Account) -> Account:

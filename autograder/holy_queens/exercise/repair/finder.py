@@ -3,8 +3,8 @@
 from statistics import fmean
 from typing import NamedTuple
 
-from holy_queens.grader.assignment import Diagnosed, Examiner, Pattern, Question
-from holy_queens.grader.calls.trial import Trial
+from holy_queens.exercise.diagnosis.explain import Diagnosed, diagnose
+from holy_queens.grader.calls.trial import Pattern, Trial
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.repair.code import Code
 from holy_queens.grader.repair.edits.rounds import LIKELY_ROUNDS
@@ -13,6 +13,7 @@ from holy_queens.grader.repair.mending import MOST_STEPS, STEPS_IF_EXPLAINED, Me
 from holy_queens.grader.repair.slips import slip_between, weight_of
 from holy_queens.grader.results import Verdict
 
+from .questions import Examiner, Question, others_than
 from .workbench import Workbench
 
 LUCK = 0.1  # a gain in nearness that a wrong edit may bring
@@ -54,7 +55,7 @@ class Finder:
         self, bench: Workbench, question: Question, examiner: Examiner, answer: Answer
     ) -> None:
         self.bench, self.question, self.examiner, self.answer = bench, question, examiner, answer
-        self.others = bench.master.assignment.others_than(question.name)
+        self.others = others_than(question.name)
         self.code = Code(answer).work_on(question.name, self.others)  # with no edit of ours
         # Most steps go into what the question builds on, and its substitute takes none.
         quick = bench.with_substitutes(answer, question.builds_on)
@@ -109,7 +110,7 @@ class Finder:
         trials = probe.survey + version.failed
         if not any(trial.fault for trial in trials):  # only the mender's sample shows the fault
             trials += version.trials
-        diagnosed = self.examiner.diagnose(trials, probe, self.code)
+        diagnosed = diagnose(trials, probe, self.code)
         nearness = 1 - fmean(map(self.examiner.distance, trials)) if trials else 0
         diagnosed = diagnosed if self.code else diagnosed._replace(effort="none")
         return Stage(version, trials, diagnosed, nearness)

@@ -2,7 +2,6 @@
 
 import itertools
 
-from holy_queens.grader.assignment import Question
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import needed_by, split_cell
 from holy_queens.grader.repair.code import FEWEST_STATEMENTS, Code, names_in
@@ -11,6 +10,7 @@ from holy_queens.grader.repair.pricing import FLOORS
 from holy_queens.grader.repair.slips import slip_between
 from holy_queens.grader.results import Mistake, Place
 
+from .questions import QUESTIONS, Question, question_named
 from .syntax import Block, Reading, blocks_in, code_lines
 from .workbench import Workbench
 
@@ -21,9 +21,9 @@ def cannot_read(line: int, reason: str) -> str:
     return f"Python cannot read line {line}: {reason}" + ("" if reason.endswith("?") else ".")
 
 
-class Readable:
+class Parsable:
     def __init__(self, answer: Answer, bench: Workbench) -> None:
-        self.version, self.bench, self.assignment = answer, bench, bench.master.assignment
+        self.version, self.bench = answer, bench
         self.slips: dict[str, list[Slip]] = {}  # by question
         # The questions whose own function no edit makes parse, each with its length in lines.
         self.unreadable: dict[str, tuple[Slip, int]] = {}
@@ -81,20 +81,20 @@ class Readable:
         place = Place(line, block.lines[at].strip()[:200], "raised")
         slip = Slip("syntax", (place,), fact=cannot_read(line, reason))
         is_a_part = block.name and (question.examiner or block.name == question.name)
-        for name in [question.name] if is_a_part else [q.name for q in self.assignment.questions]:
+        for name in [question.name] if is_a_part else [q.name for q in QUESTIONS]:
             self.unreadable.setdefault(name, (slip, code_lines(block.lines) - 1))
 
     def owner_of(self, function: str) -> Question:
         """The question that is named for it, or else the first that uses it, or else the first."""
-        questions, code = self.assignment.questions, Code(described_anew(self.version))
+        questions, code = QUESTIONS, Code(described_anew(self.version))
         names = tuple(question.name for question in questions)
         if function in names or function in self.bench.master.columns():
-            return self.assignment.question(function)
+            return question_named(function)
         for question in questions:
             parts = code.reached_from(question.name, names)
             if any(function in names_in(part.tree) for part in parts):
                 return question
-        return self.assignment.question(self.bench.script.user_of(function) or questions[0].name)
+        return question_named(self.bench.script.user_of(function) or questions[0].name)
 
     def best_of(
         self, readings: list[Reading], index: int, block: Block, question: Question

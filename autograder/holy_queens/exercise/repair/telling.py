@@ -1,12 +1,14 @@
 """Putting priced findings into words for the student."""
 
-from holy_queens.grader.assignment import Examiner, Pattern, Question
+from holy_queens.exercise.diagnosis.explain import explain
+from holy_queens.grader.calls.trial import Pattern
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.repair.findings import Finding, Remainder
 from holy_queens.grader.repair.hints import HINTS, REASONS, TELLING
 from holy_queens.grader.repair.pricing import Price
 from holy_queens.grader.results import Mistake
 
+from .questions import Examiner, Question
 from .workbench import Workbench
 
 AT_THE_FLOOR = "It costs less here, because an attempt always keeps some points."
@@ -36,7 +38,7 @@ class Teller:
         examiner: Examiner | None = self.question.examiner
         if not (pattern and version and examiner):
             return Mistake(f"{self.question.name}: some checks fail", "")
-        mistake = examiner.explain(pattern, self.bench.probe(version, examiner))
+        mistake = explain(pattern, self.bench.probe(version, examiner))
         if version.statements != self.start.statements:
             return mistake._replace(fact=f"Once the slips above are put right: {mistake.fact}")
         return mistake

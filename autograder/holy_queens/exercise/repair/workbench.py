@@ -7,13 +7,14 @@ from holy_queens.exercise.checking.check_session import CheckSession
 from holy_queens.exercise.checking.script import Script
 from holy_queens.exercise.checking.surveyor import Surveyor
 from holy_queens.exercise.checking.verdicts import judge, with_kernels
-from holy_queens.grader.assignment import Examiner, Question
 from holy_queens.grader.calls.trial import Trial
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.repair.probe import LONGEST_CALL, SAMPLE, evenly
 from holy_queens.grader.results import Verdict
+
+from .questions import Examiner, Question, question_named
 
 STEP_LIMIT = 6_000_000  # for a call in an edited version: far more than right answers take
 JudgeInKernel = Callable[[Answer], dict[str, Verdict]]
@@ -51,7 +52,7 @@ class Workbench:
         return fmean(map(examiner.distance, self.sample(version, examiner)))
 
     def with_substitutes(self, version: Answer, questions: Iterable[str]) -> Answer:
-        sources = [self.master.assignment.question(name).substitute for name in questions]
+        sources = [question_named(name).substitute for name in questions]
         added = [s._replace(origin="substitute") for text in sources for s in split_cell(text)]
         if not added:
             return version

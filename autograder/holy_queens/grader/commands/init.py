@@ -12,10 +12,11 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.locks import shared_with_group
 from holy_queens.grader.course.rehearsal import rehearsal
 from holy_queens.grader.course.rubric import rename_cells
-from holy_queens.grader.course.settings import NAME, has_our_settings, write_settings
+from holy_queens.grader.course.settings import NAME, add_template, read_name, write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.migrations.upgrade import upgrade
+from holy_queens.grader.package import BUNDLED, FIRST_COURSE, PACKAGE
 from holy_queens.grader.releasing.handout import release
 from holy_queens.grader.similarity.known import last_terms_answers
 from holy_queens.grader.store.registry import knows_assignment
@@ -37,8 +38,8 @@ def create_course(
         raise Refusal(
             f"--name takes letters, digits, spaces, _, - and ., like hw5, and not {name!r}."
         )
-    course = Course(root, replace(assignment, name=name))
-    if has_our_settings(course.settings_file):
+    course = Course(root, assignment.renamed(name), assignment.renamed(name))
+    if read_name(course.settings_file):
         raise Refusal(
             f"{root} already has {assignment.title}, and init never overwrites. For a second copy, "
             "name a new folder. The course's other assignments need no init: grade them with "
@@ -56,7 +57,7 @@ def create_course(
             upgrade(old := stack.enter_context(rehearsal(old)))
         added = write_config(course, old)
         write_course_settings(course, old)
-        course = Course(root, assignment, course.warnings)  # with its config and settings
+        course = replace(course)  # with its config and settings
         for path, content in new_files(course, old).items():
             if not path.exists():
                 write_whole(path, content)
@@ -83,7 +84,7 @@ def write_config(course: Course, old: Course | None) -> list[str]:
         write_whole(path, "c = get_config()\n")  # so that its settings stay nbgrader's, or global
         return config.add_to_config(course.root)
     else:
-        write_whole(path, (course.assignment.files / config.NAME).read_bytes())
+        write_whole(path, (BUNDLED / config.NAME).read_bytes())
     return []
 
 
@@ -95,12 +96,12 @@ def write_course_settings(course: Course, old: Course | None) -> None:
         changes |= {"assignments": None} if old.settings.assignments else {}
         if not old.settings.marking.credit_back:
             course.warnings.append("As last term, credit_back is off. Turn it on in course.toml.")
+    add_template(course.settings_file)
     write_settings(course.settings_file, changes)
 
 
 def new_files(course: Course, old: Course | None) -> dict[Path, bytes]:
-    name, root = course.assignment.name, course.root
-    start = course.assignment.first_course or course.assignment.files
+    name, root, start = PACKAGE.name, course.root, FIRST_COURSE
     copies = {root / path: start / path for path in FIRST_FILES}
     copies[course.master] = start / "source" / name / f"{name}.ipynb"
     if not old:

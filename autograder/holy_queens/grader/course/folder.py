@@ -5,12 +5,12 @@ import hashlib
 import os
 import re
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from holy_queens.grader.assignment import Assignment
+from holy_queens.grader.assignment import Assignment, ordinary
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import (
     Damaged,
@@ -24,7 +24,7 @@ from .config import read_config
 from .rules import Rules
 from .settings import (
     Settings,
-    has_our_settings,
+    above,
     read_limits,
     read_name,
     read_settings,
@@ -36,38 +36,62 @@ GRADED = re.compile(rb'"(grade|task)"\s*:\s*true')
 
 @dataclass(frozen=True)
 class Course:
+    """A course's folder, with one of its assignments chosen."""
+
     root: Path
     assignment: Assignment
+    exercise: Assignment  # the one that this package brings, whether or not the course has it
     warnings: list[str] = field(default_factory=list, compare=False)  # for the instructor
     alerts: list[str] = field(default_factory=list, compare=False)  # which come before all else
     spare: Path | None = None  # in a dry run, the folder that takes all that is written
-    exercise: Assignment | None = None  # the course's own, if this is another assignment
 
     @classmethod
-    def at(cls, folder: Path, assignment: Assignment, name: str = "") -> "Course":
-        """`name` is that of any of the course's assignments. Without it, it is the one given."""
-        course = cls(folder.resolve(), assignment)
-        is_ours = course.master.is_file() and (course.root / "nbgrader_config.py").is_file()
-        if is_ours and name in ("", course.name):
-            return course
-        names = course.assignments
-        if name in names:
-            other = cls(course.root, Assignment(name, name), exercise=assignment)
-            if not other.notebooks:
-                raise Refusal(f"No notebook of {name} has a graded cell.")
-            return other
-        if names:
-            lead = (
-                f"The course has no assignment {name!r}"
-                if name
-                else f"{assignment.title} is not set up"
+    def of_exercise(cls, root: Path, exercise: Assignment) -> "Course":
+        """Chooses the exercise, under the name that course.toml gives it. It need not be there."""
+        exercise = exercise.renamed(read_name(root / "course.toml") or exercise.name)
+        return cls(root, exercise, exercise)
+
+    @classmethod
+    def at(cls, folder: Path, exercise: Assignment, name: str = "") -> "Course":
+        """Chooses the assignment of that name, or else the one that needs no name."""
+        course = cls.of_exercise(folder.resolve(), exercise)
+        if not (names := course.assignments):
+            raise Refusal(
+                f"{course.root} is not a course with an assignment: it has no notebook in "
+                f"{os.path.relpath(course.folder('source'), course.root)}/NAME/. Put a master "
+                "there, make a course with `holy-queens init DIR`, or name yours with --course DIR."
             )
-            raise Refusal(f"{lead}. Name one of these with --assignment: {', '.join(names)}.")
-        raise Refusal(
-            f"{course.root} is not a course: it needs nbgrader_config.py and "
-            f"{os.path.relpath(course.master, course.root)}. Make one with `holy-queens init "
-            "DIR`, or name yours with --course DIR."
-        )
+        if (chosen := name or course.default_assignment) not in names:
+            lead = f"no assignment {name!r}" if name else "several assignments"
+            raise Refusal(
+                f"The course has {lead}. Name one of these with --assignment: {', '.join(names)}."
+            )
+        course = course.choosing(chosen)
+        if not course.notebooks:
+            raise Refusal(f"No notebook of {chosen} has a graded cell.")
+        return course
+
+    def choosing(self, name: str) -> "Course":
+        """Gives this course with another of its assignments chosen."""
+        if name == self.exercise.name and self.has_exercise:
+            return replace(self, assignment=self.exercise)
+        # Where the exercise is or was, the tighter limits of limits.toml are meant for it alone.
+        is_shared = self.has_exercise or read_name(self.settings_file)
+        least_limits = ROOMY._asdict() if is_shared else {}
+        return replace(self, assignment=replace(ordinary(name), least_limits=least_limits))
+
+    @property
+    def has_exercise(self) -> bool:
+        return replace(self, assignment=self.exercise).master.is_file()
+
+    @cached_property
+    def default_assignment(self) -> str:
+        """The exercise, or else the only assignment with graded cells. Empty if there is none."""
+        if self.has_exercise:
+            return self.exercise.name
+        graded = [name for name in self.assignments if self.choosing(name).notebooks]
+        candidates = graded or self.assignments
+        return candidates[0] if len(candidates) == 1 else ""
 
     @property
     def home(self) -> Path:
@@ -80,26 +104,27 @@ class Course:
     @cached_property
     def settings(self) -> Settings:
         settings = read_settings(self.settings_file)
-        if not self.assignment.is_plain:
-            return settings
-        typed = [key for key in settings.assignments if self.assignment_named(key) == self.name]
-        if typed[1:]:
-            raise Refusal(f"{self.settings_file} has both {' and '.join(typed)}. Join them.")
-        return settings.of_other(typed[0] if typed else self.name)
+        match self.assignment.places.settings:
+            case ["assignments", name]:
+                typed = [key for key in settings.assignments if self.assignment_named(key) == name]
+                if typed[1:]:
+                    raise Refusal(
+                        f"{self.settings_file} has both {' and '.join(typed)}. Join them."
+                    )
+                return settings.of_table(typed[0] if typed else name)
+        return settings
 
     def change_settings(self, changes: dict[str, Any]) -> None:
-        own = {"assignments": {self.name: changes}} if self.assignment.is_plain else changes
-        write_settings(self.settings_file, own)
+        for key in reversed(self.assignment.places.settings):
+            changes = {key: changes}
+        write_settings(self.settings_file, changes)
 
     @cached_property
     def limits(self) -> Limits:
-        given = read_limits(self.root / "limits.toml")
-        if not self.assignment.is_plain:
-            return Limits(**given)
-        if has_our_settings(self.settings_file):  # then the file's tighter limits are for ours
-            given = {n: v for n, v in given.items() if n == "read" or v > getattr(ROOMY, n)}
         timeout = self.rules.timeout
-        return ROOMY._replace(cpu_seconds=timeout, wait_seconds=timeout)._replace(**given)
+        usual = ROOMY._replace(cpu_seconds=timeout, wait_seconds=timeout)
+        given = above(self.assignment.least_limits, read_limits(self.root / "limits.toml"))
+        return usual._replace(**self.assignment.limits | given)
 
     @cached_property
     def rules(self) -> Rules:
@@ -107,14 +132,12 @@ class Course:
 
     @cached_property
     def config(self) -> Any:
-        """nbgrader's."""
+        """nbgrader's settings for this course."""
         return read_config(self.root)
 
-    @cached_property
+    @property
     def name(self) -> str:
-        """nbgrader's name for the assignment and for its notebook."""
-        own = "" if self.assignment.is_plain else read_name(self.settings_file)
-        return own or self.assignment.name
+        return self.assignment.name
 
     @property
     def title(self) -> str:
@@ -128,18 +151,15 @@ class Course:
 
     @cached_property
     def notebooks(self) -> list[str]:
-        """The names of those with graded cells. An exercise's own comes first."""
+        """The names of the notebooks that have graded cells."""
         frames = [path for path in self.rules.frames.values() if path.exists()]
-        folder, own = (
-            self.folder("source") / self.name,
-            [] if self.assignment.is_plain else [self.name],
-        )
+        folder = self.folder("source") / self.name
         graded = [
             name
             for name in self.all_notebooks
             if any(GRADED.search(p.read_bytes()) for p in (folder / f"{name}.ipynb", *frames))
         ]
-        return list(dict.fromkeys([*own, *graded]))
+        return list(dict.fromkeys([*self.assignment.notebooks, *graded]))
 
     @cached_property
     def own_files(self) -> dict[str, int]:
@@ -152,8 +172,8 @@ class Course:
 
     @property
     def notebook(self) -> str:
-        """The file of the first."""
-        return f"{self.notebooks[0] if self.assignment.is_plain else self.name}.ipynb"
+        """The file of the first graded notebook."""
+        return f"{(self.assignment.notebooks or self.notebooks)[0]}.ipynb"
 
     def work_among(self, files: Files) -> bytes:
         """The assignment's notebooks, joined. It is empty if there is none."""
@@ -187,8 +207,9 @@ class Course:
         return self.home / "rubrics" / f"{self.name}.toml"
 
     def command(self, name: str) -> str:
-        """As it can be pasted in the course's folder."""
-        option = f" --assignment {shlex.quote(self.name)}" if self.assignment.is_plain else ""
+        """Gives that command for this assignment, as it can be pasted in the course's folder."""
+        is_default = self.name == self.default_assignment
+        option = "" if is_default else f" --assignment {shlex.quote(self.name)}"
         return f"holy-queens {name}{option}"
 
     @property
@@ -200,15 +221,15 @@ class Course:
         return self.home / ".holy-queens/course.db"
 
     def state(self, name: str) -> Path:
-        own = f"assignments/{self.name}" if self.assignment.is_plain else ""
-        return self.home / ".holy-queens" / own / name
+        return self.home / ".holy-queens" / self.assignment.places.state / name
 
     def input(self, name: str) -> Path:
         """A folder that people fill: adjustments or known. They may type it in any letter case."""
-        if not self.assignment.is_plain:
-            return self.root / name
-        usual = self.root / name / self.name
-        alike = (p for p in usual.parent.glob("*") if self.assignment_named(p.name) == self.name)
+        usual, folders = (
+            self.root / name / self.assignment.places.inputs,
+            self.root.glob(f"{name}/*"),
+        )
+        alike = (path for path in folders if self.assignment_named(path.name) == self.name)
         return usual if usual.exists() else min(alike, default=usual)
 
     @cached_property
@@ -221,14 +242,14 @@ class Course:
         return typed if typed in alike else alike[0] if len(alike) == 1 else ""
 
     def output(self, name: str) -> Path:
-        return self.home / (f"results/{self.name}" if self.assignment.is_plain else "") / name
+        return self.home / self.assignment.places.results / name
 
     def digest_of_master(self) -> str:
         paths = (self.master.with_name(f"{name}.ipynb") for name in self.notebooks)
         return hashlib.sha256(b"".join(p.read_bytes() for p in paths if p.is_file())).hexdigest()
 
     def students(self) -> list[str]:
-        """Those with a folder for this assignment in submitted/, unless they are excluded."""
+        """The students with a folder for this assignment in submitted/, but for excluded ones."""
         folders = self.folder("submitted").glob(f"*/{glob.escape(self.name)}")
         names = {folder.parent.name for folder in folders if folder.is_dir()}
         return sorted(names - {*self.rules.excluded_students})

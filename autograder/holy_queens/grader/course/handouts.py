@@ -1,11 +1,10 @@
 """Every student's copy that the course has handed out."""
 
 import contextlib
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from holy_queens.grader.assignment import Assignment
+from holy_queens.grader.assignment import ordinary
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import save_state
 from holy_queens.grader.notebook.document import read_cells
@@ -38,19 +37,16 @@ def earlier_marks(course: Course) -> list[set[str]]:
 
 
 def read_handed_out(course: Course) -> HandedOut:
-    """The assignment's own earlier handouts count too, whichever course gave them out."""
+    """Reads the student's copy of each notebook, and what is known of the earlier copies."""
     for path in (path for path in copies_of(course) if not path.exists()):
         raise Refusal(f"{path} is missing. Make it with `{course.command('release')}`.")
     sources, ids = remember_copy(course)
-    if (path := course.assignment.files / "earlier_handouts.json").exists():
-        earlier = json.loads(path.read_bytes())
-        sources, ids = sources + earlier["sources"], ids + earlier["ids"]
-    handed_out = HandedOut(course.assignment, read_cells(course.students_copy), sources, ids)
+    kind = course.assignment.stage(HandedOut)
+    handed_out = kind(course.assignment, read_cells(course.students_copy), sources, ids)
     for path in (path for path in copies_of(course) if path != course.students_copy):
-        copy = HandedOut(Assignment(path.stem, path.stem), read_cells(path))
-        (handed_out.further if path.stem in course.notebooks else handed_out.ungraded)[
-            path.stem
-        ] = copy
+        copy = HandedOut(ordinary(path.stem), read_cells(path))
+        group = handed_out.further if path.stem in course.notebooks else handed_out.ungraded
+        group[path.stem] = copy
     handed_out.rivals, handed_out.files = list(rivals_of(course)), course.own_files
     handed_out.earlier_marks = earlier_marks(course)
     return handed_out

@@ -9,18 +9,22 @@ from typing import NamedTuple
 
 import nbformat
 
-from holy_queens.exercise.reading.check_calls import CheckCode, code_of
-from holy_queens.grader.assignment import Assignment, is_made_up
+from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import decode
 from holy_queens.grader.notebook.document import Cell, Document, read_notebook
 
 from .folder import Course
-from .questions import questions_of
+from .questions import is_made_up, questions_of
 from .rules import Rules
 from .source_folder import every_file, left_out_notebooks, public_files, refuse_copies
 
 AUTOTEST = re.compile(r"(?m)^\s*#+ *(HASHED )?AUTOTEST\b")
+
+
+class CheckCode(NamedTuple):
+    calls: str  # that an exercise's assessor makes, outside the student's process
+    rest: str  # which runs in the student's kernel; its lines keep their numbers
 
 
 class Check(NamedTuple):
@@ -77,17 +81,12 @@ class Master(NamedTuple):
     public: dict[str, Path]  # those that students have been given
 
     @property
-    def main_notebook(self) -> str:
-        """The name of the one that holds an exercise's answer. A plain assignment has none."""
-        return "" if self.assignment.is_plain else self.notebooks[0].name
-
-    @property
     def running_order(self) -> list[Notebook]:
         return sorted([*self.notebooks, *self.ungraded], key=lambda notebook: notebook.file)
 
     @property
     def cells(self) -> list[Cell]:
-        """Of the first notebook, which holds any class or function that `Assignment` names."""
+        """The cells of the first notebook."""
         return self.notebooks[0].cells
 
     @property
@@ -108,33 +107,18 @@ class Master(NamedTuple):
         return sum(check.points for check in self.checks if check.question == question)
 
     def questions(self) -> dict[str, list[Check]]:
-        names = dict.fromkeys(
-            [*(q.name for q in self.assignment.questions), *(c.question for c in self.checks)]
-        )
+        names = dict.fromkeys([*self.assignment.questions, *(c.question for c in self.checks)])
         return {name: [check for check in self.checks if check.question == name] for name in names}
 
     def columns(self) -> dict[str, list[str]]:
         """The names of the checks under each question."""
         return {name: [c.name for c in checks] for name, checks in self.questions().items()}
 
-    def answer_cells(self) -> list[Cell]:
-        return [c for c in self.cells if c.kind == "code" and c.nbgrader.get("solution")]
-
-    def main_answer(self) -> Cell | None:
-        """The answer cell that holds the assignment's class or function."""
-        if self.assignment.is_plain:
-            return None
-        cells = self.answer_cells()
-        return next((cell for cell in cells if self.assignment.opening in cell.source), cells[0])
-
-    def model_answer(self) -> Document:
-        """As if it were handed in."""
-        return Document(self.answer_cells(), False, [])
-
 
 def read_master(course: Course, is_visible: bool = False) -> Master:
     """With `is_visible`, it has nothing that is hidden from students."""
     notebooks, checks, taken = list[Notebook](), list[Check](), set[str]()
+    reader = course.assignment.stage(CheckReader)(course)
     for name in course.notebooks:
         notebook = notebook_named(name, course)._replace(taken=frozenset(taken))
         if is_visible:
@@ -142,7 +126,7 @@ def read_master(course: Course, is_visible: bool = False) -> Master:
             notebook = notebook._replace(cells=cells)
         notebooks.append(notebook)
         taken |= {cell.grade_id for cell in notebook.cells if cell.grade_id}
-        checks += checks_of(notebook, course, checks)
+        checks += reader.checks_of(notebook, checks)
     folder = course.master.parent
     refuse_copies(course, {n.name: read_own(folder / n.file).cells for n in notebooks})
     course.warnings.extend(left_out_notebooks(course))
@@ -150,12 +134,9 @@ def read_master(course: Course, is_visible: bool = False) -> Master:
     ungraded = [notebook_named(name, course) for name in others]
     public = public_files(course, files := every_file(course))
     files = public if is_visible else files
-    master = Master(
+    return Master(
         notebooks, checks, folder, course.assignment, course.rules, ungraded, files, public
     )
-    if not (course.assignment.is_plain or master.answer_cells()):
-        raise Refusal("The master has no answer cell. Mark the answer as an autograded answer.")
-    return master
 
 
 def read_own(path: Path) -> Document:
@@ -188,37 +169,48 @@ def notebook_named(name: str, course: Course) -> Notebook:
     return Notebook(name, cells, text, document.kernel or "python3")
 
 
-def checks_of(notebook: Notebook, course: Course, before: list[Check]) -> list[Check]:
-    assignment, cells, visible = course.assignment, notebook.cells, course.rules.visible_part
-    is_plain = assignment.is_plain or notebook.name != course.name
-    lead = f"{notebook.name} " if course.notebooks[1:] else ""
-    taken = {check.question for check in before}
-    questions = questions_of(cells, lead, taken) if is_plain else {}
-    checks: list[Check] = []
-    for above, cell in zip([None, *cells], cells):
-        if not (cell.nbgrader.get("grade") or cell.nbgrader.get("task")):
-            continue
-        is_task, is_solution = cell.nbgrader.get("task"), cell.nbgrader.get("solution")
-        by_hand = bool(is_solution or is_task or cell.kind != "code")
-        question = questions.get(cell.grade_id) or assignment.question_of(cell.grade_id)
-        comment = re.match(r"# +(?:Hidden check: )?(.+)", visible(cell.source))
-        title = comment[1] if comment and not by_hand else cell.grade_id.replace("_", " ")
-        has_title = not is_made_up(cell.grade_id) if by_hand else bool(comment)
-        if is_plain and not has_title and is_made_up(cell.grade_id):
-            number = 1 + sum(check.question == question for check in checks)
-            title = question if by_hand else f"{question}, test {number}"
-        if not title.startswith(tuple(q.name for q in assignment.questions)):
-            title = title[:1].upper() + title[1:]
-        is_text = above and above.kind == "markdown" and not above.nbgrader.get("solution")
-        prompt = visible(above.source) if above and is_text and by_hand and not is_task else ""
-        code = (
-            CheckCode("", cell.source) if is_plain or by_hand else code_of(cell.source, assignment)
-        )
-        name, points = notebook.name_of(cell.grade_id), points_of(cell)
-        checks.append(
-            Check(name, title, points, by_hand, question, has_title, prompt, notebook.name, code)
-        )
-    return checks
+class CheckReader:
+    """Makes a check of each graded cell of a master."""
+
+    def __init__(self, course: Course) -> None:
+        self.course = course
+
+    def questions_in(self, notebook: Notebook, before: list[Check]) -> dict[str, str]:
+        """Gives each graded cell's question, by the cell's id."""
+        lead = f"{notebook.name} " if self.course.notebooks[1:] else ""
+        return questions_of(notebook.cells, lead, {check.question for check in before})
+
+    def code_of(self, notebook: Notebook, test: Cell) -> CheckCode:
+        return CheckCode("", test.source)
+
+    def checks_of(self, notebook: Notebook, before: list[Check]) -> list[Check]:
+        """`before` are the checks of the notebooks before this one."""
+        cells, visible = notebook.cells, self.course.rules.visible_part
+        questions, checks = self.questions_in(notebook, before), list[Check]()
+        for above, cell in zip([None, *cells], cells):
+            if not (cell.nbgrader.get("grade") or cell.nbgrader.get("task")):
+                continue
+            is_task, is_solution = cell.nbgrader.get("task"), cell.nbgrader.get("solution")
+            by_hand = bool(is_solution or is_task or cell.kind != "code")
+            question = questions[cell.grade_id]
+            comment = re.match(r"# +(?:Hidden check: )?(.+)", visible(cell.source))
+            title = comment[1] if comment and not by_hand else cell.grade_id.replace("_", " ")
+            has_title = not is_made_up(cell.grade_id) if by_hand else bool(comment)
+            if not has_title and is_made_up(cell.grade_id):
+                number = 1 + sum(check.question == question for check in checks)
+                title = question if by_hand else f"{question}, test {number}"
+            if not title.startswith(self.course.assignment.questions):  # a method keeps its name
+                title = title[:1].upper() + title[1:]
+            is_text = above and above.kind == "markdown" and not above.nbgrader.get("solution")
+            prompt = visible(above.source) if above and is_text and by_hand and not is_task else ""
+            code = CheckCode("", cell.source) if by_hand else self.code_of(notebook, cell)
+            name, points = notebook.name_of(cell.grade_id), points_of(cell)
+            checks.append(
+                Check(
+                    name, title, points, by_hand, question, has_title, prompt, notebook.name, code
+                )
+            )
+        return checks
 
 
 def points_of(cell: Cell) -> float:

@@ -1,9 +1,9 @@
-"""The questions of a plain notebook: each is an answer cell with the graded cells after it."""
+"""The questions of a notebook: each is an answer cell with the graded cells after it."""
 
 import itertools
 import re
 
-from holy_queens.grader.assignment import is_made_up
+from holy_queens.grader.calls.trial import Pattern as Pattern
 from holy_queens.grader.notebook.document import Cell
 
 HEADING = re.compile(r"(?m)^#{1,6} +(.+)")
@@ -27,3 +27,8 @@ def questions_of(cells: list[Cell], lead: str, taken: set[str]) -> dict[str, str
                 name = next(n for n in itertools.chain([wanted], numbered) if n not in own | taken)
             name = questions[cell.grade_id] = name or f"{lead}question {len(own) + 1}"
     return questions
+
+
+def is_made_up(cell_id: str) -> bool:
+    """True if nbgrader or Jupyter chose the id, and not a person."""
+    return bool(re.fullmatch(r"cell-[0-9a-f-]+|(?=.*\d)[0-9a-f-]{8,}", cell_id))

@@ -49,7 +49,7 @@ class Upload(msgspec.Struct, forbid_unknown_fields=True):
     above_maximum: bool = False
 
 
-class OtherAssignment(msgspec.Struct, forbid_unknown_fields=True):
+class AssignmentTable(msgspec.Struct, forbid_unknown_fields=True):
     title: str = ""
     reveal: bool = False
     credit_back: bool = False
@@ -63,10 +63,11 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
     marking: Marking = msgspec.field(default_factory=Marking)
     lateness: Lateness = msgspec.field(default_factory=Lateness)
     upload: Upload = msgspec.field(default_factory=Upload)
-    assignments: dict[str, OtherAssignment] = {}
+    assignments: dict[str, AssignmentTable] = {}
 
-    def of_other(self, name: str) -> "Settings":
-        own = self.assignments.get(name, OtherAssignment())
+    def of_table(self, name: str) -> "Settings":
+        """Gives the settings under [assignments.NAME], with those that hold for all."""
+        own = self.assignments.get(name, AssignmentTable())
         return Settings(
             title=own.title,
             reveal=own.reveal,
@@ -138,19 +139,27 @@ def readable_places(path: Path, typed: list[object]) -> tuple[str, ...]:
     return tuple(map(str, places.values()))
 
 
-def has_our_settings(path: Path) -> bool:
-    """A course that holds only other assignments may have a file for those alone."""
-    return path.exists() and set(plain(read_toml(path).unwrap())) != {"assignments"}
+def above(least: dict[str, float], limits: dict[str, Any]) -> dict[str, Any]:
+    """Leaves out each limit that is no higher than the least of its kind."""
+    return {n: value for n, value in limits.items() if n == "read" or value > least.get(n, 0)}
 
 
 def write_settings(path: Path, changes: dict[str, Any]) -> None:
-    """Changes values in place, and keeps all comments. Ours start as the template."""
+    """Changes values in place, and keeps all comments."""
     document = read_toml(path) if path.exists() else tomlkit.document()
-    if "assignments" not in changes and not has_our_settings(path):
-        document = tomlkit.parse(
-            f"{TEMPLATE.read_text()}\n{tomlkit.dumps(document)}".strip() + "\n"
-        )
     change_table(document, changes)
+    write_whole(path, tomlkit.dumps(document))
+
+
+def add_template(path: Path) -> None:
+    """Adds the exercise's settings, with their comments, where the file lacks them."""
+    template = tomlkit.parse(TEMPLATE.read_text())
+    if not path.exists():
+        write_whole(path, tomlkit.dumps(template))
+        return
+    document = read_toml(path)
+    present = {key.lower() for key in document}
+    document.update({key: template.item(key) for key in template if key not in present})
     write_whole(path, tomlkit.dumps(document))
 
 

@@ -20,7 +20,8 @@ from holy_queens.grader.course.rubric import read_rubrics, rubric_for, save_item
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.numbers import read_number
 from holy_queens.grader.publishing.publish import Published
-from holy_queens.grader.report.pages import class_page, student_page
+from holy_queens.grader.report.pages import class_page
+from holy_queens.grader.report.student import feedback_for
 from holy_queens.grader.results import WHOLE_FILE, Result
 from holy_queens.grader.store.course_db import open_store
 
@@ -169,7 +170,7 @@ class StudentPage(Page):
         decisions = current.decisions_on([student])[student]
         result = current.score(student, decisions).result
         if self.request.path.endswith("feedback") and result.has_page:
-            self.finish(student_page(result, current.master, current.course))
+            self.finish(feedback_for(result, current.master, current.course).page())
             return
         self.show(
             "appeal.html",

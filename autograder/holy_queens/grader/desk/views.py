@@ -26,8 +26,7 @@ from .queue import Queue
 
 @cache
 def templates() -> jinja2.Environment:
-    loaders = [jinja2.PackageLoader(__package__), jinja2.PackageLoader(pages.__package__)]
-    environment = pages.templates().overlay(loader=jinja2.ChoiceLoader(loaders))
+    environment = pages.templates_in(__package__)
     environment.filters["clock"] = lambda time: f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}"
     environment.filters["plain"] = msgspec.to_builtins
     return environment
@@ -40,8 +39,9 @@ def masters_cells(master: Master, part: Part) -> tuple[list[Node], list[Node]]:
     first = next(i for i, c in enumerate(cells) if notebook.name_of(c.grade_id) in part.cells)
     answers = [i for i in range(first + 1) if cells[i] in notebook.answers()]
     at = first if part.by_hand or not answers else answers[-1]
-    if master.assignment.question(part.question).examiner:
-        return [], [model_cell(master, notebook, cells.index(master.main_answer() or cells[at]))]
+    if part.question in master.assignment.questions:
+        opened = (i for i in answers if master.assignment.is_opened_in(cells[i].source))
+        return [], [model_cell(master, notebook, next(opened, at))]
     texts = [
         i
         for i in range(at)[-3:]
@@ -57,8 +57,8 @@ def answer_view(queue: Queue, student: str) -> dict[str, Any]:
     result, marks, _ = current.score(student, decisions)
     part, assessment, cells = queue.part, result.assessment, []
     has_no_cell = False
-    is_exercise = bool(part and master.assignment.question(part.question).examiner)
-    if part and assessment and not is_exercise:
+    shows_listing = bool(part and part.question in master.assignment.questions)
+    if part and assessment and not shows_listing:
         executed = executed_of(course, assessment).get(part.checks[0].notebook)
         span = assessment.spans[part.name].cells
         cells = [executed.for_marker[i] for i in span] if executed else []
@@ -85,7 +85,7 @@ def answer_view(queue: Queue, student: str) -> dict[str, Any]:
         "cells": cells,
         "has_no_cell": has_no_cell,
         "model": model,
-        "is_exercise": is_exercise,
+        "shows_listing": shows_listing,
         "blamed": frozenset(blamed(assessment) if assessment else ()),
         "mistakes": [
             mistake

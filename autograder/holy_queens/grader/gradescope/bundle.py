@@ -14,7 +14,7 @@ from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.kernel.environment import imports_of, sandbox_for
 from holy_queens.grader.kernel.launcher import Launcher
-from holy_queens.grader.package import PACKAGE
+from holy_queens.grader.package import BUNDLED, PACKAGE
 from holy_queens.grader.sandbox.settings import Interpreter
 
 NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|dateparser|resvg-py)[<>=].*\n")
@@ -57,7 +57,7 @@ def build_zip(course: Course, out: Path, requirements: str, show: str) -> None:
     if course.limits.read:
         course.warnings.append("What `read` names in limits.toml is not in the zip.")
     files = {f"course/{name}": content for name, content in course_files(course, master).items()}
-    for path in [*PACKAGE.rglob("*.py"), *course.assignment.files.glob("earlier_handouts.json")]:
+    for path in [*PACKAGE.rglob("*.py"), *BUNDLED.glob("*.json")]:
         files[path.relative_to(PACKAGE.parent).as_posix()] = path.read_bytes()
     packages = packages_for(course, master)
     orders = {"show": show, "assignment": course.name}

@@ -78,7 +78,7 @@ def assess_submission(root: Path, course: Course, masters: list[Master]) -> list
     with launcher_in(root, course, masters[0]) as launcher:
         for master in masters:
             marking = course.settings.marking if master is masters[0] else None
-            assessor = Assessor(master, handed_out, launcher, marking)
+            assessor = master.assignment.stage(Assessor)(master, handed_out, launcher, marking)
             assessments.append(assessment := assessor.assess(None, choice.files))
             if marking and any(verdict.is_stale for verdict in assessment.verdicts.values()):
                 # It passed when the autograder was built, but perhaps on another system.
@@ -167,11 +167,15 @@ def prove_set_up(root: Path, assignment: Assignment) -> None:
     """A failure here stops the building of the autograder, where the instructor sees it."""
     course, _ = course_in(root, assignment)
     with launcher_in(root, course, master := read_master(course)) as launcher:
-        assessor = Assessor(master, read_handed_out(course), launcher, course.settings.marking)
+        assessor = master.assignment.stage(Assessor)(
+            master, read_handed_out(course), launcher, course.settings.marking
+        )
         alerts = check_master(assessor)
-        # A plain master need not hold an answer, but it has to find all that it uses.
+        # A master that holds no answer still has to find all that it uses.
         errors = [failure.error for failure in assessor.notebooks.model.failures.values()]
-        if alerts and (master.main_notebook or any(e and e.may_be_ours for e in errors)):
+        if alerts and (
+            master.assignment.model_must_pass or any(e and e.may_be_ours for e in errors)
+        ):
             raise Refusal("\n".join(alerts))
         print("\n".join(alerts) or "The model answer gets full marks.")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import Files
-from holy_queens.grader.notebook.document import Document, as_notebook, read_document
+from holy_queens.grader.notebook.document import Document, as_notebook
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.modules import Modules, as_modules
 from holy_queens.grader.sites.site import Entry
@@ -30,7 +30,7 @@ class Reader:
     """Opens an attempt's files, and the zips among them, within one set of bounds."""
 
     def __init__(self, handed_out: HandedOut) -> None:
-        self.assignment, self.given = handed_out.assignment, handed_out.files
+        self.handed_out, self.given = handed_out, handed_out.files
         self.files = self.size = 0
         self.causes: dict[str, str] = {}
         self.modules: Modules = {}
@@ -45,7 +45,7 @@ class Reader:
             self.contents[file] = raw
             if not is_zip:
                 self.modules |= as_modules([(PurePosixPath(file).name, raw)])
-                document = read_document(raw, self.assignment)
+                document = self.handed_out.read(raw)
                 is_json = document.is_notebook or raw[:1] == b"{"
                 notebook = raw if is_json else as_notebook(document).encode()
                 yield Candidate(file, notebook, document, serial, depth > 0)

@@ -5,12 +5,11 @@ from collections.abc import Collection
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from holy_queens.exercise.reading.answer_finding import read_answer
 from holy_queens.grader.errors import Misfit, Unreadable
 from holy_queens.grader.files import LARGEST_FILE, Files
 from holy_queens.grader.notebook.bounds import bounded_reading
 from holy_queens.grader.notebook.document import Document
-from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.notebook.handed_out import ANSWERED, UNTOUCHED, HandedOut, Rating
 from holy_queens.grader.notebook.modules import Modules, used_by
 from holy_queens.grader.sites.site import Claim
 
@@ -95,10 +94,13 @@ def by_content(candidate: Candidate, copies: dict[str, HandedOut]) -> str:
     likeness, _, name = max((c.likeness(cells), n == own_name, n) for n, c in copies.items())
     if likeness >= LIKELY:
         return name
+    return first if names_the_answer(candidate.document, handed_out) else ""
+
+
+def names_the_answer(document: Document, handed_out: HandedOut) -> bool:
+    """True if a cell has the name that the answer defines, if only to import it."""
     name = handed_out.assignment.defines
-    if name and any(name in cell.source for cell in cells):  # it may be imported
-        return first
-    return ""
+    return bool(name) and any(name in cell.source for cell in document.cells)
 
 
 def modules_of(candidate: Candidate, reader: Reader) -> Modules:
@@ -113,32 +115,31 @@ def best_of(
     reader.causes = {
         f: why for f, why in reader.causes.items() if PurePosixPath(f).name not in helpers
     }
-    graded = [
-        (rate(c, handed_out, reader.modules) if len(found) > 1 else (1, ""), c) for c in found
-    ]
     damaged = [f"{file}: {why}" for file, why in reader.causes.items() if file.endswith(".ipynb")]
     if not found:
         raise Unreadable(why_none(reader))
+    has_rivals = len(found) > 1 or damaged  # to rate a file takes time
+    graded = [
+        (handed_out.rate(c.document, reader.modules) if has_rivals else Rating(ANSWERED), c)
+        for c in found
+    ]
 
-    def rank(rated: tuple[tuple[int, str], Candidate]) -> tuple[int, int, bool, bool]:
+    def rank(rated: tuple[Rating, Candidate]) -> tuple[int, int, bool, bool]:
         (quality, _), c = rated
         return quality, c.serial, c.file.split("/")[-1] == usual_name, c.document.is_notebook
 
     (quality, _), best = max(graded, key=rank)
-    is_plain = handed_out.assignment.is_plain
-    if damaged and not (is_plain or handed_out.further):
-        quality = rate(best, handed_out, reader.modules)[0] if len(found) == 1 else quality
-        if quality < 2:  # the answer is more likely there than in an untouched copy
-            raise Unreadable(damaged[0])
+    if damaged and quality <= UNTOUCHED and not reader.handed_out.further:
+        raise Unreadable(damaged[0])  # the answer is more likely there than in an untouched copy
     modules = {name: reader.modules[name].encode() for name in modules_of(best, reader)}
     choice = Choice(best.file, modules | {usual_name: best.notebook}, [], [], best.serial)
-    if is_plain and may_be_another(best.document, handed_out):
+    if may_be_another(best.document, handed_out):
         choice.flags.append(f"{best.file} is graded as {usual_name}, but has little of it")
     if best.zipped:
         choice.notes.append("zipped again")
-    if (files := len(found) + len(damaged if is_plain else reader.causes)) > 1:
+    if (files := len(found) + len(damaged)) > 1:
         choice.notes.append(f"graded {best.file}, of {files} files")
-    if len({code for (quality, code), _ in graded if quality > 1}) > 1:
+    if len({code for (quality, code), _ in graded if quality > UNTOUCHED}) > 1:
         choice.flags.append(f"several different answers were handed in, and {best.file} is graded")
     if damaged:
         choice.flags.append(f"not graded, {damaged[0]}")
@@ -147,22 +148,8 @@ def best_of(
 
 def may_be_another(document: Document, handed_out: HandedOut) -> bool:
     """Another week's notebook can have much of the same text, but it has other ids."""
+    if names_the_answer(document, handed_out):
+        return False
     given = {name for ids in handed_out.ids for name in ids}
     own = {cell.grade_id for cell in document.cells if cell.grade_id}
     return handed_out.likeness(document.cells) < SURE or len(own - given) > len(own & given)
-
-
-def rate(candidate: Candidate, handed_out: HandedOut, modules: Modules) -> tuple[int, str]:
-    """From 0 for no class, over the untouched stub and a syntax error, to 3. And the answer."""
-    if handed_out.assignment.is_plain:
-        given = {cell.source for cell in handed_out.cells}
-        code = "".join(c.source.strip() for c in candidate.document.cells if c.source not in given)
-        return (3 if code else 1), code
-    try:
-        answer = read_answer(candidate.document, handed_out, modules).whole
-    except Unreadable:
-        return 0, ""
-    if not any(answer.name in s.binds | s.alters for s in answer.statements):
-        return 1, ""
-    code = "".join(s.key for s in answer.statements if answer.is_essential(s))
-    return (2 if answer.syntax_error else 3), code

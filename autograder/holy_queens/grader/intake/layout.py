@@ -27,9 +27,9 @@ def holds(entry: Entry, text: str) -> bool:
 def find_answers(entries: list[Entry], course: Course) -> list[Parts]:
     """The files that hold an answer, or look so. A script beside the notebook is its helper."""
     likely = [entry for entry in entries if suffix(entry) in ANSWERS]
-    sure = [e for e in likely if suffix(e) == ".zip" or holds(e, course.assignment.defines)]
-    if course.assignment.is_plain:
-        sure = [entry for entry in likely if suffix(entry) != ".py"]
+    named = {entry.parts for entry in likely if holds(entry, course.assignment.defines)}
+    named = named or {entry.parts for entry in likely if suffix(entry) == ".ipynb"}
+    sure = [entry for entry in likely if suffix(entry) == ".zip" or entry.parts in named]
     main = {entry.parts[:-1] for entry in sure if entry.parts[-1] == course.notebook}
     sure = [entry for entry in sure if suffix(entry) != ".py" or entry.parts[:-1] not in main]
     answers = [entry.parts for entry in sure or likely or entries]

@@ -10,25 +10,14 @@ from holy_queens.grader.course.parts import Part
 from holy_queens.grader.files import digest
 from holy_queens.grader.markup.safe_cells import Node, SafeCells
 from holy_queens.grader.notebook.document import Cell
-from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.notebook.statements import UNPARSABLE
-from holy_queens.grader.notebook.written import Written, written_answer
+from holy_queens.grader.notebook.written import Written
 from holy_queens.grader.results import Assessment, Executed
 from holy_queens.grader.running.notebooks import Judged
 from holy_queens.grader.running.restoring import Planned
 from holy_queens.grader.sandbox.scratch import Contents
 
 MISSING, ABOVE = "This answer is missing.", "The cell for this answer is gone. See above."
-
-
-def answers_in(
-    cells: list[Cell], notebook: Notebook, master: Master, handed_out: HandedOut
-) -> dict[str, Written]:
-    return {
-        notebook.name_of(cell.grade_id): written_answer(cells, handed_out, cell.grade_id)
-        for cell in notebook.answers()
-        if cell is not master.main_answer()
-    }
 
 
 class Shown(NamedTuple):
@@ -38,7 +27,7 @@ class Shown(NamedTuple):
 
 
 class Presenter:
-    """Of one notebook of one student."""
+    """Prepares one executed notebook of one student for those who read it."""
 
     def __init__(self, master: Master, notebook: Notebook, answers: dict[str, Written]) -> None:
         self.master, self.notebook, self.answers = master, notebook, answers
@@ -57,13 +46,14 @@ class Presenter:
             if planned.check:
                 for_marker = safe.cell(judged.run.cells[i])
             name = self.notebook.name_of(planned.cell.grade_id)
-            if planned.own is None and name in assessment.verdicts and self.is_ours(name):
+            if planned.own is None and name in assessment.verdicts and self.has_calls(name):
                 text = assessment.verdicts[name].message or "Passed."
                 said = {"output_type": "stream", "name": "stdout", "text": text}
                 for_marker = for_marker | {"outputs": [said, *for_marker["outputs"]]}
             self.cells.append(Shown(planned, for_marker, for_student))
 
-    def is_ours(self, name: str) -> bool:
+    def has_calls(self, name: str) -> bool:
+        """True if the check was made outside the kernel, and so has left no output."""
         return bool(self.master.check(name).code.calls)
 
     def add_what_is_gone(self) -> None:
@@ -82,7 +72,7 @@ class Presenter:
     def add_in_place_of(self, cell: Cell, place: int) -> None:
         answer = self.answers.get(self.notebook.name_of(cell.grade_id))
         own = answer.cells if answer else ()
-        words = ABOVE if self.cells and (own or cell is self.master.main_answer()) else MISSING
+        words = ABOVE if self.cells and own else MISSING
         cell = Cell(cell.kind, f"# {words}" if cell.kind == "code" else words, cell.nbgrader)
         above = [i for i, s in enumerate(self.cells) if s.planned.own in own]
         above = above or [i for i, s in enumerate(self.cells) if s.planned.place <= place]

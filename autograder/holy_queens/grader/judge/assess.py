@@ -2,44 +2,56 @@
 
 import contextlib
 import hashlib
+from typing import NamedTuple
 
-from holy_queens.exercise.checking.script import compile_script
-from holy_queens.exercise.judge import ExerciseJudge
-from holy_queens.exercise.reading.answer_finding import Reading, read_answer
-from holy_queens.grader.assignment import Question
 from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.course.parts import parts_of
 from holy_queens.grader.course.settings import Marking
 from holy_queens.grader.errors import OUR_FAULT, Unreadable
 from holy_queens.grader.files import Files, digest
 from holy_queens.grader.kernel.launcher import Launcher
-from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.notebook.bounds import bounded_reading
-from holy_queens.grader.notebook.document import Document, read_document
+from holy_queens.grader.notebook.document import Document
 from holy_queens.grader.notebook.handed_out import HandedOut
-from holy_queens.grader.notebook.modules import modules_among
 from holy_queens.grader.notebook.notebook_notes import cell_notes
-from holy_queens.grader.repair.by_tests import ModelCases, PlainMarker
-from holy_queens.grader.repair.charging import as_the_cells_say
+from holy_queens.grader.notebook.written import Written, written_answer
+from holy_queens.grader.repair.by_tests import AssertFaultFinder, ModelCases
+from holy_queens.grader.repair.charging import as_the_cells_say, repaired
 from holy_queens.grader.results import BLANK, Assessment, Span, Verdict
 from holy_queens.grader.running.notebooks import Judged, NotebookJudge, Work
-from holy_queens.grader.running.verdicts import STALE
-from holy_queens.grader.sandbox.scratch import Contents
+from holy_queens.grader.running.restoring import Restorer
 
-from .answers import Presenter, answers_in, essence
+from .answers import Presenter, essence
+
+
+class HandIn(NamedTuple):
+    documents: dict[str, Document]  # by the name of the master's notebook
+    files: Files  # all others
+
+    @property
+    def work(self) -> Work:
+        return {name: document.cells for name, document in self.documents.items()}
 
 
 class Assessor:
     def __init__(
         self, master: Master, handed_out: HandedOut, launcher: Launcher, marking: Marking | None
     ) -> None:
-        """Without `marking`, an exercise gets only its checks' verdicts."""
+        """Without `marking`, it gives verdicts, and looks for no faults."""
         self.master, self.handed_out, self.launcher = master, handed_out, launcher
-        self.marking, self.script = marking, compile_script(master)
-        self.notebooks = NotebookJudge(master, handed_out, launcher)
+        self.marking = marking
+        restorers = [self.restorer_for(notebook) for notebook in master.running_order]
+        self.notebooks = NotebookJudge(master, restorers, launcher)
         self.cases = ModelCases(self.notebooks)
         self.parts = parts_of(master).values()
-        self.stale: list[str] = []  # the cells with a check of ours that the model answer fails
+        self.stale: list[str] = []  # the checks that `model_fails_outside` has named
+
+    def restorer_for(self, notebook: Notebook) -> Restorer:
+        return Restorer(notebook, self.master, self.handed_out.of(notebook.name))
+
+    def model_fails_outside(self) -> dict[str, str]:
+        """Gives an alert for each check outside the kernel that the model answer fails."""
+        return {}
 
     def assess(self, raw: bytes | None, files: Files | None = None) -> Assessment:
         """`raw` is the first notebook, if it was handed in. Any further ones are among `files`."""
@@ -56,31 +68,20 @@ class Assessor:
     def assess_files(self, files: Files) -> Assessment:
         with bounded_reading():
             documents = self.documents_among(files)
-            main = documents.get(self.master.main_notebook)
-            reading = main and read_answer(main, self.handed_out, modules_among(files))
-        work = {name: document.cells for name, document in documents.items()}
-        others: Contents = {n: raw for n, raw in files.items() if not n.endswith(".ipynb")}
-        judged = self.notebooks.judge(work, others)
-        parts = []
-        for notebook in self.master.notebooks:
-            if not (document := documents.get(notebook.name)):
-                parts.append(self.missing(notebook))
-                continue
-            checks = {check.name for check in self.master.checks_in(notebook)}
-            verdicts = {name: v for name, v in judged.verdicts.items() if name in checks}
-            if reading and document is main:
-                part = self.assess_exercise(reading, verdicts, work, others)
-                listing = reading.whole.listing()
-            else:
-                part = self.assess_plain(notebook, document, verdicts)
-                listing = part.listing
-            self.add_answers(part, notebook, document, judged, listing, others)
-            parts.append(part)
-        assessment, *further = parts
+        hand_in = HandIn(
+            documents, {n: raw for n, raw in files.items() if not n.endswith(".ipynb")}
+        )
+        judged = self.notebooks.judge(hand_in.work, dict(hand_in.files))
+        assessment, *further = (
+            self.assess_notebook(notebook, hand_in, judged)
+            if notebook.name in documents
+            else self.missing(notebook)
+            for notebook in self.master.notebooks
+        )
         for part in further:
             assessment.add(part)
-        if self.marking and self.master.assignment.is_plain:
-            self.mark_plain(assessment, PlainMarker(self.cases, self.marking, judged, others))
+        assessment = self.with_faults_found(assessment, hand_in, judged)
+        self.launcher.stop_running()
         assessment.seconds += judged.run.seconds
         assessment.doubts += judged.doubts
         assessment.flags += [verdict.doubt for verdict in judged.verdicts.values() if verdict.doubt]
@@ -89,87 +90,65 @@ class Assessor:
         assessment.is_certain &= all(trouble.is_limit for trouble in judged.troubles)
         return assessment
 
-    def mark_plain(self, assessment: Assessment, marker: PlainMarker) -> None:
-        """The cells' scores stand even if marking fails."""
-        try:
-            marker.mark(assessment)
-        except Exception as fault:
-            assessment.flags.append(f"not all slips are named, because {OUR_FAULT} ({fault!r})")
-            assessment.is_certain = False
-        finally:
-            self.launcher.stop_running()
+    def with_faults_found(
+        self, assessment: Assessment, hand_in: HandIn, judged: Judged
+    ) -> Assessment:
+        if not self.marking:
+            return assessment
+        finder = AssertFaultFinder(self.cases, self.marking, judged, dict(hand_in.files))
+        return repaired(assessment, finder, self.master, self.marking)
 
     def documents_among(self, files: Files) -> dict[str, Document]:
         documents = {}
         for notebook in (n for n in self.master.running_order if n.file in files):
-            assignment = self.handed_out.of(notebook.name).assignment
             forgiven = [Unreadable] if notebook in self.master.ungraded else []
             with contextlib.suppress(*forgiven):
-                documents[notebook.name] = own = read_document(files[notebook.file], assignment)
+                own = self.handed_out.of(notebook.name).read(files[notebook.file])
+                documents[notebook.name] = own
                 if own.kernel not in ("", "python3", notebook.kernel):
                     own.notes.append(f"names the kernel {own.kernel:.40}")
         return documents
 
-    def exercise_judge(self, work: Work, files: Contents) -> ExerciseJudge:
-        folder = self.notebooks.folder_for(
-            self.notebooks.plans_for(work), files, self.master.public
-        )
-        return ExerciseJudge(
-            self.master,
-            self.script.without(self.stale),
-            self.handed_out,
-            self.launcher,
-            self.marking,
-            folder,
-        )
-
-    def assess_exercise(
-        self, reading: Reading, verdicts: dict[str, Verdict], work: Work, files: Contents
-    ) -> Assessment:
-        """A stale test says nothing of the answer, so marking is not told of it."""
-        stale = {n: v for n, v in verdicts.items() if v.is_stale} | dict.fromkeys(self.stale, STALE)
-
-        def sound(found: dict[str, Verdict]) -> dict[str, Verdict]:
-            return {name: verdict for name, verdict in found.items() if name not in stale}
-
-        def judge_again(version: Answer) -> dict[str, Verdict]:
-            name = self.master.main_notebook
-            edited = work | {name: version.put_into(work[name])}
-            return sound(self.notebooks.judge(edited, files, is_shown=False).verdicts)
-
-        judge = self.exercise_judge(work, files)
-        assessment = judge.assess_reading(reading, sound(verdicts), judge_again)
-        assessment.add(self.as_the_cells_say(stale))
-        return assessment
-
-    def assess_plain(
-        self, notebook: Notebook, document: Document, verdicts: dict[str, Verdict]
-    ) -> Assessment:
-        assessment, handed_out = self.as_the_cells_say(verdicts), self.handed_out.of(notebook.name)
+    def assess_notebook(self, notebook: Notebook, hand_in: HandIn, judged: Judged) -> Assessment:
+        document, handed_out = hand_in.documents[notebook.name], self.handed_out.of(notebook.name)
+        assessment = self.as_the_cells_say(self.verdicts_in(notebook, judged))
         assessment.notes = document.notes + cell_notes(document.cells, handed_out)
-        assessment.listing = handed_out.own_code(document.cells)
+        assessment.listing = handed_out.own_code(document, {})
+        answers = self.answers_in(notebook, document)
+        self.add_answers(assessment, assessment.code, notebook, answers, hand_in, judged)
         return assessment
+
+    def verdicts_in(self, notebook: Notebook, judged: Judged) -> dict[str, Verdict]:
+        checks = {check.name for check in self.master.checks_in(notebook)}
+        return {name: verdict for name, verdict in judged.verdicts.items() if name in checks}
+
+    def answers_in(self, notebook: Notebook, document: Document) -> dict[str, Written]:
+        handed_out = self.handed_out.of(notebook.name)
+        return {
+            notebook.name_of(cell.grade_id): written_answer(
+                document.cells, handed_out, cell.grade_id
+            )
+            for cell in notebook.answers()
+        }
 
     def add_answers(
         self,
         assessment: Assessment,
+        code: str,
         notebook: Notebook,
-        document: Document,
+        answers: dict[str, Written],
+        hand_in: HandIn,
         judged: Judged,
-        listing: list[tuple[int, str]],
-        files: Contents,
     ) -> None:
-        """What people read, and the digest by which we tell that it has changed."""
-        handed_out = self.handed_out.of(notebook.name)
-        answers = answers_in(document.cells, notebook, self.master, handed_out)
+        """Adds what people read, and the digest by which we tell that it or `code` has changed."""
         by_hand = [check.name for check in self.master.checks_in(notebook) if check.by_hand]
         for name in by_hand:
             is_untouched = name in answers and answers[name].is_untouched
             assessment.verdicts[name] = Verdict(0, "Missing.") if is_untouched else Verdict(None)
         presenter = Presenter(self.master, notebook, answers)
-        presenter.take(judged, assessment, files | self.master.public)
+        presenter.take(judged, assessment, hand_in.files | self.master.public)
         self.present(assessment, presenter)
-        content = ["\n\n".join(source for _, source in listing)]
+        content = [code]
         content += filter(None, (answers[name].text for name in by_hand if name in answers))
         content += [content for answer in answers.values() for _, content in answer.pictures]
         assessment.digest = hashlib.sha256(repr(content).encode()).hexdigest()
@@ -200,8 +179,4 @@ class Assessor:
         return assessment
 
     def as_the_cells_say(self, verdicts: dict[str, Verdict]) -> Assessment:
-        assessment = Assessment(verdicts=dict(verdicts))
-        for name, checks in self.master.columns().items():
-            own = {check: verdicts[check] for check in checks if check in verdicts}
-            assessment.mistakes += as_the_cells_say(self.master, Question(name), own, {})
-        return assessment
+        return Assessment(verdicts=dict(verdicts), mistakes=as_the_cells_say(self.master, verdicts))

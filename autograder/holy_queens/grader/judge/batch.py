@@ -45,7 +45,6 @@ from .model_answer import (
     advice_on,
     alerts_on,
     check_cells,
-    check_exercise,
     refuse_our_limits,
 )
 
@@ -93,7 +92,7 @@ class Batch:
     def open(self) -> Assessor:
         if not self.assessor:
             launcher = Launcher(self.sandbox)
-            self.assessor = Assessor(
+            self.assessor = self.master.assignment.stage(Assessor)(
                 self.master, self.handed_out, launcher, self.course.settings.marking
             )
         self.assessor.stale = self.stale
@@ -109,7 +108,9 @@ class Batch:
         if self.sandbox.confine and self.sandbox.required:
             prove(self.open().launcher, self.course.state(""))
         self.course.warnings.extend(self.open().launcher.notes)
-        alerts = self.once("exercise_checked.json", check_exercise, dict[str, str])
+        alerts = self.once(
+            "exercise_checked.json", lambda assessor: assessor.model_fails_outside(), dict[str, str]
+        )
         self.stale = list(alerts)
         self.course.alerts.extend(alerts.values())
 
@@ -230,11 +231,8 @@ class Batch:
             self.course.warnings.append(f"A flagged student's import failed. {advice}")
 
     def in_parallel(self, paths: dict[str, Path], jobs: int) -> Generator[tuple[str, Assessment]]:
-        for question in self.master.assignment.questions:
-            if question.examiner:
-                question.examiner.cases()  # made once, for all workers
         self.close()  # each worker starts its own fork server
-        context = multiprocessing.get_context("fork")  # which shares the cases already made
+        context = multiprocessing.get_context("fork")  # which spares each worker the imports
         with ProcessPoolExecutor(jobs, context, start_worker, (self,)) as pool:
             try:
                 futures = {pool.submit(assess_in_worker, *job): job[0] for job in paths.items()}

@@ -3,13 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from holy_queens.exercise.reading.answer_finding import read_answer
-from holy_queens.grader.errors import Refusal, Unreadable
+from holy_queens.grader.errors import Refusal
 from holy_queens.grader.kernel.client import Failure
-from holy_queens.grader.kernel.launcher import GraderFault
 from holy_queens.grader.running.execution import Execution
 from holy_queens.grader.running.notebooks import Trouble
-from holy_queens.grader.running.restoring import Planned
 from holy_queens.grader.running.verdicts import NOT_ANSWERED
 from holy_queens.grader.sandbox.settings import Sandbox
 
@@ -53,27 +50,6 @@ def alert(check: str, cause: str) -> str:
         f"The model answer fails the test {check}, and whoever fails it likewise loses points: it "
         f"{cause.rstrip('.')}. Mend that cell, or give it what it lacks."
     )
-
-
-def check_exercise(assessor: Assessor) -> dict[str, str]:
-    """Gives an alert for each cell with a check of ours that the model answer fails."""
-    if not assessor.script.calls:
-        return {}
-    try:
-        answer = read_answer(assessor.master.model_answer(), assessor.handed_out).whole
-        verdicts = assessor.exercise_judge(*assessor.notebooks.model_work()).run(answer).verdicts
-    except (GraderFault, Unreadable) as fault:
-        raise Refusal(f"The master's own answer cannot be graded: {fault}.") from fault
-    failed = {name: verdict for name, verdict in verdicts.items() if verdict.message}
-    for name, verdict in failed.items():
-        if verdict.limit or len(failed) == len(verdicts):
-            lead = (
-                f"{NOBODY} See limits.toml."
-                if verdict.limit
-                else "The master's own answer is wrong."
-            )
-            raise Refusal(f"{lead}\n{name}: {verdict.message}")
-    return {name: alert(name, f"gets this: {verdict.message}") for name, verdict in failed.items()}
 
 
 class ModelFault(NamedTuple):
@@ -131,21 +107,6 @@ def alerts_on(faults: Iterable[ModelFault], sandbox: Sandbox) -> list[str]:
 
 def check_master(assessor: Assessor) -> list[str]:
     """Gives an alert for each test that the model answer fails. Only our own limits stop it."""
-    alerts, faults = check_exercise(assessor), check_cells(assessor).values()
+    alerts, faults = assessor.model_fails_outside(), check_cells(assessor).values()
     refuse_our_limits(faults)
     return [*alerts.values(), *alerts_on(faults, assessor.launcher.sandbox)]
-
-
-def errors_in_handout(assessor: Assessor) -> list[str]:
-    """Of an exercise's whole lesson, which grading skips, with the model answer in place."""
-    master, plan = assessor.master, []
-    answers = {cell.grade_id: cell.source for cell in master.answer_cells()}
-    for place, cell in enumerate(assessor.handed_out.cells):
-        source = answers.get(cell.grade_id, cell.source) if cell.kind == "code" else ""
-        plan.append(Planned(master.main_notebook, cell, source, source, place))
-    run = Execution(assessor.launcher, master.rules, plan, is_visible=True).run(dict(master.public))
-    return [
-        f"In the student's copy, even with the model answer, cell {plan[i].name} {error.described}"
-        for i, (error, *_) in sorted(run.failures.items())
-        if error
-    ]

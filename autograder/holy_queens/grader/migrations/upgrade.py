@@ -14,7 +14,7 @@ import msgspec
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.locks import locked
-from holy_queens.grader.course.settings import has_our_settings, plain, read_toml, write_settings
+from holy_queens.grader.course.settings import add_template, plain, read_toml, write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import FORMAT, digest, load_state, save_state
 from holy_queens.grader.report.own_files import OUTPUTS, WRITTEN, is_export
@@ -71,9 +71,9 @@ def upgrade(course: Course, gives_deadline: bool = False) -> None:
     """The course as a whole, and then the state of the assignment that is named."""
     if (stored := format_of(course)) > FORMAT:
         raise Refusal(f"{course.root} comes from a newer holy-queens. Upgrade this one.")
-    main = replace(course, assignment=course.exercise or course.assignment)
-    is_due = stored < 2 or not course.exercise
-    if is_due and main.master.exists() and not has_our_settings(course.settings_file):
+    main = replace(course, assignment=course.exercise)
+    is_due = stored < 2 or course.name == main.name
+    if is_due and course.has_exercise and lacks_settings(main):
         make_settings(main, gives_deadline)
     if stored < 2:
         drop_own_cells(course)
@@ -99,6 +99,12 @@ def was_graded(course: Course) -> bool:
     return course.output("report.html").exists() and course.folder("autograded").exists()
 
 
+def lacks_settings(course: Course) -> bool:
+    """True if there is no course.toml, or one with only the tables of other assignments."""
+    path = course.settings_file
+    return not path.exists() or set(plain(read_toml(path).unwrap())) == {"assignments"}
+
+
 def make_settings(course: Course, gives_deadline: bool) -> None:
     """Release 1.0 had no course.toml."""
     old = load_state(course.state("lateness.json"), OldLateness, OldLateness())
@@ -113,6 +119,7 @@ def make_settings(course: Course, gives_deadline: bool) -> None:
         lateness["extensions"] = {s: old.spelled(t) for s, t in old.extensions.items()}
     marking = {"credit_back": False}
     settings = {"name": course.name, "title": course.title, "marking": marking}
+    add_template(course.settings_file)
     write_settings(course.settings_file, {**settings, "lateness": lateness})
     course.state("lateness.json").unlink(missing_ok=True)
     if course.state("graded_with.json").exists():  # so a later release has been at work here

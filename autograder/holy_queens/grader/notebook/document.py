@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from nbformat import NotebookNode, from_dict
 
-from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import decode
 
@@ -76,7 +75,8 @@ def read_cells(path: Path) -> list[Cell]:
     return read_notebook(decode(path.read_bytes()).text).cells
 
 
-def read_document(raw: bytes, assignment: Assignment) -> Document:
+def read_document(raw: bytes) -> Document:
+    """Reads a notebook. Any other text is taken for a script, with one cell."""
     for start, kind in OTHER_FORMATS.items():
         if raw.startswith(start):
             raise Unreadable(f"it is {kind}, not a notebook")
@@ -90,11 +90,6 @@ def read_document(raw: bytes, assignment: Assignment) -> Document:
         raise Unreadable("it is a web page, not a notebook")
     if re.search(r'(?m)^\{\s*"(cells|metadata|nbformat)":', text[:500]):
         raise Unreadable("it is a notebook with other text above its opening {")
-    if assignment.is_plain:
-        raise Unreadable("it is not a notebook")
-    if assignment.defines not in text:
-        wanted = f"the {assignment.kind} {assignment.defines}"
-        raise Unreadable(f"it is neither a notebook nor a script with {wanted}")
     return Document([Cell("code", as_source(text), {})], False, [SCRIPT])
 
 

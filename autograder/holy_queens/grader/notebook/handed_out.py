@@ -5,9 +5,18 @@ from functools import cached_property
 from typing import NamedTuple
 
 from holy_queens.grader.assignment import Assignment
+from holy_queens.grader.errors import Unreadable
 
-from .document import Cell
-from .statements import Statement, needed_by, split_cell
+from .document import Cell, Document, read_document
+from .modules import Modules
+from .statements import split_cell
+
+NO_ANSWER, UNTOUCHED, UNPARSED, ANSWERED = range(4)
+
+
+class Rating(NamedTuple):
+    quality: int  # from NO_ANSWER to ANSWERED
+    answer: str = ""  # the same for files with the same answer
 
 
 def marks_of(cells: list[Cell]) -> set[str]:
@@ -43,35 +52,19 @@ class HandedOut:
         self.ids = [[cell.grade_id for cell in cells if cell.grade_id], *earlier_ids]
         sources = {*earlier, *(cell.source for cell in cells if cell.kind == "code")}
         self.split = {source: split_cell(source) for source in sources}
-        self.keys = {statement.key for found in self.split.values() for statement in found}
-        ungraded = [
-            statement
-            for cell in cells
-            if cell.kind == "code" and not cell.nbgrader.get("grade")
-            for statement in self.split[cell.source]
-        ]
-        self.toolkit = sorted({name for s in ungraded if self.is_toolkit(s) for name in s.binds})
-        self.definitions = [
-            s
-            for s in ungraded
-            if not self.is_toolkit(s) and assignment.defines not in s.uses - s.binds
-        ]
-
-    @cached_property
-    def answer_names(self) -> set[str]:
-        """All that the answer cells define."""
-        answers = [c for c in self.cells if c.kind == "code" and c.nbgrader.get("solution")]
-        stubs = [s for cell in answers for s in self.split[cell.source] if not s.is_import]
-        return {name for statement in stubs for name in statement.binds}
 
     def of(self, notebook: str) -> "HandedOut":
         return (self.further | self.ungraded).get(notebook, self)
 
-    def is_toolkit(self, statement: Statement) -> bool:
-        return self.assignment.toolkit in statement.binds | statement.uses
+    def read(self, raw: bytes) -> Document:
+        """Reads a file that a student has handed in."""
+        if not (document := read_document(raw)).is_notebook:
+            raise Unreadable("it is not a notebook")
+        return document
 
-    def holds(self, statement: Statement) -> bool:
-        return statement.key in self.keys or self.is_toolkit(statement)
+    def is_given(self, source: str) -> bool:
+        """True if a code cell with this source was handed out."""
+        return source in self.split
 
     def likeness(self, cells: list[Cell]) -> float:
         """The share of the handed-out ids and texts that these cells have."""
@@ -95,24 +88,19 @@ class HandedOut:
         best, has_its_name, name = max(fits, default=(0, False, ""))
         return name if best > 0 and (best, has_its_name) > (ours, False) else ""
 
-    def own_code(self, cells: list[Cell]) -> list[tuple[int, str]]:
-        """The cells that the student wrote or changed, as a listing."""
+    def own_code(self, document: Document, modules: Modules) -> list[tuple[int, str]]:
+        """Lists the code that the student wrote or changed, each part with its first line."""
         locked = {c.grade_id for c in self.cells if c.grade_id and not c.nbgrader.get("solution")}
-        code = [c.source for c in cells if c.kind == "code" and c.grade_id not in locked]
-        return [
-            (1, source.rstrip()) for source in code if source.strip() and source not in self.split
-        ]
+        code = [c.source for c in document.cells if c.kind == "code" and c.grade_id not in locked]
+        return [(1, s.rstrip()) for s in code if s.strip() and not self.is_given(s)]
+
+    def rate(self, document: Document, modules: Modules) -> Rating:
+        """Tells how much of an answer a file holds, to choose among several."""
+        given = {cell.source for cell in self.cells}
+        code = "".join(c.source.strip() for c in document.cells if c.source not in given)
+        return Rating(ANSWERED if code else UNTOUCHED, code)
 
     def code(self) -> str:
-        """The helpers, and the stub of the answer."""
-        if self.assignment.is_plain:
-            cells = [cell for copy in (self, *self.further.values()) for cell in copy.cells]
-            return "\n".join(cell.source for cell in cells if cell.kind == "code")
-        return "\n".join(s.source for s in self.prelude([self.assignment.defines], True))
-
-    def prelude(self, used: Iterable[str], with_stub: bool) -> list[Statement]:
-        """The helpers, and any other handed-out definition that is used."""
-        name = self.assignment.defines
-        usable = [s for s in self.definitions if with_stub or name not in s.binds]
-        needed = needed_by([*self.assignment.helpers, *used], usable)
-        return [statement for statement in usable if statement.binds & needed]
+        """Gives the handed-out code that a student's own may repeat."""
+        cells = [cell for copy in (self, *self.further.values()) for cell in copy.cells]
+        return "\n".join(cell.source for cell in cells if cell.kind == "code")

@@ -28,7 +28,7 @@ from holy_queens.grader.files import write_whole
 from holy_queens.grader.store.gradebook_db import start_gradebook
 from holy_queens.grader.store.registry import register
 
-from .checks import check_release
+from .checks import ReleaseChecks
 
 
 def release(course: Course, with_checks: bool = True) -> None:
@@ -36,7 +36,7 @@ def release(course: Course, with_checks: bool = True) -> None:
     master = read_master(course)
     with generated(course) as (made, gradebook):
         if with_checks:
-            check_release(course, master, made)
+            course.assignment.stage(ReleaseChecks)(course, master, made).check()
         register(course, gradebook)
         remember_copy(course)
         withdraw(course, made)

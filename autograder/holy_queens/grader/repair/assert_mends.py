@@ -1,4 +1,4 @@
-"""Finding the slips in the functions that an ordinary question's tests call."""
+"""Mending a notebook's functions, with the statements of its test cells as the cases."""
 
 import ast
 import builtins
@@ -110,7 +110,9 @@ def one_a_line(slips: list[Slip]) -> list[Slip]:
     return list(joined.values())
 
 
-class PlainMender:
+class AssertTrials:
+    """Tries the statements of test cells on an answer, and on the mender's edits of it."""
+
     def __init__(self, launcher: Launcher, folder: Contents) -> None:
         self.launcher, self.folder = launcher, folder
 

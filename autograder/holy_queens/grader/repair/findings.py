@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from holy_queens.grader.assignment import Pattern
+from holy_queens.grader.calls.trial import Pattern
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.results import Place
 

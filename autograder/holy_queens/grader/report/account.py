@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from holy_queens.grader.course.master import Check, Master
+from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import parts_of
 from holy_queens.grader.results import Result, counted, points
 
@@ -46,32 +46,3 @@ def account(result: Result, master: Master) -> list[Line]:
     if round(result.adjustment, 2):
         lines.append(Line("Adjusted by your instructor", result.adjustment))
     return lines
-
-
-class CheckRow(NamedTuple):
-    check: Check
-    state: str
-    cause: int = 0  # the number of the mistake that tripped it
-
-
-def check_rows(result: Result, master: Master) -> list[CheckRow]:
-    if not (assessment := result.assessment) or assessment.unreadable:
-        return []
-    causes = {c: n for n, mistake in enumerate(assessment.mistakes, 1) for c in mistake.checks}
-    # Such a mistake shares the failed checks of another, and no row can tell which tripped it.
-    shared = {mistake.question for mistake in assessment.mistakes if not mistake.checks}
-
-    def row(check: Check) -> CheckRow:
-        verdict = assessment.verdicts[check.name]
-        if check.name in result.by_hand:
-            return CheckRow(check, "set by your instructor")
-        if check.by_hand:
-            return CheckRow(check, "missing" if verdict.message else "to be marked")
-        if (
-            check.name in causes
-            and assessment.mistakes[causes[check.name] - 1].question not in shared
-        ):
-            return CheckRow(check, f"tripped by mistake {causes[check.name]}", causes[check.name])
-        return CheckRow(check, "failed" if verdict.message else "✓ passed")
-
-    return [row(check) for check in master.checks if check.notebook == master.main_notebook]

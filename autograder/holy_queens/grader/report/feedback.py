@@ -17,8 +17,7 @@ from holy_queens.grader.roll.roll import Roll
 from holy_queens.grader.sites import SITES
 from holy_queens.grader.sites.site import Addressee, Site, named_for
 
-from .notebook import student_notebook
-from .pages import student_page
+from .student import feedback_for
 
 BY_STUDENT = "Its pages are named by student, for you to send on."
 
@@ -36,12 +35,12 @@ def write_feedback(
         if result.student_id in unchanged and name in before and not team:
             files[name] = before[name]
             continue
-        write_page(course, result.student_id, page := student_page(result, master, course))
+        write_page(course, result.student_id, page := feedback_for(result, master, course).page())
         if team and name:
-            files[name] = student_page(for_the_team(result, team, roll), master, course)
+            files[name] = feedback_for(for_the_team(result, team, roll), master, course).page()
         elif name and name not in files:
             is_notebook = name.endswith(".ipynb")
-            files[name] = student_notebook(result, master, course) if is_notebook else page
+            files[name] = feedback_for(result, master, course).notebook() if is_notebook else page
         else:
             left_out.append(result.student_id)
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:

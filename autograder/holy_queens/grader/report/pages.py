@@ -1,4 +1,4 @@
-"""The student's page and the class report. Each is one file that needs no network."""
+"""The pages' templates, and the class report. Each page is one file that needs no network."""
 
 import os
 import textwrap
@@ -14,7 +14,7 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import parts_of
 from holy_queens.grader.markup.cells import cell_html
-from holy_queens.grader.markup.listing import FORMATTER, blamed, highlighted
+from holy_queens.grader.markup.listing import FORMATTER, highlighted
 from holy_queens.grader.markup.safe_html import from_comment, from_markdown
 from holy_queens.grader.results import (
     ClassResults,
@@ -27,8 +27,6 @@ from holy_queens.grader.similarity.pairs import alike_groups, shared_lines
 from holy_queens.grader.times import show_time
 
 from . import statistics
-from .account import account, check_rows
-from .remarks import Annotator, comments_on_code, is_waiting, questions_table
 
 GROUPS_SHOWN = 20
 
@@ -74,24 +72,11 @@ def templates() -> jinja2.Environment:
     return environment
 
 
-def student_page(result: Result, master: Master, course: Course) -> str:
-    assessment = result.assessment
-    annotator = assessment and result.is_assessed and Annotator(result, assessment, master, course)
-    waiting = [c for c in master.checks if result.is_assessed and is_waiting(result, c.name)]
-    page = templates().get_template("exercise.html" if master.main_notebook else "student.html")
-    return page.render(
-        result=result,
-        assessment=assessment,
-        master=master,
-        course=course,
-        account=account(result, master),
-        rows=check_rows(result, master),
-        annotator=annotator,
-        blamed=frozenset(blamed(assessment) if assessment else ()),
-        waiting=sum(check.points for check in waiting),
-        questions=questions_table(result, master) if annotator else [],
-        comments=comments_on_code(result, master),
-    )
+@cache
+def templates_in(package: str) -> jinja2.Environment:
+    """Gives that package's templates, which can extend ours."""
+    loaders = [jinja2.PackageLoader(package), jinja2.PackageLoader(__package__)]
+    return templates().overlay(loader=jinja2.ChoiceLoader(loaders))
 
 
 def address_of(course: Course, result: Result) -> str:

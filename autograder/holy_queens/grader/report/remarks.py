@@ -48,15 +48,6 @@ def questions_table(result: Result, master: Master) -> list[tuple[str, str]]:
     return rows
 
 
-def comments_on_code(result: Result, master: Master) -> list[str]:
-    """Those on an exercise's own notebook, but for its answers that are marked by hand."""
-    main = master.notebooks[0]
-    by_hand = {check.name for check in master.checks if check.by_hand}
-    own = {cell.grade_id for cell in main.cells} - by_hand
-    leads = {check.name: f"{check.question}: " for check in master.checks}
-    return [leads.get(name, "") + text for name, text in result.comments.items() if name in own]
-
-
 def model_cell(master: Master, notebook: Notebook, place: int) -> Node:
     """Without the lines that mark a solution, which Markdown would show as headings."""
     cell, marks = notebook.cells[place], master.rules.solution_marks
@@ -110,21 +101,12 @@ class Annotator:
         score += ", set by your instructor" if is_set and not check.by_hand else ""
         mistakes = tuple(m for m in self.assessment.mistakes if m.checks[:1] == (name,))
         if verdict.message and not mistakes and not (check.by_hand and is_set):
+            causes = {m.question for m in self.assessment.mistakes if name in m.checks}
             again = ". It fails for the same reason"
+            if others := causes - {check.question}:
+                again = f". It fails only through the mistake that is shown under {min(others)}"
             again += ", which is charged only once" if name in self.assessment.credit else ""
             score += ". It is missing" if check.by_hand else again
         state = "passed" if result.scores[name] >= check.points and not mistakes else "failed"
         state = "waiting" if is_waiting(result, name) else state
         return Remark(score, state, mistakes, tuple(filter(None, comments)))
-
-    def written(self) -> list[tuple[Part, list[Annotated]]]:
-        """Of an exercise's own notebook, whose page shows no more of it than these answers."""
-        main = self.master.notebooks[0]
-        parts = [p for p in self.parts.values() if p.by_hand and p.checks[0].notebook == main.name]
-        cells = self.cells_of(main) if parts else []
-        return [(part, [cells[i] for i in self.span_of(part) if cells]) for part in parts]
-
-    def notebooks(self) -> dict[str, list[Annotated]]:
-        """All but an exercise's own."""
-        plain = (n for n in self.master.notebooks if n.name != self.master.main_notebook)
-        return {notebook.file: self.cells_of(notebook) for notebook in plain}

@@ -26,7 +26,7 @@ def as_csv(rows: Iterable[list[str]]) -> str:
 def grades_csv(results: list[Result], master: Master) -> str:
     questions = master.columns()
     # Later columns come after the nine of the first release, which programs rely on.
-    count = len(questions) if master.assignment.is_plain else 2
+    count = len(master.assignment.questions or questions)
     first, further = list(questions)[:count], list(questions)[count:]
     start = ["student_id", "name", "status", "score", "max_score"]
     middle = ["late_penalty", "note", "credit_back", "adjustment"]

@@ -47,7 +47,7 @@ def strays_in(course: Course) -> list[str]:
 
 def misplaced(course: Course, typed: dict[str, list[str]]) -> list[str]:
     """The course's own exercise has its settings and adjustments at the top."""
-    own = replace(course, assignment=course.exercise or course.assignment)
+    own = replace(course, assignment=course.exercise)
     return [
         f"These do not count: {', '.join(places)}. The settings of {own.name} stand at the top of "
         "course.toml, and its adjustments directly in adjustments/."

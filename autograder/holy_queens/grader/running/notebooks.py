@@ -15,7 +15,6 @@ from holy_queens.grader.calls.outcome import Outcome, past_limit
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.notebook.document import Cell, notebook_text
-from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.results import Doubt, Verdict
 from holy_queens.grader.sandbox.scratch import Contents
 
@@ -59,21 +58,19 @@ class Judged(NamedTuple):
 
 
 class NotebookJudge:
-    def __init__(self, master: Master, handed_out: HandedOut, launcher: Launcher) -> None:
+    def __init__(self, master: Master, restorers: list[Restorer], launcher: Launcher) -> None:
+        """`restorers` has one for each notebook, in the order in which they run."""
         self.master, self.launcher = master, launcher
-        self.restorers = {
-            notebook.name: Restorer(notebook, master, handed_out.of(notebook.name))
-            for notebook in master.running_order
-        }
+        self.restorers = {restorer.notebook.name: restorer for restorer in restorers}
 
     def judge(self, work: Work, files: Contents, is_shown: bool = True) -> Judged:
         """Without `is_shown`, only the scores are wanted."""
         plans = self.plans_for(work)
         folder = self.folder_for(plans, files, self.master.files)
-        judged = self.in_order([cell for plan in plans for cell in self.to_run(plan)], folder)
+        judged = self.in_order(self.to_run(plans), folder)
         as_given = [sorted(plan, key=lambda c: (c.place, not c.is_known)) for plan in plans]
         if as_given != plans and any(verdict.message for verdict in judged.verdicts.values()):
-            other = self.in_order([c for plan in as_given for c in self.to_run(plan)], folder)
+            other = self.in_order(self.to_run(as_given), folder)
             judged = max(judged, other, key=lambda found: found.score)
         public = self.folder_for(plans, files, self.master.public)
         return self.shown_too(judged, public) if is_shown else judged
@@ -89,7 +86,7 @@ class NotebookJudge:
         """The model answer's run. It may take long, so it is made only when something asks."""
         work, files = self.model_work()
         plans = self.plans_for(work)
-        plan = [cell for plan in plans for cell in self.to_run(plan)]
+        plan = self.to_run(plans)
         run = Execution(self.launcher, self.master.rules, plan, is_visible=False)
         return run.run(self.folder_for(plans, files, self.master.files))
 
@@ -113,16 +110,10 @@ class NotebookJudge:
     def plans_for(self, work: Work) -> list[list[Planned]]:
         return [self.restorers[name].plan(work[name]) for name in self.restorers if name in work]
 
-    def to_run(self, plan: list[Planned]) -> list[Planned]:
-        """An exercise's own notebook is mostly its lesson, so it runs only as far as it has to."""
-        if not plan or plan[0].notebook != self.master.main_notebook:
-            return plan
-        by_hand = {check.name for check in self.master.checks if check.by_hand}
-        needed = [
-            i for i, c in enumerate(plan) if c.check or (c.source and c.cell.grade_id in by_hand)
-        ]
-        end = max(needed, default=-1) + 1
-        return plan[:end] + [cell._replace(source="", visible="") for cell in plan[end:]]
+    def to_run(self, plans: list[list[Planned]]) -> list[Planned]:
+        """Joins the notebooks' plans into that of one run."""
+        runs = (self.restorers[plan[0].notebook].to_run(plan) for plan in plans if plan)
+        return [cell for run in runs for cell in run]
 
     def folder_for(
         self, plans: list[list[Planned]], students: Contents, courses: dict[str, Path]

@@ -98,5 +98,13 @@ class Restorer:
         if cell.kind != "code" or cell.grade_id:
             return is_restored(cell)
         defined = {name for s in split_cell(cell.source) for name in s.binds} & self.tested
-        is_public = cell.source in self.handed_out.split or not self.master.assignment.is_plain
-        return is_public and bool(defined) and not any(defined & words_in(code) for code in unknown)
+        has_own = any(defined & words_in(code) for code in unknown)
+        return self.is_public(cell) and bool(defined) and not has_own
+
+    def is_public(self, cell: Cell) -> bool:
+        """True if students were given this cell of the master."""
+        return self.handed_out.is_given(cell.source)
+
+    def to_run(self, plan: list[Planned]) -> list[Planned]:
+        """Gives the plan without the source of any cell that need not run."""
+        return plan

@@ -12,13 +12,12 @@ import psutil
 import pytest
 import zmq
 
-from holy_queens.exercise.definition import BUNDLED
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.kernel.inside.protocol import START_KERNEL
 from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.kernel.process import StudentProcess
 from holy_queens.grader.kernel.proof import find_faults, prove
-from holy_queens.grader.package import PACKAGE
+from holy_queens.grader.package import BUNDLED, PACKAGE
 from holy_queens.grader.sandbox import linux
 from holy_queens.grader.sandbox.guards import Guards
 from holy_queens.grader.sandbox.limits import LimitHit

@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from holy_queens.exercise import judge as exercise
+from holy_queens.exercise import versions as exercise
 from holy_queens.grader.kernel.inside.protocol import START_KERNEL
 from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.kernel.process import StudentProcess

@@ -1,28 +1,27 @@
-"""Judging and marking the class or function that an exercise asks for, in each of its versions."""
+"""Judging each version of a student's class, and keeping the best for each question."""
 
 from typing import NamedTuple
 
 from holy_queens.exercise.checking.check_session import CheckSession
 from holy_queens.exercise.checking.script import Script
 from holy_queens.exercise.checking.setup_faults import doubts_on
-from holy_queens.exercise.checking.toolkit_use import borrowing_in
 from holy_queens.exercise.checking.verdicts import judge, with_kernels
 from holy_queens.exercise.reading.answer_finding import Reading
-from holy_queens.exercise.repair.by_checks import Marker
+from holy_queens.exercise.reading.given_code import GivenCode
+from holy_queens.exercise.repair.by_checks import CheckFaultFinder
 from holy_queens.exercise.repair.workbench import JudgeInKernel, Workbench
-from holy_queens.grader.assignment import Question
 from holy_queens.grader.calls.outcome import Outcome
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.settings import Marking
-from holy_queens.grader.errors import OUR_FAULT
 from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.notebook.answer import Answer
-from holy_queens.grader.notebook.handed_out import HandedOut
-from holy_queens.grader.repair.charging import as_the_cells_say
+from holy_queens.grader.repair.charging import as_the_cells_say, repaired
 from holy_queens.grader.repair.loading import Loader
 from holy_queens.grader.results import Assessment, Doubt, Verdict
 from holy_queens.grader.running.notebooks import SET_UP
 from holy_queens.grader.sandbox.scratch import Contents
+
+from .toolkit_use import borrowing_in
 
 
 class Run(NamedTuple):
@@ -43,23 +42,23 @@ class Run(NamedTuple):
         return sum(scores) + sum(self.assessment.credit.get(name, 0) for name in checks)
 
 
-class ExerciseJudge:
-    """Of one student."""
+class VersionJudge:
+    """Judges the class of one student."""
 
     def __init__(
         self,
         master: Master,
         script: Script,
-        handed_out: HandedOut,
+        given: GivenCode,
         launcher: Launcher,
         marking: Marking | None,
         folder: Contents,
     ) -> None:
-        self.master, self.handed_out, self.launcher = master, handed_out, launcher
+        self.master, self.given, self.launcher = master, given, launcher
         self.script, self.marking, self.folder = script, marking, folder
 
     def session_for(self, answer: Answer, step_limit: int = 0) -> CheckSession:
-        loader = Loader(self.launcher, answer, self.handed_out.toolkit, self.folder)
+        loader = Loader(self.launcher, answer, self.given.toolkit, self.folder)
         return CheckSession(loader, step_limit)
 
     def assess_reading(
@@ -76,16 +75,14 @@ class ExerciseJudge:
                 runs = {None: run}
                 break
             runs.setdefault((*answer.listing(), *run.failures), run)
-        for run in runs.values():
-            self.mark(run, judge_in_kernel)
-        assessment = self.best_of(list(runs.values()))
+        assessment = self.best_of([self.repair(run, judge_in_kernel) for run in runs.values()])
         if assessment.mistakes and reading.version_doubt:
             self.doubt(assessment, reading.version_doubt)
-        if borrowing := borrowing_in(reading.whole, self.handed_out):
+        if borrowing := borrowing_in(reading.whole, self.given):
             text = f"the answer {borrowing} the handout's own checking code"
             assessment.doubts.append(Doubt(next(iter(self.master.questions())), text))
         assessment.notes[:0], assessment.flags[:0] = reading.notes, reading.flags
-        assessment.listing = reading.whole.listing(self.handed_out.answer_names)
+        assessment.listing = reading.whole.listing(self.given.answer_names)
         return assessment
 
     def best_of(self, runs: list[Run]) -> Assessment:
@@ -99,6 +96,8 @@ class ExerciseJudge:
                 best.verdicts |= {n: v for n, v in other.verdicts.items() if n in checks}
                 best.credit = {n: back for n, back in best.credit.items() if n not in checks}
                 best.credit |= {n: back for n, back in other.credit.items() if n in checks}
+                best.suggested.pop(question, None)
+                best.suggested |= {q: s for q, s in other.suggested.items() if q == question}
                 best.doubts = [doubt for doubt in best.doubts if doubt.question != question]
                 best.doubts += [doubt for doubt in other.doubts if doubt.question == question]
                 best.mistakes = [m for m in best.mistakes if m.question != question]
@@ -115,7 +114,7 @@ class ExerciseJudge:
             n: v._replace(outcome=None, trial=None, calls=()) for n, v in verdicts.items()
         }
         assessment.seconds, assessment.notes = session.seconds, session.loader.notes()
-        # Marking judges a limit that a trial met, since it can try the call again.
+        # The fault finder judges a limit that a trial met, since it can try the call again.
         limited = [name for name, v in verdicts.items() if v.limit and not v.trial]
         for name in limited[:1]:
             question = self.master.check(name).question
@@ -130,7 +129,7 @@ class ExerciseJudge:
             return self.all_fail(f"Python cannot read your answer: {answer.syntax_error}")
         session.start()
         if error := session.loader.definition_error():
-            assessment.flags.append(f"defining the {self.master.assignment.kind} {error.described}")
+            assessment.flags.append(f"defining the class {error.described}")
             message = f"No check could run, because defining {answer.name} {error.described}."
             return self.all_fail(message, error)
         return judge(self.script, session)
@@ -146,19 +145,10 @@ class ExerciseJudge:
         assessment.doubts += [Doubt(question, text) for question in questions]
         assessment.is_certain = False
 
-    def mark(self, run: Run, judge_in_kernel: JudgeInKernel) -> None:
-        """The verdicts stand even if marking fails."""
-        assessment, verdicts = run.assessment, run.verdicts
+    def repair(self, run: Run, judge_in_kernel: JudgeInKernel) -> Run:
+        run.assessment.mistakes = as_the_cells_say(self.master, run.verdicts)
         if not (run.failures and self.marking):
-            return
+            return run
         bench = Workbench(self.master, self.script, self.session_for, judge_in_kernel)
-        try:
-            marks = Marker(bench, self.marking, run.answer, verdicts).mark()
-            assessment.mistakes, assessment.credit = marks.mistakes, marks.credit
-            assessment.doubts += marks.doubts
-        except Exception as fault:
-            assessment.flags.append(f"no credit is given back, because {OUR_FAULT} ({fault!r})")
-            assessment.is_certain = False
-            assessment.mistakes = as_the_cells_say(self.master, Question(""), verdicts, {})
-        finally:
-            self.launcher.stop_running()
+        finder = CheckFaultFinder(bench, self.marking, run.answer, run.verdicts)
+        return run._replace(assessment=repaired(run.assessment, finder, self.master, self.marking))
