@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 import click
 
+from holy_queens.exercise.definition import HOLY_QUEENS
 from holy_queens.grader.errors import Refusal
 
 if TYPE_CHECKING:
@@ -62,7 +63,6 @@ def all_cores() -> int:
 
 
 def course_at(folder: Path, name: str = "") -> "Course":
-    from holy_queens.exercise.definition import HOLY_QUEENS
     from holy_queens.grader.course.folder import Course
 
     return Course.at(folder, HOLY_QUEENS, name)
@@ -79,7 +79,7 @@ def refuse_windows() -> None:
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="holy-queens")
 def main() -> None:
-    """N-queens with walls: a Jupyter assignment, its autograder and an exact solver."""
+    """A grader for nbgrader courses, with an assignment on n-queens and an exact solver."""
     # jsonschema takes seconds to load this checker of web addresses, and notebooks need none.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -99,20 +99,17 @@ def demo(folder: Path) -> None:
 
 @main.command()
 @click.argument("folder", type=FOLDER, metavar="DIR")
-@click.option("--name", default="", metavar="NAME", help="nbgrader's name for the assignment.")
+@click.option("--name", default="", metavar="NAME", help="nbgrader's name for Holy Queens.")
 @click.option(
     "--from", "old", type=FOLDER, metavar="COURSE", help="Start a new term of that course."
 )
-def init(folder: Path, name: str, old: Path | None) -> None:
+@click.option("--no-queens", is_flag=True, help="Leave out the Holy Queens assignment.")
+def init(folder: Path, name: str, old: Path | None, no_queens: bool) -> None:
     """Make a course in DIR, or join the nbgrader course there. It never overwrites."""
-    from holy_queens.exercise.definition import HOLY_QUEENS
-    from holy_queens.grader.commands.init import create_course
+    from holy_queens.grader.commands.init import create_course, next_steps
 
-    course = create_course(folder, HOLY_QUEENS, name, course_at(old) if old else None)
-    click.echo(f"Hand out  {course.students_copy}\nEdit      {course.master}")
-    click.echo(
-        "\n".join(["After an edit, run `holy-queens release` in the course.", *course.warnings])
-    )
+    course = create_course(folder, HOLY_QUEENS, name, old, wants_exercise=not no_queens)
+    click.echo("\n".join([*next_steps(course), *course.warnings]))
 
 
 @main.command()
@@ -184,7 +181,6 @@ def grade(submissions: Path | None, folder: Path, name: str, **options: Any) -> 
 def review(folder: Path, name: str, port: int | None, no_browser: bool) -> None:
     """Mark answers and settle flags, one question at a time, in the browser."""
     from holy_queens.desk import desk_for
-    from holy_queens.exercise.definition import HOLY_QUEENS
     from holy_queens.grader.course.folder import Course
     from holy_queens.grader.desk.server import serve
 
@@ -226,7 +222,6 @@ def gradescope(folder: Path, name: str, out: Path | None, show: str) -> None:
 @click.option("--prove", is_flag=True, help="Grade the model answer, and fail if it loses points.")
 def run_on_gradescope(root: Path, prove: bool) -> None:
     """Grade the one submission in Gradescope's /autograder folder."""
-    from holy_queens.exercise.definition import HOLY_QUEENS
     from holy_queens.grader.gradescope.entry import prove_set_up, run
 
     (prove_set_up if prove else run)(root, HOLY_QUEENS)

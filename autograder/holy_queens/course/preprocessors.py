@@ -102,6 +102,9 @@ class HideHiddenTests(NbGraderPreprocessor):  # type: ignore[misc]
         """Any output from the first hidden test on may quote one."""
         rules = Rules(self.config, Path.cwd())
         folder = rules.root / rules.folders.source_directory / resources["nbgrader"]["assignment"]
+        folders, student = rules.folders, resources["nbgrader"]["student"]
+        feedback = folders.format_path(folders.feedback_directory, student, folder.name)
+        withhold_secrets(folder, Path(feedback), rules)  # nbgrader has copied them there
         is_tainted = (folder / TESTS_ONLY).exists()
         for cell in nb.cells:
             visible = rules.visible_part(cell.source) if is_locked(cell) else cell.source.strip()

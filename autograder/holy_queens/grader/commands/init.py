@@ -1,4 +1,4 @@
-"""Making a course: a new one, one inside an nbgrader course, or the next term of one."""
+"""`init`: making a new course, joining an nbgrader course, or starting the next term of one."""
 
 import contextlib
 import re
@@ -10,18 +10,23 @@ from holy_queens.grader.assignment import Assignment
 from holy_queens.grader.course import config
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.locks import shared_with_group
-from holy_queens.grader.course.rehearsal import rehearsal
-from holy_queens.grader.course.rubric import rename_cells
-from holy_queens.grader.course.settings import NAME, add_template, read_name, write_settings
+from holy_queens.grader.course.settings import (
+    EXAMPLE,
+    NAME,
+    add_template,
+    is_untouched,
+    read_name,
+    read_settings,
+    write_settings,
+)
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.migrations.upgrade import upgrade
-from holy_queens.grader.package import BUNDLED, FIRST_COURSE, PACKAGE
+from holy_queens.grader.next_term import NextTerm
+from holy_queens.grader.package import BUNDLED, FIRST_COURSE
 from holy_queens.grader.releasing.handout import release
-from holy_queens.grader.similarity.known import last_terms_answers
 from holy_queens.grader.store.registry import knows_assignment
 
-FIRST_FILES = ("limits.toml", "explore/explore.ipynb", ".gitignore")
 NO_GITIGNORE = (
     "Your .gitignore is unchanged. To keep students' work out of git, it should list originals/, "
     "unclaimed/, results/, adjustments/, known/, .holy-queens/, *.csv, "
@@ -30,107 +35,133 @@ NO_GITIGNORE = (
 
 
 def create_course(
-    folder: Path, assignment: Assignment, name: str = "", old: Course | None = None
+    folder: Path,
+    exercise: Assignment,
+    name: str = "",
+    last_term: Path | None = None,
+    wants_exercise: bool = True,
 ) -> Course:
-    """`old` is last term's course."""
-    root, name = folder.resolve(), name or (old.name if old else assignment.name)
-    if not re.fullmatch(NAME, name):
+    """Gives the course with its exercise chosen, even if it has none. `name` is the exercise's."""
+    old = old_course(last_term, exercise) if last_term else None
+    adds_exercise = wants_exercise and (old.has_exercise if old else True)
+    if name and not adds_exercise:
+        raise Refusal(f"--name is for {exercise.title}, which this course will not have.")
+    if name and not re.fullmatch(NAME, name):
         raise Refusal(
             f"--name takes letters, digits, spaces, _, - and ., like hw5, and not {name!r}."
         )
-    course = Course(root, assignment.renamed(name), assignment.renamed(name))
-    if read_name(course.settings_file):
+    named = exercise.renamed(name or (old.name if old else exercise.name))
+    course = Course(folder.resolve(), named, named)
+    if adds_exercise and read_name(course.settings_file):
         raise Refusal(
-            f"{root} already has {assignment.title}, and init never overwrites. For a second copy, "
-            "name a new folder. The course's other assignments need no init: grade them with "
-            "--assignment NAME."
+            f"{course.root} already has {exercise.title}, and init never overwrites. For a second "
+            "copy, name a new folder. The course's other assignments need no init: grade them "
+            "with --assignment NAME."
         )
-    for path in (course.master.parent, course.students_copy.parent):
-        if path.exists():
-            raise Refusal(f"{path} already exists, and init never overwrites. Name a new folder.")
-    if knows_assignment(course):
+    if old and not is_untouched(course.settings_file):
         raise Refusal(
-            f"{course.gradebook} already has an assignment {name}. Choose another --name."
+            f"{course.root} has a course.toml, and init never overwrites. Name a new folder."
         )
-    with undone_on_failure(root), contextlib.ExitStack() as stack:
-        if old:  # a copy is brought up to date, and last term's course stays as it is
-            upgrade(old := stack.enter_context(rehearsal(old)))
-        added = write_config(course, old)
-        write_course_settings(course, old)
-        course = replace(course)  # with its config and settings
-        for path, content in new_files(course, old).items():
-            if not path.exists():
-                write_whole(path, content)
-        stack.enter_context(shared_with_group(course))
-        upgrade(course)
+    carried = (
+        [n for n in old.assignments if not (n == old.name and old.has_exercise)] if old else []
+    )
+    if adds_exercise and course.name in carried:
+        raise Refusal(
+            f"Last term's course has another assignment {course.name}. Choose another --name."
+        )
+    for wanted in [course.name, *carried] if adds_exercise else carried:
+        refuse_to_overwrite(course, wanted)
+
+    with undone_on_failure(course.root):
+        added = write_config(course, old, adds_exercise)
+        course = replace(course)  # with its config read anew
         if old:
-            rename_cells(course, old.name, course.name)
-        release(course, with_checks=bool(old or added))
+            NextTerm(old, course, adds_exercise).carry_over()
+        copy_if_missing(FIRST_COURSE / ".gitignore", course.root / ".gitignore")
+        if adds_exercise:
+            course = add_exercise(course, exercise, with_checks=bool(old or added))
+        else:
+            copy_if_missing(EXAMPLE, course.settings_file)
+            course.folder("source").mkdir(parents=True, exist_ok=True)
+    if b".holy-queens" not in (course.root / ".gitignore").read_bytes():
+        course.warnings.insert(0, NO_GITIGNORE)
     if added:
         course.warnings.insert(0, "\n    ".join([f"Added to {config.NAME}:", *added]))
     return course
 
 
-def write_config(course: Course, old: Course | None) -> list[str]:
-    """Gives the lines that were added to a config that was there before."""
-    if (path := course.root / config.NAME).exists():
-        if (course.root / ".gitignore").exists():
-            course.warnings.append(NO_GITIGNORE)
-        return config.add_to_config(course.root)
-    if old:
-        write_whole(path, config.moved_config(old.root))
-        config.add_to_config(course.root)
-    elif course.gradebook.exists() or any(course.folder("source").glob("*")):
-        write_whole(path, "c = get_config()\n")  # so that its settings stay nbgrader's, or global
-        return config.add_to_config(course.root)
-    else:
-        write_whole(path, (BUNDLED / config.NAME).read_bytes())
-    return []
+def next_steps(course: Course) -> list[str]:
+    course = Course.of_exercise(course.root, course.exercise)
+    lines, others = [], course.assignments
+    if course.has_exercise:
+        lines += [f"Hand out  {course.students_copy}", f"Edit      {course.master}"]
+        lines.append("After an edit, run `holy-queens release` in the course.")
+        others = [name for name in others if name != course.name]
+    if others:
+        command = course.choosing(others[0]).command("release")
+        lines.append(f"The masters of {', '.join(others)} are in {course.folder('source')}.")
+        lines.append(f"To make a student's copy, run a command like `{command}` in the course.")
+    return lines or [
+        f"Put each assignment's master notebooks in {course.folder('source')}/NAME/.",
+        "To make the student's copy, run `holy-queens release` in the course.",
+    ]
 
 
-def write_course_settings(course: Course, old: Course | None) -> None:
-    changes: dict[str, object] = {"name": course.name, "title": old.title if old else course.title}
-    if old:
-        write_whole(course.settings_file, old.settings_file.read_bytes())
-        changes["lateness"] = {"due": "", "extensions": None}
-        changes |= {"assignments": None} if old.settings.assignments else {}
-        if not old.settings.marking.credit_back:
-            course.warnings.append("As last term, credit_back is off. Turn it on in course.toml.")
-    add_template(course.settings_file)
-    write_settings(course.settings_file, changes)
-
-
-def new_files(course: Course, old: Course | None) -> dict[Path, bytes]:
-    name, root, start = PACKAGE.name, course.root, FIRST_COURSE
-    copies = {root / path: start / path for path in FIRST_FILES}
-    copies[course.master] = start / "source" / name / f"{name}.ipynb"
-    if not old:
-        return {path: source.read_bytes() for path, source in copies.items() if source.exists()}
-    for before, after in (
-        (old.master.parent, course.master.parent),
-        (old.root / "known", root / "known"),
-        (old.root / "rubrics", root / "rubrics"),
-    ):
-        kept = (
-            p for p in before.rglob("*") if p != old.master and ".ipynb_checkpoints" not in p.parts
+def old_course(folder: Path, exercise: Assignment) -> Course:
+    old = Course.of_exercise(folder.resolve(), exercise)
+    if not old.assignments:
+        raise Refusal(
+            f"--from takes last term's course, and there is no master in {old.folder('source')}."
         )
-        copies |= {after / path.relative_to(before): path for path in kept}
-    for path in old.rules.frames.values():
-        if path.resolve().is_relative_to(old.root):
-            copies[root / path.resolve().relative_to(old.root)] = path
-    copies.pop(root / "rubrics" / old.rubric_file.name, None)
-    copies[course.rubric_file] = old.rubric_file
-    copies |= {course.master: old.master, root / "limits.toml": old.root / "limits.toml"}
-    copies |= {
-        course.state(name): old.state(name) for name in ("handed_out.json", "handed_out_ids.json")
-    }
-    files = {path: source.read_bytes() for path, source in copies.items() if source.is_file()}
-    term = root / "known" / old.root.name
-    while any(path.is_relative_to(term) for path in files):
-        term = term.with_name(f"{term.name} again")
-    return files | {
-        term / f"{student}.py": code.encode() for student, code in last_terms_answers(old)
-    }
+    return old
+
+
+def refuse_to_overwrite(course: Course, name: str) -> None:
+    for path in (course.folder(step) / name for step in ("source", "release")):
+        if path.exists():
+            raise Refusal(f"{path} already exists, and init never overwrites. Name a new folder.")
+    if knows_assignment(course.choosing(name)):
+        advice = "Choose another --name" if name == course.name else "Name a new folder"
+        raise Refusal(f"{course.gradebook} already has an assignment {name}. {advice}.")
+
+
+def write_config(course: Course, old: Course | None, adds_exercise: bool) -> list[str]:
+    """Gives the lines that were added to the settings of a course that was there before."""
+    path = course.root / config.NAME
+    is_joined = path.exists() or course.gradebook.exists() or any(course.folder("source").glob("*"))
+    if old and not is_joined:
+        for name, content in config.moved_configs(old.root).items():
+            if not (course.root / name).exists():
+                write_whole(course.root / name, content)
+    elif adds_exercise and not is_joined:
+        copy_if_missing(BUNDLED / config.NAME, path)
+    if not path.exists():
+        write_whole(path, "c = get_config()\n")  # so that its settings stay nbgrader's, or global
+    added = config.add_to_config(course.root, has_grades_csv=adds_exercise)
+    return added if is_joined else []
+
+
+def add_exercise(course: Course, exercise: Assignment, with_checks: bool) -> Course:
+    """Adds whichever of its files last term's course has not given, and hands it out."""
+    title = read_settings(course.settings_file).title or exercise.title
+    if not course.master.exists():
+        add_template(course.settings_file)
+    write_settings(course.settings_file, {"name": course.name, "title": title})
+    for path in ("limits.toml", "explore/explore.ipynb"):
+        copy_if_missing(FIRST_COURSE / path, course.root / path)
+    copy_if_missing(
+        FIRST_COURSE / "source" / exercise.name / f"{exercise.name}.ipynb", course.master
+    )
+    course = replace(course)  # with its settings and notebooks read anew
+    with shared_with_group(course):
+        upgrade(course)
+        release(course, with_checks)
+    return course
+
+
+def copy_if_missing(path: Path, place: Path) -> None:
+    if not place.exists():
+        write_whole(place, path.read_bytes())
 
 
 @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """A course's nbgrader settings, as nbgrader reads them, and the lines that we need in them."""
 
 import contextlib
+import json
 import logging
 import sys
 from collections.abc import Iterator
@@ -79,14 +80,31 @@ def read_config(root: Path) -> Any:
     return config
 
 
-def moved_config(old: Path) -> bytes:
-    """For a new course: the old one's file, with no path that leads back to the old one."""
-    lines = []
-    for key, value in config_in(old).CourseDirectory.items():
-        if key in ("root", "db_url") or (key.endswith("_directory") and Path(value).is_absolute()):
-            lines.append(f'del c.CourseDirectory["{key}"]')
-    added = ["", "# This course has its own folders and gradebook.", *lines, ""] if lines else []
-    return (old / NAME).read_bytes() + "\n".join(added).encode()
+def moved_configs(old: Path) -> dict[str, bytes]:
+    """Gives that course's config files for a new one, with no path that leads back to it.
+
+    The modules beside them come along, since one may hold a plugin that they name.
+    """
+    own_places = [
+        key
+        for key, value in config_in(old).CourseDirectory.items()
+        if key in ("root", "db_url") or (key.endswith("_directory") and Path(value).is_absolute())
+    ]
+    modules = [
+        *old.glob("*.py"),
+        *(m for p in old.glob("*/__init__.py") for m in p.parent.rglob("*.py")),
+    ]
+    files = {str(path.relative_to(old)): path.read_bytes() for path in modules}
+    if (old / NAME).exists():
+        lines = [f'c.CourseDirectory.pop("{key}", None)' for key in own_places]
+        added = ["", "# This course has its own folders and gradebook.", *lines, ""]
+        files[NAME] = (old / NAME).read_bytes() + ("\n".join(added).encode() if lines else b"")
+    if (path := (old / NAME).with_suffix(".json")).exists():
+        settings = json.loads(path.read_bytes())
+        for key in own_places:
+            settings.get("CourseDirectory", {}).pop(key, None)
+        files[path.name] = json.dumps(settings, indent=2).encode()
+    return files
 
 
 def line_for(config: Any, section: str, end: str, step: str) -> str:
@@ -98,8 +116,8 @@ def line_for(config: Any, section: str, end: str, step: str) -> str:
     return f"{chain}.prepend([{step}])"
 
 
-def add_to_config(root: Path) -> list[str]:
-    """Gives the lines that were missing."""
+def add_to_config(root: Path, has_grades_csv: bool) -> list[str]:
+    """Gives the lines that were missing. `has_grades_csv` says that ours stands in `root`."""
     config, raw = config_in(root), (root / NAME).read_bytes()
     text, lines = decode(raw).text, []
     ours = [
@@ -112,7 +130,7 @@ def add_to_config(root: Path) -> list[str]:
         others = [line_for(config, "GenerateFeedback", "prepend", step) for step in steps]
         lines = [IF_INSTALLED, *ours, "else:", *REFUSAL.splitlines(), *others]
         lines.append(line_for(config, "GenerateAssignment", "prepend", "refuse_holy_queens"))
-    if "to" not in read_config(root).ExportPlugin:
+    if has_grades_csv and "to" not in read_config(root).ExportPlugin:
         lines.append('c.ExportPlugin.to = "nbgrader_export.csv"  # since grades.csv is ours')
     if lines:
         write_whole(

@@ -15,7 +15,9 @@ from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import decode, write_whole
 from holy_queens.grader.sandbox.limits import Limits
 
-TEMPLATE = Path(__file__).with_name("templates") / "course.toml"
+TEMPLATE = Path(__file__).with_name("templates") / "course.toml"  # the exercise's settings
+EXAMPLE = TEMPLATE.with_name("tables.toml")  # comments on those of any other assignment
+EXERCISES_OWN = ("name", "title", "reveal", "lateness")  # of the settings at the top of the file
 NAME = r"\w[\w .-]{0,80}"  # of an assignment, which becomes that of its folders
 Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
 Cost = Annotated[float, msgspec.Meta(gt=0, le=100)]  # a wrong answer never gets full marks
@@ -151,15 +153,21 @@ def write_settings(path: Path, changes: dict[str, Any]) -> None:
     write_whole(path, tomlkit.dumps(document))
 
 
+def is_untouched(path: Path) -> bool:
+    """True if the file holds nothing that a person or a command has set."""
+    return not path.exists() or path.read_bytes() == EXAMPLE.read_bytes()
+
+
 def add_template(path: Path) -> None:
-    """Adds the exercise's settings, with their comments, where the file lacks them."""
+    """Adds the settings of a new exercise, with their comments, where the file lacks them."""
     template = tomlkit.parse(TEMPLATE.read_text())
-    if not path.exists():
+    if is_untouched(path):
         write_whole(path, tomlkit.dumps(template))
         return
     document = read_toml(path)
     present = {key.lower() for key in document}
     document.update({key: template.item(key) for key in template if key not in present})
+    change_table(document, {"marking": {"credit_back": True}})
     write_whole(path, tomlkit.dumps(document))
 
 

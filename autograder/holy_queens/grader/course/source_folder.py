@@ -29,10 +29,10 @@ def withhold_secrets(source: Path, handout: Path, rules: Rules) -> list[str]:
     for path in sorted(handout.rglob("*"), reverse=True):
         name = path.relative_to(handout).as_posix()
         is_linked = is_for_tests(os.path.relpath((source / name).resolve(), source.resolve()))
-        is_copied = path.is_file() and (path.suffix != ".ipynb" or "/" in name)
+        is_copied = (source / name).is_file() and (path.suffix != ".ipynb" or "/" in name)
         if is_for_tests(name):
             (path.rmdir if path.is_dir() else path.unlink)()
-        elif is_copied and (is_linked or holds_any(path, markers)):
+        elif is_copied and path.is_file() and (is_linked or holds_any(path, markers)):
             path.unlink()
             surprising.append(name)
     return surprising

@@ -2,10 +2,9 @@
 
 import glob
 from collections import defaultdict
-from dataclasses import replace
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.settings import read_settings
+from holy_queens.grader.course.settings import EXERCISES_OWN, Settings, read_settings
 from holy_queens.grader.store.gradebook_db import transaction
 
 MARKED = """
@@ -46,11 +45,30 @@ def strays_in(course: Course) -> list[str]:
 
 
 def misplaced(course: Course, typed: dict[str, list[str]]) -> list[str]:
-    """The course's own exercise has its settings and adjustments at the top."""
-    own = replace(course, assignment=course.exercise)
-    return [
-        f"These do not count: {', '.join(places)}. The settings of {own.name} stand at the top of "
-        "course.toml, and its adjustments directly in adjustments/."
-        for name, places in typed.items()
-        if places and own.master.exists() and course.assignment_named(name) == own.name
-    ]
+    """The exercise has its settings and adjustments at the top, and no other assignment does."""
+    if course.has_exercise:
+        name = course.exercise.name
+        places = [
+            p for key, own in typed.items() if course.assignment_named(key) == name for p in own
+        ]
+        advice = (
+            f"The settings of {name} stand at the top of course.toml, and its adjustments "
+            "directly in adjustments/."
+        )
+    else:
+        settings, name = read_settings(course.settings_file), course.name
+        places = [
+            f"`{key}` at the top of course.toml"
+            for key in EXERCISES_OWN
+            if getattr(settings, key) != getattr(Settings(), key)
+        ]
+        places += [
+            f"adjustments/{path.name}"
+            for path in course.root.glob("adjustments/[!.~]*")
+            if path.is_file()
+        ]
+        advice = (
+            f"The settings of {name} stand under [assignments.{name}] in course.toml, and its "
+            f"adjustments in adjustments/{name}/."
+        )
+    return [f"These do not count: {', '.join(places)}. {advice}"] if places else []
