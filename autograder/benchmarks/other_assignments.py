@@ -1,9 +1,10 @@
-"""Times `grade --assignment` beside nbgrader, on one core: its own ps1, and a lab with plots."""
+"""Times `grade` beside nbgrader, on one core: its own ps1, a lab with plots, and a heavy lab."""
 
 import json
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import click
@@ -12,9 +13,10 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from grading import run
 from plain import GUIDE, cell_scores, filled_in, lab, plain_course, quickstart
-from support import nbgrader, write
+from support import edit_master, graded_cell, nbgrader, write
 
 FIT = "def fit(x, y):\n    return np.polyfit(x, y, {})"
+WORK = "total = sum(i * i % 7 for i in range({}))"
 POINTS = {"points.csv": "".join(f"{i},{i * i % 97}\n" for i in range(1000))}
 LAB = {
     "data": (
@@ -51,9 +53,13 @@ def make_lab(folder: Path):
 
 
 def make_heavy(folder: Path):
-    """Its first cell works for some seconds. The second of its submissions is wrong."""
-    heavy = {"train": ("total = sum(i * i % 7 for i in range(60_000_000))", "assert total")}
-    course = lab(folder, heavy | {"data": LAB["data"], "fit": LAB["fit"]}, POINTS)
+    """The lab, after a given cell that works for five seconds. Every second submission is wrong."""
+    course = lab(folder, LAB, POINTS)
+    start = time.process_time()
+    exec(WORK.format(5_000_000))
+    turns = round(5_000_000 * 5 / (time.process_time() - start))
+    given = graded_cell("given", 0, WORK.format(turns), grade=False)
+    edit_master(course, lambda notebook: notebook["cells"].insert(0, given))
     nbgrader(course, "generate_assignment", "lab")
     return course, [{"lab.ipynb": filled_in(course, fit=FIT.format(n))} for n in (1, 2)]
 
@@ -76,34 +82,40 @@ def nbgraders(course) -> float:
     return sum(run(course.root, "nbgrader", step, course.name).wall for step in steps)
 
 
+def race(title: str, make, size: int, peer: int, scale: bool = False) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        course, samples = make(Path(folder, "course"))
+        seconds, scores = ours(graded := with_class(course, samples, size)), cell_scores(graded)
+        two = nbgraders(with_class(course, samples, 2))
+        theirs = nbgraders(graded := with_class(course, samples, peer))
+        theirs = two + (theirs - two) * (size - 2) / (peer - 2)  # each further one adds the same
+        is_equal = cell_scores(graded).items() <= scores.items()
+        print(
+            f"{title}, {size} students: {seconds:.1f} s, nbgrader {theirs:.0f} s: "
+            f"{theirs / seconds:.2f}x; cell scores {'equal' if is_equal else 'DIFFER'}",
+            flush=True,
+        )
+        if scale:
+            large = ours(with_class(course, samples, 10 * size))
+            print(f"  {10 * size} students: {large:.1f} s, {large / seconds:.1f} times as long")
+
+
+PARTS = ("ps1", "lab", "heavy")
+
+
 @click.command(help=__doc__)
-@click.option("--size", default=120, help="Students in the class.")
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option("--size", default=120, help="Students in the class; a sixth of it for the heavy lab.")
 @click.option("--peer", default=120, help="Of them, those that nbgrader grades. From 4.")
 @click.option("--scale", is_flag=True, help="Also grade a class ten times as large, on ps1.")
-def main(size: int, peer: int, scale: bool) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        course, samples = make_heavy(Path(folder, "course"))
-        seconds, theirs = (grader(with_class(course, samples, 3)) for grader in (ours, nbgraders))
-        print(f"Three students of a heavy master: {seconds:.1f} s, nbgrader {theirs:.1f} s")
-    for make in (make_ps1, make_lab):
-        with tempfile.TemporaryDirectory() as folder:
-            course, samples = make(Path(folder, "course"))
-            seconds, scores = ours(graded := with_class(course, samples, size)), cell_scores(graded)
-            two = nbgraders(with_class(course, samples, 2))
-            theirs = nbgraders(graded := with_class(course, samples, peer))
-            theirs = two + (theirs - two) * (size - 2) / (
-                peer - 2
-            )  # each further one adds the same
-            is_equal = cell_scores(graded).items() <= scores.items()
-            print(
-                f"{course.name}: {seconds:.1f} s, nbgrader {theirs:.0f} s: "
-                f"{theirs / seconds:.1f}x; "
-                f"cell scores {'equal' if is_equal else 'DIFFER'}",
-                flush=True,
-            )
-            if scale and make is make_ps1:
-                large = ours(with_class(course, samples, 10 * size))
-                print(f"  {10 * size} students: {large:.1f} s, {large / seconds:.1f} times as long")
+def main(parts: tuple[str, ...], size: int, peer: int, scale: bool) -> None:
+    parts = parts or PARTS
+    if "ps1" in parts:
+        race("ps1", make_ps1, size, peer, scale)
+    if "lab" in parts:
+        race("The lab", make_lab, size, peer)
+    if "heavy" in parts:
+        race("The heavy lab", make_heavy, size // 6, min(peer, size // 6))
 
 
 if __name__ == "__main__":

@@ -13,11 +13,9 @@ from nbformat import NotebookNode
 
 from holy_queens.grader.calls.outcome import Outcome
 from holy_queens.grader.course.rules import Rules
-from holy_queens.grader.kernel.inside.protocol import START_KERNEL
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.watchdog import Allowance
 
-from .launcher import Launcher
 from .process import TO_START, StudentError, StudentProcess
 
 MOST_FOR_A_CELL, MOST_FOR_A_NOTEBOOK = 8_000_000, 32_000_000  # bytes of output that are kept
@@ -48,9 +46,11 @@ class Failure(NamedTuple):
 
 
 class Kernel:
-    def __init__(self, launcher: Launcher, rules: Rules, cells: dict[int, NotebookNode]) -> None:
+    def __init__(
+        self, process: StudentProcess, rules: Rules, cells: dict[int, NotebookNode]
+    ) -> None:
         """`cells` get the outputs. An output may change one of an earlier cell."""
-        self.process, self.rules, self.cells = StudentProcess(launcher, START_KERNEL), rules, cells
+        self.process, self.cells = process, cells
         self.process.on_message = self.take
         self.session, self.replies_to_widgets = Session(), list[Any]()
         self.executor = rules.executor()
@@ -60,8 +60,13 @@ class Kernel:
         self.executor.kc = SimpleNamespace(session=self.session, shell_channel=channel)
         self.key, self.request, self.reply = 0, "", dict[str, Any]()  # of the cell that runs
         self.sizes, self.counts = Counter[int](), Counter[str]()  # by cell; by kind, in this cell
-        if launcher.guards.refuses_programs:
+        if process.launcher.guards.refuses_programs:
             self.process.ask(TO_START, "note_what_is_tried")
+
+    @property
+    def has_widgets(self) -> bool:
+        """True if the executor keeps some of the kernel's state, for a widget with outputs."""
+        return bool(self.executor.comm_objects)
 
     def run(self, key: int, source: str, allowance: Allowance, shows_values: bool) -> Failure:
         """Raises LimitHit if the kernel is gone."""

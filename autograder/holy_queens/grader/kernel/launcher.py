@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.kernel.inside.protocol import COLD, FILTERED, STOP, WARM, arguments_to_run
@@ -39,10 +39,17 @@ class GraderFault(Exception):
     """Something broke on our side. It never counts against a student."""
 
 
+class Started(NamedTuple):
+    pid: int
+    channel: socket.socket
+    listeners: list[int]  # for its system calls, if they are supervised
+
+
 class Launcher:
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox, self.limits = sandbox, sandbox.limits
         self.stop_running: Callable[[], object] = lambda: None
+        self.spared = 0  # the id of a spare kernel, which outlives the processes that are stopped
         self.since = time.time() - 2  # the system rounds the times of processes and files
         self.control, far_end = socket.socketpair()
         self.replies = self.control.makefile("rb")
@@ -122,8 +129,8 @@ class Launcher:
             remove_files_of(self.sandbox.user, self.since)
         self.scratch.fill(folder)
 
-    def start(self, host: bytes) -> tuple[int, socket.socket, list[int]]:
-        """A new, confined process: its id, the channel to it, and any listener for its calls."""
+    def start(self, host: bytes) -> Started:
+        """Starts a new, confined process."""
         channel, far_end = socket.socketpair()
         with far_end:
             order = host + (COLD if self.is_cold else WARM)
@@ -135,10 +142,10 @@ class Launcher:
             self.stop()
             raise GraderFault(f"a student's process could not be set up ({self.last_error()})")
         self.guards.take_note(has_filter=state == FILTERED, is_supervised=bool(listeners))
-        return pid, channel, listeners
+        return Started(pid, channel, listeners)
 
     def stop(self) -> int:
-        self.control.sendall(STOP)
+        self.control.sendall(STOP + b"%d" % self.spared)
         code = int(self.reply())
         if self.has_only_a_user:  # a daemon may have gone unseen
             kill_those_of(self.sandbox.user, self.since)

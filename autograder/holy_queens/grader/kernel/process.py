@@ -18,7 +18,7 @@ from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.supervisor import Supervisor
 from holy_queens.grader.sandbox.watchdog import TICK, Allowance, Watchdog
 
-from .launcher import GraderFault, Launcher
+from .launcher import GraderFault, Launcher, Started
 
 AFTER_AN_INTERRUPT = Allowance(1, 1)
 TO_START = Allowance(60, 60)
@@ -37,10 +37,10 @@ class NeedsColdStart(Exception):
 
 
 class StudentProcess:
-    def __init__(self, launcher: Launcher, host: bytes) -> None:
-        """A fork server has one child at a time, so this stops any other."""
+    def __init__(self, launcher: Launcher, host: bytes, woken: Started | None = None) -> None:
+        """Starts a process, unless a spare one is `woken`. Any other that runs is stopped."""
         launcher.stop_running()
-        self.pid, self.channel, listeners = launcher.start(host)
+        self.pid, self.channel, listeners = woken or launcher.start(host)
         self.launcher, launcher.stop_running = launcher, self.stop
         self.is_kernel = host == START_KERNEL
         self.channel.setblocking(False)
@@ -51,6 +51,7 @@ class StudentProcess:
             )
             for listener in listeners
         }
+        self.keep_away_from(launcher.spared)
         self.on_message: Callable[[Any, int], object] = lambda parts, size: None  # of Jupyter's
         self.received = bytearray()
         self.alive = True
@@ -58,8 +59,14 @@ class StudentProcess:
         self.interrupted: LimitHit | None = None  # in the last request
         self.seconds = 0.0  # of CPU, as the process reports it: for benchmarks, never for limits
         self.is_cold = launcher.is_cold
-        if self.is_cold:
+        if self.is_cold and not woken:
             self.wait_until_started()
+
+    def keep_away_from(self, spare: int) -> None:
+        """That process is no longer one of its own, to signal or to be charged for."""
+        self.watchdog.spare(spare)
+        for supervisor in self.supervisors.values():
+            supervisor.spared = spare
 
     def wait_until_started(self) -> None:
         """The time that a new Python takes to start is not the student's."""

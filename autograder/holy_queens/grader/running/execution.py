@@ -1,5 +1,6 @@
 """Running a student's notebooks in one folder, and going on after a cell that ends a kernel."""
 
+import contextlib
 import copy
 import itertools
 from collections.abc import Collection
@@ -9,8 +10,10 @@ from nbformat import NotebookNode
 from holy_queens.grader.calls.outcome import Outcome, past_limit
 from holy_queens.grader.course.rules import Rules
 from holy_queens.grader.kernel.client import Failure, Kernel
+from holy_queens.grader.kernel.inside.protocol import START_KERNEL
 from holy_queens.grader.kernel.launcher import Launcher
-from holy_queens.grader.kernel.process import NeedsColdStart
+from holy_queens.grader.kernel.process import NeedsColdStart, StudentProcess
+from holy_queens.grader.kernel.spare import NoSpare, Spare, holdings_at_the_start, leave_a_spare
 from holy_queens.grader.notebook.statements import split_cell
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.scratch import Contents
@@ -38,19 +41,27 @@ class Execution:
         self.rigged: list[str] = []  # the checks after which a test that must fail passed
         self.timeouts = 0
         self.seconds = 0.0
+        self.spare: Spare | None = None
 
-    def run(self, folder: Contents, left_out: Collection[int] = ()) -> "Execution":
-        """A cell that ends its kernel is left out, and all the others run again."""
+    def run(
+        self, folder: Contents, left_out: Collection[int] = (), wants_spare: bool = False
+    ) -> "Execution":
+        """A cell that ends its kernel is left out, and all the others run again.
+
+        With `wants_spare`, a copy of the kernel is left before the first hidden test, if it can be.
+        """
         ended: dict[int, Outcome] = {}
         while len(ended) <= MOST_RESTARTS:
-            self.cells = {key: planned.cell.as_node() for key, planned in enumerate(self.plan)}
-            self.before_secrets = {}
-            self.failures, self.rigged = dict.fromkeys([*left_out], Failure()), []
-            self.failures |= {key: Failure(error) for key, error in ended.items()}
+            self.begin(left_out, {key: Failure(error) for key, error in ended.items()})
             try:
-                stop = self.run_notebooks(folder)
+                if self.waiting():
+                    self.launcher.fill(folder)
+                stop = self.run_notebooks(wants_spare)
             except NeedsColdStart:
                 self.launcher.is_cold = True
+                continue
+            except NoSpare:
+                wants_spare = False
                 continue
             if not stop:
                 break
@@ -58,6 +69,40 @@ class Execution:
             self.failures[stop[0]] = Failure(stop[1])
             if stop[1].cause == "deadline":
                 break
+        self.finish(ended)
+        return self
+
+    def run_on_from(self, first: "Execution", left_out: Collection[int]) -> bool:
+        """Goes on in the spare kernel that `first` has left. False if it has to be run anew."""
+        if not (first.spare and (woken := first.spare.wake())):
+            return False
+        timeouts = self.timeouts
+        self.begin(left_out, {key: first.failures[key] for key in range(first.first_secret)})
+        with contextlib.suppress(NeedsColdStart):
+            stop = self.run_notebooks(woken={self.plan[first.first_secret].notebook: woken})
+            # A copy may lack something, such as a lock, so no error is believed of it alone.
+            new_errors = [
+                i for i, f in self.failures.items() if f.error and not first.failures[i].error
+            ]
+            if not (stop or new_errors or self.timeouts > timeouts):
+                self.finish({})
+                return True
+        self.timeouts = timeouts
+        return False
+
+    def drop_spare(self) -> None:
+        if self.spare:
+            self.spare.drop()
+            self.spare = None
+
+    def begin(self, left_out: Collection[int], known: dict[int, Failure]) -> None:
+        self.drop_spare()
+        self.cells = {key: planned.cell.as_node() for key, planned in enumerate(self.plan)}
+        self.before_secrets, self.rigged = {}, []
+        self.failures = dict.fromkeys(left_out, Failure()) | known
+
+    def finish(self, ended: dict[int, Outcome]) -> None:
+        """`ended` says how each cell that ended a kernel did so."""
         for key, planned in enumerate(self.plan):
             if key not in self.failures and planned.source.strip():
                 ended[key] = SKIPPED
@@ -68,20 +113,27 @@ class Execution:
                 self.before_secrets[key] = self.cells[key]
             self.rules.tidy(self.cells[key])
             self.rules.tidy(self.before_secrets[key])
-        return self
+
+    def waiting(self) -> list[int]:
+        return [i for i, cell in enumerate(self.plan) if cell.source and i not in self.failures]
 
     def key_of(self, check: str) -> int:
         return next(key for key, planned in enumerate(self.plan) if planned.check == check)
 
-    def run_notebooks(self, folder: Contents) -> tuple[int, Outcome] | None:
-        """Gives the cell that ended a kernel, and how."""
-        waiting = [i for i, cell in enumerate(self.plan) if cell.source and i not in self.failures]
-        if waiting:
-            self.launcher.fill(folder)
-        for _, keys in itertools.groupby(waiting, lambda key: self.plan[key].notebook):
-            kernel = Kernel(self.launcher, self.rules, self.cells)
+    def run_notebooks(
+        self, wants_spare: bool = False, woken: dict[str, StudentProcess] | None = None
+    ) -> tuple[int, Outcome] | None:
+        """Gives the cell that ended a kernel, and how. `woken` has any kernel that runs."""
+        for name, group in itertools.groupby(self.waiting(), lambda key: self.plan[key].notebook):
+            keys = list(group)
+            process = (woken or {}).get(name) or StudentProcess(self.launcher, START_KERNEL)
+            kernel = Kernel(process, self.rules, self.cells)
+            has_secret = wants_spare and self.first_secret in keys
             try:
+                holdings = holdings_at_the_start(process) if has_secret else None
                 for key in keys:
+                    if holdings and key == self.first_secret and not kernel.has_widgets:
+                        self.spare = leave_a_spare(process, holdings)
                     self.run_cell(kernel, key)
             except LimitHit as hit:
                 self.timeouts += hit.is_timeout

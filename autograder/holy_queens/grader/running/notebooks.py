@@ -1,7 +1,8 @@
 """Scoring the graded cells that run in the student's kernel, as nbgrader runs them.
 
 One run gives the scores. All that a student is shown comes from cells that ran before any hidden
-test or file was at hand, or from a second run without those.
+test or file was at hand, or from a second run without those. That run goes on, where it can, in a
+copy of the kernel from just before the first hidden test.
 """
 
 from functools import cached_property, partial
@@ -67,13 +68,21 @@ class NotebookJudge:
         """Without `is_shown`, only the scores are wanted."""
         plans = self.plans_for(work)
         folder = self.folder_for(plans, files, self.master.files)
-        judged = self.in_order(self.to_run(plans), folder)
-        as_given = [sorted(plan, key=lambda c: (c.place, not c.is_known)) for plan in plans]
-        if as_given != plans and any(verdict.message for verdict in judged.verdicts.values()):
-            other = self.in_order(self.to_run(as_given), folder)
-            judged = max(judged, other, key=lambda found: found.score)
-        public = self.folder_for(plans, files, self.master.public)
-        return self.shown_too(judged, public) if is_shown else judged
+        run = Execution(self.launcher, self.master.rules, self.to_run(plans), is_visible=False)
+        # With files that only tests may read, even the first cell may have seen a secret.
+        wants_spare = is_shown and self.master.files == self.master.public
+        try:
+            judged = self.scored(run.run(folder, wants_spare=wants_spare))
+            as_given = [sorted(plan, key=lambda c: (c.place, not c.is_known)) for plan in plans]
+            if as_given != plans and any(verdict.message for verdict in judged.verdicts.values()):
+                plan = self.to_run(as_given)
+                other = Execution(self.launcher, self.master.rules, plan, is_visible=False)
+                judged = max(judged, self.scored(other.run(folder)), key=lambda found: found.score)
+            if not is_shown:
+                return judged
+            return self.shown_too(judged, self.folder_for(plans, files, self.master.public))
+        finally:
+            run.drop_spare()
 
     def model_work(self) -> tuple[Work, Contents]:
         """As if it were handed in, with the files that a student would replace."""
@@ -132,11 +141,10 @@ class NotebookJudge:
         folder |= {name: path for name, path in courses.items() if name not in own}
         return folder | {name: file for name, file in students.items() if name not in folder}
 
-    def in_order(self, plan: list[Planned], folder: Contents) -> Judged:
-        run = Execution(self.launcher, self.master.rules, plan, is_visible=False).run(folder)
+    def scored(self, run: Execution) -> Judged:
         verdicts = self.verdicts_of(run)
         verdicts |= {name: STALE for name in verdicts if self.is_stale(name, run)}
-        failed = failures_in(plan, verdicts)
+        failed = failures_in(run.plan, verdicts)
         return Judged(verdicts, run, {}, *self.doubts_on(run, failed))
 
     def shown_too(self, judged: Judged, folder: Contents) -> Judged:
@@ -148,8 +156,10 @@ class NotebookJudge:
         second = Execution(self.launcher, self.master.rules, plan, is_visible=True)
         second.timeouts = 3 * run.timeouts
         stopped = [i for i in failed if run.failures[i].is_timeout]
-        if last >= clean:
-            second.run(folder, left_out=[*stopped, *range(last + 1, len(plan))])
+        left_out = [*stopped, *range(last + 1, len(plan))]
+        if last >= clean and not second.run_on_from(run, left_out):
+            run.drop_spare()
+            second.run(folder, left_out)
         for i in failed:
             verdict = verdicts[plan[i].check]._replace(place=own_line(run.failures[i], plan))
             verdicts[plan[i].check] = explained(verdict, i, run if i < clean else second)

@@ -14,6 +14,7 @@ from .limits import Limits
 SET_PDEATHSIG, SET_DUMPABLE, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS = 1, 4, 36, 38
 LANDLOCK_RESTRICT_SELF = 446
 SET_MODE_FILTER, NEW_LISTENER, WAIT_KILLABLE = 1, 8, 32
+CHANNEL = b"/dev/grader"  # by which a spare kernel asks the supervisor for its channel
 libc = ctypes.CDLL(None, use_errno=True)
 
 

@@ -4,6 +4,7 @@ import errno
 import fcntl
 import mimetypes
 import os
+import signal
 import socket
 import tempfile
 import termios
@@ -11,6 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from .confinement import SET_PDEATHSIG
 from .supervisor import HANDLERS, HARMLESS, RENAMES, landlock_can_move_files
 
 SYSTEM = """
@@ -135,6 +137,7 @@ def syscall_filter(when_unsure: int | None) -> Any:
     for name in ("socket", "socketpair"):  # a datagram could be sent anywhere without a `connect`
         add(seccomp.ALLOW, name, (0, LOW_HALF, socket.AF_UNIX), (1, 0xF, socket.SOCK_STREAM))
     add(seccomp.ALLOW, "prctl", (0, LOW_HALF, PR_SET_NAME))
+    add(seccomp.ALLOW, "prctl", (0, LOW_HALF, SET_PDEATHSIG), (1, 2**64 - 1, signal.SIGKILL))
     add(seccomp.ALLOW, "prlimit64", (2, 2**64 - 1, 0))  # to read a limit, not to set one
     add(seccomp.ALLOW, "clone", (0, CLONE_THREAD | CLONE_NAMESPACES, CLONE_THREAD))
     add(forking, "clone", (0, CLONE_THREAD | CLONE_NAMESPACES, 0))

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import psutil
 
-from .confinement import checked, libc
+from .confinement import CHANNEL, checked, libc
 from .scratch import Scratch
 
 REQUEST = struct.Struct("QIIiIQ6Q")  # id, thread, flags, call, architecture, address, arguments
@@ -95,7 +95,9 @@ class Request:
 
     def open(self, path_at: int, flags: int, mode: int) -> int | None:
         path, flags = self.text(path_at), signed(flags)
-        if found := SHARED_MEMORY.fullmatch(path):
+        if path == CHANNEL and self.supervisor.far_ends:
+            opened = self.supervisor.far_ends.pop().detach()
+        elif found := SHARED_MEMORY.fullmatch(path):
             opened = os.open(self.shared_memory + found[1], flags, mode & 0o777)
         elif (found := TERMINAL.fullmatch(path)) and self.has_terminal(found[1]):
             opened = os.open(path, os.O_RDWR | os.O_NOCTTY)
@@ -261,12 +263,15 @@ class Supervisor:
         """`server` is the fork server, whose descendants are the student's processes."""
         self.listener, self.scratch, self.server = listener, scratch, server
         self.kernel, self.on_a_fork = kernel, on_a_fork
+        self.far_ends: list[socket.socket] = []  # of the channel, for a spare kernel to open
+        self.spared = 0  # a spare kernel, which nothing may reach
         self.user = scratch.writable.stat().st_uid
         self.group = os.getegid() if self.user == os.geteuid() else pwd.getpwuid(self.user).pw_gid
 
     def is_ours(self, pid: int) -> bool:
         with contextlib.suppress(psutil.Error, OverflowError):
-            return any(parent.pid == self.server for parent in psutil.Process(pid).parents())
+            parents = psutil.Process(pid).parents()
+            return pid != self.spared and any(parent.pid == self.server for parent in parents)
         return False
 
     def answer(self) -> None:

@@ -81,6 +81,7 @@ class Watchdog:
         self.limits, self.deadline = sandbox.limits, sandbox.deadline
         self.scratch, self.given = scratch.root, scratch.given
         self.server, self.family = psutil.Process(server), [psutil.Process(pid)]
+        self.spared = 0  # a spare kernel, which is stopped, and counts against no limit
         self.seen = set(self.family)  # each process that has been in the family
         self.cpu_of: dict[psutil.Process, float] = {}
         self.cpu = self.waited = 0.0
@@ -94,6 +95,9 @@ class Watchdog:
         """Start a span of work, such as a call or a check. It is measured from the next look."""
         self.marks[span] = (0, 0, allowance)
         self.fresh.add(span)
+
+    def spare(self, pid: int) -> None:
+        self.spared, self.family = pid, [p for p in self.family if p.pid != pid]
 
     def count_fork(self) -> None:
         self._list_family()
@@ -121,7 +125,7 @@ class Watchdog:
         self.next_look = time.monotonic() + TICK
 
     def _list_family(self) -> None:
-        self.family = self.server.children(recursive=True)
+        self.family = [p for p in self.server.children(recursive=True) if p.pid != self.spared]
         self.seen.update(self.family)
         pieces = sorted(piece for process in self.family for piece in shared_memory_of(process))
         # Unmapping a part of one frees nothing, so each keeps the largest size that it has had.

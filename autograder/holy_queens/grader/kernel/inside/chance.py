@@ -1,15 +1,18 @@
 """Taking chance and the machine out of a student's process, so that each run goes the same way."""
 
+import contextlib
 import itertools
 import os
 import random
 import sys
 import time
+from collections.abc import Iterator
 from typing import Any
 
 CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
 TICK_NS = 250_000  # what a clock gains at each reading: about one step of a recursion
 START_NS = 1_700_000_000 * 10**9
+entropy = random.Random(0)  # in place of the system's
 
 
 def replace(holder: object, **values: object) -> None:
@@ -18,7 +21,8 @@ def replace(holder: object, **values: object) -> None:
 
 
 def seed_everything() -> None:
-    entropy, seed = random.Random(0), random.Random.seed
+    entropy.seed(0)
+    seed = random.Random.seed
 
     def seed_repeatably(self: random.Random, a: Any = None, version: int = 2) -> None:
         seed(self, entropy.getrandbits(64) if a is None else a, version)
@@ -37,6 +41,17 @@ def seed_everything() -> None:
 
     os.register_at_fork(after_in_child=seed_a_fork, after_in_parent=entropy.random)
     replace(os, cpu_count=lambda: 2, process_cpu_count=lambda: 2)  # which size a pool
+
+
+@contextlib.contextmanager
+def without_a_draw() -> Iterator[None]:
+    """Afterwards the random numbers go on as if nothing had happened, even in a fork."""
+    states = entropy.getstate(), random.getstate()
+    try:
+        yield
+    finally:
+        entropy.setstate(states[0])
+        random.setstate(states[1])
 
 
 def count_the_clocks() -> None:

@@ -83,9 +83,12 @@ class ForkServer:
         guards = json.loads(self.lines.readline() or "{}")
         gc.freeze()
         self.reply("ready")
-        while (message := socket.recv_fds(self.control, 2, 2))[0]:
+        while (message := socket.recv_fds(self.control, 20, 2))[0]:
             order, descriptors = message[:2]
-            self.reply(self.stop() if order == STOP else self.start(order, guards, *descriptors))
+            if order.startswith(STOP):
+                self.reply(self.stop(spared=int(order.removeprefix(STOP))))
+            else:
+                self.reply(self.start(order, guards, *descriptors))
 
     def start(self, order: bytes, guards: dict[str, Any], far_end: int, *rulesets: int) -> int:
         self.child = os.fork()
@@ -116,18 +119,17 @@ class ForkServer:
         finally:
             os._exit(1)
 
-    def stop(self) -> int:
-        """Kills the child and all that it started, and gives its exit code."""
-        if not self.child:
-            return 0
-        for kill in (os.killpg, os.kill):
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                kill(self.child, signal.SIGKILL)
-        status, self.child = os.waitpid(self.child, 0)[1], 0
-        with contextlib.suppress(ChildProcessError):
-            while True:  # each orphan becomes our child
-                if not os.waitpid(-1, os.WNOHANG)[0]:
-                    kill_children()
+    def stop(self, spared: int = 0) -> int:
+        """Kills the child and all that it started but `spared`, and gives its exit code."""
+        status = 0
+        if self.child:
+            for kill in (os.killpg, os.kill):
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    kill(self.child, signal.SIGKILL)
+            status, self.child = os.waitpid(self.child, 0)[1], 0
+        with contextlib.suppress(ChildProcessError):  # each orphan becomes our child
+            while os.waitpid(-1, os.WNOHANG)[0] or kill_children(spared) or not spared:
+                pass
         return os.waitstatus_to_exitcode(status)
 
 
@@ -135,13 +137,16 @@ def font_lists_in(folder: Path) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in folder.glob("fontlist-*.json")}
 
 
-def kill_children() -> None:
-    """With their groups, which no fork can outrun."""
-    for path in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            _, parent, group, *_ = (path / "stat").read_bytes().rpartition(b")")[2].split()
-            if int(parent) == os.getpid() and int(group) != os.getpgrp():
+def kill_children(spared: int) -> bool:
+    """Kills them with their groups, which no fork can outrun. Says whether there were any."""
+    has_found_one = False
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError), open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
+            _, parent, group, *_ = file.read().rpartition(b")")[2].split()
+            if int(parent) == os.getpid() and int(group) not in (os.getpgrp(), spared):
+                has_found_one = True
                 os.killpg(int(group), signal.SIGKILL)
+    return has_found_one
 
 
 def main() -> None:

@@ -28,11 +28,13 @@ from ipykernel.iostream import IOPubThread
 from tornado.ioloop import IOLoop
 
 from holy_queens.grader.calls.outcome import Outcome, described
+from holy_queens.grader.sandbox.confinement import CHANNEL
 
 from . import assert_messages
-from .chance import replace, seed_everything
+from .chance import replace, seed_everything, without_a_draw
 from .kernel_app import init_io
 from .protocol import MESSAGE, NEEDS_A_COLD_START, answer_requests
+from .spare import fork_a_spare
 
 INLINE = "matplotlib_inline"
 DELIMITER = b"<IDS|MSG>"  # in a Jupyter message, before its signature and its parts
@@ -96,13 +98,36 @@ class KernelHost:
     def serve(self, channel: socket.socket) -> None:
         seed_everything()
         vars(builtins)[assert_messages.MESSAGE] = assert_messages.compared
-        asyncio.set_event_loop(loop := asyncio.new_event_loop())
         warnings.formatwarning = partial(self.note_warning, warnings.formatwarning)
-        self.connect(wire := Wire(channel))
-        send = self.app.iopub_thread.schedule  # so that a reply comes after its cell's outputs
+        self.connect(channel)
         if self.has_warm_libraries:
-            stop_when_a_variable_changes(partial(send, partial(wire.write, NEEDS_A_COLD_START)))
+            stop_when_a_variable_changes(partial(self.send, NEEDS_A_COLD_START))
         self.shell.unobserve_all("exit_now")  # exit() would end the kernel in some later cell
+        self.streams = sys.stdout, sys.stderr
+        self.answer(channel)
+
+    def connect(self, channel: socket.socket) -> None:
+        app, kernel, shell = self.app, self.kernel, self.shell
+        asyncio.set_event_loop(asyncio.new_event_loop())
+        app.session.pid = os.getpid()
+        kernel.io_loop = IOLoop.current()
+        kernel.shell_channel_thread = SimpleNamespace(
+            parent_thread=threading.current_thread(), io_loop=kernel.io_loop
+        )
+        app.iopub_thread = kernel.iopub_thread = IOPubThread(Wire(channel))
+        app.iopub_thread.start()
+        app.iopub_socket = kernel.iopub_socket = app.iopub_thread.background_socket
+        shell.displayhook.pub_socket = shell.display_pub.pub_socket = app.iopub_socket
+        init_io(app)
+        app.displayhook.get_execution_count = lambda: kernel.execution_count
+
+    def send(self, line: bytes) -> None:
+        """Sends it through ipykernel's thread, so that a reply comes after its cell's outputs."""
+        thread = self.app.iopub_thread
+        thread.schedule(partial(thread.socket.write, line))
+
+    def answer(self, channel: socket.socket) -> None:
+        loop = asyncio.get_event_loop()
 
         async def idle() -> None:
             """Tasks that a cell has started go on meanwhile."""
@@ -110,23 +135,23 @@ class KernelHost:
             await has_come.wait()
             loop.remove_reader(channel)
 
-        loop.run_until_complete(
-            answer_requests(self, channel, lambda line: send(partial(wire.write, line)), idle)
-        )
+        loop.run_until_complete(answer_requests(self, channel, self.send, idle))
 
-    def connect(self, wire: Wire) -> None:
-        app, kernel, shell = self.app, self.kernel, self.shell
-        app.session.pid = os.getpid()
-        kernel.io_loop = IOLoop.current()
-        kernel.shell_channel_thread = SimpleNamespace(
-            parent_thread=threading.current_thread(), io_loop=kernel.io_loop
-        )
-        app.iopub_thread = kernel.iopub_thread = IOPubThread(wire)
-        app.iopub_thread.start()
-        app.iopub_socket = kernel.iopub_socket = app.iopub_thread.background_socket
-        shell.displayhook.pub_socket = shell.display_pub.pub_socket = app.iopub_socket
-        init_io(app)
-        app.displayhook.get_execution_count = lambda: kernel.execution_count
+    def leave_a_spare(self, scratch: str, descriptors: list[int]) -> bool:
+        """False if a copy could not go on as this kernel would. `descriptors` are those open."""
+        if len(asyncio.all_tasks()) > 1 or (sys.stdout, sys.stderr) != self.streams:
+            return False
+        with without_a_draw():
+            if not fork_a_spare(scratch, descriptors):
+                return True
+            channel = socket.socket(fileno=os.open(CHANNEL, os.O_RDWR))
+            replace(sys, stdout=sys.__stdout__, stderr=sys.__stderr__)
+            self.connect(channel)
+        # The notebook may hold the old streams, as a logger does.
+        for old, new in zip(self.streams, (sys.stdout, sys.stderr)):
+            replace(old, write=new.write, flush=new.flush)
+        self.answer(channel)
+        os._exit(0)
 
     async def handle(self, message: dict[str, Any]) -> None:
         """A message of Jupyter's shell channel."""

@@ -1,6 +1,6 @@
 """What passes between the grader and the processes in the kernel's interpreter.
 
-The fork server takes orders of a byte or two. A student's process takes requests as lines of JSON.
+The fork server takes orders of a few bytes. A student's process takes requests as lines of JSON.
 Each names a method of its host, or none if it only asks for a sign of life. Before its reply, the
 process may send Jupyter's messages.
 """
@@ -15,7 +15,11 @@ from time import process_time  # the real one, which an answer's process later r
 
 from holy_queens.grader.calls.outcome import raised
 
-START_KERNEL, START_ANSWER, STOP = b"k", b"a", b"-"
+START_KERNEL, START_ANSWER, STOP = (
+    b"k",
+    b"a",
+    b"-",
+)  # the last is followed by a process to spare, or 0
 WARM, COLD = b"w", b"c"  # one follows an order to start
 # The first byte from a student's process, which it sends before any of their code has run.
 FILTERED, UNFILTERED = b"+", b"?"

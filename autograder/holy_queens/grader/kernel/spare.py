@@ -1,0 +1,151 @@
+"""A stopped copy of a student's kernel, which has seen no hidden test and never will.
+
+It saves running the cells above the first hidden test a second time. The student's code could
+make any kind of copy, so we check from outside that nothing can pass to it: it holds no descriptor
+or folder, shares no memory, takes no signal, and does not run until all other processes are gone.
+"""
+
+import contextlib
+import os
+import secrets
+import socket
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from holy_queens.grader.kernel.inside.protocol import START_KERNEL
+from holy_queens.grader.sandbox.limits import LimitHit
+
+from .launcher import Started
+from .process import TO_START, StudentError, StudentProcess
+
+SECONDS_TO_STOP = 5
+
+
+class Spare:
+    def __init__(self, kernel: StudentProcess, process: psutil.Process) -> None:
+        self.launcher, self.process = kernel.launcher, process
+        self.given, self.switches = self.launcher.scratch.given, process.num_ctx_switches()
+        self.listeners = list(map(os.dup, kernel.supervisors))
+        self.launcher.spared = process.pid
+        kernel.keep_away_from(process.pid)
+
+    def wake(self) -> StudentProcess | None:
+        """Gives the copy as a running kernel, in the folder as it was then, if that is safe."""
+        launcher = self.launcher
+        launcher.fill({})
+        launcher.scratch.given = self.given
+        try:
+            if not holds_nothing(self.process) or self.process.num_ctx_switches() != self.switches:
+                return None
+        except psutil.Error:
+            return None
+        channel, far_end = socket.socketpair()
+        woken = Started(self.process.pid, channel, self.listeners)
+        launcher.spared, self.listeners = 0, []
+        kernel = StudentProcess(launcher, START_KERNEL, woken)
+        with far_end, contextlib.suppress(LimitHit, StudentError):
+            for supervisor in kernel.supervisors.values():
+                supervisor.far_ends.append(far_end)
+            self.process.resume()
+            kernel.ask(TO_START, "")
+            return kernel
+        kernel.stop()
+        return None
+
+    def drop(self) -> None:
+        """The fork server reaps it when it next stops a process."""
+        self.launcher.spared = 0
+        with contextlib.suppress(psutil.Error):
+            self.process.kill()
+        while self.listeners:
+            os.close(self.listeners.pop())
+
+
+class NoSpare(Exception):
+    """The attempt to leave a copy may have changed the kernel, so it has to start again."""
+
+
+class Holdings(NamedTuple):
+    """What a kernel has that a fork could not take along."""
+
+    threads: int
+    links: set[str]  # to its pipes, sockets and deleted files
+    has_children: bool
+
+
+def holdings_of(kernel: StudentProcess) -> Holdings:
+    """An event loop is left out, since each comes with a socket."""
+    links = {os.readlink(path) for path in Path(f"/proc/{kernel.pid}/fd").iterdir()}
+    lost = {link for link in links if not (link.startswith("anon_inode:") or os.path.isfile(link))}
+    process = psutil.Process(kernel.pid)
+    return Holdings(process.num_threads(), lost, bool(process.children()))
+
+
+def holdings_at_the_start(kernel: StudentProcess) -> Holdings | None:
+    """Gives None on a system where a copy could not be kept apart from the kernel."""
+    launcher = kernel.launcher
+    if not (kernel.supervisors and launcher.guards.rulesets and launcher.adopts_orphans):
+        return None
+    try:
+        kernel.ask(TO_START, "")
+        return holdings_of(kernel)
+    except (LimitHit, StudentError, psutil.Error, OSError):
+        raise NoSpare from None
+
+
+def leave_a_spare(kernel: StudentProcess, at_the_start: Holdings) -> Spare | None:
+    """Gives None if the notebook has by now something that a copy would lack."""
+    launcher = kernel.launcher
+    try:
+        if holdings_of(kernel) != at_the_start:
+            return None
+        descriptors = sorted(map(int, os.listdir(f"/proc/{kernel.pid}/fd")))
+        if not kernel.ask(TO_START, "leave_a_spare", str(launcher.scratch.writable), descriptors):
+            return None
+        family = psutil.Process(launcher.pid).children(recursive=True)
+        [copy] = (process for process in family if process.pid != kernel.pid)
+        copy.suspend()
+        deadline = time.monotonic() + SECONDS_TO_STOP
+        while copy.status() != psutil.STATUS_STOPPED and time.monotonic() < deadline:
+            time.sleep(0.0005)
+        spare = Spare(kernel, copy)
+    except (LimitHit, StudentError, psutil.Error, OSError, ValueError):
+        raise NoSpare from None
+    with contextlib.suppress(psutil.Error, OSError, ValueError):
+        is_alone = os.getsid(copy.pid) == copy.pid and not copy.children()
+        if is_alone and holds_nothing(copy) and has_own_memory(copy, kernel):
+            return spare
+    spare.drop()
+    raise NoSpare
+
+
+def holds_nothing(copy: psutil.Process) -> bool:
+    """True if it is stopped, with no open file and no working folder that another could change."""
+    with copy.oneshot():
+        is_still = copy.status() == psutil.STATUS_STOPPED and copy.num_threads() == 1
+    return is_still and copy.num_fds() == 0 and copy.cwd() == "/"
+
+
+def has_own_memory(copy: psutil.Process, kernel: StudentProcess) -> bool:
+    """True if it maps nothing that the kernel can write to, and does not see the kernel's pages."""
+    scratch, private = str(kernel.launcher.scratch.root), []
+    for line in Path(f"/proc/{copy.pid}/maps").read_text(errors="replace").splitlines():
+        addresses, rights, *_ = line.split()
+        if scratch in line or (rights.endswith("s") and line.endswith("(deleted)")):
+            return False
+        if rights == "rw-p":
+            private.append(range(*(int(address, 16) for address in addresses.split("-"))))
+    # A process can be made with the very same pages. Then a mark that we put in one shows in both.
+    place, mark = secrets.choice(max(private, key=len)[:-16]), secrets.token_bytes(16)
+    with (
+        open(f"/proc/{copy.pid}/mem", "r+b", buffering=0) as own,
+        open(f"/proc/{kernel.pid}/mem", "rb", buffering=0) as kernels,
+    ):
+        before = os.pread(own.fileno(), 16, place)
+        os.pwrite(own.fileno(), mark, place)
+        seen = [os.pread(memory.fileno(), 16, place) for memory in (kernels, own)]
+        os.pwrite(own.fileno(), before, place)
+    return seen[0] != mark == seen[1]
