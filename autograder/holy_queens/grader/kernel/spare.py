@@ -16,6 +16,7 @@ from typing import NamedTuple
 import psutil
 
 from holy_queens.grader.kernel.inside.protocol import START_KERNEL
+from holy_queens.grader.sandbox.family import children_of, descendants_of
 from holy_queens.grader.sandbox.limits import LimitHit
 
 from .launcher import Started
@@ -80,8 +81,7 @@ def holdings_of(kernel: StudentProcess) -> Holdings:
     """An event loop is left out, since each comes with a socket."""
     links = {os.readlink(path) for path in Path(f"/proc/{kernel.pid}/fd").iterdir()}
     lost = {link for link in links if not (link.startswith("anon_inode:") or os.path.isfile(link))}
-    process = psutil.Process(kernel.pid)
-    return Holdings(process.num_threads(), lost, bool(process.children()))
+    return Holdings(psutil.Process(kernel.pid).num_threads(), lost, bool(children_of(kernel.pid)))
 
 
 def holdings_at_the_start(kernel: StudentProcess) -> Holdings | None:
@@ -105,7 +105,7 @@ def leave_a_spare(kernel: StudentProcess, at_the_start: Holdings) -> Spare | Non
         descriptors = sorted(map(int, os.listdir(f"/proc/{kernel.pid}/fd")))
         if not kernel.ask(TO_START, "leave_a_spare", str(launcher.scratch.writable), descriptors):
             return None
-        family = psutil.Process(launcher.pid).children(recursive=True)
+        family = descendants_of(launcher.pid)
         [copy] = (process for process in family if process.pid != kernel.pid)
         copy.suspend()
         deadline = time.monotonic() + SECONDS_TO_STOP
@@ -115,7 +115,7 @@ def leave_a_spare(kernel: StudentProcess, at_the_start: Holdings) -> Spare | Non
     except (LimitHit, StudentError, psutil.Error, OSError, ValueError):
         raise NoSpare from None
     with contextlib.suppress(psutil.Error, OSError, ValueError):
-        is_alone = os.getsid(copy.pid) == copy.pid and not copy.children()
+        is_alone = os.getsid(copy.pid) == copy.pid and not children_of(copy.pid)
         if is_alone and holds_nothing(copy) and has_own_memory(copy, kernel):
             return spare
     spare.drop()

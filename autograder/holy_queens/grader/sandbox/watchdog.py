@@ -3,11 +3,13 @@
 import contextlib
 import stat
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
+from .family import descendants_of
 from .limits import LimitHit
 from .scratch import SMALLEST_FILE, Scratch, size_of
 from .settings import Sandbox
@@ -45,16 +47,22 @@ def usage_of(process: psutil.Process) -> Usage:
     return Usage(sum(times[:2]), sum(times[2:4]), is_running, threads, memory)
 
 
-def shared_memory_of(process: psutil.Process) -> list[tuple[int, int]]:
+def deleted_mappings_of(process: psutil.Process) -> list[str]:
+    """Gives the lines of its memory map that are about a deleted file, or about shared memory."""
+    try:
+        text = Path(f"/proc/{process.pid}/maps").read_text(errors="replace")
+    except OSError:
+        return []
+    return [line for line in text.splitlines() if line.endswith("(deleted)")]
+
+
+def shared_memory_in(mappings: list[str]) -> Iterator[tuple[int, int]]:
     """Gives the inode and size of each piece. It stays filled after its writer has ended."""
-    pieces = []
-    with contextlib.suppress(OSError):
-        for line in Path(f"/proc/{process.pid}/maps").read_text(errors="replace").splitlines():
-            if line.endswith(f" {SHARED} (deleted)"):
-                addresses, _, offset, _, inode, *_ = line.split()
-                start, end = (int(address, 16) for address in addresses.split("-"))
-                pieces.append((int(inode), int(offset, 16) + end - start))
-    return pieces
+    for line in mappings:
+        if line.endswith(f" {SHARED} (deleted)"):
+            addresses, _, offset, _, inode, *_ = line.split()
+            start, end = (int(address, 16) for address in addresses.split("-"))
+            yield int(inode), int(offset, 16) + end - start
 
 
 def own_memory_of(process: psutil.Process) -> int:
@@ -80,11 +88,12 @@ class Watchdog:
         """`server` is the fork server, whose descendants are the student's processes."""
         self.limits, self.deadline = sandbox.limits, sandbox.deadline
         self.scratch, self.given = scratch.root, scratch.given
-        self.server, self.family = psutil.Process(server), [psutil.Process(pid)]
+        self.server, self.family = server, [psutil.Process(pid)]
         self.spared = 0  # a spare kernel, which is stopped, and counts against no limit
         self.seen = set(self.family)  # each process that has been in the family
         self.cpu_of: dict[psutil.Process, float] = {}
         self.cpu = self.waited = 0.0
+        self.mappings: dict[psutil.Process, list[str]] = {}  # as the last census found them
         self.shared: dict[int, int] = {}  # the size of each piece of shared memory, by its inode
         self.supervising = 0.0  # our CPU time for its system calls, which counts as its own
         self.next_look, self.looks = time.monotonic() + TICK, 0
@@ -112,6 +121,7 @@ class Watchdog:
         is_census = self.looks % LOOKS_FOR_A_CENSUS == 0
         if is_census:
             self._list_family()
+            self._read_mappings()
         usages = {}
         for process in self.family:
             with contextlib.suppress(psutil.Error):
@@ -125,9 +135,12 @@ class Watchdog:
         self.next_look = time.monotonic() + TICK
 
     def _list_family(self) -> None:
-        self.family = [p for p in self.server.children(recursive=True) if p.pid != self.spared]
+        self.family = [p for p in descendants_of(self.server) if p.pid != self.spared]
         self.seen.update(self.family)
-        pieces = sorted(piece for process in self.family for piece in shared_memory_of(process))
+
+    def _read_mappings(self) -> None:
+        self.mappings = {process: deleted_mappings_of(process) for process in self.family}
+        pieces = sorted(piece for own in self.mappings.values() for piece in shared_memory_in(own))
         # Unmapping a part of one frees nothing, so each keeps the largest size that it has had.
         self.shared = {inode: max(size, self.shared.get(inode, 0)) for inode, size in pieces}
 
@@ -176,9 +189,9 @@ class Watchdog:
     def _held_by(self, process: psutil.Process) -> list[tuple[int, float]]:
         """Deleted files that are still open or mapped, and so still fill the disk."""
         folder, sizes = Path(f"/proc/{process.pid}"), list[tuple[int, float]]()
-        with contextlib.suppress(OSError):
-            for line in (folder / "maps").read_text(errors="replace").splitlines():
-                if line.endswith("(deleted)") and str(self.scratch) in line:
+        with contextlib.suppress(OSError, psutil.Error):
+            for line in self.mappings[process]:
+                if str(self.scratch) in line:
                     # Its size cannot be seen, so it counts as the largest that a file may be.
                     is_lock = "/shm/sem." in line  # of multiprocessing, which makes many
                     size = SMALLEST_FILE if is_lock else self.limits.scratch_mb * 2**20
@@ -187,6 +200,6 @@ class Watchdog:
                 with contextlib.suppress(FileNotFoundError):  # it has just been closed
                     if stat.S_ISREG((status := descriptor.stat()).st_mode) and not status.st_nlink:
                         sizes.append((status.st_ino, status.st_size))
-            if (folder / "maps").read_bytes():  # or else it has ended meanwhile
+            if process.memory_info().vms:  # or else it has ended meanwhile
                 return sizes
         return []

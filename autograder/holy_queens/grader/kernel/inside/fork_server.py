@@ -22,6 +22,7 @@ from holy_queens.grader.sandbox.confinement import (
     set_option,
     take_limits,
 )
+from holy_queens.grader.sandbox.family import children_of
 from holy_queens.grader.sandbox.limits import Limits
 from holy_queens.grader.sandbox.scratch import Scratch
 
@@ -139,14 +140,12 @@ def font_lists_in(folder: Path) -> dict[str, bytes]:
 
 def kill_children(spared: int) -> bool:
     """Kills them with their groups, which no fork can outrun. Says whether there were any."""
-    has_found_one = False
-    for pid in filter(str.isdigit, os.listdir("/proc")):
-        with contextlib.suppress(OSError), open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
-            _, parent, group, *_ = file.read().rpartition(b")")[2].split()
-            if int(parent) == os.getpid() and int(group) not in (os.getpgrp(), spared):
-                has_found_one = True
-                os.killpg(int(group), signal.SIGKILL)
-    return has_found_one
+    children = [pid for pid in children_of(os.getpid()) if pid != spared]
+    for pid in children:
+        with contextlib.suppress(OSError):
+            group = os.getpgid(pid)
+            os.kill(pid if group in (os.getpgrp(), spared) else -group, signal.SIGKILL)
+    return bool(children)
 
 
 def main() -> None:
