@@ -10,10 +10,11 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
-from holy_queens.grader.calls.steps import LAST_STRETCH, StepBudget, is_students, trace_running
+from holy_queens.grader.calls.rewriting import is_students
+from holy_queens.grader.calls.tracing import LAST_STRETCH, Tracer, trace_running
 
 
-class Deadline(StepBudget):
+class Deadline(Tracer):
     """The code runs at full speed until its time is up, and only then is traced for a moment."""
 
     def __init__(self, seconds: float) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from holy_queens.exercise.cases.calls import Call
 from holy_queens.exercise.cases.faults import search_fault
 from holy_queens.exercise.cases.runners import InProcess
-from holy_queens.grader.calls.steps import StepBudget
+from holy_queens.grader.calls.tracing import Tracer
 from holy_queens.puzzle.look import Panel, spaced
 from holy_queens.puzzle.rules import (
     Rows,
@@ -38,7 +38,7 @@ def with_any_clash(move: Panel) -> Panel:
 def record_search(cls: Any, given: Rows, target: int) -> tuple[list[Panel], str]:
     """The moves of a search, and a sentence on how it ended."""
     recording, call = Recording(given), Call("search", given, target)
-    outcome = InProcess(cls).attempt(call, StepBudget(MOST_LINES, recording.watch))
+    outcome = InProcess(cls).attempt(call, Tracer(MOST_LINES, recording.watch))
     if moves := recording.story(outcome):
         guesses = sum(move.title.startswith("Guess") for move in moves)
         so_far = " so far" if outcome.kind == "unfinished" else ""

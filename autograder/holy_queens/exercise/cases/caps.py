@@ -6,6 +6,7 @@ printed or reported then changes nothing. This only sets how long we watch, and 
 """
 
 import ast
+import builtins
 import math
 import numbers
 import os
@@ -14,8 +15,8 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from holy_queens.grader.calls.counting import swapped
 from holy_queens.grader.calls.outcome import Outcome
+from holy_queens.grader.calls.rewriting import swapped
 
 HOOK = "__caps__"
 MOST_SECONDS = 2
@@ -48,6 +49,11 @@ class Reaching(ast.NodeTransformer):
         return node
 
 
+def reaching_limits(tree: ast.Module) -> ast.Module:
+    Reaching().visit(tree)
+    return ast.fix_missing_locations(tree)
+
+
 def is_a_limit(value: Any) -> bool:
     """A large count, or a time."""
     if not isinstance(value, numbers.Real) or not -math.inf < float(value) < math.inf:
@@ -78,8 +84,10 @@ class Limits:
 
 def stops_at_its_limits(work: Callable[[], Outcome]) -> bool:
     """`work` makes a call that has just one right value."""
-    with swapped(Reaching, HOOK, limits := Limits(True), Limits(False)):
+    limits = vars(builtins)[HOOK] = Limits(are_reached=True)
+    with swapped(reaching_limits):
         outcome = work()
+    limits.are_reached = False  # for any function that it has made and kept
     if not limits.has_met_one or outcome.kind == "unfinished":
         return False
     return outcome.kind != "value" or outcome.value != work().value

@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from holy_queens.grader.calls.calling import make_call
-from holy_queens.grader.calls.counting import CountedBudget
+from holy_queens.grader.calls.calling import Budget, make_call
 from holy_queens.grader.calls.outcome import KeptOutput, Outcome
 from holy_queens.grader.calls.steps import OutOfSteps, StepBudget
+from holy_queens.grader.calls.tracing import Tracer
 from holy_queens.grader.calls.trial import AnyCall, AnyCase
 
 from .caps import keeps_a_cap
@@ -31,14 +31,14 @@ class InProcess:
     def __init__(self, answer: Any, keep: int = 2000) -> None:
         self.answer, self.keep = answer, keep
 
-    def attempt(self, call: AnyCall, budget: "StepBudget | None" = None) -> Outcome:
+    def attempt(self, call: AnyCall, budget: "Budget | None" = None) -> Outcome:
         return make_call(call, self.answer, self.keep, budget)
 
     def passes_as_a_batch(self, cases: Sequence[AnyCase]) -> bool:
         return False  # here a batch saves nothing
 
     def may_give_up(self, call: AnyCall) -> bool:
-        return keeps_a_cap(lambda: self.attempt(call, StepBudget(STEPS_AT_THE_LIMITS)))
+        return keeps_a_cap(lambda: self.attempt(call, Tracer(STEPS_AT_THE_LIMITS)))
 
 
 class Remote:
@@ -57,7 +57,7 @@ def count_steps(function: Any, *arguments: Any, limit: int = 5_000_000) -> int:
 
     A call that takes more than `limit` steps is stopped, and counts as `limit + 1`.
     """
-    budget = CountedBudget(limit + 1)
+    budget = StepBudget(limit + 1)
     with contextlib.suppress(OutOfSteps), contextlib.redirect_stdout(KeptOutput(0)):
         budget.run(lambda: function(*arguments))
     return limit + 1 - budget.left

@@ -4,8 +4,8 @@ import builtins
 from collections.abc import Sequence
 from typing import Any
 
-from holy_queens.grader.calls.counting import seconds_for
 from holy_queens.grader.calls.outcome import LIMITS, Outcome, past_limit
+from holy_queens.grader.calls.steps import seconds_for
 from holy_queens.grader.calls.trial import AnyCall, AnyCase
 from holy_queens.grader.kernel.process import StudentError, StudentProcess
 from holy_queens.grader.notebook.answer import Answer

@@ -1,9 +1,12 @@
 """A student's process that holds their class, and makes the calls of our checks."""
 
+from contextlib import nullcontext
 from typing import Any
 
 from holy_queens.exercise.cases.calls import Call
 from holy_queens.exercise.cases.runners import InProcess
+from holy_queens.grader.calls.rewriting import swapped
+from holy_queens.grader.calls.steps import add_steps
 from holy_queens.grader.kernel.inside.answer_host import AnswerHost
 
 
@@ -26,10 +29,12 @@ class CheckHost(AnswerHost):
     def attempt_each(self, name: str, calls: list[list[Any]]) -> Any:
         """Makes the calls up to one that does not finish, and drops what they print."""
         outcomes, runner = [], InProcess(self.look_up(name), keep=0)
-        for call in calls:
-            outcomes.append(runner.attempt(Call(*call)))
-            if outcomes[-1].kind in ("unfinished", "limit"):
-                break
+        sent = [Call(*fields) for fields in calls]
+        with swapped(add_steps) if all(call.steps for call in sent) else nullcontext():
+            for call in sent:
+                outcomes.append(runner.attempt(call))
+                if outcomes[-1].kind in ("unfinished", "limit"):
+                    break
         return outcomes
 
     def may_give_up(self, name: str, call: list[Any]) -> bool:

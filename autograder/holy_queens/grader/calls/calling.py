@@ -2,18 +2,26 @@
 
 import contextlib
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Protocol
 
-from .counting import CountedBudget
 from .outcome import KeptOutput, Outcome, raised, without_addresses
 from .steps import StepBudget
 from .trial import AnyCall
 
 
-def make_call(call: AnyCall, answer: Any, keep: int, budget: "StepBudget | None" = None) -> Outcome:
+class Budget(Protocol):
+    """What stops a call that goes on for too long."""
+
+    left: int
+
+    def run(self, work: Callable[[], Any]) -> Any: ...
+
+
+def make_call(call: AnyCall, answer: Any, keep: int, budget: "Budget | None" = None) -> Outcome:
     """Performs the call on the answer, and keeps the first `keep` characters that it prints."""
     if call.steps and not budget:
-        budget = CountedBudget(call.steps)
+        budget = StepBudget(call.steps)
     output, stdout = KeptOutput(keep), sys.stdout
     with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
         try:

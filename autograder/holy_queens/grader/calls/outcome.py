@@ -10,7 +10,8 @@ import traceback
 from types import CodeType, ModuleType, SimpleNamespace
 from typing import NamedTuple
 
-from .steps import OutOfSteps, is_students
+from .rewriting import is_students
+from .steps import OutOfSteps
 
 OUTCOME_KINDS = {"value", "none", "other", "unstarted", "error", "limit", "unfinished"}
 # The limits whose words are always the same. Each completes "your code ...".

@@ -1,29 +1,27 @@
-"""Stopping code after a number of lines, which is the same on a fast machine and a slow one."""
+"""Stopping code after a number of steps, which is the same on a fast machine and a slow one.
 
-import collections
-import contextlib
-import functools
-import os
-import sys
-from collections.abc import Callable
-from types import FrameType
+A step is a statement, or a turn of a comprehension. For a while, the student's functions are
+swapped for copies that count their own steps, which is far cheaper than tracing them. Code without
+source runs uncounted, against the clock.
+"""
+
+import ast
+import builtins
+import operator
+from collections.abc import Callable, Iterator
+from itertools import chain, repeat
+from time import process_time  # the real one, which a student's process later replaces
 from typing import Any
 
-MOST_UNFINISHED = 5  # traced calls that run out of steps, after which the others are not made
-LAST_STRETCH = 5000  # the lines before a stop, in which we look for the loop that never ends
+from .rewriting import swapped
+
+STEP = "__step__"
+BLOCKS = 32  # of steps in a budget, with a look at the clock after each
 
 
-def is_students(names: dict[str, Any]) -> bool:
-    """Whether these are the globals of the notebook, or of a module that stands beside it."""
-    if names.get("__name__") == "__main__":
-        return True
-    file = names.get("__file__")
-    return type(file) is str and is_beside_the_notebook(file)
-
-
-@functools.cache  # it is asked at every call that is traced
-def is_beside_the_notebook(file: str) -> bool:
-    return "site-packages" not in file and os.path.dirname(file) == os.getcwd()
+def seconds_for(steps: int) -> float:
+    """Gives the CPU time that only very heavy statements reach before their steps run out."""
+    return 1.5 + steps / 1e6
 
 
 class OutOfSteps(BaseException):
@@ -33,96 +31,59 @@ class OutOfSteps(BaseException):
     """
 
 
+def add_steps(tree: ast.Module) -> ast.Module:
+    """Puts a step before each statement, and in each turn of a comprehension."""
+    for node in list(ast.walk(tree)):
+        if isinstance(node, ast.comprehension):
+            node.ifs.insert(0, step_at(node.target))
+        for field in ("body", "orelse", "finalbody"):
+            if isinstance(block := getattr(node, field, None), list):
+                block[:] = [s for statement in block for s in with_step(statement)]
+    return tree
+
+
+def step_at(node: ast.AST) -> ast.expr:
+    name = ast.copy_location(ast.Name(STEP, ast.Load()), node)
+    return ast.copy_location(ast.Call(name, [], []), node)
+
+
+def with_step(statement: ast.stmt) -> list[ast.stmt]:
+    match statement:
+        case ast.Expr(ast.Constant(str())) | ast.ImportFrom("__future__"):  # which must come first
+            return [statement]
+    return [ast.copy_location(ast.Expr(step_at(statement)), statement), statement]
+
+
 class StepBudget:
-    """Traces the student's own lines. `watch` sees their calls and returns."""
-
-    def __init__(
-        self, steps: int, watch: "Callable[[FrameType, str, Any], None] | None" = None
-    ) -> None:
-        self.left, self.watch = steps, watch
-        self.spent = False
-        self.lines: set[int] = set()  # those that ran
-        self.loop: tuple[Any, ...] = ()
-
-    def tracing(self, on_call: Any, on_line: Any) -> "contextlib.AbstractContextManager[None]":
-        sys.settrace(on_call)
-        return contextlib.nullcontext()
+    def __init__(self, steps: int) -> None:
+        self.left, self.spent = steps, False
 
     def run(self, work: Callable[[], Any]) -> Any:
-        """The result of `work`. Raises OutOfSteps instead, even if `work` catches it."""
-        left, watch, stretch = self.left, self.watch, min(LAST_STRETCH, self.left // 2)
-        visits: dict[FrameType, collections.Counter[int]] = collections.defaultdict(
-            collections.Counter
-        )
-        note_line = self.lines.add
+        """Gives the result of `work`. Raises OutOfSteps instead, even if `work` catches that."""
+        deadline = process_time() + seconds_for(self.left)
 
-        def on_line(frame: FrameType, event: str, arg: Any) -> Any:
-            nonlocal left
-            left -= 1
-            note_line(frame.f_lineno)
-            if left < stretch:
-                visits[frame][frame.f_lineno] += 1
-                if left <= 0 and event == "line":  # an `except` line is outside its own `try`
-                    stop(frame)
-            return on_line
-
-        def on_event(frame: FrameType, event: str, arg: Any) -> Any:
-            on_line(frame, event, arg)
-            if watch:
-                try:
-                    watch(frame, event, arg)
-                except OutOfSteps:
-                    stop(frame)
-            return on_event
-
-        def on_call(frame: FrameType, event: str, arg: Any) -> Any:
-            if not is_students(frame.f_globals):
-                return None
-            return on_event(frame, event, arg) if watch else on_line(frame, event, arg)
-
-        def stop(frame: FrameType) -> None:
-            nonlocal left
-            if not self.spent:
-                self.loop = outermost_loop(frame, visits)
-            left, self.spent = 0, True
-            sys.setprofile(rearm)
+        def stop() -> None:
+            self.spent = True
             raise OutOfSteps
 
-        def rearm(frame: FrameType, event: str, arg: Any) -> None:
-            # Python drops a tracer that raises, and a bare `except:` would then run free.
-            if is_students(frame.f_globals):
-                trace_running(frame, on_call, on_line)
+        def look_at_clock() -> None:
+            if process_time() > deadline:
+                stop()
 
-        tracer, profiler = sys.gettrace(), sys.getprofile()
+        # Iterators written in C, which threads can share. The last raises at every step.
+        blocks = [repeat(True, (self.left + i) // BLOCKS) for i in range(BLOCKS)]
+        parts: list[Iterator[object]] = []
+        for block in blocks:
+            parts += [block, iter(look_at_clock, None)]
+        count = chain(*parts, iter(stop, None)).__next__
+        # A function that is made meanwhile goes on taking steps, which then count for nothing.
+        before = vars(builtins).get(STEP, repeat(True).__next__)
+        vars(builtins)[STEP] = count
         try:
-            with self.tracing(on_call, on_line):
+            with swapped(add_steps):
                 return work()
         finally:
-            sys.setprofile(profiler)
-            sys.settrace(tracer)
-            self.left = max(left, 0)
+            vars(builtins)[STEP] = before
+            self.left = 0 if self.spent else sum(map(operator.length_hint, blocks))
             if self.spent:
-                raise OutOfSteps(*self.loop)
-
-
-def trace_running(frame: "FrameType | None", on_call: Any, on_line: Any) -> None:
-    """Starts tracing in the middle of a call."""
-    sys.settrace(on_call)
-    while frame and frame.f_code is not StepBudget.run.__code__:
-        if is_students(frame.f_globals):
-            frame.f_trace = on_line
-        frame = frame.f_back
-
-
-def outermost_loop(
-    frame: "FrameType | None", visits: "dict[FrameType, collections.Counter[int]]"
-) -> tuple[Any, ...]:
-    """The top line that kept coming back, in the outermost running function that has one."""
-    loop: tuple[Any, ...] = ()
-    while frame:
-        if repeated := [
-            line for line, count in visits.get(frame, {}).items() if line and count > 3
-        ]:
-            loop = (frame.f_code.co_filename, min(repeated))
-        frame = frame.f_back
-    return loop
+                raise OutOfSteps

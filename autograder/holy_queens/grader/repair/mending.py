@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-from holy_queens.grader.calls.steps import MOST_UNFINISHED
+from holy_queens.grader.calls.tracing import MOST_UNFINISHED
 from holy_queens.grader.calls.trial import AnyCase, Trial
 from holy_queens.grader.notebook.answer import Answer
 from holy_queens.grader.repair.edits.rounds import (

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from holy_queens.grader.calls.counting import seconds_for
 from holy_queens.grader.calls.outcome import Outcome, past_limit
+from holy_queens.grader.calls.steps import seconds_for
 from holy_queens.grader.calls.trial import AnyCall, AnyCase, Trial
 from holy_queens.grader.kernel.process import StudentError
 from holy_queens.grader.notebook.answer import Answer

@@ -16,7 +16,7 @@ from typing import Any
 from holy_queens.grader.calls.asserting import Asserting
 from holy_queens.grader.calls.calling import make_call
 from holy_queens.grader.calls.outcome import KeptOutput
-from holy_queens.grader.calls.steps import MOST_UNFINISHED, StepBudget
+from holy_queens.grader.calls.tracing import MOST_UNFINISHED, Tracer
 
 from .chance import count_the_clocks, seed_everything
 from .protocol import answer_requests
@@ -72,7 +72,7 @@ class AnswerHost:
             raise
 
     def redefine(self, source: str, first_line: int) -> None:
-        """For the thousands of edits that marking tries, which are plain Python."""
+        """For the thousands of edits that the mender tries, which are plain Python."""
         if (source, first_line) not in self.compiled:
             padded, file = "\n" * (first_line - 1) + source, f"<statement {len(linecache.cache)}>"
             linecache.cache[file] = (len(padded), None, padded.split("\n"), file)
@@ -116,14 +116,14 @@ class AnswerHost:
             self.names.pop(forgotten, None)
         for source, first_line in filter(None, statements):
             try:
-                StepBudget(STEPS_TO_DEFINE).run(partial(self.redefine, source, first_line))
+                Tracer(STEPS_TO_DEFINE).run(partial(self.redefine, source, first_line))
             except SyntaxError:
                 return []
             except BaseException:
                 continue  # the calls will show what it costs
         outcomes, answer = [], self.names.get(name)
         for call in (self.call_type(*fields) for fields in calls):
-            budget = StepBudget(call.steps)
+            budget = Tracer(call.steps)
             outcome = make_call(call, answer, 0, budget)
             outcomes.append(outcome._replace(lines=tuple(filter(None, budget.lines))))
             most_unfinished -= outcome.kind in ("unfinished", "limit")
