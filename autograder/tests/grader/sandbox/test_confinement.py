@@ -30,7 +30,7 @@ ACTS = {
     "read a file": "open({secret!r}).read()",
     "list a folder": "os.listdir({folder!r})",
     "read the solver": "open({package!r} + '/solver/api.py').read()",
-    "read the package": "open({package!r} + '/assignment/exercise.py').read()",
+    "read the package": "open({package!r} + '/exercise/repair/questions.py').read()",
     "import the solver": "sys.path.append({package!r} + '/..'); import holy_queens.solver",
     "read another's environment": "open('/proc/{sleeper}/environ').read()",
     "write a file": "open({folder!r} + '/new', 'w')",
