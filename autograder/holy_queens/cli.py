@@ -6,7 +6,6 @@ import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
-from urllib.parse import urlencode
 
 import click
 
@@ -117,17 +116,9 @@ def init(folder: Path, name: str, old: Path | None, no_queens: bool) -> None:
 @assignment_option
 def release(folder: Path, name: str) -> None:
     """Remake the student's copy from the master."""
-    from holy_queens.grader.migrations.upgrade import opened
-    from holy_queens.grader.releasing import handout as release
+    from holy_queens.grader.commands.release import release
 
-    with opened(course_at(folder, name)) as course:
-        before = release.paths_in(handout := course.students_copy.parent)
-        release.release(course)
-    click.echo(f"Hand out what is in {handout}:")
-    for name in release.paths_in(handout):
-        click.echo(f"  {name}" + (" (new)" if before and name not in before else ""))
-    for line in dict.fromkeys([*course.alerts, *course.warnings]):
-        click.echo(line)
+    release(course_at(folder, name))
 
 
 @main.command()
@@ -180,14 +171,9 @@ def grade(submissions: Path | None, folder: Path, name: str, **options: Any) -> 
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def review(folder: Path, name: str, port: int | None, no_browser: bool) -> None:
     """Mark answers and settle flags, one question at a time, in the browser."""
-    from holy_queens.desk import desk_for
-    from holy_queens.grader.course.folder import Course
-    from holy_queens.grader.desk.server import serve
+    from holy_queens.grader.commands.review import review
 
-    course = Course.of_exercise(folder.resolve(), HOLY_QUEENS)
-    course = course_at(folder, name) if name or not course.assignments else course
-    page = f"assignment?{urlencode({'assignment': course.name})}" if name else ""
-    serve(desk_for(course.root), course.root, page, port, opens_browser=not no_browser)
+    review(folder.resolve(), HOLY_QUEENS, name, port, opens_browser=not no_browser)
 
 
 @main.command()
@@ -203,18 +189,10 @@ def review(folder: Path, name: str, port: int | None, no_browser: bool) -> None:
 )
 def gradescope(folder: Path, name: str, out: Path | None, show: str) -> None:
     """Build a Gradescope autograder from the master."""
-    from holy_queens.grader.gradescope.bundle import build_zip
-    from holy_queens.grader.migrations.upgrade import opened
-    from holy_queens.grader.package import FIRST_COURSE
+    from holy_queens.grader.commands.gradescope import gradescope
 
-    with opened(course_at(folder, name)) as course:
-        out = out or course.output("gradescope.zip")
-        build_zip(course, out, (FIRST_COURSE / "requirements.txt").read_text(), show)
-    click.echo("".join(f"{warning}\n" for warning in course.warnings), nl=False)
-    click.echo(
-        f"Upload {out} under Configure Autograder. It holds the answer: keep it from students.\n"
-        f"Students see their score and feedback, from hidden checks too, {SHOWN[show]}."
-    )
+    gradescope(course_at(folder, name), out, show)
+    click.echo(f"Students see their score and feedback, from hidden checks too, {SHOWN[show]}.")
 
 
 @main.command(hidden=True)

@@ -7,13 +7,8 @@ from jupyter_server.extension.application import ExtensionApp
 from traitlets import Unicode
 
 from holy_queens.exercise.definition import HOLY_QUEENS
-from holy_queens.grader.course.folder import Course
-from holy_queens.grader.desk.handlers import Desk, routes
-
-
-def desk_for(root: Path) -> Desk:
-    names = Course.of_exercise(root, HOLY_QUEENS).assignments
-    return Desk(lambda name: Course.at(root, HOLY_QUEENS, name), names)
+from holy_queens.grader.commands.review import desk_for
+from holy_queens.grader.desk.handlers import routes
 
 
 class MarkingDesk(ExtensionApp):
@@ -25,7 +20,7 @@ class MarkingDesk(ExtensionApp):
         return __name__
 
     def initialize_handlers(self) -> None:
-        self.desk = desk_for(Path(self.course).expanduser().resolve())
+        self.desk = desk_for(Path(self.course).expanduser().resolve(), HOLY_QUEENS)
         handlers: Any = self.handlers
         handlers.extend(routes(self.desk, "/"))
 

@@ -1,4 +1,4 @@
-"""One run of `grade`. Everything that can be refused is refused before any grade changes."""
+"""`grade`: all that can be refused is refused before any grade changes."""
 
 import contextlib
 from pathlib import Path

@@ -14,7 +14,7 @@ from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.kernel.environment import imports_of, sandbox_for
 from holy_queens.grader.kernel.launcher import Launcher
-from holy_queens.grader.package import BUNDLED, PACKAGE
+from holy_queens.grader.package import BUNDLED, FIRST_COURSE, PACKAGE
 from holy_queens.grader.sandbox.settings import Interpreter
 
 NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|dateparser|resvg-py)[<>=].*\n")
@@ -51,7 +51,7 @@ def course_files(course: Course, master: Master) -> dict[str, bytes]:
     return files | {"nbgrader_config.py": b""}
 
 
-def build_zip(course: Course, out: Path, requirements: str, show: str) -> None:
+def build_zip(course: Course, out: Path, show: str) -> None:
     master = read_master(course)
     read_handed_out(course)  # a fault in it is better refused here than on Gradescope
     if course.limits.read:
@@ -60,6 +60,7 @@ def build_zip(course: Course, out: Path, requirements: str, show: str) -> None:
     for path in [*PACKAGE.rglob("*.py"), *BUNDLED.glob("*.json")]:
         files[path.relative_to(PACKAGE.parent).as_posix()] = path.read_bytes()
     packages = packages_for(course, master)
+    requirements = (FIRST_COURSE / "requirements.txt").read_text()
     orders = {"show": show, "assignment": course.name}
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in sorted(files.items()):
