@@ -72,7 +72,7 @@ class KeepPictures(NbGraderPreprocessor):  # type: ignore[misc]
 
 
 def our_course(job: dict[str, str]) -> Course | None:
-    """The course, if nbgrader is at work on our assignment there and not on another."""
+    """Gives the course, if nbgrader is at work on our assignment there and not on another."""
     course = Course.of_exercise(Path.cwd(), HOLY_QUEENS)
     if not course.master.exists():
         course = Course.of_exercise(

@@ -19,7 +19,7 @@ MENDED = "sample_05_seven_directions"
 
 
 def sample_notebook(course: Course, methods: str) -> str:
-    """The student's copy, with these in place of the two unwritten methods."""
+    """Gives the student's copy, with these in place of the two unwritten methods."""
     notebook = json.loads(course.students_copy.read_bytes())
     for cell in notebook["cells"]:
         if cell["metadata"].get("nbgrader", {}).get("solution"):

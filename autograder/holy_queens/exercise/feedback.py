@@ -100,7 +100,7 @@ def check_rows(result: Result, master: Master) -> list[CheckRow]:
 
 @cache
 def picture(svg: str) -> str:
-    """As PNG, since Jupyter shows no SVG in a notebook that came from elsewhere."""
+    """Turns it into a PNG, since Jupyter shows no SVG in a notebook that came from elsewhere."""
     import resvg_py
 
     matplotlib = importlib.util.find_spec("matplotlib")  # for its font, without importing it

@@ -35,7 +35,7 @@ class Call(NamedTuple):
 
     @property
     def usual_steps(self) -> int:
-        """From a look in all directions from every square, at each board that a search visits."""
+        """Allows a look in all directions from every square, at each board that a search visits."""
         height, width = self.shape
         one_board = 1500 + 30 * height * width * (height + width)
         if self.method == "propagate":
@@ -88,7 +88,7 @@ def returned(value: Any, shape: tuple[int, ...]) -> Outcome:
 
 
 def board_inside(value: Any, shape: tuple[int, ...]) -> Rows:
-    """The board that a puzzle or a list holds. It tells a slip of form from a wrong board."""
+    """Finds the board that a puzzle or a list holds. It tells a slip of form from a wrong board."""
     inside = value if type(value) in (list, tuple) else getattr(value, "board", None)
     try:
         array = np.array(inside, dtype=float)

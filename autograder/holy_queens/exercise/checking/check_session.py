@@ -20,7 +20,7 @@ class BatchFailed(BaseException):
 
 
 def share_after_timeouts(timeouts: int, checks: int) -> float:
-    """Of the time limit, for each call. A hang at every check then costs under two limits.
+    """Gives each call's share of the time limit, so that hangs cost under two limits in all.
 
     The first timeout uses one limit. Half of the second is divided evenly among the checks, so
     that each still gets a turn. The other half is handed out as 1/4, 1/8, 1/16 and so on.
@@ -87,7 +87,7 @@ class CheckSession(Session):
         return outcome
 
     def run_batch(self, cases: Sequence[AnyCase]) -> None:
-        """The same calls in the same order as one by one, so a pass here is a pass there."""
+        """Sends the calls at once and in their order, so a pass here is a pass one by one."""
         process, calls = self.process, [self.limited(case.call) for case in cases]
         try:
             sent = process.ask(self.full.times(OPTIONAL_SHARE), "attempt_each", self.name, calls)
@@ -112,7 +112,7 @@ IN_GENERAL = {"error": "an error", "limit": "was stopped", "other": "another kin
 
 
 def redacted(outcome: Outcome, answer: Answer) -> Outcome:
-    """Without any text that the run made, which could pass on the right code that it held."""
+    """Takes out all text that the run made, which could pass on the right code that it held."""
     line, code, *_ = answer.place_of(outcome.line, outcome.code) or (0, "")
     cause, detail = outcome.cause if outcome.cause in OWN_CAUSES else "", outcome.detail
     if outcome.kind == "error" and cause:

@@ -15,7 +15,7 @@ class Script(NamedTuple):
     names_of: dict[str, set[str]]  # for each question, the words in its graded cells
 
     def user_of(self, name: str) -> str:
-        """The first question whose cells use this name, if any does."""
+        """Names the first question whose cells use this name, if any does."""
         return next((question for question, used in self.names_of.items() if name in used), "")
 
     def without(self, names: list[str]) -> "Script":

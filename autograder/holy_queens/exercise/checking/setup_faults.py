@@ -5,7 +5,7 @@ from holy_queens.grader.results import Verdict
 
 
 def doubts_on(verdicts: dict[str, Verdict], loader: Loader) -> list[str]:
-    """An absent package, a refused file or process, or a statement that we did not run."""
+    """Names any absent package, refused file or process, or statement that we did not run."""
     if not any(verdict.message for verdict in verdicts.values()):
         return []
     outcomes = [verdict.outcome for verdict in verdicts.values() if verdict.outcome]

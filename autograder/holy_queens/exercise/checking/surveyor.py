@@ -31,7 +31,7 @@ class Surveyor(Probe):
         return max(call.steps, call.usual_steps, STEPS_IF_SLOW if self.speed == "slow" else 0)
 
     def attempt(self, call: AnyCall) -> Outcome:
-        """Within the call's own steps, and keeping what it prints."""
+        """Makes the call within its own steps, and keeps what it prints."""
         session = self.session
         session.allow(UNLIMITED, self.backstop)
         try:

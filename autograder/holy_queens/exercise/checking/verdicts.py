@@ -19,7 +19,7 @@ from .script import Script
 
 
 def judge(script: Script, session: CheckSession) -> dict[str, Verdict]:
-    """Under a step limit it ends at the first failed trial, which is all that marking needs."""
+    """Makes each check. Under a step limit it ends at the first failed trial, which is enough."""
     try:
         return run_script(script, session)
     except BatchFailed:

@@ -155,7 +155,7 @@ def earlier_versions(whole: Answer, at_checks: list[int]) -> list[list[Statement
 
 
 def from_prose(cells: list[Cell], given: GivenCode) -> list[Statement]:
-    """The answer from a markdown or raw cell, with or without code fences."""
+    """Takes the answer from a markdown or raw cell, with or without code fences."""
     name = CLASS_NAME
     opening = re.compile(rf"(?m)^[ \t]*(class|def)[ \t]+{name}\b")
     for number, cell in reversed(list(enumerate(cells))):

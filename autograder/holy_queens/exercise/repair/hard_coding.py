@@ -13,7 +13,7 @@ def is_hard_coded(probe: Surveyor, own: dict[str, Verdict]) -> bool:
         return bool(case.fault_in(probe.attempt(case.call._replace(steps=STEPS_TO_RECALL))))
 
     def variants_in(verdict: Verdict) -> Sequence[AnyCase]:
-        """Of a cell's one example, if the answer passed that. The cell may try some itself."""
+        """Varies a cell's one example, if the answer passed that. The cell may try some itself."""
         first, *others = verdict.calls
         variants = variants_of(first)
         known = {case.call._replace(steps=STEPS_TO_RECALL) for case in variants}

@@ -85,7 +85,7 @@ class Parsable:
             self.unreadable.setdefault(name, (slip, code_lines(block.lines) - 1))
 
     def owner_of(self, function: str) -> Question:
-        """The question that is named for it, or else the first that uses it, or else the first."""
+        """Gives the question named for it, or else the first to use it, or else the first."""
         questions, code = QUESTIONS, Code(described_anew(self.version))
         names = tuple(question.name for question in questions)
         if function in names or function in self.bench.master.columns():

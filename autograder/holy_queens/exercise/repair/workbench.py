@@ -1,4 +1,4 @@
-"""Running versions of one answer, for marking."""
+"""Running versions of one answer, to find its faults."""
 
 from collections.abc import Callable, Iterable
 from statistics import fmean
@@ -33,14 +33,14 @@ class Workbench:
         self.probes: dict[object, Surveyor] = {}
 
     def probe(self, version: Answer, examiner: Examiner) -> Surveyor:
-        """The same one for the same version, so that each is surveyed once."""
+        """Gives the same one for the same version, so that each is surveyed once."""
         key = (examiner, *(statement.source for statement in version.statements))
         if key not in self.probes:
             self.probes[key] = Surveyor(self.open_session(version, 0), examiner.cases())
         return self.probes[key]
 
     def sample(self, version: Answer, examiner: Examiner) -> list[Trial]:
-        """Trials of a few small cases, with only what the calls gave."""
+        """Gives trials of a few small cases, with only what the calls gave."""
         cases = sorted(examiner.cases(), key=lambda case: case.call.usual_steps)
         cases = evenly(cases[: len(cases) * 2 // 3], SAMPLE)
         probe = self.probe(version, examiner)

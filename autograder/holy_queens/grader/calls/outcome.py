@@ -97,7 +97,7 @@ def raised(error: BaseException, helpers: tuple[str, ...] = ()) -> Outcome:
 
 
 def is_stub(function: CodeType) -> bool:
-    """Whether it names nothing but its error, and the hooks that we put in."""
+    """True if it names nothing but its error, and the hooks that we put in."""
     names = {name for name in function.co_names if not name.startswith("__")}
     return names == {"NotImplementedError"} and function.co_nlocals == function.co_argcount
 
@@ -116,7 +116,7 @@ def described(error: BaseException) -> Outcome:
 
 
 def may_be_ours(error: BaseException) -> bool:
-    """An absent package or another version of one, or a refused file, thread or process."""
+    """True for an absent package or another version of one, or a refused file or process."""
     frames = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, AttributeError):
         by_module = bool(frames) and frames[-1].co_varnames[:1] != ("self",)
@@ -137,5 +137,5 @@ def is_raised_by_hand(error: BaseException) -> bool:
 
 
 def without_addresses(text: str) -> str:
-    """They differ from run to run."""
+    """Takes objects' addresses out, since they differ from run to run."""
     return re.sub(" at 0x[0-9a-f]{6,16}>", ">", text) if "0x" in text else text

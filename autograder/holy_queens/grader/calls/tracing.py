@@ -34,7 +34,7 @@ class Tracer:
         return contextlib.nullcontext()
 
     def run(self, work: Callable[[], Any]) -> Any:
-        """The result of `work`. Raises OutOfSteps instead, even if `work` catches it."""
+        """Gives the result of `work`. Raises OutOfSteps instead, even if `work` catches it."""
         left, watch, stretch = self.left, self.watch, min(LAST_STRETCH, self.left // 2)
         visits: dict[FrameType, collections.Counter[int]] = collections.defaultdict(
             collections.Counter
@@ -102,7 +102,7 @@ def trace_running(frame: "FrameType | None", on_call: Any, on_line: Any) -> None
 def outermost_loop(
     frame: "FrameType | None", visits: "dict[FrameType, collections.Counter[int]]"
 ) -> tuple[Any, ...]:
-    """The top line that kept coming back, in the outermost running function that has one."""
+    """Finds the top line that kept coming back, in the outermost running function with one."""
     loop: tuple[Any, ...] = ()
     while frame:
         if repeated := [

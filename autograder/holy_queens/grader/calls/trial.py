@@ -15,7 +15,7 @@ class AnyCall(Protocol):
 
     @property
     def usual_steps(self) -> int:
-        """Steps within which most right answers finish. Marking runs on these."""
+        """Steps within which most right answers finish. The mender runs on these."""
 
     def _replace(self, *, steps: int) -> "AnyCall": ...
 
@@ -27,7 +27,7 @@ class AnyCall(Protocol):
         """Make the call. This runs where the student's code is."""
 
     def could_give(self, value: tuple[str, ...]) -> bool:
-        """Whether `perform` can give this value. One that it cannot give is forged."""
+        """True if `perform` can give this value. One that it cannot give is forged."""
 
 
 class Fault(NamedTuple):

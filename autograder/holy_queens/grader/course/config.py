@@ -48,7 +48,7 @@ def importing_from(folder: Path | str) -> Iterator[None]:
 
 
 def config_in(*folders: Path) -> Any:
-    """The first folder's settings win."""
+    """Reads the settings in these folders. The first folder's win."""
     app = NbGrader(raise_config_file_errors=True, log=QUIET)
     if present := [str(folder) for folder in folders if folder.is_dir()]:
         try:
@@ -63,7 +63,7 @@ def config_in(*folders: Path) -> Any:
 
 
 def read_config(root: Path) -> Any:
-    """The course's own files, over those in Jupyter's folders."""
+    """Reads nbgrader's settings. The course's own win over those in Jupyter's folders."""
     config = config_in(*map(Path, jupyter_config_path()))
     shared = config.CourseDirectory
     has_own_gradebook = "db_url" in shared and (root / "gradebook.db").exists()

@@ -176,7 +176,7 @@ class Course:
         return f"{(self.assignment.notebooks or self.notebooks)[0]}.ipynb"
 
     def work_among(self, files: Files) -> bytes:
-        """The assignment's notebooks, joined. It is empty if there is none."""
+        """Joins the assignment's notebooks among these files. It is empty if there is none."""
         return b"".join(files.get(f"{name}.ipynb", b"") for name in self.notebooks)
 
     def work_in(self, folder: Path) -> bytes:
@@ -197,7 +197,7 @@ class Course:
         return self.spare / path.name if self.spare else path
 
     def folder(self, step: str) -> Path:
-        """Of one of nbgrader's steps: source, release, submitted, autograded or feedback."""
+        """Gives the folder of one of nbgrader's steps, such as source, release or submitted."""
         if self.spare and not step.startswith("source"):
             return self.spare / step
         return self.root / str(getattr(self.rules.folders, f"{step}_directory"))
@@ -224,7 +224,7 @@ class Course:
         return self.home / ".holy-queens" / self.assignment.places.state / name
 
     def input(self, name: str) -> Path:
-        """A folder that people fill: adjustments or known. They may type it in any letter case."""
+        """Gives its folder in adjustments/ or known/, which people may type in any letter case."""
         usual, folders = (
             self.root / name / self.assignment.places.inputs,
             self.root.glob(f"{name}/*"),
@@ -237,7 +237,7 @@ class Course:
         return sorted({path.parent.name for path in self.folder("source").glob("[!.]*/*.ipynb")})
 
     def assignment_named(self, typed: str) -> str:
-        """Empty if the course has none of that name, in any letter case."""
+        """Gives the name of the assignment that is typed in any letter case, if there is one."""
         alike = [name for name in self.assignments if name.casefold() == typed.casefold()]
         return typed if typed in alike else alike[0] if len(alike) == 1 else ""
 
@@ -249,13 +249,13 @@ class Course:
         return hashlib.sha256(b"".join(p.read_bytes() for p in paths if p.is_file())).hexdigest()
 
     def students(self) -> list[str]:
-        """The students with a folder for this assignment in submitted/, but for excluded ones."""
+        """Lists the students with a folder for this assignment in submitted/, unless excluded."""
         folders = self.folder("submitted").glob(f"*/{glob.escape(self.name)}")
         names = {folder.parent.name for folder in folders if folder.is_dir()}
         return sorted(names - {*self.rules.excluded_students})
 
     def recall(self, name: str, shape: Any, default: Any, loss: str = "") -> Any:
-        """State that can be rebuilt. `loss` says what it costs if the file is damaged."""
+        """Reads state that can be rebuilt. `loss` says what it costs if the file is damaged."""
         try:
             return load_state(self.state(name), shape, default)
         except Damaged:

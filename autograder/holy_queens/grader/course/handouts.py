@@ -8,13 +8,13 @@ from holy_queens.grader.assignment import ordinary
 from holy_queens.grader.errors import Refusal, Unreadable
 from holy_queens.grader.files import save_state
 from holy_queens.grader.notebook.document import read_cells
-from holy_queens.grader.notebook.handed_out import HandedOut, Rival, marks_of
+from holy_queens.grader.notebook.handed_out import HandedOut, Rival, features_of
 
 from .folder import Course
 
 
 def remember_copy(course: Course) -> tuple[list[str], list[list[str]]]:
-    """The code and the cell ids of every copy so far: students may still hold an old one."""
+    """Notes the present copy, and gives the code and ids of all: students may hold an old one."""
     loss = "Code from earlier handouts may show as the students' own."
     sources: list[str] = course.recall("handed_out.json", list[str], [], loss)
     ids: list[list[str]] = course.recall("handed_out_ids.json", list[list[str]], [])
@@ -24,16 +24,16 @@ def remember_copy(course: Course) -> tuple[list[str], list[list[str]]]:
             save_state(course.state("handed_out.json"), sources := sources + new)
         if (own := [cell.grade_id for cell in cells if cell.grade_id]) not in ids:
             save_state(course.state("handed_out_ids.json"), ids := [*ids, own])
-    known = earlier_marks(course)
-    present = [marks_of(read_cells(path)) for path in copies_of(course) if path.exists()]
-    if unknown := [marks for marks in present if marks not in known]:
+    known = earlier_features(course)
+    present = [features_of(read_cells(path)) for path in copies_of(course) if path.exists()]
+    if unknown := [features for features in present if features not in known]:
         save_state(course.state("handed_out_marks.json"), list(map(sorted, known + unknown)))
     return sources, ids
 
 
-def earlier_marks(course: Course) -> list[set[str]]:
-    marks: list[set[str]] = course.recall("handed_out_marks.json", list[set[str]], [])
-    return marks
+def earlier_features(course: Course) -> list[set[str]]:
+    features: list[set[str]] = course.recall("handed_out_marks.json", list[set[str]], [])
+    return features
 
 
 def read_handed_out(course: Course) -> HandedOut:
@@ -48,18 +48,18 @@ def read_handed_out(course: Course) -> HandedOut:
         group = handed_out.further if path.stem in course.notebooks else handed_out.ungraded
         group[path.stem] = copy
     handed_out.rivals, handed_out.files = list(rivals_of(course)), course.own_files
-    handed_out.earlier_marks = earlier_marks(course)
+    handed_out.earlier_features = earlier_features(course)
     return handed_out
 
 
 def rivals_of(course: Course) -> Iterator[Rival]:
-    """The notebooks of the other assignments, as students have them if they are handed out."""
+    """Gives the notebooks of the other assignments, as students have them if they have any."""
     for master in course.folder("source").glob("[!.]*/[!.]*.ipynb"):
         if (name := master.parent.name) != course.name:
             copy = course.rules.root / course.rules.folders.release_directory / name / master.name
             with contextlib.suppress(Unreadable, OSError):
                 yield Rival(
-                    name, copy.name, marks_of(read_cells(copy if copy.exists() else master))
+                    name, copy.name, features_of(read_cells(copy if copy.exists() else master))
                 )
 
 

@@ -13,7 +13,7 @@ from .sharing import writable_by_group
 
 @contextlib.contextmanager
 def locked(course: Course) -> Iterator[None]:
-    """One command at a time. The system frees the lock however the process ends."""
+    """Refuses a second command meanwhile. The system frees the lock however the process ends."""
     try:
         lock = lock_on(course, "lock").acquire(blocking=False)
     except filelock.Timeout:

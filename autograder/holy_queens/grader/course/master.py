@@ -42,7 +42,7 @@ class Check(NamedTuple):
 
     @property
     def key(self) -> str:
-        """By which marks know it. Unlike its name, it does not depend on other notebooks."""
+        """Marks know the check by this. Unlike its name, it does not depend on other notebooks."""
         return f"{self.notebook}/{self.name.rpartition('/')[2]}"
 
     @property
@@ -62,11 +62,11 @@ class Notebook(NamedTuple):
         return f"{self.name}.ipynb"
 
     def name_of(self, cell_id: str) -> str:
-        """One that no other cell of the assignment has."""
+        """Gives the cell a name that no other cell of the assignment has."""
         return f"{self.name}/{cell_id}" if cell_id in self.taken else cell_id
 
     def answers(self) -> list[Cell]:
-        """The cells in or below which a student writes."""
+        """Gives the cells in or below which a student writes."""
         return [c for c in self.cells if c.nbgrader.get("solution") or c.nbgrader.get("task")]
 
 
@@ -100,7 +100,7 @@ class Master(NamedTuple):
         return [check for check in self.checks if check.notebook == notebook.name]
 
     def by_notebook(self, scores: dict[str, float]) -> list[float]:
-        """From the score of each check."""
+        """Adds up the checks' scores for each notebook."""
         return [sum(scores.get(c.name, 0) for c in self.checks_in(n)) for n in self.notebooks]
 
     def points_of(self, question: str) -> float:
@@ -111,12 +111,12 @@ class Master(NamedTuple):
         return {name: [check for check in self.checks if check.question == name] for name in names}
 
     def columns(self) -> dict[str, list[str]]:
-        """The names of the checks under each question."""
+        """Gives the names of the checks under each question."""
         return {name: [c.name for c in checks] for name, checks in self.questions().items()}
 
 
 def read_master(course: Course, is_visible: bool = False) -> Master:
-    """With `is_visible`, it has nothing that is hidden from students."""
+    """Reads the master. With `is_visible`, it leaves out all that is hidden from students."""
     notebooks, checks, taken = list[Notebook](), list[Check](), set[str]()
     reader = course.assignment.stage(CheckReader)(course)
     for name in course.notebooks:

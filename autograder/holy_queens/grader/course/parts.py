@@ -66,7 +66,7 @@ class Scheme:
         self.named[WHOLE_FILE] = (WHOLE_FILE,)
 
     def name_of(self, cells: tuple[str, ...]) -> str:
-        """The present name of the smallest part or question that has what is left of them."""
+        """Names the smallest part or question that has what is left of these cells."""
         left = self.homes.keys() & cells
         fitting = (name for name, keys in self.named.items() if left and left <= {*keys})
         return min(fitting, key=lambda name: len(self.named[name]), default=cells[0])

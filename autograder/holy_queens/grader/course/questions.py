@@ -11,7 +11,7 @@ POINTS = re.compile(r"(?i)[(\[][^(\[]*\b(points?|pts?|marks?)\b[^)\]]*[)\]]|<[^>
 
 
 def questions_of(cells: list[Cell], lead: str, taken: set[str]) -> dict[str, str]:
-    """By the id of each graded cell. `lead` starts a name that would not be clear without it."""
+    """Names each graded cell's question. `lead` starts a name that is not clear without it."""
     questions: dict[str, str] = {}
     heading = wanted = name = ""
     for cell in cells:

@@ -14,7 +14,7 @@ from .folder import Course
 
 @contextlib.contextmanager
 def rehearsal(course: Course) -> Iterator[Course]:
-    """A copy of all that a run changes, which is thrown away afterwards."""
+    """Gives the course with a copy of all that a run changes, which is thrown away afterwards."""
 
     def places(of: Course) -> list[Path]:
         work = [of.submitted(student).parent for student in course.students()]

@@ -23,7 +23,7 @@ class Item(msgspec.Struct, frozen=True):
 
 
 class Rubric(msgspec.Struct, forbid_unknown_fields=True, rename={"items": "item"}):
-    """That of one part. It belongs to the cells, and the name is only for the reader."""
+    """The rubric of one part. It belongs to the cells, and the name is only for the reader."""
 
     cells: list[str] = []
     name: str = ""
@@ -68,7 +68,7 @@ def read_rubrics(course: Course) -> list[Rubric]:
 
 @contextmanager
 def tables_to_change(course: Course) -> Iterator[Any]:
-    """One marker at a time. The file keeps its comments."""
+    """Lets one marker at a time change the file's tables. The file keeps its comments."""
     with lock_on(course, "rubric.lock"):
         read_rubrics(course)
         path = course.rubric_file
@@ -94,7 +94,7 @@ def save_start(course: Course, part: Part, start: str) -> None:
 def save_item(
     course: Course, part: Part, number: int | None, words: str, points: float, given: set[int]
 ) -> int:
-    """Gives its number. A new item gets none that was ever `given` to an answer."""
+    """Saves an item, and gives its number. A new one gets none that was `given` to an answer."""
     with tables_to_change(course) as tables:
         items = table_for(tables, part).setdefault("item", tomlkit.aot())
         values = {"words": words, "points": int(points) if points.is_integer() else points}

@@ -103,7 +103,7 @@ class Rules:
         return self.visible_parts[source]
 
     def files_in(self, folder: Path) -> dict[str, Path]:
-        """Those that nbgrader does not ignore, and links to folders, by their paths from it."""
+        """Lists the files that nbgrader does not ignore, and links to folders, by their paths."""
         if not folder.is_dir():
             return {}
         with utils.chdir(str(folder)):  # nbgrader would read the folder's own path as a pattern
@@ -119,7 +119,7 @@ class Rules:
 
     @cached_property
     def penalizer(self) -> Any | None:
-        """None unless the course has a late penalty of nbgrader's kind."""
+        """nbgrader's step for late penalties, or None if the course has set none there."""
         try:
             with importing_from(self.root):
                 assigner = preprocessors.AssignLatePenalties(parent=self.autograde, log=QUIET)
@@ -131,7 +131,7 @@ class Rules:
         return None if is_idle else assigner
 
     def late_penalty(self, student: str, score: float, seconds: float) -> float:
-        """For one notebook."""
+        """Gives the plugin's penalty for one notebook."""
         assert self.penalizer
         try:
             penalty = self.penalizer.plugin_inst.late_submission_penalty(student, score, seconds)
@@ -144,7 +144,7 @@ class Rules:
             ) from error
 
     def steps_left_out(self) -> list[str]:
-        """Those that the course has added to `nbgrader autograde`, or taken from it."""
+        """Names the steps that the course has added to `nbgrader autograde`, or taken from it."""
         changed: set[str] = set()
         for chain in ("sanitize_preprocessors", "autograde_preprocessors"):
             own, usual = getattr(self.autograde, chain), self.autograde.trait_defaults(chain)
@@ -152,7 +152,7 @@ class Rules:
         return sorted(changed)
 
     def as_config(self) -> dict[str, dict[str, Any]]:
-        """The settings that decide a cell's score, and no others."""
+        """Gives the settings that decide a cell's score, and no others."""
         parts = [*self.hiders, *self.tidiers]
         settings = {type(part).__name__: own_values(part) for part in parts}
         executor = self.executor()

@@ -90,7 +90,7 @@ def read_toml(path: Path) -> tomlkit.TOMLDocument:
 
 
 def plain(value: Any) -> Any:
-    """With keys in small letters, and TOML's own dates as text."""
+    """Gives the value with its keys in small letters, and TOML's own dates as text."""
     if isinstance(value, dict):
         return {
             key.lower(): {k: plain(v) for k, v in inner.items()}
@@ -111,7 +111,7 @@ def read_settings(path: Path) -> Settings:
 
 
 def read_name(path: Path) -> str:
-    """It can be read before the other settings are brought up to date."""
+    """Reads the exercise's name alone, since the other settings may not be up to date yet."""
     settings = plain(read_toml(path).unwrap()) if path.exists() else {}
     name = settings.get("name", "")
     if not isinstance(name, str) or (name and not re.fullmatch(NAME, name)):

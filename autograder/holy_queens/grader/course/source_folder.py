@@ -46,7 +46,7 @@ def holds_any(path: Path, words: tuple[str, ...]) -> bool:
 
 
 def every_file(course: Course) -> dict[str, Path]:
-    """Of the run that scores. A folder that only tests may read is copied, and not linked."""
+    """Lists the files of the run that scores. A folder that only tests may read is not linked."""
     files, waiting = {}, list(course.rules.files_in(course.master.parent).items())
     for name, path in waiting:
         if path.is_dir() and is_for_tests(name):
@@ -57,7 +57,7 @@ def every_file(course: Course) -> dict[str, Path]:
 
 
 def public_files(course: Course, files: dict[str, Path]) -> dict[str, Path]:
-    """Of the run that a student is shown: those in the release folder, and linked folders."""
+    """Lists the files of the run that is shown: those in the release folder, and linked folders."""
     public = {name: path for name, path in files.items() if path.is_dir()}
     for name, path in course.rules.files_in(course.students_copy.parent).items():
         if path.is_file() and path.suffix != ".ipynb" and not is_for_tests(name):

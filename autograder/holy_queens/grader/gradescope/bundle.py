@@ -21,7 +21,7 @@ NOT_FOR_GRADING = re.compile(r"(?m)^(jupyter|dateparser|resvg-py)[<>=].*\n")
 
 
 def packages_for(course: Course, master: Master) -> dict[str, str]:
-    """Those that the master imports, with the versions that its kernel has."""
+    """Names the packages that the master imports, with the versions that its kernel has."""
     with Launcher(sandbox_for(course, master)._replace(confine=False, warm=())) as launcher:
         search_path, kernel = launcher.environment.search_path, launcher.sandbox.interpreter
     if kernel.variables or kernel.launcher != Interpreter().launcher:

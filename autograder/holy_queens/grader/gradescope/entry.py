@@ -61,7 +61,7 @@ def launcher_in(root: Path, course: Course, master: Master) -> Iterator[Launcher
 
 
 def assess_submission(root: Path, course: Course, masters: list[Master]) -> list[Assessment]:
-    """By each master, in the time that is left. Only the first is marked, with hidden cases."""
+    """Assesses it by each master, in the time that is left. Faults are sought for the first."""
     handed_out = read_handed_out(course)
     try:
         entries = within(
@@ -88,7 +88,7 @@ def assess_submission(root: Path, course: Course, masters: list[Master]) -> list
 
 
 def other_user() -> str:
-    """None if we cannot become one, or if it could import nothing. Then the sandbox is required."""
+    """Names a user to run as. It is empty if we cannot become one that could import anything."""
     homes = [Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix)]
     reachable = all(folder.stat().st_mode & 1 for home in homes for folder in (home, *home.parents))
     return "nobody" if os.geteuid() == 0 and reachable else ""

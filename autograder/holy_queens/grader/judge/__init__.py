@@ -1,1 +1,1 @@
-"""From a student's files to an assessment, by running, checking and marking them."""
+"""From a student's files to an assessment, with its verdicts and its mistakes."""

@@ -34,7 +34,7 @@ class Presenter:
         self.cells: list[Shown] = []
 
     def take(self, judged: Judged, assessment: Assessment, files: Contents) -> None:
-        """In their own cells, the marker sees the outputs that the student does."""
+        """Takes the run's cells. In the student's own, a marker sees the outputs that they do."""
         safe, visible_part = SafeCells(files), self.master.rules.visible_part
         for i, planned in enumerate(judged.run.plan):
             if planned.notebook != self.notebook.name:
@@ -57,7 +57,7 @@ class Presenter:
         return bool(self.master.check(name).code.calls)
 
     def add_what_is_gone(self) -> None:
-        """Formgrader needs each graded cell and each answer cell once."""
+        """Makes each graded cell and each answer cell stand once, as formgrader needs."""
         seen: set[str] = set()
         for i, shown in reversed(list(enumerate(self.cells))):
             if (cell_id := shown.planned.cell.grade_id) in seen:
@@ -83,7 +83,7 @@ class Presenter:
         return Executed([c.for_marker for c in self.cells], [c.for_student for c in self.cells])
 
     def span_of(self, part: Part) -> list[int]:
-        """The cells that hold its answer, and the code cells after them that may show it."""
+        """Gives the cells that hold the part's answer, and the code after them that may show it."""
         given = self.notebook.cells
         places = [i for i, c in enumerate(given) if self.notebook.name_of(c.grade_id) in part.cells]
         start, end = min(places), max(places) + 1
@@ -101,12 +101,12 @@ class Presenter:
         ]
 
     def is_task(self, part: Part) -> bool:
-        """A task may be about any of the notebook."""
+        """True for a task, which may be about any of the notebook."""
         tasks = (cell.grade_id for cell in self.notebook.cells if cell.nbgrader.get("task"))
         return part.cells[0] in map(self.notebook.name_of, tasks)
 
     def sameness_of(self, span: list[int]) -> str:
-        """It is equal for answers that differ only in white space and comments."""
+        """Gives a digest that is equal for answers that differ only in white space and comments."""
         cells = [self.cells[i].for_marker for i in span]
         outputs = [
             [o.get("data") or o.get("text") or o.get("evalue") for o in c.get("outputs", [])]
@@ -121,7 +121,7 @@ def only_shows(cell: Cell) -> bool:
 
 
 def essence(source: str, is_code: bool) -> str:
-    """Code that is all comments is an answer in words."""
+    """Gives the source without its layout. Code that is all comments is an answer in words."""
     with contextlib.suppress(*UNPARSABLE), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         if is_code and (tree := ast.parse(source)).body:

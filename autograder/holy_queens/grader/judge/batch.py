@@ -104,7 +104,7 @@ class Batch:
             self.assessor = None
 
     def check_master(self) -> None:
-        """First the sandbox has to prove itself, on every run."""
+        """Has the sandbox prove itself, and tries the model on the checks outside the kernel."""
         if self.sandbox.confine and self.sandbox.required:
             prove(self.open().launcher, self.course.state(""))
         self.course.warnings.extend(self.open().launcher.notes)
@@ -123,7 +123,7 @@ class Batch:
         return faults
 
     def once(self, file: str, check: Callable[[Assessor], Found], shape: type[Found]) -> Found:
-        """For as long as nothing changes."""
+        """Makes a check of the master, and keeps what it finds for as long as nothing changes."""
         context, found = self.course.recall(file, tuple[str, Any], ("", {}))
         if context != self.context.hex():
             found = check(self.open())
@@ -131,7 +131,7 @@ class Batch:
         return msgspec.convert(found, shape)
 
     def paths_beside(self, notebook: Path) -> dict[str, Path]:
-        """With the notebook itself, and without nbgrader's paperwork or the course's own files."""
+        """Lists a hand-in's files, without nbgrader's paperwork or the course's own files."""
         paths = self.master.rules.files_in(notebook.parent)
         return {
             name: path

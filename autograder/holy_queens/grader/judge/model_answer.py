@@ -25,7 +25,7 @@ UNANSWERED = (NOT_ANSWERED, "NameError")  # what it meets where the master has n
 
 
 def remedy(failure: Failure) -> str:
-    """Empty unless our own set-up is the cause."""
+    """Says what to do if our own set-up is the cause of the failure, and is else empty."""
     cause = failure.error.cause if failure.error else ""
     if failure.error and failure.error.kind == "limit" and cause in SETTINGS:
         return f"Raise {SETTINGS[cause]} in limits.toml."

@@ -21,7 +21,7 @@ STEPS = ("source", "submitted", "autograded", "feedback", "solution", "source_wi
 
 
 def kernel_for(course: Course, master: Master) -> Interpreter:
-    """The one that nbgrader would start for the first notebook."""
+    """Finds the kernel that nbgrader would start for the first notebook."""
     forced = master.rules.executor().kernel_name
     name, *others = dict.fromkeys(forced or notebook.kernel for notebook in master.notebooks)
     if others:
@@ -50,7 +50,7 @@ def sandbox_for(course: Course, master: Master, interpreter: Interpreter | None 
 
 
 def imports_of(master: Master) -> list[str]:
-    """The installed modules that its cells, and the modules beside it, may import."""
+    """Lists the installed modules that the master, and the modules beside it, may import."""
     sources = [c.source for n in master.running_order for c in n.cells if c.kind == "code"]
     modules = [path for path in master.files.values() if path.suffix == ".py" and path.is_file()]
     sources += [decode(path.read_bytes()).text for path in modules]
@@ -78,7 +78,7 @@ def imports_in(source: str) -> Iterator[str]:
 
 
 def state_of(launcher: Launcher) -> str:
-    """It changes when the kernel's Python, a package, a program or any shared data does."""
+    """Gives a digest that changes with the kernel's Python, a package, a program or shared data."""
     environment, sandbox = launcher.environment, launcher.sandbox
     homes = [Path(prefix).resolve() for prefix in environment.prefixes]
     installed = [f for f in environment.libraries if any(map(f.is_relative_to, homes))]

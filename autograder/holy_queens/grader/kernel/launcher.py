@@ -123,7 +123,7 @@ class Launcher:
         self.is_cold = not self.can_fork
 
     def fill(self, folder: Contents) -> None:
-        """The working folder of the next processes. The one that is running is stopped."""
+        """Stops the process that is running, and fills the working folder of the next ones."""
         self.stop_running()
         if self.has_only_a_user:
             remove_files_of(self.sandbox.user, self.since)

@@ -57,7 +57,7 @@ class Spare:
         return None
 
     def drop(self) -> None:
-        """The fork server reaps it when it next stops a process."""
+        """Kills the copy. The fork server reaps it when it next stops a process."""
         self.launcher.spared = 0
         with contextlib.suppress(psutil.Error):
             self.process.kill()
@@ -78,7 +78,7 @@ class Holdings(NamedTuple):
 
 
 def holdings_of(kernel: StudentProcess) -> Holdings:
-    """An event loop is left out, since each comes with a socket."""
+    """Looks from outside. An event loop's own descriptor is left out, since it has a socket too."""
     links = {os.readlink(path) for path in Path(f"/proc/{kernel.pid}/fd").iterdir()}
     lost = {link for link in links if not (link.startswith("anon_inode:") or os.path.isfile(link))}
     return Holdings(psutil.Process(kernel.pid).num_threads(), lost, bool(children_of(kernel.pid)))

@@ -17,16 +17,16 @@ class Answer(NamedTuple):
     essential: frozenset[str]  # the names on which the class draws
     syntax_error: str
     modules: Modules
-    as_handed_in: "Answer | None" = None  # if this is a version of that, made for marking
+    as_handed_in: "Answer | None" = None  # if this is a version of that, made to find faults
 
     def with_statements(self, statements: list[Statement]) -> "Answer":
-        """A version for marking. It leaves out the student's own tests."""
+        """Gives a version with these statements, but without the student's own tests."""
         kept = [s for s in statements if self.is_essential(s) or self.name not in s.uses]
         own = self.as_handed_in or self
         return self._replace(statements=kept, syntax_error="", as_handed_in=own)
 
     def with_source(self, index: int, source: str) -> "Answer":
-        """A version in which one statement has other text."""
+        """Gives a version in which one statement has other text."""
         statements = list(self.statements)
         statements[index] = statements[index]._replace(source=source, error="")
         own = self.as_handed_in or self
@@ -40,7 +40,7 @@ class Answer(NamedTuple):
         return self.with_statements([s for s in self.statements if not s.is_substitute])
 
     def put_into(self, cells: list[Cell]) -> list[Cell]:
-        """The student's cells with this version's edits, and its substitutes after the answer."""
+        """Gives the student's cells with this version's edits, and its substitutes after them."""
         own = [s for s in (self.as_handed_in or self).statements if s.origin == "own"]
         mine = [s for s in self.statements if s.origin == "own" and not s.error]
         home = max((s.cell for s in mine if self.name in s.binds), default=-1)
@@ -61,7 +61,7 @@ class Answer(NamedTuple):
         return Place(line, self.lines_of(cell).get(line, "").strip()[:200])
 
     def place_of(self, near: int, code: str) -> Place | None:
-        """Of the student's own lines that hold this code, the nearest to that number."""
+        """Finds the student's own line with this code that is nearest to that number."""
         if not code:
             return None
         own = [(s.line, s.source) for s in (self.as_handed_in or self).statements]
@@ -79,7 +79,7 @@ class Answer(NamedTuple):
         return statement.is_substitute or bool(touched & self.essential)
 
     def listing(self, others: Iterable[str] = ()) -> list[tuple[int, str]]:
-        """The code of the answer and of those other names, each part with its first line."""
+        """Lists the code of the answer and of those other names, each piece with its first line."""
         wider = self._replace(essential=self.essential | needed_by(others, self.statements))
         parts: list[tuple[int, str]] = []
         cell = None
@@ -93,7 +93,7 @@ class Answer(NamedTuple):
         return parts + [(1, source.rstrip()) for source in self.imported().values()]
 
     def imported(self) -> Modules:
-        """The student's own modules on which the answer draws."""
+        """Gives the student's own modules on which the answer draws."""
         imports = [
             s.source
             for s in self.statements

@@ -71,7 +71,7 @@ class Document(NamedTuple):
 
 
 def read_cells(path: Path) -> list[Cell]:
-    """Of one of the course's own notebooks."""
+    """Reads the cells of one of the course's own notebooks."""
     return read_notebook(decode(path.read_bytes()).text).cells
 
 
@@ -94,7 +94,7 @@ def read_document(raw: bytes) -> Document:
 
 
 def as_notebook(script: Document) -> str:
-    """A script in the form that nbgrader's folders need. It still reads as a script."""
+    """Writes a script as the notebook that nbgrader's folders need. It still reads as a script."""
     return notebook_text([script.cells[0].as_node()], holy_queens=SCRIPT)
 
 

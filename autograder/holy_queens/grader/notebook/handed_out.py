@@ -19,10 +19,10 @@ class Rating(NamedTuple):
     answer: str = ""  # the same for files with the same answer
 
 
-def marks_of(cells: list[Cell]) -> set[str]:
-    """What tells one notebook from another: its ids and its lines."""
-    marks = (mark for cell in cells for mark in (cell.grade_id, *cell.source.split("\n")))
-    return {mark for mark in marks if len(mark) > 1}
+def features_of(cells: list[Cell]) -> set[str]:
+    """Gives what tells one notebook from another: its ids and its lines."""
+    features = (feature for cell in cells for feature in (cell.grade_id, *cell.source.split("\n")))
+    return {feature for feature in features if len(feature) > 1}
 
 
 class Rival(NamedTuple):
@@ -30,7 +30,7 @@ class Rival(NamedTuple):
 
     assignment: str
     file: str
-    marks: set[str]
+    features: set[str]
 
 
 class HandedOut:
@@ -47,7 +47,7 @@ class HandedOut:
         self.further: dict[str, HandedOut] = {}  # the assignment's other notebooks, by name
         self.ungraded: dict[str, HandedOut] = {}  # and those without a graded cell
         self.rivals: list[Rival] = []
-        self.earlier_marks: list[set[str]] = []  # of each notebook that was ever handed out
+        self.earlier_features: list[set[str]] = []  # of each notebook that was ever handed out
         self.files: dict[str, int] = {}  # the sizes of the course's own
         self.ids = [[cell.grade_id for cell in cells if cell.grade_id], *earlier_ids]
         sources = {*earlier, *(cell.source for cell in cells if cell.kind == "code")}
@@ -67,24 +67,26 @@ class HandedOut:
         return source in self.split
 
     def likeness(self, cells: list[Cell]) -> float:
-        """The share of the handed-out ids and texts that these cells have."""
-        return len(self.marks & marks_of(cells)) / max(1, len(self.marks))
+        """Gives the share of the handed-out ids and texts that these cells have."""
+        return len(self.features & features_of(cells)) / max(1, len(self.features))
 
     @cached_property
-    def marks(self) -> set[str]:
-        return marks_of(self.cells)
+    def features(self) -> set[str]:
+        return features_of(self.cells)
 
     def better_home(self, cells: list[Cell], file: str) -> str:
-        """Another assignment that these cells fit better. Only a tie goes by the file's name."""
-        own = marks_of(cells)
+        """Names any assignment that these cells fit better. Only a tie goes by the file's name."""
+        own = features_of(cells)
 
         def fit(given: set[str]) -> int:
             return len(given & own) - len(given - own)
 
         earlier = {line for source in self.split for line in source.split("\n")} & own
-        copies = [copy.marks for copy in (self.further | self.ungraded).values()]
-        ours = max(map(fit, [self.marks | earlier, *copies, *self.earlier_marks]))
-        fits = [(fit(rival.marks), rival.file == file, rival.assignment) for rival in self.rivals]
+        copies = [copy.features for copy in (self.further | self.ungraded).values()]
+        ours = max(map(fit, [self.features | earlier, *copies, *self.earlier_features]))
+        fits = [
+            (fit(rival.features), rival.file == file, rival.assignment) for rival in self.rivals
+        ]
         best, has_its_name, name = max(fits, default=(0, False, ""))
         return name if best > 0 and (best, has_its_name) > (ours, False) else ""
 

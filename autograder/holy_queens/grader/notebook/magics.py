@@ -15,7 +15,7 @@ COLAB_COMMENTED = re.compile(rf"(?m)^# %%(?:{'|'.join(TRANSPARENT)})\b.*\n((?:#.
 
 
 def open_cell_magics(source: str) -> str:
-    """The Python under a cell's magic. `%%bash` and its kin become the call that IPython makes."""
+    """Gives the Python under a cell's magic. `%%bash` and its kin become IPython's call."""
     for _ in range(5):
         if not (magic := CELL_MAGIC.match(source)):
             break
@@ -26,7 +26,7 @@ def open_cell_magics(source: str) -> str:
 
 
 def exported_cell(node: ast.stmt) -> str | None:
-    """The body of a `%%time` cell, which nbconvert exports as a call."""
+    """Gives the body of a `%%time` cell, which nbconvert exports as a call."""
     match node:
         case ast.Expr(
             ast.Call(
@@ -39,7 +39,7 @@ def exported_cell(node: ast.stmt) -> str | None:
 
 
 def words_in_magic(node: ast.AST) -> list[str]:
-    """Those that may be names in the Python that a magic runs."""
+    """Gives the words that may be names in the Python that a magic runs."""
     match node:
         case ast.Call(ast.Attribute(attr="run_line_magic" | "run_cell_magic"), [name, *texts]):
             if getattr(name, "value", "") in (*TRANSPARENT, "timeit"):

@@ -12,7 +12,7 @@ def squeezed(cell: Cell) -> str:
 
 
 def places_in(cells: list[Cell], given: list[Cell], assignment: Assignment) -> dict[int, int]:
-    """For each cell that we recognise, its index in `given`. Copies of a cell share one."""
+    """Gives each cell that we recognise its index in `given`. Copies of a cell share one."""
     by_id = {cell.grade_id: i for i, cell in enumerate(given) if cell.grade_id}
     by_text = defaultdict[str, list[int]](list)
     for i, cell in enumerate(given):

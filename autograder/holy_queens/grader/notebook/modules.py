@@ -37,7 +37,7 @@ def written_by(cells: list[Cell], handed_in: Modules) -> Modules:
 
 
 def used_by(code: str, modules: Modules) -> Modules:
-    """The modules that the code imports or runs, and those that they do."""
+    """Gives the modules that the code imports or runs, and those that they do."""
     used: Modules = {}
     waiting = [code]
     for source in waiting if modules else []:

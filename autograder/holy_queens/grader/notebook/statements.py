@@ -35,7 +35,7 @@ class Statement(NamedTuple):
     is_import: bool = False
     error: str = ""  # why it does not parse
     cell: int = 0
-    origin: str = "own"  # or "handed out", or "substitute" for right code that marking puts in
+    origin: str = "own"  # or "handed out", or "substitute" for right code that we put in
 
     @property
     def is_substitute(self) -> bool:
@@ -153,7 +153,7 @@ def parse_piece(piece: str, line: int) -> list[Statement] | BaseException:
 
 
 def needed_by(names: Iterable[str], statements: list[Statement]) -> set[str]:
-    """The names, and every name on which their definitions draw."""
+    """Gives the names, and every name on which their definitions draw."""
     draws_on: dict[str, set[str]] = {}
     for statement in statements:
         for name in statement.binds:

@@ -20,7 +20,7 @@ class Written(NamedTuple):
 
 
 def written_answer(cells: list[Cell], handed_out: HandedOut, name: str) -> Written:
-    """The question's own cell, and each new one between the handed-out cells around it."""
+    """Takes the question's own cell, and each new one between the handed-out cells around it."""
     given = handed_out.cells
     at = next((i for i, cell in enumerate(given) if cell.grade_id == name), None)
     own = [i for i, cell in enumerate(cells) if cell.grade_id == name]
@@ -55,7 +55,7 @@ def written_answer(cells: list[Cell], handed_out: HandedOut, name: str) -> Writt
 
 
 def was_never_asked(cells: list[Cell], handed_out: HandedOut, name: str) -> bool:
-    """Whether these are the cells of an earlier handout, which had no such question."""
+    """True if these are the cells of an earlier handout, which had no such question."""
     own = {cell.grade_id for cell in cells if cell.grade_id}
     return any(own == set(ids) and name not in ids for ids in handed_out.ids)
 

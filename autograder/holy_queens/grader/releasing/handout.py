@@ -44,7 +44,7 @@ def release(course: Course, with_checks: bool = True) -> None:
 
 
 def catch_up(course: Course) -> None:
-    """For `grade`: the gradebook follows the master. Only a copy that is missing is made."""
+    """Makes the gradebook follow the master, for `grade`. Only a copy that is missing is made."""
     with generated(course) as (made, gradebook):
         register(course, gradebook)
         if course.students_copy.parent.exists():  # a file may have been kept out on purpose
@@ -68,7 +68,7 @@ def paths_in(folder: Path) -> dict[str, Path]:
 
 
 def withdraw(course: Course, made: dict[str, Path]) -> None:
-    """A person may have put a file there, so none is deleted."""
+    """Moves aside what is no longer handed out. A person may have put it there, so it is kept."""
     folder, kept = (
         course.students_copy.parent,
         course.state(f"withdrawn/{datetime.now():%F %H%M%S}"),
@@ -101,7 +101,7 @@ def without_model_pictures(handout: Path) -> bytes:
 
 
 def drop_unused_pictures(cell: dict[str, Any]) -> bool:
-    """Says whether there were any."""
+    """Deletes the attachments that the cell's text does not show. True if there were any."""
     text = unquote("".join(cell["source"]))
     unused = [name for name in cell.get("attachments", {}) if f"attachment:{name}" not in text]
     for name in unused:

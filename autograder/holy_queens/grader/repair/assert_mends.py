@@ -27,7 +27,7 @@ from .slips import slip_between
 
 MOST_STEPS = 200_000  # for one question
 MOST_SECONDS = 0.1  # for all cases of the model answer; a plot takes longer
-LONGEST_WAIT = 4  # seconds, for any cell or statement that marking runs
+LONGEST_WAIT = 4  # seconds, for any cell or statement that the mender runs
 MOST_GUESSES = 2
 LEAST_KEPT = 0.6  # of the edited functions' code; a mend that keeps less is another answer
 Plan = list[Planned]
@@ -43,7 +43,7 @@ def shortened(full: Allowance) -> Allowance:
 
 
 def answer_in(plan: Plan, tests: Plan) -> Answer:
-    """The statements above the tests on which they draw. A statement's cell is its plan's key."""
+    """Gathers the statements on which the tests draw. Their cells are the plan's keys."""
     statements = []
     for key, planned in enumerate(plan[: plan.index(tests[0])]):
         for statement in split_cell(planned.source, key):
@@ -58,7 +58,7 @@ def answer_in(plan: Plan, tests: Plan) -> Answer:
 
 
 def called_by(cases: list[Case], answer: Answer) -> tuple[str, ...]:
-    """The student's functions and methods that the cases name, or that Python calls for them."""
+    """Names the student's functions and methods that the cases name, or Python calls for them."""
     named = {n for c in cases for n in names_in(parsed(f"{c.call.setup}\n{c.call.statement}"))}
     functions = (p.tree.name for p in Code(answer).parts if isinstance(p.tree, ast.FunctionDef))
     return tuple(name for name in functions if name in named or name.startswith("__"))
@@ -124,7 +124,7 @@ class AssertTrials:
         return probe, probe.traced_trials(answer, [], list(cases), limits)[0]
 
     def usable_cases(self, model: Plan, tests: Plan) -> list[Case]:
-        """Those that the model answer passes quickly, each with the steps that others get."""
+        """Gives the cases that the model answer passes quickly, each with the steps others get."""
         answer = answer_in(model, tests)
         cases = evenly([case for test in tests for case in cases_in(test.source)], MOST_CASES)
         if not called_by(cases, answer):

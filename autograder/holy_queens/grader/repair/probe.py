@@ -42,7 +42,7 @@ class Probe:
     def traced(
         self, version: Answer, variants: list[Variant], calls: list[AnyCall]
     ) -> list[list[Outcome]]:
-        """For each variant of that version, or for the version itself. A list may end early."""
+        """Traces the calls on each variant, or else on the version itself. A list may end early."""
         statements = [
             (s.source, s.line) if version.is_essential(s) else None for s in version.statements
         ]

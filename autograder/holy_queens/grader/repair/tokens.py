@@ -9,7 +9,7 @@ CODE = (tokenize.NAME, tokenize.OP, tokenize.NUMBER)
 
 
 def tokens_in(lines: list[str]) -> Iterator[tuple[int, tokenize.TokenInfo]]:
-    """Each with its line's index. Indents are left out, and an error costs only its own line."""
+    """Gives each token with its line's index, but no indent. An error costs only its own line."""
     waiting = deque(line.lstrip() + "\n" for line in lines)
     while waiting:
         first = len(lines) - len(waiting)

@@ -144,7 +144,7 @@ class Execution:
         return None
 
     def stalled_in(self, notebook: str) -> set[str]:
-        """The student's functions that were running when a cell's time was up."""
+        """Names the student's functions that were running when a cell's time was up."""
         stops = (failure for failure in self.failures.values() if failure.is_timeout)
         names: set[str] = set()
         for key, line in (place for failure in stops for place in failure.lines):

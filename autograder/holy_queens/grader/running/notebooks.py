@@ -85,7 +85,7 @@ class NotebookJudge:
             run.drop_spare()
 
     def model_work(self) -> tuple[Work, Contents]:
-        """As if it were handed in, with the files that a student would replace."""
+        """Gives the master as if it were handed in, with the files that a student would replace."""
         master = self.master
         work = {notebook.name: notebook.cells for notebook in master.running_order}
         return work, {n: path for n, path in master.files.items() if n in master.rules.students_own}
@@ -110,7 +110,7 @@ class NotebookJudge:
         return verdicts
 
     def is_stale(self, check: str, run: Execution) -> bool:
-        """Whether the model answer lacks the same package, file or name of a library."""
+        """True if the model answer lacks the same package, file or name of a library."""
         error = run.failures[run.key_of(check)].error
         if not (error and error.may_be_ours):
             return False
@@ -195,7 +195,7 @@ class NotebookJudge:
 
 
 def failures_in(plan: list[Planned], verdicts: dict[str, Verdict]) -> list[int]:
-    """Those that are the student's."""
+    """Gives the keys of the checks that fail by the student's fault."""
     failed = {
         name for name, verdict in verdicts.items() if verdict.message and not verdict.is_stale
     }

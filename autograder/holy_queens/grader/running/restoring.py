@@ -25,7 +25,7 @@ class Planned(NamedTuple):
 
     @property
     def name(self) -> str:
-        """For the instructor."""
+        """The cell's name in a message to the instructor."""
         return self.cell.grade_id or f"number {1 + (self.place if self.own is None else self.own)}"
 
     @property
@@ -50,7 +50,7 @@ class Restorer:
         self.tested = {name for cell in graded for name in words_in(cell.source)}
 
     def plan(self, cells: list[Cell]) -> list[Planned]:
-        """In the student's order. A locked cell that is missing goes where the master has it."""
+        """Keeps the student's order. A missing locked cell goes where the master has it."""
         places, plan, last = self.places_of(cells), list[Planned](), -1
         for i, cell in enumerate(cells):
             last = places.get(i, last)
@@ -94,7 +94,7 @@ class Restorer:
         return Planned(self.notebook.name, cell, source, visible, place, check=scored)
 
     def is_needed(self, cell: Cell, unknown: list[str]) -> bool:
-        """An ordinary cell is, if it defines what a test uses and the student has no version."""
+        """True for a locked cell, or one that defines what a test uses and the student has not."""
         if cell.kind != "code" or cell.grade_id:
             return is_restored(cell)
         defined = {name for s in split_cell(cell.source) for name in s.binds} & self.tested

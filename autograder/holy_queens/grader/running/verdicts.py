@@ -36,14 +36,14 @@ STALE = Verdict(
 
 
 def result_of(cell: NotebookNode) -> str:
-    """The cell's last value, as text."""
+    """Gives the cell's last value, as text."""
     return "".join(o.data.get("text/plain", "") for o in outputs_of(cell, ["execute_result"])[:1])
 
 
 def scored(
     check: Check, cell: NotebookNode, failure: Failure, models_result: Callable[[], str]
 ) -> Verdict:
-    """nbgrader's score, but for three cases in which that is not what the test's author meant."""
+    """Gives nbgrader's score, but in three cases where that is not what the test's author meant."""
     usual = by_nbgrader(check, cell, failure)
     if usual.message and failure.warnings:
         verdict = scored(check, without(failure.warnings, cell), Failure(), models_result)
@@ -68,7 +68,7 @@ def without(warnings: list[str], cell: NotebookNode) -> NotebookNode:
 
 
 def ends_in_false(check: Check, result: str, models: str) -> Verdict:
-    """Also in an array or a tuple, where the model answer's has nothing but True."""
+    """Fails a last value with False in it, where the model answer's has True in that place."""
 
     def bare(text: str) -> str:
         return re.sub(r"np\.|[\s_]", "", text)
@@ -104,7 +104,7 @@ def partly_right(score: float) -> Verdict:
 
 
 def by_nbgrader(check: Check, cell: NotebookNode, failure: Failure) -> Verdict:
-    """Its words hold nothing that the run made, since that run has seen the hidden tests."""
+    """Gives nbgrader's verdict, in no words that the run made: it has seen the hidden tests."""
     try:
         score = determine_grade(cell)[0]
     except (ValueError, KeyError):
@@ -137,7 +137,7 @@ def outputs_of(cell: NotebookNode, kinds: Collection[str]) -> list[NotebookNode]
 
 
 def own_line(failure: Failure, plan: list[Planned]) -> Place | None:
-    """The innermost line of the error that the student wrote, from our copy of their cell."""
+    """Finds the innermost line of the error that the student wrote, in our copy of their cell."""
     for key, number in reversed(failure.lines):
         if 0 <= key < len(plan) and plan[key].own is not None:
             lines = plan[key].source.split("\n")
@@ -151,7 +151,7 @@ def own_line(failure: Failure, plan: list[Planned]) -> Place | None:
 
 
 def explained(verdict: Verdict, key: int, shown: Execution) -> Verdict:
-    """With what a run without hidden parts shows, of this cell or of the answer above it."""
+    """Adds what a run without hidden parts shows, of this cell or of the answer above it."""
     plan, failure = shown.plan, shown.failures[key]
     printed = "".join(
         output.text for output in outputs_of(shown.before_secrets[key], ["stdout", "stderr"])
@@ -185,7 +185,7 @@ def explained(verdict: Verdict, key: int, shown: Execution) -> Verdict:
 
 
 def answers_above(key: int, plan: list[Planned]) -> list[int]:
-    """The student's cells between this test and those of the question before, the nearest first."""
+    """Lists the student's cells between this test and the question before, the nearest first."""
     found: list[int] = []
     for above in range(key - 1, -1, -1):
         if plan[above].notebook != plan[key].notebook or (plan[above].check and found):

@@ -26,7 +26,7 @@ class Scratch:
 
     @classmethod
     def make(cls, name: str, user: str) -> "Scratch":
-        """A new, empty one. `user` is whom students' code runs as, if that is not us."""
+        """Makes a new, empty one. `user` is whom students' code runs as, if that is not us."""
         # On macOS, the path leads through a link.
         scratch = cls(os.path.realpath(tempfile.mkdtemp(prefix="holy-queens-")), name)
         if user:
@@ -51,7 +51,7 @@ class Scratch:
         shutil.rmtree(self.root)
 
     def fill(self, contents: Contents) -> None:
-        """Anew, so that no link of an earlier run is followed. Earlier names win over later."""
+        """Fills it anew, so that no link of an earlier run is followed. Earlier names win."""
         self.empty()
         for folder in (self.work, self.home, self.temporary, self.shared_memory):
             folder.mkdir(parents=True)
@@ -74,7 +74,7 @@ class Scratch:
 
 
 def size_of(root: Path, most: float = math.inf) -> float:
-    """It stops counting above `most`. A folder that cannot be measured has no end."""
+    """Adds up the files' sizes until they pass `most`. A folder that cannot be read has no end."""
     size, folders = 0, [str(root)]
     while folders:
         try:

@@ -55,7 +55,7 @@ class Request:
             os.close(memory)
 
     def text(self, address: int) -> bytes:
-        """Empty if it cannot be read."""
+        """Reads a string from the thread's memory. It is empty if it cannot be read."""
         try:
             return self.read(address, 4096).partition(b"\0")[0]
         except (OSError, OverflowError):
@@ -111,7 +111,7 @@ class Request:
         return self.hand_over(opened, flags)
 
     def has_terminal(self, number: bytes) -> bool:
-        """Whether it holds the other end, as after it has made that terminal for a `!` command."""
+        """True if it holds the other end, as after it has made that terminal for a `!` command."""
         descriptions = Path(f"/proc/{self.thread}/fdinfo").iterdir()
         return any(b"\ntty-index:\t%s\n" % number in path.read_bytes() for path in descriptions)
 
@@ -275,7 +275,7 @@ class Supervisor:
         return False
 
     def answer(self) -> None:
-        """One call that is waiting. Its thread may have ended meanwhile."""
+        """Answers one call that is waiting. Its thread may have ended meanwhile."""
         with contextlib.suppress(FileNotFoundError):
             fcntl.ioctl(self.listener, RECEIVE, received := bytearray(REQUEST.size))
             number, thread, _, call, _, _, *arguments = REQUEST.unpack(received)

@@ -31,7 +31,7 @@ class Allowance(NamedTuple):
 
 
 class Usage(NamedTuple):
-    """Of one process."""
+    """What one process has used."""
 
     cpu: float
     childrens_cpu: float  # of those that have ended
@@ -66,7 +66,7 @@ def shared_memory_in(mappings: list[str]) -> Iterator[tuple[int, int]]:
 
 
 def own_memory_of(process: psutil.Process) -> int:
-    """Its share of each page that it uses, without shared memory."""
+    """Adds up its share of each page that it uses, without shared memory."""
     try:
         if not psutil.LINUX:
             return int(process.memory_full_info().uss)
@@ -187,7 +187,7 @@ class Watchdog:
             raise LimitHit("disk", f"went past the limit of {self.limits.scratch_mb:g} MB on disk")
 
     def _held_by(self, process: psutil.Process) -> list[tuple[int, float]]:
-        """Deleted files that are still open or mapped, and so still fill the disk."""
+        """Lists deleted files that are still open or mapped, and so still fill the disk."""
         folder, sizes = Path(f"/proc/{process.pid}"), list[tuple[int, float]]()
         with contextlib.suppress(OSError, psutil.Error):
             for line in self.mappings[process]:

@@ -72,7 +72,7 @@ class AnswerHost:
             raise
 
     def redefine(self, source: str, first_line: int) -> None:
-        """For the thousands of edits that the mender tries, which are plain Python."""
+        """Runs a statement without IPython, which is too slow for the mender's many edits."""
         if (source, first_line) not in self.compiled:
             padded, file = "\n" * (first_line - 1) + source, f"<statement {len(linecache.cache)}>"
             linecache.cache[file] = (len(padded), None, padded.split("\n"), file)
@@ -93,7 +93,7 @@ class AnswerHost:
     def trace_each(
         self, name: str, statements: list[Any], variants: list[Any], calls: list[Any]
     ) -> Any:
-        """For each variant of these statements, the outcomes of the calls.
+        """Gives the outcomes of the calls, for each variant of these statements.
 
         Variants are many, so each is dropped at its first call that does not finish.
         """

@@ -59,7 +59,7 @@ class ShowValues(ast.NodeTransformer):
 
 
 def innermost(test: ast.expr) -> ast.expr:
-    """The comparison in `(a == b).all()` and `np.all(a == b)`."""
+    """Finds the comparison in `(a == b).all()` and `np.all(a == b)`."""
     match test:
         case ast.Call(ast.Attribute(inner, "all"), []) | ast.Call(ast.Attribute(_, "all"), [inner]):
             return inner

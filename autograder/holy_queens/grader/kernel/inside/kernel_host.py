@@ -154,7 +154,7 @@ class KernelHost:
         os._exit(0)
 
     async def handle(self, message: dict[str, Any]) -> None:
-        """A message of Jupyter's shell channel."""
+        """Handles a message of Jupyter's shell channel."""
         kernel = self.kernel
         kernel.set_parent([], message)
         kernel.pre_handler_hook()
@@ -221,7 +221,7 @@ class KernelHost:
         return str(self.shell.user_ns.pop("__caught__", ""))
 
     def lines_of(self, error: BaseException, key: int) -> list[tuple[int, int]]:
-        """The innermost last."""
+        """Gives the cells and lines that the error passed through, the innermost last."""
         lines = [
             (self.keys[frame.f_code.co_filename], line)
             for frame, line in traceback.walk_tb(error.__traceback__)
@@ -273,7 +273,7 @@ def as_outcome(error: BaseException) -> Outcome:
 
 
 def chain_of(error: BaseException | None) -> list[BaseException]:
-    """A library may wrap the error that it met."""
+    """Gives the error and those that led to it, since a library may wrap the one that it met."""
     chain: list[BaseException] = []
     while error is not None and len(chain) < 10:
         chain.append(error)
@@ -282,12 +282,12 @@ def chain_of(error: BaseException | None) -> list[BaseException]:
 
 
 def absent_package(error: BaseException) -> str:
-    """Empty unless the error is that a whole package is not installed."""
+    """Names the package, if the error is that a whole package is not installed."""
     links = chain_of(error) if isinstance(error, ImportError) else []
     names = (link.name or "" for link in links if isinstance(link, ModuleNotFoundError))
     return next(filter(str.isidentifier, names), "")
 
 
 def is_refusal(error: BaseException) -> bool:
-    """Of the sandbox. Without the network, no name is found."""
+    """True if the sandbox may have caused the error. Without the network, no name is found."""
     return any(isinstance(link, PermissionError | socket.gaierror) for link in chain_of(error))

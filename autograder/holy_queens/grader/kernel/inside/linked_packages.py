@@ -36,7 +36,7 @@ def editable_names(search_path: list[str]) -> Iterator[str]:
 
 
 def places_of(name: str) -> list[Path]:
-    """A package's folder or a module's file, with any link followed."""
+    """Gives a package's folder or a module's file, with any link followed."""
     try:
         spec = find_spec(name)
     except (ImportError, ValueError, AttributeError):  # a library can put anything in sys.modules
