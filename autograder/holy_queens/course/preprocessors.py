@@ -12,7 +12,7 @@ from holy_queens.exercise.cases.practice import practice_cases
 from holy_queens.exercise.definition import HOLY_QUEENS
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import read_master
-from holy_queens.grader.course.rules import Rules
+from holy_queens.grader.course.nbgrader_rules import Rules
 from holy_queens.grader.course.source_folder import TESTS_ONLY, WITHHELD, withhold_secrets
 from holy_queens.grader.migrations.upgrade import opened
 from holy_queens.grader.releasing.handout import catch_up, drop_unused_pictures

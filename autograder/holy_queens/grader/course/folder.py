@@ -21,7 +21,7 @@ from holy_queens.grader.files import (
 from holy_queens.grader.sandbox.limits import ROOMY, Limits
 
 from .config import read_config
-from .rules import Rules
+from .nbgrader_rules import Rules
 from .settings import (
     Settings,
     above,

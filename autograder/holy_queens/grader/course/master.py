@@ -15,8 +15,8 @@ from holy_queens.grader.files import decode
 from holy_queens.grader.notebook.document import Cell, Document, read_notebook
 
 from .folder import Course
+from .nbgrader_rules import Rules
 from .questions import is_made_up, questions_of
-from .rules import Rules
 from .source_folder import every_file, left_out_notebooks, public_files, refuse_copies
 
 AUTOTEST = re.compile(r"(?m)^\s*#+ *(HASHED )?AUTOTEST\b")

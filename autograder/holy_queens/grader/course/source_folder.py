@@ -11,7 +11,7 @@ from holy_queens.grader.files import LARGEST_FILE
 from holy_queens.grader.notebook.document import Cell
 
 from .folder import GRADED, Course
-from .rules import Rules
+from .nbgrader_rules import Rules
 
 TESTS_ONLY = "tests_only"
 WITHHELD = "Not handed out, for the marked solutions, hidden tests or tests_only/ files in them: {}"

@@ -12,7 +12,7 @@ from jupyter_client.session import Session
 from nbformat import NotebookNode
 
 from holy_queens.grader.calls.outcome import Outcome
-from holy_queens.grader.course.rules import Rules
+from holy_queens.grader.course.nbgrader_rules import Rules
 from holy_queens.grader.sandbox.limits import LimitHit
 from holy_queens.grader.sandbox.watchdog import Allowance
 

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from nbformat import NotebookNode
 
 from holy_queens.grader.calls.outcome import Outcome, past_limit
-from holy_queens.grader.course.rules import Rules
+from holy_queens.grader.course.nbgrader_rules import Rules
 from holy_queens.grader.kernel.client import Failure, Kernel
 from holy_queens.grader.kernel.inside.protocol import START_KERNEL
 from holy_queens.grader.kernel.launcher import Launcher
