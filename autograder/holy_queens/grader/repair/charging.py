@@ -91,13 +91,14 @@ class Charger:
         losses = self.losses_in(question)
         lost = sum(losses.values())
         costs = within([mistake.cost for mistake in mistakes], lost)
-        if all(mistake.diff or not mistake.is_own for mistake in mistakes):
-            own = sum(cost for mistake, cost in zip(mistakes, costs) if mistake.is_own)
-            self.suggested[question] = round(self.worth(question) - own, 2)
+        own_cost = sum(cost for mistake, cost in zip(mistakes, costs) if mistake.is_own)
         if not self.gives_credit:
             costs[0] = round(lost - sum(costs[1:]), 2)
         elif sum(costs) < round(lost, 2):
             self.credit |= credit_for(losses, sum(costs))
+        is_mended = all(mistake.diff or not mistake.is_own for mistake in mistakes)
+        if is_mended and own_cost < sum(costs):
+            self.suggested[question] = round(self.worth(question) - own_cost, 2)
         self.mistakes[question] = [
             mistake._replace(
                 question=question,

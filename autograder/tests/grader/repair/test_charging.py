@@ -36,6 +36,7 @@ def test_a_slip_is_charged_once_for_all_the_cells_that_it_fails():
     assessment = charged({"a": [SLIP], "b": []})
     assert (assessment.score, costs_in(assessment)) == (12, [("a: a slip", 2)])
     assert assessment.mistakes[0].checks == ("a1", "a2", "b1")
+    assert not assessment.suggested  # since that is the score already
 
 
 def test_without_credit_the_cells_scores_stand_and_the_price_is_only_suggested():
