@@ -16,15 +16,10 @@ from holy_queens.grader.roll.roll import Roll
 from holy_queens.grader.store.course_db import open_store
 from holy_queens.grader.store.dates import save_dates
 from holy_queens.grader.store.formgrader import Cell, read_cells
+from holy_queens.grader.store.gradebook_reader import flagged_students
 from holy_queens.grader.store.gradebook_writer import Gradebook
 from holy_queens.grader.store.last_run import LastRun
 from holy_queens.grader.store.ledger import open_ledger
-
-FLAGGED = """
-SELECT DISTINCT student_id FROM submitted_notebook n
-JOIN submitted_assignment s ON s.id = n.assignment_id JOIN assignment a ON a.id = s.assignment_id
-WHERE flagged AND a.name = ?
-"""
 
 
 class Inputs(NamedTuple):
@@ -48,7 +43,7 @@ def record(
     """Markers wait while we write, so a student who is just as `before` is passed over."""
     with open_store(course, gradebook=True) as store:
         cells, decisions = read_cells(store), store.decisions()
-        flagged = [student for (student,) in store.db.execute(FLAGGED, [course.name])]
+        flagged = flagged_students(store)
     for student in roll.results.keys() & flagged:
         roll.results[student].flags.append("flagged in formgrader")
     scorer = scorer_for(course, master, roll, last_run)

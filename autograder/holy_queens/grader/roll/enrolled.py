@@ -8,16 +8,9 @@ from holy_queens.grader.directory import Directory
 from holy_queens.grader.intake.download import Download
 from holy_queens.grader.intake.receipts import Receipt, stored_receipts
 from holy_queens.grader.sites.roster import Roster
-from holy_queens.grader.store.gradebook_db import transaction
+from holy_queens.grader.store.gradebook_reader import known_students
 
 from .match import match
-
-STUDENTS = """
-SELECT id, lms_user_id, email, first_name, last_name, id IN (
-    SELECT student_id FROM submitted_assignment s
-    JOIN assignment a ON a.id = s.assignment_id WHERE a.name = ?
-) AS has_work FROM student
-"""
 
 
 class Enrolled:
@@ -26,14 +19,11 @@ class Enrolled:
         self.directory = Directory[str]()
         self.filed: dict[str, str] = {}  # by the site's id: those who have work here already
         self.names: dict[str, str] = {}
-        rows = []
-        if course.gradebook.exists():
-            with transaction(course.gradebook) as db:
-                rows = db.execute(STUDENTS, [course.name]).fetchall()
-        for student, lms_id, email, first_name, last_name, has_work in rows:
+        for student, lms_id, email, first_name, last_name, has_work in known_students(course):
             self.names[student] = " ".join(filter(None, [first_name, last_name]))
             self.directory.add(student, lms_id=[lms_id], id=[student], email=[email])
-            self.filed |= {student: student} if has_work else {}
+            if has_work:
+                self.filed[student] = student
         receipts = stored_receipts(course)
         for student in course.students():
             self.filed[receipts.get(student, Receipt()).site_id or student] = student

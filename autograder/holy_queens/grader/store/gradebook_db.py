@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime, timezone
 from pathlib import Path
 
+from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.times import as_stamp
 
@@ -28,6 +29,14 @@ def transaction(path: Path) -> Iterator[sqlite3.Connection]:
             f"{path} cannot be used ({error}), and is unchanged. Close what has it open, run "
             "`nbgrader db upgrade` if it is old, or restore it from a backup."
         ) from error
+
+
+def select(course: Course, query: str, *values: str) -> list[sqlite3.Row]:
+    """Runs one query on the course's gradebook. Gives no rows if there is no gradebook."""
+    if not course.gradebook.exists():
+        return []
+    with transaction(course.gradebook) as db:
+        return db.execute(query, values).fetchall()
 
 
 def start_gradebook(path: Path) -> None:
