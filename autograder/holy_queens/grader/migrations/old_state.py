@@ -27,9 +27,8 @@ from holy_queens.grader.roll.typed_times import Typed, TypedTimes
 from holy_queens.grader.sites.roster import choose_roster
 from holy_queens.grader.store.course_db import Store, open_store
 from holy_queens.grader.store.dates import DATES, DUE, Dates
-from holy_queens.grader.store.gradebook_db import EPOCH, loaded, stored, transaction
+from holy_queens.grader.store.gradebook_db import EPOCH, NOTEBOOKS, loaded, select, stored
 from holy_queens.grader.store.last_run import LastRun, Scores
-from holy_queens.grader.store.registry import notebooks_of
 
 from .old_journal import OldRun, read_journal, read_retired
 from .old_marks import OldCourse, OldMarks
@@ -66,10 +65,10 @@ def upgrade_state(course: Course) -> None:
 
 def master_as_graded(course: Course) -> Master:
     """Old marks name their questions. If the master was edited since, the handout has the names."""
-    present, known = course.digest_of_master(), set(course.all_notebooks)
-    if course.gradebook.exists():
-        with transaction(course.gradebook) as db:
-            known = set(notebooks_of(db, course.name)) or known
+    present = course.digest_of_master()
+    known = {row["name"] for row in select(course, NOTEBOOKS, course.name)} or {
+        *course.all_notebooks
+    }
     is_edited = course.recall("graded_with.json", str, present) != present
     copies = {path.stem for path in course.students_copy.parent.glob("*.ipynb")}
     if (is_edited or known != {*course.all_notebooks}) and copies >= known:

@@ -18,7 +18,7 @@ from holy_queens.grader.course.settings import add_template, plain, read_toml, w
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import FORMAT, digest, load_state, save_state
 from holy_queens.grader.report.own_files import OUTPUTS, WRITTEN, is_export
-from holy_queens.grader.store.gradebook_db import find_notebook, transaction
+from holy_queens.grader.store.gradebook_db import notebooks_of, transaction
 from holy_queens.grader.store.last_run import LastRun, read_last_run
 from holy_queens.grader.times import local_region, spell
 
@@ -52,7 +52,7 @@ def has_late_penalties(course: Course) -> bool:
     if not course.gradebook.exists():
         return False
     with transaction(course.gradebook) as db:
-        notebook = find_notebook(db, course.name, course.name)
+        notebook = notebooks_of(db, course.name).get(course.name)
         query = (
             "SELECT 1 FROM submitted_notebook WHERE notebook_id = ? AND late_submission_penalty > 0"
         )

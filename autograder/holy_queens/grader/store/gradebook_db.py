@@ -14,6 +14,7 @@ from holy_queens.grader.times import as_stamp
 
 SCHEMA = "e43177bfe90b"  # the version of nbgrader's tables that the SQL in this folder is for
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)  # SQLAlchemy stores a span as a time after this
+NOTEBOOKS = "SELECT n.* FROM notebook n JOIN assignment a ON a.id = assignment_id WHERE a.name = ?"
 
 
 @contextlib.contextmanager
@@ -67,13 +68,9 @@ def insert(db: sqlite3.Connection, table: str, **values: object) -> str:
     return str(values["id"])
 
 
-def find_notebook(db: sqlite3.Connection, assignment: str, name: str) -> sqlite3.Row | None:
-    found: sqlite3.Row | None = db.execute(
-        "SELECT n.* FROM notebook n JOIN assignment a ON a.id = n.assignment_id"
-        " WHERE n.name = ? AND a.name = ?",
-        (name, assignment),
-    ).fetchone()
-    return found
+def notebooks_of(db: sqlite3.Connection, assignment: str) -> dict[str, sqlite3.Row]:
+    """Gives the row of each of the assignment's notebooks, by its name."""
+    return {row["name"]: row for row in db.execute(NOTEBOOKS, [assignment])}
 
 
 def stored(time: datetime | None) -> str | None:

@@ -14,7 +14,7 @@ from holy_queens.grader.results import Result
 
 from .dates import DUE, read_dates
 from .formgrader import Cell, Fields, Written, holding
-from .gradebook_db import EPOCH, find_notebook, insert, loaded, stored
+from .gradebook_db import EPOCH, insert, loaded, notebooks_of, stored
 from .ledger import Ledger
 
 Rows = dict[str, sqlite3.Row]
@@ -28,7 +28,7 @@ class Gradebook:
         self.notebooks: list[str] = []  # their ids
         self.graded, self.commented = Rows(), Rows()
         for notebook in master.notebooks:
-            if not (row := find_notebook(self.db, course.name, notebook.name)):
+            if not (row := notebooks_of(self.db, course.name).get(notebook.name)):
                 raise Refusal(
                     f"The gradebook lacks this assignment. Run `{course.command('release')}`."
                 )

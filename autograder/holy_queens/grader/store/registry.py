@@ -14,7 +14,7 @@ from holy_queens.grader.course.rubric import in_renamed_notebook, rename_cells
 
 from .course_db import Store
 from .formgrader import Written, read_cells
-from .gradebook_db import find_notebook, insert, transaction
+from .gradebook_db import NOTEBOOKS, insert, notebooks_of, select, transaction
 from .last_run import LastRun, Scores
 from .ledger import open_ledger
 
@@ -24,47 +24,33 @@ MARKS = {"GradeCell": ["grade"], "SolutionCell": ["comment"], "TaskCell": ["grad
 
 
 def knows_assignment(course: Course) -> bool:
-    if not course.gradebook.exists():
-        return False
-    with transaction(course.gradebook) as db:
-        return bool(notebooks_of(db, course.name))
+    return bool(select(course, NOTEBOOKS, course.name))
 
 
 def is_in_line(course: Course, master: Master) -> bool:
+    """True if the gradebook has just the master's notebooks, cells and points."""
     if not course.gradebook.exists():
         return False
     with transaction(course.gradebook) as db:
-        return len(notebooks_of(db, course.name)) == len(master.running_order) and all(
-            has_cells_of(db, course, master, notebook) for notebook in master.running_order
-        )
+        rows = notebooks_of(db, course.name)
+        if rows.keys() != {notebook.name for notebook in master.running_order}:
+            return False
+        return all(has_cells_of(db, rows[n.name]["id"], master, n) for n in master.running_order)
 
 
-def notebooks_of(db: sqlite3.Connection, assignment: str) -> dict[str, str]:
-    """Their ids, by name."""
-    query = (
-        "SELECT n.name, n.id FROM notebook n JOIN assignment a ON a.id = assignment_id"
-        " WHERE a.name = ?"
-    )
-    return dict(db.execute(query, [assignment]).fetchall())
-
-
-def has_cells_of(
-    db: sqlite3.Connection, course: Course, master: Master, notebook: Notebook
-) -> bool:
-    if not (row := find_notebook(db, course.name, notebook.name)):
+def has_cells_of(db: sqlite3.Connection, row_id: str, master: Master, notebook: Notebook) -> bool:
+    sources = db.execute("SELECT name FROM source_cell WHERE notebook_id = ?", [row_id])
+    if {name for (name,) in sources} != {c.grade_id for c in notebook.cells if c.grade_id}:
         return False
-    known = db.execute("SELECT name FROM source_cell WHERE notebook_id = ?", [row["id"]])
-    names, ours = {"", *(name for (name,) in known)}, {cell.grade_id for cell in notebook.cells}
     found = db.execute(
         "SELECT name, coalesce(g.max_score, t.max_score) FROM base_cell LEFT JOIN grade_cells g"
         " USING (id) LEFT JOIN task_cells t USING (id) WHERE notebook_id = ?",
-        [row["id"]],
+        [row_id],
     )
     wanted: set[tuple[str, float | None]] = {(c.name, c.points) for c in master.checks_in(notebook)}
     answers = (cell.grade_id for cell in notebook.cells if cell.nbgrader.get("solution"))
     wanted |= {(notebook.name_of(name), None) for name in answers}
-    is_same = {(notebook.name_of(name), points) for name, points in found} == wanted
-    return is_same and names == {"", *ours}
+    return {(notebook.name_of(name), points) for name, points in found} == wanted
 
 
 def register(course: Course, model_path: Path) -> None:
@@ -81,16 +67,19 @@ def register(course: Course, model_path: Path) -> None:
             ledger.take_up_formgrader(student, sorted(key for key, _ in leaving))
         for name, notebook in notebooks_of(db, course.name).items():
             if name not in notebooks_of(model, course.name):
-                remove_notebook(db, notebook)
+                remove_notebook(db, notebook["id"])
         for made in model.execute("SELECT * FROM notebook").fetchall():
             copy_cells(model, made["id"], db, own_notebook(db, model, made, course.name))
 
 
 def cells_in(db: sqlite3.Connection, assignment: str) -> set[tuple[str, str]]:
     """Gives the key and the kind of each of the assignment's cells."""
-    query = "SELECT ? || '/' || name, type FROM base_cell WHERE notebook_id = ?"
-    notebooks = notebooks_of(db, assignment).items()
-    return {(key, kind) for notebook in notebooks for key, kind in db.execute(query, notebook)}
+    query = "SELECT name, type FROM base_cell WHERE notebook_id = ?"
+    return {
+        (f"{notebook}/{name}", kind)
+        for notebook, row in notebooks_of(db, assignment).items()
+        for name, kind in db.execute(query, [row["id"]])
+    }
 
 
 def renamings(
@@ -102,7 +91,7 @@ def renamings(
         query = "SELECT name, source FROM source_cell WHERE notebook_id = ?"
         found = {}
         for name in notebooks_of(book, assignment).keys() - notebooks_of(other, assignment).keys():
-            rows = book.execute(query, [notebooks_of(book, assignment)[name]]).fetchall()
+            rows = book.execute(query, [notebooks_of(book, assignment)[name]["id"]]).fetchall()
             found[name] = {row["name"] for row in rows} | {tuple(row) for row in rows}
         return found
 
@@ -119,7 +108,7 @@ def rename_notebook(store: Store, old: str, new: str) -> None:
     renamed = partial(in_renamed_notebook, old=old, new=new)
     rename_cells(store.course, old, new)
     notebook = notebooks_of(store.db, store.course.name)[old]
-    store.db.execute("UPDATE notebook SET name = ? WHERE id = ?", [new, notebook])
+    store.db.execute("UPDATE notebook SET name = ? WHERE id = ?", [new, notebook["id"]])
     for decision in store.decisions():
         store.add(replace(decision, cells=tuple(map(renamed, decision.cells))))
     for student, written in store.get_all(Written).items():
@@ -152,7 +141,7 @@ def copy_cells(model: sqlite3.Connection, made: str, db: sqlite3.Connection, not
 def own_notebook(
     db: sqlite3.Connection, model: sqlite3.Connection, made: sqlite3.Row, name: str
 ) -> str:
-    if notebook := find_notebook(db, name, made["name"]):
+    if notebook := notebooks_of(db, name).get(made["name"]):
         return str(notebook["id"])
     assignment = model.execute("SELECT * FROM assignment").fetchone()
     db.execute("INSERT OR IGNORE INTO course (id) VALUES (?)", [assignment["course_id"]])
