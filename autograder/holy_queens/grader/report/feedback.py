@@ -15,11 +15,9 @@ from holy_queens.grader.intake.no_site import SECRET, STAMP
 from holy_queens.grader.results import Result
 from holy_queens.grader.roll.roll import Roll
 from holy_queens.grader.sites import SITES
-from holy_queens.grader.sites.site import Addressee, Site, named_for
+from holy_queens.grader.sites.site import BY_STUDENT, Addressee, Site, named_for
 
 from .student import feedback_for
-
-BY_STUDENT = "Its pages are named by student, for you to send on."
 
 
 def write_feedback(
@@ -90,14 +88,11 @@ def name_in_zip(result: Result, site: Site | None, roll: Roll) -> str:
         return site.feedback_name(
             Addressee(receipt.site_id or student, name, serial, receipt.late, receipt.folder)
         )
-    row = roll.rows.get(student)
-    if site.NAME == "Moodle":
-        return (
-            site.feedback_name(by_name._replace(site_id=row.site_id))
-            if row and roll.site == "Moodle"
-            else ""
-        )
-    return site.feedback_name(by_name)
+    if site.NAME != "Moodle":
+        return site.feedback_name(by_name)
+    if roll.site == "Moodle" and (row := roll.rows.get(student)):
+        return site.feedback_name(by_name._replace(site_id=row.site_id))
+    return ""
 
 
 def write_page(course: Course, student: str, page: str) -> None:

@@ -87,7 +87,7 @@ def entries_in(path: Path, name: str, policy: Policy, warnings: list[str]) -> It
         place, student = f"{name}, line {first_lines[row]}", sheet.cell(row, "student")
         cells = {column: text for column in readers if (text := sheet.cell(row, column))}
         try:
-            if "".join(sheet.rows[row][len(sheet.headings) :]).strip():
+            if sheet.is_overfull(row):
                 raise Refusal(
                     "it has more cells than there are headings. Put text with commas in quotes"
                 )

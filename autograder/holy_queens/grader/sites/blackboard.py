@@ -8,13 +8,14 @@ from holy_queens.grader.errors import Unreadable
 from holy_queens.grader.files import decode
 from holy_queens.grader.times import site_time
 
-from .site import Addressee, Claim, Column, Entry, Export, Row, Sheet, named_for, named_like
+from .site import Claim, Column, Entry, Export, Row, Sheet, named_for, named_like
 
 NAME = "Blackboard"
 FEEDBACK = (
     "Blackboard takes no files in bulk. Download the Grade Center's column with its comments, and "
     'the upload carries the feedback as text, in "Feedback to Learner".'
 )
+feedback_name = named_for
 # The word before the time is "attempt" in the site's language.
 FILE = re.compile(
     r"(?P<head>.+?_.+?)_[^\W\d_]+_(?P<day>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d)"
@@ -34,21 +35,8 @@ def claim(entries: list[Entry]) -> Iterator[Claim]:
         if not head.endswith(f"_{username}"):
             username = head[(shared if "_" in shared else head).rindex("_") + 1 :]
         when = f"{match['day']} {match['clock'].replace('-', ':')}"
-        title = head.removesuffix(f"_{username}")
-        yield Claim(
-            entry,
-            username,
-            file,
-            name,
-            when,
-            site_time(when),
-            aliases=(username,),
-            assignment=title,
-        )
-
-
-def feedback_name(student: Addressee) -> str:
-    return named_for(student)
+        time, title = site_time(when), head.removesuffix(f"_{username}")
+        yield Claim(entry, username, file, name, when, time, aliases=(username,), assignment=title)
 
 
 def read_receipt(entry: Entry) -> tuple[str, str]:
@@ -63,13 +51,8 @@ def read_export(sheet: Sheet) -> Export | None:
     graded = list(sheet.matching(r"(.*?) ?(?:\[[^\]\d]*([\d.,]*)[^\]]*\])? ?\| ?\d+"))
     if not sheet.has("Username") or not (graded or sheet.has("Last Name", "First Name")):
         return None
-    rows = [
-        Row(
-            line,
-            sheet.cell(line, "Username"),
-            sheet.cells(line, "Student ID"),
-            sheet.cells(line, "First Name", "Last Name"),
-        )
-        for line in sheet.lines()
-    ]
+    rows = []
+    for line in sheet.lines():
+        names = sheet.cells(line, "First Name", "Last Name")
+        rows.append(Row(line, sheet.cell(line, "Username"), sheet.cells(line, "Student ID"), names))
     return Export(rows, [Column(i, heading[1], heading[2] or "") for i, heading in graded])

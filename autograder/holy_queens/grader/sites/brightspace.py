@@ -42,15 +42,9 @@ def read_export(sheet: Sheet) -> Export | None:
     has_id = sheet.has("OrgDefinedId") or sheet.has("Username")
     if not has_id or not (graded or sheet.has("End-of-Line Indicator")):
         return None
-    rows = [
-        Row(
-            line,
-            "",
-            tuple(
-                cell.lstrip("#") for cell in sheet.cells(line, "Username", "OrgDefinedId", "Email")
-            ),
-            sheet.cells(line, "First Name", "Last Name"),
-        )
-        for line in sheet.lines()
-    ]
+    rows = []
+    for line in sheet.lines():
+        ids = sheet.cells(line, "Username", "OrgDefinedId", "Email")
+        names = sheet.cells(line, "First Name", "Last Name")
+        rows.append(Row(line, "", tuple(cell.lstrip("#") for cell in ids), names))
     return Export(rows, [Column(i, heading[1], heading[2] or "") for i, heading in graded])

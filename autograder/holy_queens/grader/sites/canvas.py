@@ -72,9 +72,8 @@ def feedback_name(student: Addressee) -> str:
 
 
 def read_export(sheet: Sheet) -> Export | None:
-    if not sheet.has("ID") or not (
-        sheet.has("Student") or sheet.has("LastName", "FirstName", "Section")
-    ):
+    has_names = sheet.has("Student") or sheet.has("LastName", "FirstName", "Section")
+    if not (has_names and sheet.has("ID")):
         return None
     rows, maxima, lines = [], -1, sheet.lines()
     for line in lines:
@@ -82,7 +81,8 @@ def read_export(sheet: Sheet) -> Export | None:
         if student := sheet.cell(line, "ID"):
             is_test = line == lines[-1] and fold("".join(names)) in ("studenttest", "teststudent")
             aliases = sheet.cells(line, "SIS User ID", "SIS Login ID", "Integration ID")
-            rows += [] if is_test else [Row(line, student, aliases, names)]
+            if not is_test:
+                rows.append(Row(line, student, aliases, names))
         elif names and not rows:  # Points Possible, in any language
             maxima = line
     columns = [

@@ -18,6 +18,8 @@ STALE = (
     "have imported this worksheet before, download a fresh one and give it with --roster, or tick "
     '"Allow updating records that have been modified more recently".'
 )
+DRAFT = "on Moodle this is a draft that was never submitted"
+IDS = ("Username", "ID number", "Email address")
 # The default group's folder has no number.
 FILE = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
 EXTENSION = re.compile(r"(?i)Extension granted until:? *(.{0,60}?\d:\d\d(?: ?[AP]M)?)")
@@ -35,9 +37,20 @@ def feedback_name(student: Addressee) -> str:
     return f"{name}_{student.site_id}_assignsubmission_file/feedback.html"
 
 
-def doubt_on(status: str) -> str:
-    is_draft = fold(status).startswith("draft")
-    return "on Moodle this is a draft that was never submitted" if is_draft else ""
+def worksheet_row(sheet: Sheet, line: int) -> Row:
+    status = sheet.cell(line, "Status")
+    return Row(
+        line,
+        re.sub(r"^\D+", "", sheet.cell(line, "Identifier")),
+        sheet.cells(line, *IDS),
+        sheet.cells(line, "Full name"),
+        sheet.cell(line, "Maximum Grade"),
+        locked=fold(sheet.cell(line, "Grade can be changed")) == "no",
+        handed_in=sheet.cell(line, "Last modified (submission)"),
+        group=sheet.cell(line, "Group"),
+        deadlines=(*sheet.cells(line, "Due date"), *EXTENSION.findall(status)),
+        doubt=DRAFT if fold(status).startswith("draft") else "",
+    )
 
 
 def read_export(sheet: Sheet) -> Export | None:
@@ -47,38 +60,15 @@ def read_export(sheet: Sheet) -> Export | None:
             "its grade type to Point and download the worksheet again, or leave out --roster."
         )
     if sheet.has("Identifier", "Grade"):
-        rows = [
-            Row(
-                line,
-                re.sub(r"^\D+", "", sheet.cell(line, "Identifier")),
-                sheet.cells(line, "Username", "ID number", "Email address"),
-                sheet.cells(line, "Full name"),
-                sheet.cell(line, "Maximum Grade"),
-                locked=fold(sheet.cell(line, "Grade can be changed")) == "no",
-                handed_in=sheet.cell(line, "Last modified (submission)"),
-                group=sheet.cell(line, "Group"),
-                deadlines=(
-                    *sheet.cells(line, "Due date"),
-                    *EXTENSION.findall(sheet.cell(line, "Status")),
-                ),
-                doubt=doubt_on(sheet.cell(line, "Status")),
-            )
-            for line in sheet.lines()
-        ]
+        rows = [worksheet_row(sheet, line) for line in sheet.lines()]
         maximum = next((row.maximum for row in rows if row.maximum), "")
         return Export(rows, [Column(sheet.index["grade"], "Grade", maximum)], fixed=True)
-    if sheet.has("First name", "Email address") and (
-        sheet.has("Last name") or sheet.has("Surname")
-    ):
-        rows = [
-            Row(
-                line,
-                "",
-                sheet.cells(line, "Username", "ID number", "Email address"),
-                sheet.cells(line, "First name", "Last name", "Surname"),
-            )
-            for line in sheet.lines()
-        ]
+    has_last_name = sheet.has("Last name") or sheet.has("Surname")
+    if has_last_name and sheet.has("First name", "Email address"):
+        rows = []
+        for line in sheet.lines():
+            names = sheet.cells(line, "First name", "Last name", "Surname")
+            rows.append(Row(line, "", sheet.cells(line, *IDS), names))
         graded = list(sheet.matching(r"(?!.*\btotal \()(?:\w+: )?(.*?) ?\(Real\)"))
         if graded or sheet.has("ID number"):
             return Export(rows, [Column(i, heading[1]) for i, heading in graded])

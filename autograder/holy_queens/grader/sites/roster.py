@@ -17,6 +17,10 @@ from .table import Table, sheets_in
 
 LARGEST_ROSTER = 20 * 2**20
 EXPORT_AGAIN = "Export it from the course site again, as CSV."
+REUSED = (
+    "upload.csv is made from the roster of an earlier run. If other grades have changed on the "
+    "course site since, give a new export with --roster."
+)
 
 
 class Roster(NamedTuple):
@@ -45,7 +49,7 @@ def read_roster(raw: bytes, wanted: str, titles: list[str], last_used: str = "")
     """`wanted` is --column. Without it, the column is found by one of the assignment's titles."""
     site, table, sheet, export = recognise(raw)
     for line in sheet.lines():
-        if "".join(table.rows[line][len(sheet.headings) :]).strip():
+        if sheet.is_overfull(line):
             raise Refusal(
                 f"Row {line + 1} of the roster has more cells than there are headings. "
                 f"{EXPORT_AGAIN}"
@@ -120,12 +124,6 @@ def find_column(sheet: Sheet, export: Export, wanted: str, titles: list[str]) ->
         f"{problem} of the roster can be {wanted or titles[0]!r}. Name one of these with "
         f"--column:{listed}"
     )
-
-
-REUSED = (
-    "upload.csv is made from the roster of an earlier run. If other grades have changed on the "
-    "course site since, give a new export with --roster."
-)
 
 
 def choose_roster(course: Course, path: Path | None, column: str, assignment: str) -> Roster | None:

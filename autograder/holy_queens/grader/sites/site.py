@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 from holy_queens.grader.directory import fold
 
 LONGEST_NAME = 300  # of a file or a heading; patterns would be slow on longer ones
+BY_STUDENT = "Its pages are named by student, for you to send on."  # of feedback.zip
 
 
 class Entry(NamedTuple):
@@ -95,6 +96,10 @@ class Sheet:
 
     def at(self, line: int, column: int) -> str:
         return self.rows[line][column].strip() if 0 <= column < len(self.rows[line]) else ""
+
+    def is_overfull(self, line: int) -> bool:
+        """True if that row has more cells than there are headings."""
+        return bool("".join(self.rows[line][len(self.headings) :]).strip())
 
     def cell(self, line: int, heading: str) -> str:
         return self.at(line, self.index.get(fold(heading), -1))

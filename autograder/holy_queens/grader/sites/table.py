@@ -34,9 +34,8 @@ class Table(NamedTuple):
                 row[column] = value
             all_quoted = written[line].count('"') >= 2 * len(self.rows[line])
             quoting: Any = csv.QUOTE_ALL if all_quoted else csv.QUOTE_MINIMAL
-            csv.writer(text := io.StringIO(), delimiter=self.separator, quoting=quoting).writerow(
-                row
-            )
+            text = io.StringIO()
+            csv.writer(text, delimiter=self.separator, quoting=quoting).writerow(row)
             ending = written[line][len(written[line].rstrip("\r\n")) :]
             written[line] = text.getvalue().removesuffix("\r\n") + ending
         return "".join(written).encode(self.decoded.encoding, "xmlcharrefreplace")

@@ -80,8 +80,8 @@ def import_warnings(roster: Roster) -> list[str]:
             "upload.csv keeps the rows above the roster's headings. Delete them before you "
             "import it."
         )
-    is_plain = table.separator == "," and table.decoded.encoding.startswith("utf-8")
-    if roster.site == "Moodle" and not is_plain:
+    is_usual = table.separator == "," and table.decoded.encoding.startswith("utf-8")
+    if roster.site == "Moodle" and not is_usual:
         warnings.append(
             "upload.csv is saved like the roster, but Moodle may need UTF-8 with commas."
         )
