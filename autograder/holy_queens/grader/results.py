@@ -188,6 +188,10 @@ class Result:
         return self.assessment is not None and not self.assessment.unreadable
 
     @property
+    def mistakes(self) -> list[Mistake]:
+        return self.assessment.mistakes if self.assessment else []
+
+    @property
     def status(self) -> str:
         if self.is_assessed or self.set_score is not None:
             return "graded"

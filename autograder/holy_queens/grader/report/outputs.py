@@ -36,15 +36,8 @@ def write_outputs(
     unchanged: set[str],
 ) -> ClassResults:
     results = list(roll.results.values())
-    graded = ClassResults(
-        results,
-        source,
-        still_unclaimed(course),
-        deadlines(roll),
-        moved,
-        course.warnings,
-        course.alerts,
-    )
+    unclaimed, due = still_unclaimed(course), deadlines(roll)
+    graded = ClassResults(results, source, unclaimed, due, moved, course.warnings, course.alerts)
     files: dict[str, str | bytes] = {}
     if roster:
         graded.upload = f"{roster.site}, column {roster.heading}"

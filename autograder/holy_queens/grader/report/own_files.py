@@ -23,12 +23,11 @@ def keep_others_files(course: Course) -> None:
         content = path.read_bytes()
         if digest(content) in written:
             continue
-        stem = f"nbgrader_{path.stem}" if is_export(content) else f"{path.stem}.kept"
+        stem, origin = f"{path.stem}.kept", "is not as `grade` wrote it"
+        if is_export(content):
+            stem, origin = f"nbgrader_{path.stem}", "came from `nbgrader export`"
         numbered = (path.with_stem(f"{stem}{n if n > 1 else ''}") for n in itertools.count(1))
         path.replace(kept := next(other for other in numbered if not other.exists()))
-        origin = (
-            "came from `nbgrader export`" if is_export(content) else "is not as `grade` wrote it"
-        )
         course.warnings.append(f"{path.name} {origin}, and is now {kept.name}.")
 
 

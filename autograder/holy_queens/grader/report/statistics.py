@@ -1,7 +1,7 @@
 """The class at a glance."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from statistics import mean, median
 from typing import NamedTuple
 
@@ -19,10 +19,9 @@ class Common(NamedTuple):
 
 
 def summary(graded: ClassResults, master: Master) -> str:
-    counts = {
-        status: len(graded.with_status(status)) for status in ("graded", "unreadable", "missing")
-    }
-    text = ", ".join(f"{count} {status}" for status, count in counts.items() if count) + "."
+    counts = Counter(result.status for result in graded.results)
+    statuses = ("graded", "unreadable", "missing")
+    text = ", ".join(f"{counts[status]} {status}" for status in statuses if counts[status]) + "."
     if scores := [result.score or 0 for result in graded.with_status("graded")]:
         text += f" Mean {mean(scores):.1f} and median {points(median(scores))}"
         text += f" of {points(master.max_score)}."
@@ -66,22 +65,24 @@ def common_remarks(results: list[Result]) -> list[str]:
     return [remark for remark in first if others and all(remark in own for own in others)]
 
 
-def commonest_mistakes(results: list[Result]) -> list[Common]:
-    groups: dict[str, dict[str, tuple[Mistake, Result]]] = {}  # a student counts once
-    for result in results:
-        for mistake in result.assessment.mistakes if result.assessment else []:
-            if mistake.is_own:
-                groups.setdefault(mistake.label, {}).setdefault(
-                    result.student_id, (mistake, result)
-                )
+def is_last(result: Result, students: list[Result]) -> bool:
+    """True if the student has just been listed. One who made a mistake twice counts once."""
+    return bool(students) and students[-1] is result
 
-    def clearest(mistake: Mistake) -> int:
+
+def commonest_mistakes(results: list[Result]) -> list[Common]:
+    """Gives the ten that most students made, each with the example that has the smallest figure."""
+
+    def figure_size(mistake: Mistake) -> int:
         return len(mistake.figures[0].text) if mistake.figures else 0
 
-    common = [
-        Common(min((m for m, _ in g), key=clearest), [r for _, r in g])
-        for g in (own.values() for own in groups.values())
-    ]
+    examples, students = defaultdict[str, list[Mistake]](list), defaultdict[str, list[Result]](list)
+    for result in results:
+        for mistake in result.mistakes:
+            if mistake.is_own and not is_last(result, students[mistake.label]):
+                examples[mistake.label].append(mistake)
+                students[mistake.label].append(result)
+    common = [Common(min(examples[label], key=figure_size), students[label]) for label in students]
     return sorted(common, key=lambda entry: (-len(entry.students), not entry.example.figures))[:10]
 
 
@@ -98,11 +99,12 @@ def mended(results: list[Result]) -> list[Common]:
     """The class by mend, the commonest first."""
     groups: dict[tuple[str, ...], Common] = {}
     for result in results:
-        for mistake in result.assessment.mistakes if result.assessment else []:
+        for mistake in result.mistakes:
             if mistake.diff:
                 key = (mistake.label, *gist_of(mistake.diff))
                 students = groups.setdefault(key, Common(mistake, [])).students
-                students += [] if students and students[-1] is result else [result]
+                if not is_last(result, students):
+                    students.append(result)
     return sorted(groups.values(), key=lambda group: -len(group.students))
 
 
@@ -115,9 +117,8 @@ def trouble(results: list[Result]) -> list[tuple[Result, list[str]]]:
     """Students with a flag of their own, those without a score first."""
     shared = shared_flags(results)
     own = [(r, [flag for flag in dict.fromkeys(r.flags) if flag not in shared]) for r in results]
-    return sorted(
-        (entry for entry in own if entry[1]), key=lambda entry: entry[0].status == "graded"
-    )
+    flagged = [(result, flags) for result, flags in own if flags]
+    return sorted(flagged, key=lambda entry: entry[0].status == "graded")
 
 
 def routine(results: list[Result]) -> dict[str, list[Result]]:

@@ -22,7 +22,7 @@ from .text import feedback_text, one_line, printable
 LONGEST_TABLE, MOST_QUESTIONS = 60, 3  # that fit a terminal
 
 
-def say(text: str = "", style: str = "") -> None:
+def say(text: str, style: str = "") -> None:
     Console(soft_wrap=True).print(Text(printable(text), style))
 
 
@@ -54,14 +54,13 @@ def show_class(graded: ClassResults, master: Master, course: Course) -> None:
     if len(graded.results) <= LONGEST_TABLE:
         show_table(graded.results, master)
     say(summary(graded, master), "bold")
-    flagged = graded.alerts + [
-        f"{result.student_id}: {'; '.join(flags)}" for result, flags in trouble(graded.results)
-    ]
+    flagged = list(graded.alerts)
+    for result, flags in trouble(graded.results):
+        flagged.append(f"{result.student_id}: {'; '.join(flags)}")
     for flag, students in routine(graded.results).items():
         names = ", ".join(result.student_id for result in students)
-        flagged.append(
-            f"{names if len(students) < 4 else counted(len(students), 'student')}: {flag}"
-        )
+        who = names if len(students) < 4 else counted(len(students), "student")
+        flagged.append(f"{who}: {flag}")
     lists = {"Scores that moved": graded.moved, "Needs a person": flagged}
     lists |= {"Unclaimed files": graded.unclaimed, "Take note": graded.warnings}
     for title, lines in lists.items():
@@ -94,17 +93,12 @@ def show_table(results: list[Result], master: Master) -> None:
     table.add_column("first mistake")
     for result in results:
         who = f"{result.student_id} {result.name}".strip()
-        mistakes = result.assessment.mistakes if result.assessment else []
-        cells = [
-            who,
-            points(result.score) or result.status,
-            *(points(result.score_for(q)) for q in columns.values()),
-        ]
+        cells = [who, points(result.score) or result.status]
+        cells += [points(result.score_for(checks)) for checks in columns.values()]
         if gives_credit:
             cells.append(points(result.credit_back or None))
-        table.add_row(
-            *(Text(one_line(cell)) for cell in [*cells, mistakes[0].label if mistakes else ""])
-        )
+        cells.append(result.mistakes[0].label if result.mistakes else "")
+        table.add_row(*(Text(one_line(cell)) for cell in cells))
     Console().print(table)
 
 

@@ -8,6 +8,8 @@ from holy_queens.grader.results import Mistake, Result, points
 
 from .account import account
 
+UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+
 
 def printable(text: str) -> str:
     """Without the characters by which a student's text could steer a terminal."""
