@@ -32,10 +32,9 @@ def read_time(text: str) -> tuple[datetime, str]:
             warnings.simplefilter("error", parser.UnknownTimezoneWarning)
             offsets = {name: hours * 3600 for name, hours in HOURS.items()}
             plain = in_english(plain)
-            defaults = (datetime(2000, 1, 1), datetime(2004, 3, 31, 1))
-            time, other = (
-                parser.parse(plain.upper(), default=d, tzinfos=offsets) for d in defaults
-            )
+            # What the text leaves out differs between these two.
+            time = parser.parse(plain.upper(), default=datetime(2000, 1, 1), tzinfos=offsets)
+            other = parser.parse(plain.upper(), default=datetime(2004, 3, 31, 1), tzinfos=offsets)
             time.utcoffset()
     except parser.UnknownTimezoneWarning:
         raise Refusal(
@@ -87,9 +86,8 @@ def in_english(text: str) -> str:
     if not found.date_obj:
         return text
     time = found.date_obj
-    zone = (
-        name if (name := time.tzname() or "").isalpha() else f"{time:%z}"
-    )  # a name may be unclear
+    name = time.tzname() or ""
+    zone = name if name.isalpha() else f"{time:%z}"  # a name is passed on, since it may be unclear
     return f"{time:%Y-%m-%d %H:%M:%S} {zone}" if found.period == "time" else f"{time:%Y-%m-%d}"
 
 
@@ -105,7 +103,7 @@ def show_time(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M} " + (f"{name} ({zone})" if name.isalpha() else zone)
 
 
-def spell(time: datetime, region: str = "") -> str:
+def spell(time: datetime, region: str) -> str:
     """As `read_time` reads it back on any computer."""
     if region:
         there = time.astimezone(zone_named(region))

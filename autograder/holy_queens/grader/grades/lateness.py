@@ -64,10 +64,8 @@ class Policy:
             lines[0] += " Late work loses what nbgrader's late-penalty plugin says."
         if self.grace:
             lines[0] += f" There are {self.grace.total_seconds() / 60:g} minutes of grace."
-        for own, where in (
-            (self.extensions, ""),
-            (self.nbgraders_extensions, ", as set in nbgrader"),
-        ):
+        sources = {"": self.extensions, ", as set in nbgrader": self.nbgraders_extensions}
+        for where, own in sources.items():
             for student, time in own.items():
                 lines.append(f"{student} has until {show_time(time.astimezone(self.zone))}{where}.")
         return lines
@@ -96,11 +94,9 @@ class Policy:
     def apply(self, result: Result, deadline: datetime | None, master: Master) -> None:
         """Sets the result's lateness, from the scores that it already has."""
         if days := self.days_late(result.handed_in, deadline):
-            scores = master.by_notebook(result.scores)
+            student, scores = result.student_id, master.by_notebook(result.scores)
             result.days_late = days
-            result.late_penalty = self.penalty(
-                result.student_id, scores, result.handed_in, deadline
-            )
+            result.late_penalty = self.penalty(student, scores, result.handed_in, deadline)
             result.notes.append(f"{counted(days, 'day')} late")
         elif deadline and not result.handed_in:
             result.notes.append("no hand-in time is known")

@@ -62,11 +62,8 @@ class Marks:
             self.lay(Layer(decision, self.cells_of(decision)))
         for cell, layer in list(self.comments.items()):
             # Formgrader has no field for a comment on tests, so it goes with its overruled score.
-            if (
-                cell in scheme.checks
-                and not scheme.checks[cell].by_hand
-                and layer not in self.layers
-            ):
+            is_a_test = cell in scheme.checks and not scheme.checks[cell].by_hand
+            if is_a_test and layer not in self.layers:
                 del self.comments[cell]
         self.scores = {cell: self.automatic(cell) for cell in scheme.checks}  # without extra credit
         self.set_by: dict[str, Layer] = {}  # for each cell whose score is a person's
@@ -98,12 +95,11 @@ class Marks:
             self.reviews = [review for review in self.reviews if cells.isdisjoint(review.cells)]
         elif decision.source != "formgrader":
             self.reviews.append(layer)
+        sets_total = decision.sets_score and decision.source != "formgrader"
         for cell in cells:
             if decision.comment is not None:
                 self.comments.pop(cell, None)
-            if decision.extra is not None or (
-                decision.sets_score and decision.source != "formgrader"
-            ):
+            if decision.extra is not None or sets_total:
                 self.extras.pop(cell, None)
         if decision.comment:
             self.comments[layer.cells[-1]] = layer

@@ -83,10 +83,8 @@ class Scorer(NamedTuple):
             holder.handed_in = times.get(holder.student_id, max(times.values()))
             holder.routine = [flag for flag in holder.routine if flag != MARKED_LATE]
         if holder.handed_in and len(set(times.values())) > 1:
-            counts = f"{show_time(holder.handed_in)} counts"
-            holder.flags.append(
-                f"{group} has several `handed_in` times in adjustments/, and {counts}"
-            )
+            several = f"{group} has several `handed_in` times in adjustments/"
+            holder.flags.append(f"{several}, and {show_time(holder.handed_in)} counts")
         if len({result.assessment.digest for result in holders if result.assessment}) > 1:
             holder.flags.append(f"{group} handed in several answers, and this one counts")
         for result in (result for result in results if result is not holder):
@@ -110,10 +108,8 @@ class Scorer(NamedTuple):
             self.policy.apply(result, student.deadline, self.scheme.master)
         result.added, result.set_score = adjustment.add, adjustment.score
         reasons = adjustment.reasons + words_for([result.student_id], marks)
-        result.reasons, result.group_reasons = (
-            list(dict.fromkeys(reasons)),
-            words_for(members, marks),
-        )
+        result.reasons = list(dict.fromkeys(reasons))
+        result.group_reasons = words_for(members, marks)
         for decision, _ in marks.layers_on([WHOLE_FILE]):
             if not decision.mark or decision.mark == UNCHANGED:
                 continue
@@ -165,9 +161,8 @@ def with_marks(unmarked: Result, marks: Marks) -> Result:
     result.by_hand, result.decided_tests = [], []
     for cell, check in scheme.checks.items():
         layer = marks.set_by.get(cell)
-        if marks.extra(cell) or (
-            layer and (check.by_hand or layer.decision.source == "formgrader")
-        ):
+        is_scored_alone = layer and (check.by_hand or layer.decision.source == "formgrader")
+        if is_scored_alone or marks.extra(cell):
             result.by_hand.append(check.name)
         elif layer:
             result.decided_tests += [scheme.names[key] for key in layer.cells]
@@ -206,7 +201,6 @@ def described(marks: Marks) -> list[str]:
             score = decision.typed if is_whole else marks.total(cells)
             stands = score is None or decision.mark in (None, UNCHANGED)
             what = "stands" if stands else f"set to {points(score)}"
-            lines.append(
-                f"{marks.scheme.name_of(cells)} {what} ({decision.marker}). {decision.reason}"
-            )
+            name = marks.scheme.name_of(cells)
+            lines.append(f"{name} {what} ({decision.marker}). {decision.reason}")
     return lines

@@ -82,10 +82,9 @@ def marks_without_cells(marks: Marks) -> Iterator[Flag]:
     """Gives one flag for each mark, with its score if it has one."""
     scores: dict[str, str] = {}
     for decision, cells in (layer for layer in marks.standing if not marks.has_cells_of(layer)):
-        given = (
-            value for value in (decision.score, decision.typed, decision.extra) if value is not None
-        )
-        scores.setdefault(cells[0], points(next(given, None)) or "a comment")
+        values = (decision.score, decision.typed, decision.extra)
+        given = next((value for value in values if value is not None), None)
+        scores.setdefault(cells[0], points(given) or "a comment")
     for cell, score in scores.items():
         text = f"the manual mark on {cell} ({score}) no longer counts"
         yield WHOLE_FILE, f"{text}: the cell left the master"

@@ -83,12 +83,10 @@ def read_retired(course: Course) -> dict[str, Retired]:
     # A notebook that left the source stayed in the release folder. It is the likeliest.
     ordered = sorted(copies, key=lambda copy: copy.stem not in course.notebooks)
     homes = {cell.grade_id: copy.stem for copy in ordered for cell in read_cells(copy)}
-    return {
-        student: {
-            cell if "/" in cell else f"{homes.get(cell, course.notebooks[0])}/{cell}": values
-            for cell, values in cells.items()
-        }
-        for student, cells in load_state(
-            course.state("retired.json"), dict[str, Retired], {}
-        ).items()
-    }
+    retired: dict[str, Retired] = {}
+    for student, cells in load_state(course.state("retired.json"), dict[str, Retired], {}).items():
+        retired[student] = {}
+        for cell, values in cells.items():
+            key = cell if "/" in cell else f"{homes.get(cell, course.notebooks[0])}/{cell}"
+            retired[student][key] = values
+    return retired

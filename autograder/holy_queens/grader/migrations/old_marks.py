@@ -73,9 +73,8 @@ class OldMarks:
         for key, values in retired.items():
             fields = values.get("manual_score"), values.get("extra_credit")
             self.edit(first, key, Fields(*fields, values.get("manual_comment") or ""))
-        in_gradebook = (
-            line for line in self.journal.lines[self.student] if line.source == GRADEBOOK
-        )
+        lines = self.journal.lines[self.student]
+        in_gradebook = (line for line in lines if line.source == GRADEBOOK)
         journalled = {key for line in in_gradebook for key in self.scheme.named[line.part]}
         for key in (key for key in self.scheme.names if key not in journalled):
             self.edit(first, key, self.last_fields(key))
@@ -96,15 +95,12 @@ class OldMarks:
 
     def rows_of_last_run(self) -> list[Line]:
         """Release 1.2 had rows on questions, and no journal."""
-        found = {
-            what: re.fullmatch(r"decision on (.+) in (adjustments/.+)", what)
-            for what in self.last.marks
-        }
-        return [
-            Line(0, self.student, named[1], named[2], *self.last.marks[what][0])
-            for what, named in found.items()
-            if named and named[1] in self.scheme.named
-        ]
+        lines = []
+        for what, (values, _) in self.last.marks.items():
+            named = re.fullmatch(r"decision on (.+) in (adjustments/.+)", what)
+            if named and named[1] in self.scheme.named:
+                lines.append(Line(0, self.student, named[1], named[2], *values))
+        return lines
 
     def with_unlisted_rows(self) -> list[Line]:
         """The journal lacks some rows that were overruled. They must not pass for new ones."""
@@ -115,11 +111,10 @@ class OldMarks:
         for row in reversed(self.rows):
             part = parts.get(row.question.casefold(), "")
             has_counted = f"decision on {part} in {row.file}" in self.last.marks
+            may_be_lost = part and self.journal.has_gaps and not has_counted
             if row_of(part, row.value, row.reason) in listed:
                 listed_below.add((row.file, part))
-            elif (row.file, part) in listed_below or (
-                part and self.journal.has_gaps and not has_counted
-            ):
+            elif (row.file, part) in listed_below or may_be_lost:
                 earlier.insert(0, Line(0, self.student, part, row.file, row.value, row.reason))
         return earlier + lines
 
@@ -159,10 +154,8 @@ class OldMarks:
             start = "blank" if line.sameness == BLANK else "full" if line.start else "zero"
             seen = seen._replace(points=line.start or seen.points)
             # A mark without items did not follow when the rubric's first item turned the start.
-            is_typed |= start != "blank" and rubric_for(self.rubrics, cells).start not in (
-                "",
-                start,
-            )
+            is_turned = rubric_for(self.rubrics, cells).start not in ("", start)
+            is_typed |= start != "blank" and is_turned
             self.hold(line, cells[0])
         else:
             seen = seen if line.part == WHOLE_FILE else seen._replace(automatic=line.start)
@@ -227,6 +220,6 @@ class OldMarks:
         """The last run's answer, unless it had noted that this mark was given to another."""
         seen = together(self.written.seen[cell] for cell in cells)
         answer = self.last.marks[what][1] if what in self.last.marks else self.last.answer
-        return (
-            seen if answer == self.last.answer else seen._replace(work=answer, answer="", files="")
-        )
+        if answer == self.last.answer:
+            return seen
+        return seen._replace(work=answer, answer="", files="")

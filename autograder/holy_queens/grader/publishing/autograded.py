@@ -17,10 +17,8 @@ def write_autograded(
         if notebook.name in executed:
             cells = executed[notebook.name].for_marker
         else:  # so that the marks of an earlier hand-in can still be seen and changed
-            graded = (cell for cell in notebook.cells if cell.grade_id)
-            cells = [
-                Cell("markdown", "Nothing could be read.", c.nbgrader).as_node() for c in graded
-            ]
+            labels = [cell.nbgrader for cell in notebook.cells if cell.grade_id]
+            cells = [Cell("markdown", "Nothing could be read.", own).as_node() for own in labels]
         write_whole(path.with_name(notebook.file), notebook_text(cells, notebook.kernel))
     if result.handed_in:  # by which nbgrader knows that this attempt is graded
         write_whole(path.with_name("timestamp.txt"), as_stamp(result.handed_in))

@@ -77,14 +77,10 @@ def entries_in(path: Path, name: str, policy: Policy, warnings: list[str]) -> It
                 f"{name} has the column `{heading}` more than once, and only the first counts. "
                 "Put the others' values in rows of their own."
             )
-    readers: dict[str, Callable[[str], Any]] = {
-        "group": str,
-        "add": read_points,
-        "score": read_score,
-    }
-    readers |= {"due": policy.time_of, "handed_in": policy.time_or_day}
+    readers: dict[str, Callable[[str], Any]] = {"group": str, "add": read_points}
+    readers |= {"score": read_score, "due": policy.time_of, "handed_in": policy.time_or_day}
     for row in sheet.lines():
-        place, student = f"{name}, line {first_lines[row]}", sheet.cell(row, "student")
+        line, student = first_lines[row], sheet.cell(row, "student")
         cells = {column: text for column in readers if (text := sheet.cell(row, column))}
         try:
             if sheet.is_overfull(row):
@@ -93,7 +89,7 @@ def entries_in(path: Path, name: str, policy: Policy, warnings: list[str]) -> It
                 )
             values = {column: readers[column](text) for column, text in cells.items()}
         except Refusal as cause:
-            warnings.append(f"{place} is left out: {str(cause).rstrip('.')}.")
+            warnings.append(f"{name}, line {line} is left out: {str(cause).rstrip('.')}.")
             continue
         reason = re.sub("^'(?=[=+@-])", "", sheet.cell(row, "reason"))  # as a sheet guards text
         if question := sheet.cell(row, "question"):
@@ -144,9 +140,8 @@ def settle(student: str, entries: list[Entry], warnings: list[str]) -> Adjustmen
         elif own and column != "reason":
             setattr(adjustment, column, own[0].value)
         adjustment.places += [entry.place for entry in own]
-        adjustment.reasons += [
-            e.reason for e in own if e.reason and e.reason not in adjustment.reasons
-        ]
+        new_reasons = [e.reason for e in own if e.reason and e.reason not in adjustment.reasons]
+        adjustment.reasons += new_reasons
     return adjustment
 
 

@@ -29,10 +29,9 @@ class Attempt(NamedTuple):
 def attempts_of(student: str, course: Course, roll: Roll) -> list[Attempt]:
     """The latest first. The others only where they could matter."""
     receipt, policy = roll.receipts[student], roll.policy
-    attempts = [
-        Attempt(student, course.submitted(student), receipt, roll.handed_in(student, receipt))
-    ]
-    is_late = receipt.late or policy.days_late(attempts[0].time, roll.deadline(student))
+    time = roll.handed_in(student, receipt)
+    attempts = [Attempt(student, course.submitted(student), receipt, time)]
+    is_late = receipt.late or policy.days_late(time, roll.deadline(student))
     for earlier in reversed(receipt.earlier) if policy.best_counts or is_late else []:
         if (path := place_of_earlier(course, student, earlier)).parent.is_dir():
             key = f"{student}/{earlier.notebook}"
@@ -79,7 +78,8 @@ def choose_attempt(
     assessment.files = assessment.files or digest_of_notebooks(attempt.path.parent)
     result.assessment, result.handed_in = assessment, attempt.time
     result.notes = [*assessment.notes, *attempt.receipt.notes, *result.notes]
-    result.flags[:0] = filter(None, [assessment.unreadable])
+    if assessment.unreadable:
+        result.flags.insert(0, assessment.unreadable)
     on_the_file = [*assessment.flags, *attempt.receipt.flags]
     result.doubts = [*assessment.doubts, *(Doubt(WHOLE_FILE, text) for text in on_the_file)]
     if attempt.receipt.late and not attempt.time:
@@ -88,7 +88,8 @@ def choose_attempt(
     earlier = f"the attempt of {show_time(time)}" if time else "an earlier attempt"
     if chosen:
         result.notes.append(f"{earlier} counts, as the best of {len(attempts)}")
-        result.flags += filter(None, [assessments[0].unreadable])
+        if assessments[0].unreadable:
+            result.flags.append(assessments[0].unreadable)
     elif best:
         result.flags.append(
             f"a late attempt displaces a better one: {earlier} would give {points(worth(best))} by "

@@ -70,14 +70,10 @@ def match(roster: Roster, receipts: dict[str, Receipt]) -> Matching:
         if len(rows) == 1 and wanted[rows[0]] == 1:
             matching.rows[student] = rows[0]
         else:
-            why = describe(rows, roster)
-            if (
-                not rows
-                and receipts[student].site == "Moodle"
-                and directory.find(site_id=[student])
-            ):
+            why, receipt = describe(rows, roster), receipts[student]
+            if not rows and receipt.site == "Moodle" and directory.find(site_id=[student]):
                 why = (
-                    f"the roster has another name than {receipts[student].name} for this number, "
+                    f"the roster has another name than {receipt.name} for this number, "
                     "as when it is a team's (give the download again, with a worksheet that has a "
                     "Group column)"
                 )

@@ -78,20 +78,19 @@ class Roll:
             result = self.results[student]
             result.name = full_name(row) or result.name
             result.aliases = list(filter(None, [*result.aliases, row.site_id, *row.aliases]))
-            result.notes += filter(None, [left_alone(roster, row)])
-            result.flags += filter(None, [row.doubt if student in self.receipts else ""])
+            if note := left_alone(roster, row):
+                result.notes.append(note)
+            if row.doubt and student in self.receipts:
+                result.flags.append(row.doubt)
 
     def make_directory(self) -> Directory[str]:
         directory = Directory[str]()
         for student, result in self.results.items():
             row, receipt = self.rows.get(student), self.receipts.get(student, Receipt())
             *first, last = result.name.split() or [""]
-            names = [
-                student,
-                result.name,
-                "".join([last, *first]),
-                *(name_keys(row) if row else ()),
-            ]
+            names = [student, result.name, "".join([last, *first])]
+            if row:
+                names += name_keys(row)
             ids = [student, receipt.site_id, *result.aliases]
             directory.add(student, exact=[student], id=ids, name=names)
         return directory
@@ -113,9 +112,8 @@ class Roll:
         for student, until in self.policy.nbgraders_extensions.items():
             later[student].append(until)
         for student, row in self.rows.items():
-            later[student] += filter(
-                None, (self.site_time(student, text) for text in row.deadlines)
-            )
+            times = (self.site_time(student, text) for text in row.deadlines)
+            later[student] += filter(None, times)
         due = self.policy.due
         deadlines = {student: max([due, *times]) for student, times in later.items()} if due else {}
         return deadlines | {student: a.due for student, a in self.adjustments.items() if a.due}
@@ -137,8 +135,8 @@ class Roll:
                 groups[group_key(group)].append(student)
             result.group = group or (receipt.team if receipt else "")
         for members in groups.values():
-            deadlines = [self.deadlines[m] for m in members if m in self.deadlines]
-            self.deadlines |= dict.fromkeys(members, max(deadlines)) if deadlines else {}
+            if deadlines := [self.deadlines[m] for m in members if m in self.deadlines]:
+                self.deadlines |= dict.fromkeys(members, max(deadlines))
         return list(groups.values())
 
     def share_final_score(self, members: list[str]) -> None:

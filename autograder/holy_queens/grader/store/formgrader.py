@@ -21,7 +21,7 @@ JOIN submitted_notebook n ON n.assignment_id = s.id JOIN notebook ON notebook.id
 JOIN base_cell cell ON cell.notebook_id = notebook.id
 LEFT JOIN grade ON grade.notebook_id = n.id AND grade.cell_id = cell.id
 LEFT JOIN comment ON comment.notebook_id = n.id AND comment.cell_id = cell.id
-WHERE assignment.name = ? {} GROUP BY student_id, key
+WHERE assignment.name = :name {} GROUP BY student_id, key
 """
 
 
@@ -53,10 +53,9 @@ class Written(msgspec.Struct):
 def read_cells(store: Store, student: str = "") -> dict[str, dict[str, Cell]]:
     """Gives the cells as they stand in the gradebook now, of that student or of all."""
     found: dict[str, dict[str, Cell]] = {}
-    query = CELLS.format("AND student_id = ?" if student else "")
-    for who, key, row, score, extra, comment in store.db.execute(
-        query, [store.course.name, *filter(None, [student])]
-    ):
+    query = CELLS.format("AND student_id = :student" if student else "")
+    rows = store.db.execute(query, {"name": store.course.name, "student": student})
+    for who, key, row, score, extra, comment in rows:
         text = (comment or "").replace("\r", "").strip()
         found.setdefault(who, {})[key] = Cell(row or "", Fields(score, extra or None, text))
     return found

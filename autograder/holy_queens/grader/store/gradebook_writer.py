@@ -36,9 +36,11 @@ class Gradebook:
             self.assignment = row["assignment_id"]
             query = "SELECT * FROM base_cell WHERE notebook_id = ?"
             for cell in self.db.execute(query, [row["id"]]):
-                own = {f"{notebook.name}/{cell['name']}": cell}
-                self.graded |= own if cell["type"] != "SolutionCell" else {}
-                self.commented |= own if cell["type"] != "GradeCell" else {}
+                key = f"{notebook.name}/{cell['name']}"
+                if cell["type"] != "SolutionCell":
+                    self.graded[key] = cell
+                if cell["type"] != "GradeCell":
+                    self.commented[key] = cell
         self.dates = read_dates(ledger)
         self.due = self.dates.given.get(DUE) or stored(policy.due)
         self.dates.written[self.assignment] = self.due
@@ -46,9 +48,8 @@ class Gradebook:
 
     def find(self, table: str, keys: dict[str, str]) -> sqlite3.Row | None:
         slots = " AND ".join(f"{column} = ?" for column in keys)
-        row: sqlite3.Row | None = self.db.execute(
-            f"SELECT * FROM {table} WHERE {slots}", [*keys.values()]
-        ).fetchone()
+        query = f"SELECT * FROM {table} WHERE {slots}"
+        row: sqlite3.Row | None = self.db.execute(query, [*keys.values()]).fetchone()
         return row
 
     def put(self, table: str, keys: dict[str, str], **values: object) -> str:
@@ -71,11 +72,9 @@ class Gradebook:
         result, marks = scored.result, scored.own
         submission = self.write_submission(result, deadline)
         # nbgrader leaves out extra credit on a cell that has no score.
-        cells = marks.scheme.checks
-        total = marks.total(
-            c for c in cells if c in marks.set_by or marks.seen[c].automatic is not None
-        )
-        penalty = 0 if result.score is None else round(total - result.score, 6)
+        checks = marks.scheme.checks
+        cells = [c for c in checks if c in marks.set_by or marks.seen[c].automatic is not None]
+        penalty = 0 if result.score is None else round(marks.total(cells) - result.score, 6)
         notebooks: dict[str, str] = {}
         for notebook in self.notebooks:
             keys = {"assignment_id": submission, "notebook_id": notebook}
