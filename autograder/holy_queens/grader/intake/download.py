@@ -1,6 +1,5 @@
 """Recognising a download, and accounting for every file in it."""
 
-import hashlib
 import re
 from datetime import datetime
 from pathlib import Path
@@ -9,11 +8,12 @@ from typing import NamedTuple
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.directory import fold, group_key
 from holy_queens.grader.errors import Refusal, Unreadable
+from holy_queens.grader.files import digest
 from holy_queens.grader.results import counted
 from holy_queens.grader.sites import SITES
 from holy_queens.grader.sites.site import Claim, Entry, Row, suffix
 
-from . import no_site as plain
+from . import no_site
 from .entries import (
     DOWNLOAD,
     file_entry,
@@ -66,12 +66,9 @@ class Download(NamedTuple):
 
 
 def collect(source: Path, course: Course) -> Download:
-    own = [
-        course.folder(step).resolve() for step in ("source", "release", "autograded", "feedback")
-    ]
-    if course.root.is_relative_to(source) or (
-        source.is_dir() and any(map(source.is_relative_to, own))
-    ):
+    steps = ("source", "release", "autograded", "feedback")
+    is_own_folder = any(source.is_relative_to(course.folder(step).resolve()) for step in steps)
+    if course.root.is_relative_to(source) or (source.is_dir() and is_own_folder):
         raise Refusal(NO_DOWNLOAD.format(source, course.command("grade")))
     try:
         listed = list_files(source, course.own_files)
@@ -83,7 +80,7 @@ def collect(source: Path, course: Course) -> Download:
     safe = [entry for entry in entries if ".." not in entry.parts]
     site, claims = site_claims(safe)
     if safe and not site:
-        claims = list(plain.claim(safe, source.stem if source.is_file() else source.name, course))
+        claims = list(no_site.claim(safe, source.stem if source.is_file() else source.name, course))
     by_student: dict[str, list[Claim]] = {}
     for claim in claims:
         if claim.student_id:
@@ -125,7 +122,7 @@ def folder_name(student_id: str) -> str:
     safe = re.sub(r"[/\x00-\x1f]|^\.", "_", student_id)
     if safe == student_id and len(safe.encode()) < 200:
         return student_id
-    return f"{safe[:40]}-{hashlib.sha256(student_id.encode()).hexdigest()[:8]}"
+    return f"{safe[:40]}-{digest(student_id.encode())[:8]}"
 
 
 def as_submission(student: str, claims: list[Claim]) -> Submission:

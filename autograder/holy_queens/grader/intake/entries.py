@@ -16,15 +16,8 @@ from holy_queens.grader.files import LARGEST_FILE, decode
 from holy_queens.grader.sites.site import Entry
 
 MB = 2**20
-LITTER_FOLDERS = {
-    "__MACOSX",
-    ".ipynb_checkpoints",
-    "__pycache__",
-    ".git",
-    ".venv",
-    ".vscode",
-    ".idea",
-}
+UNLISTED = {".git", ".venv"}  # folders that hold too many files to look through
+LITTER_FOLDERS = {*UNLISTED, "__MACOSX", ".ipynb_checkpoints", "__pycache__", ".vscode", ".idea"}
 LITTER_FILES = {".DS_Store", "Thumbs.db", "desktop.ini", ".gitignore", ".gitkeep"}
 
 
@@ -89,7 +82,7 @@ def file_entry(path: Path, root: Path) -> Entry:
 def folder_entries(root: Path) -> Iterator[Entry]:
     for folder, folders, files in os.walk(root):
         links = [name for name in folders if Path(folder, name).is_symlink()]
-        folders[:] = sorted(name for name in folders if name not in (".git", ".venv"))
+        folders[:] = sorted(name for name in folders if name not in UNLISTED)
         yield from (file_entry(Path(folder, name), root) for name in sorted(files + links))
 
 

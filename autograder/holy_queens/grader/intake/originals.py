@@ -11,8 +11,8 @@ from holy_queens.grader.sites.site import Entry
 from .entries import folder_entries, is_litter
 
 WHOSE = (
-    "Files of no known student are kept in {folder}. Move each into its student's folder under "
-    "submitted/, or delete it, and run `{command}` again."
+    "Files of no known student are kept in {}/. Move each into its student's folder under "
+    "submitted/, or delete it, and run `{}` again."
 )
 
 
@@ -54,11 +54,10 @@ def still_unclaimed(course: Course) -> list[str]:
     claimed = {path.name for path in course.output("originals").glob("*/*") if folder.exists()}
     for entry in folder_entries(folder):
         with contextlib.suppress(Unreadable):
-            paths += [] if is_litter(entry) or digest(entry.read()) in claimed else [entry.path]
+            if not (is_litter(entry) or digest(entry.read()) in claimed):
+                paths.append(entry.path)
     if paths:
         course.warnings.append(
-            WHOSE.format(
-                folder=f"{folder.relative_to(course.home)}/", command=course.command("grade")
-            )
+            WHOSE.format(folder.relative_to(course.home), course.command("grade"))
         )
     return paths
