@@ -12,6 +12,7 @@ from holy_queens.grader.files import decode, digest, files_in, is_real_file, wri
 from .filing import MOST_ATTEMPTS, SET_ASIDE, Intake
 from .incoming import put_in_place
 from .no_site import STAMP
+from .originals import keep_originals
 from .receipts import Receipt, as_it_stands, save_receipt, stored_receipts
 
 
@@ -32,7 +33,7 @@ def take_collected(intake: Intake) -> None:
         claims = intake.claims_in(folder, student)
         cause = intake.cause_in(claims)
         if cause and not intake.cause_in(intake.claims_in(copy, student)):
-            intake.describe(student, claims, "")  # which keeps the files
+            keep_originals(course, student, claims)
             known.flags = list(dict.fromkeys([*known.flags, SET_ASIDE.format(cause)]))
             put_in_place(course, student, known, files_in(copy) | {STAMP: known.stamp.encode()})
         else:

@@ -10,17 +10,17 @@ from pathlib import Path
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Misfit, Refusal, Unreadable
-from holy_queens.grader.files import LARGEST_FILE, Files, digest, files_in, is_linked, write_files
+from holy_queens.grader.files import Files, digest, files_in, is_linked, write_files
 from holy_queens.grader.notebook.handed_out import HandedOut
 from holy_queens.grader.sites.site import Claim
 from holy_queens.grader.times import as_stamp
 
 from .choose import choose
 from .download import Download, Submission
-from .entries import SUBMISSION, folder_entries, is_litter, without_given
+from .entries import folder_entries, is_litter, without_given
 from .incoming import put_in_place
 from .no_site import SECRET, STAMP
-from .originals import keep_original, keep_unclaimed
+from .originals import keep_original, keep_originals, keep_unclaimed
 from .receipts import Receipt, place_of_earlier, receipt_of, save_receipt, stored_receipt
 
 MOST_ATTEMPTS = 20  # earlier ones that are kept for each student
@@ -99,7 +99,7 @@ class Intake:
     def file(self, submission: Submission, site: str, is_alone: bool) -> None:
         student, old = submission.student_id, receipt_of(self.course, submission.student_id)
         folder = self.course.submitted(student).parent
-        submission, passed_over = self.up_to_the_readable(submission, site)
+        submission, passed_over = self.up_to_the_readable(submission)
         *others, new = (self.describe(student, claims, site) for claims in submission.attempts)
         earlier, waiting = old.earlier if old else [], list(zip(others, submission.attempts))
         new.name = max((receipt.name for receipt in [new, *others]), key=len)
@@ -113,7 +113,8 @@ class Intake:
             self.refresh(latest, new, submission)
         elif old and is_readable(old) and (cause := self.cause_in(submission.latest)):
             latest = stored_receipt(self.course, student) or old
-            passed_over += [] if new.is_older_than(old, self.zone) else [cause]
+            if not new.is_older_than(old, self.zone):
+                passed_over.append(cause)
         elif old and new.is_older_than(old, self.zone) and is_readable(old):
             self.course.warnings.append(f"{student}: the course already has a later attempt.")
             latest = stored_receipt(self.course, student) or old
@@ -136,13 +137,13 @@ class Intake:
         else:
             put_in_place(self.course, student, latest, files)
 
-    def up_to_the_readable(self, submission: Submission, site: str) -> tuple[Submission, list[str]]:
+    def up_to_the_readable(self, submission: Submission) -> tuple[Submission, list[str]]:
         """Without later attempts that cannot be read, if an earlier one can. Gives their causes."""
         attempts, causes = submission.attempts, list[str]()
         for count in range(len(attempts), 0, -1) if attempts[1:] else []:
             if not (cause := self.cause_in(attempts[count - 1])):
                 for claims in attempts[count:]:
-                    self.describe(submission.student_id, claims, site)  # which keeps the files
+                    keep_originals(self.course, submission.student_id, claims)
                 return submission._replace(attempts=attempts[:count]), causes
             causes.append(cause)
         return submission, []
@@ -203,15 +204,8 @@ class Intake:
         return choice.files
 
     def describe(self, student: str, claims: list[Claim], site: str) -> Receipt:
-        """Also keeps the original of every file."""
-        digests = []
-        kept_claims = [claim for claim in claims if claim.entry.size <= LARGEST_FILE]
-        size = sum(claim.entry.size for claim in kept_claims)
-        for claim in kept_claims if size <= SUBMISSION.size else []:
-            with contextlib.suppress(Unreadable):
-                name = claim.file or claim.entry.parts[-1]
-                kept = keep_original(self.course, student, name, claim.entry.read())
-                digests += [kept] if claim.file else []
+        """Makes the receipt of one attempt, and keeps the originals of its files."""
+        digests = keep_originals(self.course, student, claims)
         # A timestamp.txt comes first, because it names its zone.
         times = sorted((claim.time for claim in claims if claim.time), key=lambda t: not t.tzinfo)
         last = max(claims, key=lambda claim: claim.serial)

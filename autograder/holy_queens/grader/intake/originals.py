@@ -5,10 +5,10 @@ import re
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Unreadable
-from holy_queens.grader.files import digest, save_state, write_whole
-from holy_queens.grader.sites.site import Entry
+from holy_queens.grader.files import LARGEST_FILE, digest, save_state, write_whole
+from holy_queens.grader.sites.site import Claim, Entry
 
-from .entries import folder_entries, is_litter
+from .entries import SUBMISSION, folder_entries, is_litter
 
 WHOSE = (
     "Files of no known student are kept in {}/. Move each into its student's folder under "
@@ -26,6 +26,21 @@ def keep_original(course: Course, student: str, file: str, content: bytes) -> st
     if not folder.is_dir() or not any(folder.glob("[!.]*")):
         write_whole(folder / safe_name(file.split("/")[-1]), content)
     return folder.name
+
+
+def keep_originals(course: Course, student: str, claims: list[Claim]) -> list[str]:
+    """Keeps one attempt's files, within the limits. Gives the digests of all but the paperwork."""
+    small = [claim for claim in claims if claim.entry.size <= LARGEST_FILE]
+    if sum(claim.entry.size for claim in small) > SUBMISSION.size:
+        return []
+    digests = []
+    for claim in small:
+        with contextlib.suppress(Unreadable):
+            name = claim.file or claim.entry.parts[-1]
+            kept = keep_original(course, student, name, claim.entry.read())
+            if claim.file:
+                digests.append(kept)
+    return digests
 
 
 def keep_unclaimed(course: Course, entries: list[Entry]) -> None:
