@@ -46,25 +46,14 @@ def names_chosen(tree: ast.AST) -> set[str]:
     return names
 
 
-def lines_and_tokens(
-    part: ast.stmt, own: set[str], fixed: frozenset[str]
-) -> Iterator[tuple[int, int]]:
-    for line, token in tokens(part, own, fixed, part.lineno):
-        yield line, zlib.crc32(token.encode())
-
-
-def parts_of(code: str) -> list[list[ast.stmt]]:
+def sections_of(code: str) -> list[list[ast.stmt]]:
     """Each function alone, so that their order does not matter, and all other statements as one."""
-    tops = []
+    nodes: list[ast.stmt] = []
     for statement in (s for s in split_cell(code) if not s.error):
-        tops += ast.increment_lineno(ast.parse(statement.source), statement.line - 1).body
-    inner = [
-        part for top in tops for part in (top.body if isinstance(top, ast.ClassDef) else [top])
-    ]
-    functions: list[list[ast.stmt]] = [
-        [part] for part in inner if isinstance(part, ast.FunctionDef)
-    ]
-    return [*functions, [part for part in inner if not isinstance(part, ast.FunctionDef)]]
+        for top in ast.increment_lineno(ast.parse(statement.source), statement.line - 1).body:
+            nodes += top.body if isinstance(top, ast.ClassDef) else [top]
+    functions: list[list[ast.stmt]] = [[n] for n in nodes if isinstance(n, ast.FunctionDef)]
+    return [*functions, [n for n in nodes if not isinstance(n, ast.FunctionDef)]]
 
 
 def passages(code: str, helpers: tuple[str, ...], window: int = WINDOW) -> dict[int, set[int]]:
@@ -72,13 +61,13 @@ def passages(code: str, helpers: tuple[str, ...], window: int = WINDOW) -> dict[
     found: dict[int, set[int]] = {}
     with contextlib.suppress(*UNPARSABLE), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        parts = parts_of(code)
-        own = {name for part in parts for node in part for name in names_chosen(node)}
+        sections = sections_of(code)
+        own = {name for section in sections for node in section for name in names_chosen(node)}
         fixed = BUILT_IN.union(helpers)
-        for part in parts:
-            placed = [pair for node in part for pair in lines_and_tokens(node, own, fixed)]
+        for section in sections:
+            placed = [pair for node in section for pair in tokens(node, own, fixed, node.lineno)]
             # Python hashes a tuple of numbers the same way in every run.
-            numbers = tuple(number for _, number in placed)
+            numbers = tuple(zlib.crc32(token.encode()) for _, token in placed)
             runs = [(hash(numbers[i : i + RUN]), i) for i in range(len(numbers) - RUN + 1)]
             for mark, at in (min(runs[i : i + window]) for i in range(len(runs) - window + 1)):
                 found.setdefault(mark, set()).update(line for line, _ in placed[at : at + RUN])

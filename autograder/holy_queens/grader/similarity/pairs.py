@@ -46,9 +46,9 @@ def alike_pairs(results: list[Result], known: Sequence[Result] = ()) -> list[Pai
         return j >= len(known) and not are_partners
 
     def as_pair(i: int, j: int) -> Pair:
-        (a, first), (b, second) = (
-            (answers[j], answers[i]) if i < len(known) else (answers[i], answers[j])
-        )
+        (a, first), (b, second) = answers[i], answers[j]
+        if i < len(known):
+            (a, first), (b, second) = answers[j], answers[i]
         return Pair(a, b, scored[i, j], shared_mistake(first, second), i < len(known))
 
     pairs = sorted(pair for pair in candidates(prints, holders) if is_of_interest(*pair))
@@ -91,9 +91,8 @@ def candidates(prints: list[set[int]], holders: dict[int, list[int]]) -> set[tup
         votes = Counter(
             j for _, mark in shared[:RAREST_PRINTS] for j in holders[mark][:NEIGHBOURS] if j != i
         )
-        others = [j for j, _ in votes.most_common(CANDIDATES)] + [
-            twins.setdefault(frozenset(found), i)
-        ]
+        others = [j for j, _ in votes.most_common(CANDIDATES)]
+        others.append(twins.setdefault(frozenset(found), i))
         pairs.update((min(i, j), max(i, j)) for j in others if j != i)
     return pairs
 
@@ -106,8 +105,6 @@ def shared_mistake(a: Assessment, b: Assessment) -> str:
 
 def shared_lines(assessment: Assessment, other: Assessment, helpers: tuple[str, ...]) -> set[int]:
     """Of its listing, from 1."""
-    found, shared = (
-        passages(assessment.code, helpers),
-        {*assessment.fingerprints} & {*other.fingerprints},
-    )
+    found = passages(assessment.code, helpers)
+    shared = {*assessment.fingerprints} & {*other.fingerprints}
     return {line for mark in shared for line in found.get(mark, ())}
