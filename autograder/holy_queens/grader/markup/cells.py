@@ -6,7 +6,7 @@ from functools import lru_cache
 from markupsafe import Markup
 from pygments import highlight
 
-from .listing import FORMATTER, LEXER, MOST_CODE, MOST_LINES
+from .listing import FORMATTER, LEXER, MOST_CODE, MOST_LINES, line_html
 from .pictures import as_address
 from .safe_cells import Node
 from .safe_html import cleaned, from_markdown
@@ -23,35 +23,30 @@ def cell_html(cell: Node, marked: Lines = frozenset(), with_tracebacks: bool = T
 
 
 @lru_cache(maxsize=1024)  # a class shares most of its cells
-def code_html(source: str, marked: Lines = frozenset()) -> Markup:
+def code_html(source: str, marked: Lines) -> Markup:
     lines = source[:MOST_CODE].rstrip().split("\n")[:MOST_LINES]
-    rows = []
-    for number, (line, html) in enumerate(
-        zip(lines, highlight("\n".join(lines), LEXER, FORMATTER).split("\n")), 1
-    ):
-        row = f'<i aria-hidden="true">{number}</i>{html}'
-        rows.append(f"<mark>{row}</mark>" if (number, line.strip()[:200]) in marked else row)
-    rows += ["[the rest is cut]"] if "\n".join(lines) != source.rstrip() else []
-    return Markup('<pre class="code" tabindex="0"><code>{}</code></pre>').format(
-        Markup("\n".join(rows))
-    )
+    coloured, rows = highlight("\n".join(lines), LEXER, FORMATTER).split("\n"), []
+    for number, (line, html) in enumerate(zip(lines, coloured), 1):
+        rows.append(line_html(number, html, (number, line.strip()[:200]) in marked))
+    if "\n".join(lines) != source.rstrip():
+        rows.append("[the rest is cut]")
+    code = Markup("\n".join(rows))
+    return Markup('<pre class="code" tabindex="0"><code>{}</code></pre>').format(code)
 
 
 def output_html(output: Node) -> Markup:
     data = output.get("data", {})
     for kind in ("image/png", "image/jpeg"):
         if kind in data:
-            return Markup('<p><img alt="A picture" src="{}"></p>').format(
-                as_address(kind, data[kind])
-            )
+            address = as_address(kind, data[kind])
+            return Markup('<p><img alt="A picture" src="{}"></p>').format(address)
     if "text/html" in data:
         return Markup('<div class="scroll text">{}</div>').format(cleaned(data["text/html"]))
     if "text/markdown" in data:
         return Markup('<div class="text">{}</div>').format(from_markdown(data["text/markdown"]))
     if output["output_type"] == "error":
-        return Markup('<pre class="output error">{}: {}</pre>').format(
-            output["ename"], COLOURS.sub("", output["evalue"])
-        )
+        message = COLOURS.sub("", output["evalue"])
+        return Markup('<pre class="output error">{}: {}</pre>').format(output["ename"], message)
     text = COLOURS.sub("", output.get("text") or data.get("text/plain", ""))
     # A progress bar writes over its own line.
     lines = [line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")]

@@ -32,15 +32,19 @@ def blamed(assessment: Assessment) -> set[tuple[object, str]]:
     return {(place.line, place.code) for place in places if place.role in ("faulty", "raised")}
 
 
+def line_html(number: object, markup: str, is_marked: bool) -> str:
+    row = f'<i aria-hidden="true">{number}</i>{markup}'
+    return f"<mark>{row}</mark>" if is_marked else row
+
+
 def highlighted(assessment: Assessment, marked_lines: set[int] | None = None) -> Markup:
-    """Without `marked_lines`, the lines of its mistakes are marked."""
+    """Gives the listing as HTML. Without `marked_lines`, the lines of its mistakes are marked."""
     lines, marked, rows = numbered(assessment), blamed(assessment), list[str]()
     for (number, text), markup in zip(lines, assessment.markup):
-        row = f'<i aria-hidden="true">{number}</i>{markup}'
         is_marked = (number, text.strip()[:200]) in marked
         if marked_lines is not None:
             is_marked = len(rows) + 1 in marked_lines
-        rows.append(f"<mark>{row}</mark>" if is_marked else row)
+        rows.append(line_html(number, markup, is_marked))
     if len(lines) > len(rows) or len(assessment.code) > MOST_CODE:
         rows.append("[the rest is cut]")
     return Markup("\n".join(rows))

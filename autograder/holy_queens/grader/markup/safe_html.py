@@ -12,6 +12,7 @@ MATHS = """math mi mn mo mtext mspace ms mrow mfrac msqrt mroot mstyle mpadded m
 msubsup munder mover munderover mtable mtr mtd menclose"""
 TEXT = """b blockquote br caption center code dd del div dl dt em h1 h2 h3 h4 h5 h6 hr i img li ol p
 pre s small span strong sub sup table tbody td tfoot th thead tr u ul"""
+TAGS = {*TEXT.split(), *MATHS.split()}
 OF_MATHS = {"display", "mathvariant", "stretchy", "fence", "form", "accent", "linethickness"}
 ATTRIBUTES = {"*": {"colspan", "rowspan", *OF_MATHS}, "img": {"src", "alt"}}
 
@@ -22,15 +23,8 @@ def cleaned(html: str) -> Markup:
     def kept(_tag: str, attribute: str, value: str) -> str | None:
         return value if attribute != "src" or is_inline_picture(value) else None
 
-    return Markup(
-        nh3.clean(
-            html,
-            tags={*TEXT.split(), *MATHS.split()},
-            attributes=ATTRIBUTES,
-            attribute_filter=kept,
-            url_schemes={"data"},
-        )
-    )
+    safe = nh3.clean(html, TAGS, attributes=ATTRIBUTES, attribute_filter=kept, url_schemes={"data"})
+    return Markup(safe)
 
 
 def as_mathml(latex: str, options: dict[str, Any]) -> str:
