@@ -32,9 +32,8 @@ def form_of(queue: Queue, marks: Marks, score: float | None = None) -> dict[str,
     if queue.part:
         texts += [decision.reason for decision in scoring]
         # An answer that has no mark, or has one from when it was blank, starts afresh.
-        is_afresh = (
-            queue.part.by_hand and all(d.start == "blank" for d in scoring) and score is None
-        )
+        was_blank = all(decision.start == "blank" for decision in scoring)
+        is_afresh = queue.part.by_hand and was_blank and score is None
         score = marks.total(cells) if score is None else score
         if not is_afresh and (marks.score_of(mark, cells) != score or items != [*mark.items]):
             mark = Mark(tuple(items), score, included=tuple(items))

@@ -29,7 +29,7 @@ from . import views
 from .deciding import Form, Overtaken, decide
 from .earlier import listed
 from .follower import Follower
-from .queue import Claim, Current, Queue
+from .queue import Current, Opened, Queue
 
 HOME = "holy-queens"
 
@@ -40,7 +40,8 @@ class Desk:
     def __init__(self, open_course: Callable[[str], Course], names: list[str]) -> None:
         self.open_course, self.names = open_course, names
         self.followers: dict[str, Follower] = {}
-        self.claims = defaultdict[tuple[str, str], dict[str, Claim]](dict)
+        # By assignment and part, the answers that markers have opened, each by its student.
+        self.opened = defaultdict[tuple[str, str], dict[str, Opened]](dict)
 
     async def follower(self, name: str) -> Follower:
         if name not in self.followers:
@@ -137,9 +138,8 @@ class CoursePage(Page):
             name: sum(len(queue.waiting()) for queue in Current(published).queues())
             for name, published in graded.items()
         }
-        self.show(
-            "course.html", followers=followers, waiting=waiting, table=views.scores_table(graded)
-        )
+        table = views.scores_table(graded)
+        self.show("course.html", followers=followers, waiting=waiting, table=table)
 
 
 class AssignmentPage(Page):
@@ -161,10 +161,8 @@ class AssignmentPage(Page):
 
 class StudentPage(Page):
     async def read(self) -> None:
-        current, student = (
-            Current(await self.published()),
-            self.get_argument("student", strip=False),
-        )
+        current = Current(await self.published())
+        student = self.get_argument("student", strip=False)
         if student not in current.results:
             raise Refusal(f"{self.assignment} has no such student.")
         decisions = current.decisions_on([student])[student]
@@ -184,21 +182,20 @@ class StudentPage(Page):
 class QuestionPage(Page):
     async def read(self) -> None:
         queue, student = await self.queue(), self.get_argument("student", "", strip=False)
-        claims, tab = self.desk.claims[self.assignment, queue.name], self.get_argument("tab", "")
+        opened, tab = self.desk.opened[self.assignment, queue.name], self.get_argument("tab", "")
         if all(result.student_id != student for result in queue.results):
             tab, after = tab or secrets.token_hex(4), self.get_argument("after", "", strip=False)
-            if result := queue.next_after(after, tab, claims):
+            if result := queue.next_after(after, tab, opened):
+                student = result.student_id
                 self.redirect(
-                    self.address(
-                        "question", question=queue.name, student=result.student_id, tab=tab
-                    )
+                    self.address("question", question=queue.name, student=student, tab=tab)
                 )
             else:
                 self.show("done.html", name=queue.name, queues=queue.current.queues())
             return
         view, waiting = views.answer_view(queue, student), queue.waiting()
         for other in (view["result"], *view["same"]):
-            claims[other.student_id] = Claim(tab, time.time())
+            opened[other.student_id] = Opened(tab, time.time())
         self.show("question.html", **view, name=queue.name, tab=tab, waiting=len(waiting))
 
     async def change(self) -> dict[str, Any]:

@@ -15,7 +15,9 @@ from holy_queens.grader.store.course_db import open_store
 TAKEN_FOR = 120  # seconds, in which an answer that one marker has open is not given to another
 
 
-class Claim(NamedTuple):
+class Opened(NamedTuple):
+    """In which browser tab an answer was last opened, and when."""
+
     tab: str
     time: float
 
@@ -84,13 +86,11 @@ class Queue:
         own, others = self.group_of(result), self.results
         return [r for r in others if r.student_id != result.student_id and self.group_of(r) == own]
 
-    def next_after(self, student: str, tab: str, claims: dict[str, Claim]) -> Result | None:
+    def next_after(self, student: str, tab: str, opened: dict[str, Opened]) -> Result | None:
         """One that waits. Another marker's is given only if no other is left."""
         order = {result.student_id: i for i, result in enumerate(self.results)}
         at, now = order.get(student, -1), time.time()
         waiting = sorted(self.waiting(), key=lambda result: order[result.student_id] <= at)
-        taken = {
-            s for s, claim in claims.items() if claim.tab != tab and now < claim.time + TAKEN_FOR
-        }
+        taken = {s for s, last in opened.items() if last.tab != tab and now < last.time + TAKEN_FOR}
         free = [result for result in waiting if result.student_id not in taken]
         return next(iter(free or waiting), None)
