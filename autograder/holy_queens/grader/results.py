@@ -171,9 +171,7 @@ class Result:
     reasons: list[str] = field(default_factory=list)  # of the adjustments
     group_reasons: list[str] = field(default_factory=list)  # those that every member may read
     decided: list[str] = field(default_factory=list)  # for the report, what people have settled
-    doubts: list[Doubt] = field(
-        default_factory=list
-    )  # the flags on the answer, which a decision clears
+    doubts: list[Doubt] = field(default_factory=list)  # flags that a decision clears
     settled: list[str] = field(default_factory=list)  # those that one has cleared
     aliases: list[str] = field(default_factory=list)  # the student's other ids
     group: str = ""

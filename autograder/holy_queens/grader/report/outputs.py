@@ -61,9 +61,8 @@ def deadlines(roll: Roll) -> list[str]:
         return roll.policy.describe()
     sites = sorted({receipt.site for receipt in roll.receipts.values()} & TO_GET_TIMES.keys())
     advice = [NO_TIMES, *(TO_GET_TIMES[site] for site in sites)]
-    return roll.policy.describe(
-        " ".join([*advice, "Times can be given as `handed_in` in adjustments/."])
-    )
+    advice.append("Times can be given as `handed_in` in adjustments/.")
+    return roll.policy.describe(" ".join(advice))
 
 
 def uploads(course: Course, master: Master, roll: Roll, roster: Roster) -> dict[str, bytes]:

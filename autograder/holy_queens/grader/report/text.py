@@ -13,9 +13,7 @@ UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u
 
 def printable(text: str) -> str:
     """Without the characters by which a student's text could steer a terminal."""
-    return re.sub(
-        "[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]", "\ufffd", text
-    )
+    return UNPRINTABLE.sub("\ufffd", text)
 
 
 def one_line(text: str) -> str:
@@ -39,8 +37,7 @@ def feedback_text(result: Result, master: Master) -> str:
     parts = ["\n".join([*lines, f"{points(result.score):>7}  Score"] if lines else [])]
     parts += result.reasons
     titles = {check.name: check.question for check in master.checks}
-    parts += [
-        f"On {titles.get(name, 'your code')}: {text}" for name, text in result.comments.items()
-    ]
-    parts += map(mistake_text, result.assessment.mistakes if result.assessment else [])
+    for name, text in result.comments.items():
+        parts.append(f"On {titles.get(name, 'your code')}: {text}")
+    parts += map(mistake_text, result.mistakes)
     return printable("\n\n".join(filter(None, parts)))

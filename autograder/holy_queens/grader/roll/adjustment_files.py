@@ -93,17 +93,12 @@ def entries_in(path: Path, name: str, policy: Policy, warnings: list[str]) -> It
             continue
         reason = re.sub("^'(?=[=+@-])", "", sheet.cell(row, "reason"))  # as a sheet guards text
         if question := sheet.cell(row, "question"):
-            yield Entry(
-                name,
-                first_lines[row],
-                student,
-                "question",
-                values.pop("score", None),
-                reason,
-                question,
-            )
-        for column, value in values.items() or ([] if question else [("reason", None)]):
-            yield Entry(name, first_lines[row], student, column, value, reason)
+            score = values.pop("score", None)
+            yield Entry(name, line, student, "question", score, reason, question)
+        elif not values:
+            yield Entry(name, line, student, "reason", None, reason)
+        for column, value in values.items():
+            yield Entry(name, line, student, column, value, reason)
 
 
 def gather(
