@@ -158,7 +158,7 @@ class CheckFaultFinder:
             )
         code, others = Code(version), others_than(name)
         reached = [
-            names_defined_in(code.reached_from(other, others))
+            names_defined_in(code.reached_by((other,), others))
             for other in (name, *(n for n in question.builds_on if n in self.unmended))
         ]
         if len(reached) > 1 and (shared := set.intersection(*reached) - {"__init__"}):

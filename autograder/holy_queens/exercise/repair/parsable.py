@@ -91,7 +91,7 @@ class Parsable:
         if function in names or function in self.bench.master.columns():
             return question_named(function)
         for question in questions:
-            parts = code.reached_from(question.name, names)
+            parts = code.reached_by((question.name,), names)
             if any(function in names_in(part.tree) for part in parts):
                 return question
         return question_named(self.bench.script.user_of(function) or questions[0].name)

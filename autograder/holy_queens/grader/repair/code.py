@@ -29,6 +29,9 @@ class Scope(NamedTuple):
     partners: dict[str, list[str]]  # names that stand side by side, like a row and a column
     called: set[ast.AST]  # the nodes that are called
 
+    def is_constant(self, node: ast.AST) -> bool:
+        return self.source.of(node) in self.constants
+
     def is_unknown(self, name: str) -> bool:
         return name not in (*self.variables, *self.known, "self") and not hasattr(builtins, name)
 
@@ -100,11 +103,8 @@ class Code:
             for tree in (top.body if isinstance(top, ast.ClassDef) else [top])
         ]
 
-    def reached_from(self, name: str, without: tuple[str, ...] = ()) -> list[Part]:
-        """`without` names the functions of other questions, which are marked apart."""
-        return self.reached_by((name,), without)
-
     def reached_by(self, names: tuple[str, ...], without: tuple[str, ...]) -> list[Part]:
+        """Gives those functions and all that they use, but for the other questions' `without`."""
         reached, waiting = [], [*names, "__init__"]
         for wanted in waiting:
             for part in self.parts:
@@ -115,7 +115,7 @@ class Code:
 
     def work_on(self, name: str, without: tuple[str, ...]) -> list[ast.stmt]:
         """What it reaches, but for the constructor. Nothing, if that is not even a start."""
-        parts = self.reached_from(name, without)
+        parts = self.reached_by((name,), without)
         trees = [part.tree for part in parts if defined_by(part.tree) != {"__init__"}]
         nodes = [node for tree in trees for node in in_order(tree) if isinstance(node, ast.stmt)]
         working = [n for n in nodes if not isinstance(n, ast.FunctionDef | ast.Pass | ast.Raise)]
@@ -204,15 +204,12 @@ def partners_in(nodes: list[ast.AST], variables: list[str]) -> dict[str, list[st
     partners: dict[str, list[str]] = {}
     for node in nodes:
         match node:
-            case ast.Tuple([ast.Name(a), ast.Name(b)]):
-                pass
-            case ast.Subscript(ast.Subscript(_, ast.Name(a)), ast.Name(b)):
-                pass
-            case ast.Call(_, [*_, ast.Name(a), ast.Name(b)]):
-                pass
-            case _:
-                continue
-        for name, other in ((a, b), (b, a)):
-            if other in variables and other not in partners.setdefault(name, []):
-                partners[name].append(other)
+            case (
+                ast.Tuple([ast.Name(a), ast.Name(b)])
+                | ast.Subscript(ast.Subscript(_, ast.Name(a)), ast.Name(b))
+                | ast.Call(_, [*_, ast.Name(a), ast.Name(b)])
+            ):
+                for name, other in ((a, b), (b, a)):
+                    if other in variables and other not in partners.setdefault(name, []):
+                        partners[name].append(other)
     return partners

@@ -125,9 +125,8 @@ class Mender:
         """`confirm` runs every check of the question, and gives the first that fails."""
         self.probe, self.task, self.confirm = probe, task, confirm
         cheap = [t for t in trials if probe.taken.get(t.call, 0) * probe.step_cost < LONGEST_CALL]
-        self.cases = sample_of(
-            cheap if any(trial.fault for trial in cheap) else trials, task.distance
-        )
+        shows_a_fault = any(trial.fault for trial in cheap)
+        self.cases = sample_of(cheap if shows_a_fault else trials, task.distance)
         self.longest = LONGEST_CALL // (2 if probe.has_substitute else 1)
         self.limits = {
             case: max(min(case.call.usual_steps, self.longest), 4 * probe.taken.get(case.call, 0))
@@ -165,9 +164,8 @@ class Mender:
             for found in (found for found in children if len(found.path()) <= MOST_EDITS):
                 best = best if best.is_right else min(best, found, key=self.rank)
                 number = round_number + 1 if found is version else 0
-                wait = (
-                    WAIT * (found.guesses + max(0, number - LIKELY_ROUNDS)) * self.rank(self.root)
-                )
+                delays = found.guesses + max(0, number - LIKELY_ROUNDS)
+                wait = WAIT * delays * self.rank(self.root)
                 if found.guesses < self.task.most_guesses:
                     waiting.append(Turn(self.rank(found) + wait, found, number))
         return best
@@ -177,9 +175,8 @@ class Mender:
         if not version.step or version.step.is_certain:
             return rank
         pairs = zip(version.step.parent.trials, version.trials)
-        return rank + HARM_WEIGHT * fmean(
-            max(0, distance(new) - distance(old)) for old, new in pairs
-        )
+        harm = fmean(max(0, distance(new) - distance(old)) for old, new in pairs)
+        return rank + HARM_WEIGHT * harm
 
     def is_spent(self) -> bool:
         return (

@@ -26,9 +26,8 @@ def slip_between(kind: str, before: Answer, after: Answer, index: int) -> Slip:
         if tag != "equal":
             changed += [i for i in range(start, end) if without_comment(old[i]).strip()]
             gaps.append(max(0, start - 1))
-            diff += [f"-{line}" for line in old[start:end]] + [
-                f"+{line}" for line in new[first:last]
-            ]
+            diff += [f"-{line}" for line in old[start:end]]
+            diff += [f"+{line}" for line in new[first:last]]
     role = "near" if kind in NO_LINE_AT_FAULT else "faulty" if changed else "missing"
     lines = dict.fromkeys(numbers[i] for i in changed or gaps)
     places = tuple(own.place_at(statement.cell, line)._replace(role=role) for line in lines)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 
@@ -39,9 +40,7 @@ class Edit(NamedTuple):
 class Source:
     def __init__(self, text: str) -> None:
         self.text, self.lines = text, text.split("\n")
-        self.starts = [0]
-        for line in self.lines:
-            self.starts.append(self.starts[-1] + len(line) + 1)
+        self.starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))
 
     def offset(self, line: int, column: int) -> int:
         """The tree counts columns in bytes."""

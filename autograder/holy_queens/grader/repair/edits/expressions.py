@@ -34,7 +34,8 @@ OTHER_OPERATORS = {
         "-=": ["+="],
     },
 }
-VALUES = (ast.Name, ast.Attribute, ast.Subscript, ast.Call)
+PLACES = (ast.Name, ast.Attribute, ast.Subscript)  # that a value can be stored in
+VALUES = (*PLACES, ast.Call)
 
 
 def operands(node: ast.AST) -> list[ast.expr]:
@@ -123,10 +124,7 @@ def off_by_one(node: ast.AST, scope: Scope) -> Iterator[Edit]:
         case ast.Assign(_, value):
             bounds = [*value.elts] if isinstance(value, ast.Tuple) else [value]
     for bound in bounds:
-        if (
-            isinstance(bound, (*VALUES, ast.BinOp))
-            and scope.source.of(bound) not in scope.constants
-        ):
+        if isinstance(bound, (*VALUES, ast.BinOp)) and not scope.is_constant(bound):
             yield scope.source.wrap("off by one", bound, "{} + 1")
             yield scope.source.wrap("off by one", bound, "{} - 1")
 
@@ -135,9 +133,9 @@ def copies(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     source = scope.source
     values: list[ast.expr] = []
     match node:
-        case ast.Call(ast.Attribute(_, "copy" | "deepcopy" | "array"), [original]) | ast.Call(
-            ast.Attribute(original, "copy"), []
-        ):
+        case ast.Call(ast.Attribute(_, "copy" | "deepcopy" | "array"), [original]):
+            yield source.replace("stray copy", node, source.of(original))
+        case ast.Call(ast.Attribute(original, "copy"), []):
             yield source.replace("stray copy", node, source.of(original))
         case ast.Assign(_, value):
             values = [value]
@@ -146,7 +144,7 @@ def copies(node: ast.AST, scope: Scope) -> Iterator[Edit]:
         case ast.Call(ast.Attribute(_, name), arguments) if name in (*scope.methods, "append"):
             values = arguments
     for value in values:
-        if isinstance(value, VALUES[:3]) and source.of(value) not in scope.constants:
+        if isinstance(value, PLACES) and not scope.is_constant(value):
             yield source.wrap("missing copy", value, "{}.copy()")
 
 
@@ -165,8 +163,8 @@ def stray_parts(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 def swaps(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     match node:
-        case ast.Assign([target], value) if isinstance(value, VALUES[:3]):
-            if scope.source.of(value) not in scope.constants:
+        case ast.Assign([target], value):
+            if isinstance(value, PLACES) and not scope.is_constant(value):
                 yield scope.source.swap("assignment", target, value)
         case ast.Tuple(parts) | ast.Call(_, parts):
             for a, b in itertools.pairwise(parts):

@@ -51,7 +51,7 @@ def unknown_names(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 def calls(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     """Brackets left off or put on, and an argument too few or too many."""
-    source = scope.source
+    source, not_callable = scope.source, (*scope.attributes, "shape")
     match node:
         case ast.Attribute(_, name) if node not in scope.called and not is_stored(node):
             if name in (*scope.methods, "copy", "any", "all", "sum", "tolist"):
@@ -61,10 +61,7 @@ def calls(node: ast.AST, scope: Scope) -> Iterator[Edit]:
                 yield from arguments(node, scope)
         case ast.Call(ast.Attribute(ast.Name("np"))):
             pass
-        case ast.Call(ast.Attribute(_, name) as called, given) if name in (
-            *scope.attributes,
-            "shape",
-        ):
+        case ast.Call(ast.Attribute(_, name) as called, given) if name in not_callable:
             index = ", ".join(map(source.of, given))
             text = source.of(called) + (f"[{index}]" if given else "")
             yield source.replace("call", node, text, "no call")
@@ -97,12 +94,11 @@ def arguments(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 def instances(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     """One instance for another, an instance for what it holds, or a count that is out of date."""
-    source = scope.source
+    source, owners = scope.source, ("self", *scope.instances)
     match node:
         case ast.Attribute(ast.Name(owner) as value, name):
-            if owner in ("self", *scope.instances):
-                for other in {"self", *scope.instances} - {owner} and ("self", *scope.instances):
-                    yield source.replace("instance", value, other)
+            if owner in owners and len(set(owners)) > 1:
+                yield from (source.replace("instance", value, other) for other in owners)
             if name in scope.initial and not is_stored(node):
                 text = f"({scope.initial[name].replace('{}', owner)})"
                 yield source.replace("stale value", node, text, name)
@@ -114,7 +110,7 @@ def instances(node: ast.AST, scope: Scope) -> Iterator[Edit]:
         case ast.Name(name) if name in scope.attributes:
             yield source.wrap("self", node, "self.{}")
         case ast.Subscript(ast.Name(owner) as value) | ast.Return(ast.Name(owner) as value):
-            for name in scope.attributes if owner in ("self", *scope.instances) else []:
+            for name in scope.attributes if owner in owners else []:
                 yield source.wrap("instance", value, f"{{}}.{name}")
 
 
@@ -147,9 +143,8 @@ def other_tests(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 def exchanged_names(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     """Two attributes, each in the other's place, in one condition or in a whole function."""
     if isinstance(node, ast.BoolOp | ast.FunctionDef):
-        used = [
-            n for n in in_order(node) if isinstance(n, ast.Attribute) and n.attr in scope.attributes
-        ]
+        attributes = (n for n in in_order(node) if isinstance(n, ast.Attribute))
+        used = [attribute for attribute in attributes if attribute.attr in scope.attributes]
         for pair in itertools.combinations(sorted({attribute.attr for attribute in used}), 2):
             other = dict([pair, pair[::-1]])
             ends = [(scope.source.span(n)[1], n.attr) for n in used if n.attr in other]

@@ -79,10 +79,9 @@ def missing_calls(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     source, actions = scope.source, scope.actions
     match node:
         case ast.FunctionDef(name) if blocks_of(node):
+            first = blocks_of(node)[0][0]
             for action in (action for action in actions if action != name):
-                yield source.insert_before(
-                    "missing call", blocks_of(node)[0][0], [f"self.{action}()"]
-                )
+                yield source.insert_before("missing call", first, [f"self.{action}()"])
         case ast.Assign([target]) if source.of(target) in scope.instances:
             for action in actions:
                 yield source.insert_after("missing call", node, [f"{source.of(target)}.{action}()"])
