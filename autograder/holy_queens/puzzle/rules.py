@@ -62,6 +62,11 @@ def in_line(a: Square, b: Square) -> bool:
     return a != b and (down == 0 or across == 0 or down == across)
 
 
+def in_line_with_a_queen(rows: Rows, square: Square) -> bool:
+    """True if some queen would attack the square, were there no walls."""
+    return any(in_line(queen, square) for queen in squares_of(rows, "Q"))
+
+
 def between(a: Square, b: Square) -> list[Square]:
     """The squares that lie between two squares in line."""
     down, across = b[0] - a[0], b[1] - a[1]

@@ -13,7 +13,7 @@ from holy_queens.puzzle.rules import (
     Square,
     count_queens,
     first_clash,
-    in_line,
+    in_line_with_a_queen,
     name_square,
     squares_of,
 )
@@ -178,15 +178,13 @@ def propagate_fault(given: Rows, expected: Rows, outcome: Outcome) -> "Fault | N
     if fault := piece_fault(given, yours, rules):
         return fault
     if extra := changed(expected, yours, ".", "*"):
-        queens = squares_of(given, "Q")
-        shielded = all(any(in_line(queen, square) for queen in queens) for square in extra)
+        shielded = all(in_line_with_a_queen(given, square) for square in extra)
         fact = f"You marked {name_square(extra[0])}, but no queen can reach it."
         return Fault("extra", fact, WALL_HINT if shielded else "", extra)
     missed = changed(expected, yours, "*", ".")
     fact = f"A queen attacks {name_square(missed[0])}, but you left it empty."
-    return Fault(
-        "missed", fact, IN_PLACE_HINT if yours == given and len(missed) > 8 else "", missed
-    )
+    hint = IN_PLACE_HINT if yours == given and len(missed) > 8 else ""
+    return Fault("missed", fact, hint, missed)
 
 
 def search_fault(call: Call, possible: bool, outcome: Outcome) -> "Fault | None":
@@ -212,9 +210,8 @@ def search_fault(call: Call, possible: bool, outcome: Outcome) -> "Fault | None"
         return fault
     if clash := first_clash(yours):
         a, b = map(name_square, clash)
-        return Fault(
-            "clash", f"After {name}, the queens at {a} and {b} attack each other.", "", clash
-        )
+        fact = f"After {name}, the queens at {a} and {b} attack each other."
+        return Fault("clash", fact, "", clash)
     if (placed := len(squares_of(yours, "Q"))) != call.target:
         right = f"not {call.target}" if possible else f"but {wanted} cannot fit: the answer is None"
         return Fault("count", f"{name} returned a board with {count_queens(placed)}, {right}.")

@@ -50,7 +50,7 @@ def warm_up() -> list[Case]:
     return [*cases, *map(puzzle_of, LATE)]
 
 
-def hard(longer: bool = False) -> list[Case]:
+def hard(longer: bool) -> list[Case]:
     return [puzzle_of(solution) for solution in TRAPS + (HARDEST if longer else HARD)]
 
 

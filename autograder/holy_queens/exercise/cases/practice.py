@@ -3,13 +3,12 @@
 They come from another seed than the hidden checks' boards.
 """
 
-from itertools import product
 from typing import Any
 
 from holy_queens.puzzle.oracle import propagated
 
 from .hard_cases import SMALL_TRAPS, puzzle_of
-from .propagate_cases import in_each_direction, lone_queen
+from .propagate_cases import in_each_corner, in_each_direction, lone_queen
 from .random_boards import Dice, open_board
 from .search_cases import at_the_edge, tight
 
@@ -38,8 +37,7 @@ def practice_cases() -> list[tuple[Any, ...]]:
     shapes = [(3, 3), (3, 5), (5, 3), (4, 4), (6, 6)]
     boards = [("*.",), ("Q*.",), ("Q#", "#."), (".Q#Q.",), tuple(".Q#Q."), lone_queen(7, 7, 3, 3)]
     for height, width in ((2, 6), (6, 2), (6, 6)):
-        corners = product((0, height - 1), (0, width - 1))
-        boards += [lone_queen(height, width, r, c) for r, c in corners]
+        boards += in_each_corner(height, width)
     boards += in_each_direction("#")[:8]
     for walls, stars, queens in ((0.25, 0, 1), (0, 0.3, 1), (0.2, 0, 3)):
         boards += [dice.board(shape, walls, stars, queens) for shape in shapes * 2]

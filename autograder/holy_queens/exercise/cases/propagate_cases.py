@@ -10,20 +10,21 @@ from holy_queens.puzzle.rules import DIRECTIONS, Rows, with_symbol
 from .calls import Call
 from .faults import Case
 from .random_boards import Dice, open_board
+from .search_cases import smallest_first
 
 SHAPES = [(3, 3), (3, 5), (5, 3), (4, 4), (4, 7), (7, 4), (6, 6), (7, 8)]
 
 
 def as_cases(boards: Iterable[Rows]) -> list[Case]:
-    ordered = sorted(dict.fromkeys(boards), key=lambda rows: len("".join(rows)))
-    return [
-        Case(Call("propagate", rows, ints=i % 4 == 3), propagated(rows))
-        for i, rows in enumerate(ordered)
-    ]
+    return smallest_first([Case(Call("propagate", rows), propagated(rows)) for rows in boards])
 
 
 def lone_queen(height: int, width: int, r: int, c: int) -> Rows:
     return with_symbol(open_board(height, width), [(r, c)], "Q")
+
+
+def in_each_corner(height: int, width: int) -> list[Rows]:
+    return [lone_queen(height, width, r, c) for r, c in product((0, height - 1), (0, width - 1))]
 
 
 def in_each_direction(symbol: str) -> list[Rows]:
@@ -41,9 +42,7 @@ def directions() -> list[Case]:
     boards = [("Q",), (".",), open_board(2, 3), lone_queen(5, 5, 2, 2)]
     boards += [lone_queen(3, 3, r, c) for r, c in product(range(3), repeat=2)]
     for height, width in ((1, 3), (3, 1), (2, 5), (5, 2)):
-        boards += [
-            lone_queen(height, width, r, c) for r, c in product((0, height - 1), (0, width - 1))
-        ]
+        boards += in_each_corner(height, width)
     return as_cases(boards)
 
 
@@ -62,9 +61,8 @@ def stars() -> list[Case]:
     dice = Dice("propagate stars")
     ring = with_symbol(lone_queen(5, 5, 2, 2), [(2 + dr, 2 + dc) for dr, dc in DIRECTIONS], "*")
     boards = [("*",), ("*.",), ("Q*.",), ("Q..", "..*"), ("Q*#.*",), ring]
-    boards += [
-        dice.board(shape, 0.1 * (i % 2), 0.3, queens=1) for i, shape in enumerate(SHAPES * 2)
-    ]
+    for i, shape in enumerate(SHAPES * 2):
+        boards.append(dice.board(shape, walls=0.1 if i % 2 else 0, stars=0.3, queens=1))
     return as_cases(boards)
 
 
@@ -84,7 +82,7 @@ def any_size() -> list[Case]:
     dice = Dice("propagate sizes")
     boards = [lone_queen(1, 130, 0, end) for end in (0, 129)]
     boards += [lone_queen(130, 1, end, 0) for end in (0, 129)]
-    boards += [lone_queen(13, 13, r, c) for r, c in product((0, 12), repeat=2)]
+    boards += in_each_corner(13, 13)
     boards += [lone_queen(24, 24, 0, 0), dice.board((12, 15), 0.3, 0.05, queens=24)]
     shapes = [(2, 11), (11, 2), (4, 16), (16, 4), (9, 12), (12, 9)]
     return as_cases(boards + [dice.board(shape, 0.12, 0.05, queens=3) for shape in shapes])

@@ -33,9 +33,8 @@ def case_for(rows: Rows, target: int) -> Case:
 
 def affordable(rows: Rows, target: int) -> bool:
     adding = target - queens_on(rows)
-    visits = sum(
-        factorial(j) * len(ways) for j, ways in enumerate(placements_of(rows)[: adding + 1])
-    )
+    levels = placements_of(rows)[: adding + 1]
+    visits = sum(factorial(j) * len(ways) for j, ways in enumerate(levels))
     allowed = MOST_VISITS if target > most(rows) else MOST_VISITS_IF_POSSIBLE
     return visits <= allowed and comb("".join(rows).count("."), adding) <= MOST_COMBINATIONS
 
@@ -121,16 +120,12 @@ def any_size() -> list[Case]:
 
     def sparse(shape: tuple[int, int], walls: float, queens: int) -> Rows:
         rows = dice.board(shape, walls, queens=queens)
-        kept = (
-            dice.shuffled(squares_of(propagated(rows), "."))[:3]
-            + dice.shuffled(squares_of(rows, "."))[:3]
-        )
+        kept = dice.shuffled(squares_of(propagated(rows), "."))[:3]
+        kept += dice.shuffled(squares_of(rows, "."))[:3]
         return with_symbol(with_symbol(rows, squares_of(rows, "."), "*"), kept, ".")
 
-    far_corners = [
-        with_symbol(("*" * 11,) * 11, pair, ".")
-        for pair in ([(0, 0), (10, 10)], [(0, 10), (10, 0)])
-    ]
+    diagonals = ([(0, 0), (10, 10)], [(0, 10), (10, 0)])
+    far_corners = [with_symbol(("*" * 11,) * 11, ends, ".") for ends in diagonals]
     boards = [open_board(1, 12), open_board(12, 1), ("." + "*" * 20 + "#.",), *far_corners]
     boards += [sparse(shape, 0.15, 3) for shape in ((3, 12), (12, 3), (9, 10))]
     boards += [sparse((11, 10), 0.3, 12)]

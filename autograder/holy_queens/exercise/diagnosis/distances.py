@@ -26,15 +26,13 @@ def search_distance(trial: Trial) -> float:
     if not trial.fault:
         return 0
     meant = as_meant(trial)
-    given, yours = trial.call.given, meant.outcome.value
+    yours = meant.outcome.value
     if not meant.fault:
         return ANY_FAULT
     if not yours or (trial.call.to_add and not new_queens(meant)):
         worst = 1 - ANY_FAULT * (meant.kind not in ("error", "limit"))
         return worst if trial.case.expected else 2 * ANY_FAULT * worst
     keeps_pieces = meant.kind in ("clash", "count")
-    off_by = abs(queens_on(yours) - trial.call.target) / max(
-        1, trial.call.target - queens_on(given)
-    )
-    broken = [not keeps_pieces, bool(first_clash(yours)), min(1, off_by) > 0, min(1, off_by)]
+    off_by = abs(queens_on(yours) - trial.call.target) / max(1, trial.call.to_add)
+    broken = [not keeps_pieces, bool(first_clash(yours)), off_by > 0, min(1, off_by)]
     return 2 * ANY_FAULT + (1 - 4 * ANY_FAULT) * sum(broken) / len(broken)

@@ -63,8 +63,9 @@ def patterns_of(trials: list[Trial], failed: list[Trial], probe: Surveyor) -> li
 
     patterns, first = patterns_in(trials, ask), failed[0]
     if first.kind != "limit" and first.earlier and not probe.afresh(first.case).fault:
-        alone = [t for t in failed[-3:] if probe.afresh(t.case).fault]
-        return [Pattern(*STATE, first), *map(plainest, filter(None, [alone]))]
+        patterns = [Pattern(*STATE, first)]
+        if fail_alone := [t for t in failed[-3:] if probe.afresh(t.case).fault]:
+            patterns.append(plainest(fail_alone))
     return patterns
 
 

@@ -45,9 +45,8 @@ def attacks_on(rows: Rows, square: Square) -> list[Attack]:
     for queen in attackers(rows, square):
         down, across = square[0] - queen[0], square[1] - queen[1]
         distance = max(abs(down), abs(across))
-        attacks.append(
-            Attack(rows, queen, square, distance, (down // distance, across // distance))
-        )
+        direction = down // distance, across // distance
+        attacks.append(Attack(rows, queen, square, distance, direction))
     return attacks
 
 
@@ -59,12 +58,8 @@ def is_oblong(rows: Rows) -> bool:
 
 
 def sides_of(rows: Rows, square: Square) -> set[int]:
-    edges = (
-        square[0] == 0,
-        square[0] == len(rows) - 1,
-        square[1] == 0,
-        square[1] == len(rows[0]) - 1,
-    )
+    r, c = square
+    edges = (r == 0, r == len(rows) - 1, c == 0, c == len(rows[0]) - 1)
     return {side for side, is_on in enumerate(edges) if is_on}
 
 

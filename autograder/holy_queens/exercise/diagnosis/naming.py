@@ -7,7 +7,7 @@ from holy_queens.exercise.cases.faults import LABELS, Diagnosis, of_kind, patter
 from holy_queens.grader.calls.outcome import Outcome
 from holy_queens.grader.calls.trial import Pattern, Trial
 
-from .propagate_patterns import PropagatePatterns
+from .propagate_patterns import OFF_THE_BOARD, PropagatePatterns
 from .search_patterns import SearchPatterns
 
 AS_A_CONDITION = Diagnosis(
@@ -21,9 +21,7 @@ BY_CAUSE = {
     "recursion": Diagnosis(
         "the recursion never ends", "Is the puzzle that this call gets smaller than your own?"
     ),
-    "IndexError": Diagnosis(
-        "a step off the board", "Do you check that a square is on the board before you look at it?"
-    ),
+    "IndexError": OFF_THE_BOARD._replace(weight=""),
     "NotImplementedError": Diagnosis(
         "the stub is still there", "Which line of the handout was your code to replace?"
     ),
@@ -40,7 +38,9 @@ def patterns_in(trials: list[Trial], ask: Callable[[Call], Outcome]) -> list[Pat
         trials = [trial for trial in trials if trial.outcome.cause != "endless"]
     kind = PropagatePatterns if failed[0].call.method == "propagate" else SearchPatterns
     found = kind(trials, ask)
-    return [*found.patterns, *map(plainest, filter(None, [found.left]))]
+    if found.left:
+        return [*found.patterns, plainest(found.left)]
+    return found.patterns
 
 
 def plainest(failed: list[Trial]) -> Pattern:
@@ -58,4 +58,4 @@ def as_it_shows(trial: Trial) -> Diagnosis:
     if cause in BY_CAUSE and trial.kind != "unstarted" and not is_about_search:
         return BY_CAUSE[cause]
     is_clear = trial.kind not in ("extra", "missed")
-    return Diagnosis(LABELS[trial.kind], trial.fault.hint if trial.fault and is_clear else "")
+    return Diagnosis(LABELS[trial.kind], trial.hint if is_clear else "")

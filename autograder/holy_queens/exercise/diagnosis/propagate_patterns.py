@@ -24,7 +24,7 @@ from holy_queens.puzzle.rules import (
     Rows,
     Square,
     framed,
-    in_line,
+    in_line_with_a_queen,
     queens_on,
     squares_of,
 )
@@ -67,6 +67,7 @@ PIECES = {
     "star": ("*", ".Q#", "slip"),
     "piece": (".", "Q#", "slip"),
 }
+WITHOUT_A_BOARD = ("unstarted", "limit", "error", "type", "value")  # kinds of fault
 LARGEST_FRAMED = 8  # squares a side
 MOST_REASONS = 3  # for missed squares; with more, a patchwork of them would fit any code
 LUCK = 1 / 4  # stray marks that land on attacked squares, for each such square that is missed
@@ -92,28 +93,21 @@ def share_of_walls_kept(trials: list[Trial]) -> float:
 
     Code that misses attacked squares anyway gets no credit for missing as many of these.
     """
-    attacked = [
-        t.outcome.value[r][c] != "."
-        for t in trials
-        if t.outcome.value and "#" in "".join(t.call.given)
-        for r, c in changed(t.call.given, t.case.expected, ".", "*")
-    ]
-    shielded = [
-        t.outcome.value[r][c] != "."
-        for t in trials
-        if t.outcome.value and "#" in "".join(t.call.given)
-        for queens in [squares_of(t.call.given, "Q")]
-        for r, c in squares_of(t.case.expected, ".")
-        if any(in_line(queen, (r, c)) for queen in queens)
-    ]
+    attacked, shielded = [], []  # for each such square, whether it is marked
+    for trial in trials:
+        given, expected, yours = trial.call.given, trial.case.expected, trial.outcome.value
+        if yours and "#" in "".join(given):
+            attacked += [yours[r][c] != "." for r, c in changed(given, expected, ".", "*")]
+            behind = [s for s in squares_of(expected, ".") if in_line_with_a_queen(given, s)]
+            shielded += [yours[r][c] != "." for r, c in behind]
     return 1 - fmean(shielded) / fmean(attacked) if shielded and any(attacked) else 0
 
 
 Covers = Callable[[Rows, Square], bool]
 
 
-def is_behind_a_wall(rows: Rows, square: Square) -> bool:
-    return any(in_line(queen, square) for queen in squares_of(rows, "Q"))
+def anywhere(rows: Rows, square: Square) -> bool:
+    return True
 
 
 def is_mirrored(trials: list[Trial]) -> bool:
@@ -124,13 +118,11 @@ def is_mirrored(trials: list[Trial]) -> bool:
         mirrored = {(c, r) for r, c in squares_of(trial.case.expected, "*")}
         return set(squares_of(trial.outcome.value, "*")) - queen <= mirrored
 
-    simple = [
-        t for t in trials if "".join(t.call.given).strip(".") == "Q" and not is_oblong(t.call.given)
-    ]
-    strays = (
-        changed(t.case.expected, t.outcome.value, ".", "*") for t in simple if t.outcome.value
-    )
-    return any(strays) and all(map(marks_the_mirror_image, simple))
+    lone = [t for t in trials if "".join(t.call.given).strip(".") == "Q"]
+    simple = [t for t in lone if not is_oblong(t.call.given)]
+    boards = (t for t in simple if t.outcome.value)
+    has_strays = any(changed(t.case.expected, t.outcome.value, ".", "*") for t in boards)
+    return has_strays and all(map(marks_the_mirror_image, simple))
 
 
 class PropagatePatterns:
@@ -140,16 +132,14 @@ class PropagatePatterns:
         self.trials, self.patterns = trials, list[Pattern]()
         wrong = [trial.call.given for trial in trials if trial.fault]
         lone_queen_fails = any("".join(rows).strip(".*") == "Q" for rows in wrong)
-        self.left: list[Trial]
+        self.left: list[Trial] = []
         self.is_lopsided = lone_queen_fails and all(map(is_oblong, wrong))
         if is_mirrored(trials):
-            self.patterns, self.left = [pattern_in(trials, MIRRORED, lambda t: bool(t.fault))], []
+            self.patterns = [pattern_in(trials, MIRRORED, lambda trial: bool(trial.fault))]
             return
         self.read_what_is_returned()
         self.look_inside_a_frame(ask)
-        self.left = [
-            t for t in self.trials if t.kind in ("unstarted", "limit", "error", "type", "value")
-        ]
+        self.left = [trial for trial in self.trials if trial.kind in WITHOUT_A_BOARD]
         self.boards = [t for t in self.trials if t.outcome.kind == "value" and t.kind != "value"]
         self.explain_marks()
         self.explain_missed()
@@ -186,11 +176,9 @@ class PropagatePatterns:
         """`trials` have squares that it covers, though another fault may come first in them."""
 
         def shows(trial: Trial) -> bool:
-            return bool(
-                trial.fault
-                and trial.kind == kind
-                and covers(trial.call.given, trial.fault.places[0])
-            )
+            if not trial.fault or trial.kind != kind:
+                return False
+            return covers(trial.call.given, trial.fault.places[0])
 
         if any(map(shows, trials)):
             self.patterns.append(pattern_in(trials, diagnosis, shows))
@@ -212,22 +200,21 @@ class PropagatePatterns:
         if extra and not causes:
             self.left += [trial for trial, _ in extra]
         weights = {diagnosis.weight for diagnosis in causes}
-        too_far = [*causes.values(), *([is_behind_a_wall] if self.squares("#", ".*") else [])]
+        too_far = list(causes.values())
+        if self.squares("#", ".*"):
+            too_far.append(in_line_with_a_queen)
         for kind, (before, after, weight) in PIECES.items():
+            excused = too_far if kind == "queen" else []
             found = [
                 trial
                 for trial in self.boards
-                for square in (
-                    changed(trial.call.given, trial.outcome.value, before, after)
-                    if trial.fault
-                    else ()
-                )
-                if kind != "queen"
-                or not any(covers(trial.call.given, square) for covers in too_far)
+                if trial.fault
+                for square in changed(trial.call.given, trial.outcome.value, before, after)
+                if not any(covers(trial.call.given, square) for covers in excused)
             ]
             if found and not (kind == "wall" and "missed_idea" in weights):
-                hint = next((t.fault.hint for t in found if t.fault and t.kind == kind), "")
-                self.add(Diagnosis(LABELS[kind], hint, weight), kind, lambda *_: True, found)
+                hint = next((trial.hint for trial in found if trial.kind == kind), "")
+                self.add(Diagnosis(LABELS[kind], hint, weight), kind, anywhere, found)
                 if kind == "wall":  # a wall that is gone stops no later attack
                     causes = {d: covers for d, covers in causes.items() if d.hint != WALL_HINT}
         for diagnosis, covers in causes.items():
@@ -240,21 +227,17 @@ class PropagatePatterns:
         has_no_queen = any(not queens_on(rows) for rows, _ in extra)
         if has_no_queen:  # then some other piece is taken for one
             has_pieces = all("".join(rows).replace("Q", "").strip(".") for rows, _ in extra)
-            return {NO_QUEEN if has_pieces else NO_ATTACK: lambda *_: True}
+            return {NO_QUEEN if has_pieces else NO_ATTACK: anywhere}
         weight = "missed_idea" if share_of_walls_kept(self.boards) < 0.2 else "misconception"
         walls = Diagnosis(BEYOND_A_WALL, WALL_HINT, weight)
-        astray = [(rows, square) for rows, square in extra if not is_behind_a_wall(rows, square)]
+        astray = [place for place in extra if not in_line_with_a_queen(*place)]
         on_square_boards = not all(is_oblong(rows) for rows, _ in extra)  # others wrap everywhere
-        if on_square_boards and all(
-            square in wrapped(rows, bool(astray)) for rows, square in extra
-        ):
+        if on_square_boards and all(s in wrapped(rows, bool(astray)) for rows, s in extra):
             return {WRAPS: lambda rows, square: square in wrapped(rows, True)}
         if not astray:
-            return {walls: is_behind_a_wall}
-        if on_square_boards and all(
-            square in wrapped(rows, False, True) for rows, square in astray
-        ):
-            return {walls: is_behind_a_wall, WRAPS: lambda *place: not is_behind_a_wall(*place)}
+            return {walls: in_line_with_a_queen}
+        if on_square_boards and all(s in wrapped(rows, False, True) for rows, s in astray):
+            return {walls: in_line_with_a_queen, WRAPS: lambda *at: not in_line_with_a_queen(*at)}
         return {}
 
     def explain_missed(self) -> None:
@@ -268,19 +251,14 @@ class PropagatePatterns:
             if t.outcome.value[r][c] != "."
         ]
         if not marked:
-            self.add(
-                Diagnosis("nothing is marked", IN_PLACE_HINT),
-                "missed",
-                lambda *_: True,
-                [t for t, _ in missed],
-            )
+            nothing = Diagnosis("nothing is marked", IN_PLACE_HINT)
+            self.add(nothing, "missed", anywhere, [trial for trial, _ in missed])
             return
         made = [attacks[0] for attacks in marked if len(attacks) == 1]
-        left = [
-            attack for trial, square in missed for attack in attacks_on(trial.call.given, square)
+        left = missed_attacks = [
+            a for t, square in missed for a in attacks_on(t.call.given, square)
         ]
         has_stray_marks = bool(self.squares(".", "*"))  # some of which land right by luck
-        missed_attacks = left
 
         def never(excuse: Excuse) -> bool:
             luck = LUCK * sum(map(excuse, missed_attacks)) if has_stray_marks else 0

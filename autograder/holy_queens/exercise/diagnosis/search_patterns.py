@@ -54,7 +54,8 @@ BAD_UNDO = Diagnosis(
 )
 ONE_GUESS = "It misses some boards that need only one guess. Does it try every empty square?"
 LARGEST_TRAP = 36  # squares; a larger hard board takes long, and a trap only takes backtracking
-ORDERS = [
+Order = Callable[[Square], Square]  # in which a search may try the squares
+ORDERS: list[Order] = [
     lambda square: square,
     lambda square: (-square[0], -square[1]),
     lambda square: (square[1], square[0]),
@@ -62,9 +63,9 @@ ORDERS = [
 
 
 @lru_cache(maxsize=2000)
-def greedy_solves(call: Call, order: int) -> bool:
+def greedy_solves(call: Call, order: Order) -> bool:
     placed = squares_of(call.given, "Q")
-    for square in sorted(squares_of(call.given, "."), key=ORDERS[order]):
+    for square in sorted(squares_of(call.given, "."), key=order):
         if not any(face_each_other(call.given, queen, square) for queen in placed):
             placed.append(square)
     return len(placed) >= call.target
@@ -72,9 +73,7 @@ def greedy_solves(call: Call, order: int) -> bool:
 
 def only_after_dead_ends(trials: list[Trial]) -> bool:
     """Whether none of these boards is solved by always taking the next free square."""
-    return any(
-        not any(greedy_solves(t.call, order) for t in trials) for order in range(len(ORDERS))
-    )
+    return any(not any(greedy_solves(t.call, order) for t in trials) for order in ORDERS)
 
 
 def new_queens(trial: Trial) -> tuple[Square, ...]:
@@ -86,11 +85,15 @@ def has_a_dead_end(call: Call) -> bool:
     """Whether some first guess, and the next free square each time after it, fall short."""
     free = [square for square in squares_of(call.given, ".") if not attackers(call.given, square)]
     starts = (call._replace(given=with_symbol(call.given, [square], "Q")) for square in free)
-    return not all(greedy_solves(start, order) for start in starts for order in range(len(ORDERS)))
+    return not all(greedy_solves(start, order) for start in starts for order in ORDERS)
 
 
 def has(symbol: str) -> Callable[[Trial], bool]:
     return lambda trial: symbol in "".join(trial.call.given)
+
+
+def fails_by(kind: str) -> Callable[[Trial], bool]:
+    return lambda trial: trial.kind == kind
 
 
 def is_short(trial: Trial) -> bool:
@@ -140,12 +143,8 @@ class SearchPatterns:
     def read_the_form(self) -> None:
         wrong = [trial for trial in self.trials if trial.kind == "type"]
         if wrong and not any(as_meant(trial).kind == "type" for trial in wrong):
-            pattern = pattern_in(
-                wrong, Diagnosis(LABELS["type"], "", "corner"), lambda t: t.kind == "type"
-            )
-            self.patterns.append(
-                pattern._replace(hint=pattern.trial.fault.hint if pattern.trial.fault else "")
-            )
+            diagnosis = Diagnosis(LABELS["type"], min(wrong, key=size_of).hint, "corner")
+            self.patterns.append(pattern_in(wrong, diagnosis, fails_by("type")))
             self.trials = list(map(as_meant, self.trials))
 
     def explain_given_queens(self, ask: Callable[[Call], Outcome]) -> None:
@@ -155,9 +154,8 @@ class SearchPatterns:
         def adds_none(trial: Trial) -> bool:
             return trial.kind in ("none", "count") and trial.call.to_add == 0
 
-        shifted = [
-            t.call for t in self.left if miscounts(t) and t.case.expected and t.call.to_add > 0
-        ]
+        possible = (trial for trial in self.left if miscounts(trial) and trial.case.expected)
+        shifted = [trial.call for trial in possible if trial.call.to_add > 0]
         if shifted and not any(map(has("Q"), self.solved)) and counts_only_new_queens(shifted, ask):
             hint = "Is total_num_queens the number of queens to add, or the number on the board?"
             self.take(Diagnosis("given queens are not counted", hint, "slip"), miscounts)
@@ -170,24 +168,19 @@ class SearchPatterns:
         """A search that loses a piece goes on to claim boards that cannot be, or to miss some."""
         if walls := self.of_kind("wall"):
             is_blind = any(t.kind == "none" and has("#")(t) for t in self.left)
-            hint = walls[0].fault.hint if walls[0].fault else ""
-            diagnosis = Diagnosis(LABELS["wall"], hint, "missed_idea" if is_blind else "slip")
-            self.take(diagnosis, lambda trial: trial.kind == "wall", has("#"))
+            weight = "missed_idea" if is_blind else "slip"
+            self.take(Diagnosis(LABELS["wall"], walls[0].hint, weight), fails_by("wall"), has("#"))
         if queens := self.of_kind("queen"):
-            self.take(
-                explain_queen(min(queens, key=size_of)), lambda t: t.kind == "queen", has("Q")
-            )
+            self.take(explain_queen(min(queens, key=size_of)), fails_by("queen"), has("Q"))
         if stars := self.of_kind("star"):
-            hint = stars[0].fault.hint if stars[0].fault else ""
+            hint = stars[0].hint
             diagnosis = Diagnosis("a given * is freed during the search", hint, "misconception")
             if not all(map(has("."), stars)):
                 diagnosis = Diagnosis(LABELS["star"], hint, "slip")
-            self.take(diagnosis, lambda trial: trial.kind == "star", lambda _: True)
+            self.take(diagnosis, fails_by("star"), lambda _: True)
 
     def explain_clashes(self) -> None:
-        def shows(trial: Trial) -> bool:
-            return trial.kind == "clash"
-
+        shows = fails_by("clash")
         if not (wrong := self.of_kind("clash")):
             return
         if all(any(t.call.given[r][c] == "Q" for r, c in t.fault.places) for t in wrong if t.fault):
@@ -199,9 +192,7 @@ class SearchPatterns:
             self.take(Diagnosis("queens attack each other", hint), shows)
 
     def explain_counts(self) -> None:
-        def shows(trial: Trial) -> bool:
-            return trial.kind == "count"
-
+        shows = fails_by("count")
         if not (wrong := self.of_kind("count")):
             return
         finds_boards = any(trial.call.to_add > 1 for trial in self.solved)
@@ -241,7 +232,7 @@ def explain_queen(trial: Trial) -> Diagnosis:
     if changed(trial.call.given, trial.outcome.value, "Q", "*"):
         hint = "The given queen got a *, as if a new queen had attacked her. "
         return GUESSES_EARLY._replace(hint=hint + GUESSES_EARLY.hint)
-    return Diagnosis(LABELS["queen"], trial.fault.hint if trial.fault else "", "misconception")
+    return Diagnosis(LABELS["queen"], trial.hint, "misconception")
 
 
 def explain_missed(missed: list[Trial], solved: list[Trial]) -> "Diagnosis | None":
@@ -303,4 +294,4 @@ def hidden_dead_ends(trials: list[Trial]) -> list[Pattern]:
 
 
 def is_a_trap(call: Call) -> bool:
-    return not any(greedy_solves(call, order) for order in range(len(ORDERS)))
+    return not any(greedy_solves(call, order) for order in ORDERS)

@@ -62,6 +62,10 @@ class Trial(NamedTuple):
     def fact(self) -> str:
         return self.fault.fact if self.fault else ""
 
+    @property
+    def hint(self) -> str:
+        return self.fault.hint if self.fault else ""
+
 
 class Pattern(NamedTuple):
     """What some failures have in common."""
