@@ -49,15 +49,15 @@ def answer(
 def find(
     board: np.ndarray, queens: int | None, count: bool, limit: float | None
 ) -> np.ndarray | None:
-    solution = (
-        solve_max(board, time_limit=limit)
-        if queens is None
-        else solve(board, queens, time_limit=limit)
-    )
-    target = int(np.sum(solution == QUEEN)) if queens is None else queens
-    words = count_queens(target) + (", the most that fit" if queens is None else "")
+    solution: np.ndarray | None
+    if queens is None:
+        solution = solve_max(board, time_limit=limit)
+        queens = int(np.sum(solution == QUEEN))
+        words = f"{count_queens(queens)}, the most that fit"
+    else:
+        solution, words = solve(board, queens, time_limit=limit), count_queens(queens)
     if count:
-        click.echo(count_solutions(board, target, time_limit=limit))
+        click.echo(count_solutions(board, queens, time_limit=limit))
         click.echo(f"That is the number of solutions with {words}.", err=True)
     elif solution is None:
         click.echo(f"There is no solution with {words}.")

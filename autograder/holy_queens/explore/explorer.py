@@ -36,10 +36,8 @@ class Explorer:
         self.busy_until = -math.inf  # by the browser's clock
         self.editor = BoardEditor(rows, self.mark)
         actions = {"Most queens": self.most, "Count": self.count}
-        actions |= {
-            "Previous solution": lambda: self.step(-1),
-            "Next solution": lambda: self.step(1),
-        }
+        actions["Previous solution"] = lambda: self.step(-1)
+        actions["Next solution"] = lambda: self.step(1)
         self.buttons = {name: w.Button(description=name) for name in actions}
         for name, action in actions.items():
             self.buttons[name].on_click(lambda _, action=action: self.guarded(action))
@@ -114,9 +112,8 @@ class Explorer:
     def step(self, move: int) -> None:
         queens, wanted = self.target.value or queens_on(self.best()), max(0, self.position + move)
         if wanted == len(self.seen):
-            self.solutions = self.solutions or iter_solutions(
-                self.editor.rows, queens, **self.limits
-            )
+            if not self.solutions:
+                self.solutions = iter_solutions(self.editor.rows, queens, **self.limits)
             unseen = (rows for rows in map(rows_of, self.solutions) if rows not in self.seen)
             if found := next(unseen, None):
                 self.seen.append(found)
@@ -125,10 +122,8 @@ class Explorer:
             return
         self.position = min(wanted, len(self.seen) - 1)
         last = " It is the last." if wanted > self.position else ""
-        self.show(
-            self.seen[self.position],
-            f"Solution {self.position + 1} with {count_queens(queens)}.{last}",
-        )
+        message = f"Solution {self.position + 1} with {count_queens(queens)}.{last}"
+        self.show(self.seen[self.position], message)
 
 
 def explore_board(board: Any, time_limit: float = 10) -> Any:

@@ -49,15 +49,9 @@ def draw_heat_map(board: Any, k: int, *, time_limit: float | None = None, file: 
     axes.imshow(shades, "Blues", extent=(0, width, height, 0), vmin=0, vmax=hottest, zorder=2)
     for r, c in np.argwhere(board == EMPTY):
         colour = PAPER if counts[r, c] > 0.55 * hottest else INK
-        axes.text(
-            c + 0.5,
-            r + 0.5,
-            f"{counts[r, c]:.0f}",
-            ha="center",
-            va="center",
-            color=colour,
-            size=side * min(19, 85 / digits),  # so that the longest number fits its square
-        )
+        size = side * min(19, 85 / digits)  # so that the longest number fits its square
+        text = f"{counts[r, c]:.0f}"
+        axes.text(c + 0.5, r + 0.5, text, ha="center", va="center", color=colour, size=size)
     axes.text(width + 0.5, 0, spaced(rows), family="monospace", va="top", color=INK)
     solutions = round(counts.sum() / k) if k else count_solutions(board, k)
     title = f"Solutions with {count_queens(k)}: {solutions:,}"

@@ -41,10 +41,9 @@ def step_of(call: Call) -> str:
 def remembers(case: Case, runner: InProcess) -> bool:
     """Whether the same puzzle, in a frame that the code has not yet seen, is right only once."""
     walls = "#" * next(NEW_WIDTHS)
-    given, expected = (
-        [row + walls for row in rows or ()] for rows in (case.call.given, case.expected)
-    )
-    case = Case(case.call._replace(given=tuple(given)), tuple(expected) or None)
+    given = tuple(row + walls for row in case.call.given)
+    expected = case.expected and tuple(row + walls for row in case.expected)
+    case = Case(case.call._replace(given=given), expected)
     first, second = (runner.attempt(case.call, Deadline(SECONDS_IF_SMALL / 4)) for _ in range(2))
     is_wrong = second.kind != "unfinished" and case.fault_in(second)
     return first.kind != "unfinished" and not case.fault_in(first) and bool(is_wrong)

@@ -81,10 +81,10 @@ def packed(imports: list[ast.ImportFrom], data: dict[str, Any]) -> str:
 
 def inline(source: str, data: dict[str, Any]) -> str:
     """`import *` copies a module as it is. Named imports come from one packed module."""
+    lines = source.split("\n")
+    without_magics = ["" if line.startswith(("%", "!")) else line for line in lines]
     try:
-        body = ast.parse(
-            "\n".join("" if line.startswith(("%", "!")) else line for line in source.split("\n"))
-        ).body
+        body = ast.parse("\n".join(without_magics)).body
     except SyntaxError:
         return source
     found = [n for n in body if isinstance(n, ast.ImportFrom) and str(n.module).startswith(HANDOUT)]
@@ -95,7 +95,6 @@ def inline(source: str, data: dict[str, Any]) -> str:
     parts = [joined([str(node.module) for node in starred])] if starred else []
     if named:
         parts.append(packed(named, data))
-    lines = source.split("\n")
     for node in reversed(found):
         lines[node.lineno - 1 : node.end_lineno] = parts if node is found[0] else []
     return "\n".join(lines).strip()

@@ -104,16 +104,10 @@ def paint_panel(axes: Any, panel: Panel, side: float) -> None:
     stamp(LineCollection, MORTAR, walls, colors=TILES[1], linewidths=pen * 0.4)
     stamp(LineCollection, CROSS, squares_of(rows, "*"), colors=GREY, linewidths=pen * 1.3)
     crown, queens = [CROWN, CROWN_BASE, *pearls], squares_of(rows, "Q")
-    for squares, colour in ((set(queens) - {*panel.placed}, GOLD), (panel.placed, PLACED)):
-        stamp(
-            PolyCollection,
-            crown,
-            sorted(squares),
-            facecolors=colour,
-            edgecolors=INK,
-            lw=pen * 0.8,
-            zorder=3,
-        )
+    given = [queen for queen in queens if queen not in panel.placed]
+    outlined = {"edgecolors": INK, "lw": pen * 0.8, "zorder": 3}
+    stamp(PolyCollection, crown, given, facecolors=GOLD, **outlined)
+    stamp(PolyCollection, crown, sorted(panel.placed), facecolors=PLACED, **outlined)
     frame = [unit * 0.9 + 0.05]
     stamp(PolyCollection, frame, panel.framed, facecolors="none", edgecolors=ALERT, lw=pen * 2)
     for r, c in squares_of(rows, "?"):

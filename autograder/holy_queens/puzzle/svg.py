@@ -34,11 +34,8 @@ def describe(panel: Panel) -> str:
     parts = [f"A board of {len(rows)} by {len(rows[0])} squares"]
     kinds = {"Queens": "Q", "Walls": "#", "Forbidden": "*"}
     named = {name: squares_of(rows, symbol) for name, symbol in kinds.items()}
-    for name, squares in {
-        **named,
-        "Framed": list(panel.framed),
-        "Added": list(panel.placed),
-    }.items():
+    named |= {"Framed": list(panel.framed), "Added": list(panel.placed)}
+    for name, squares in named.items():
         if len(squares) > 10:
             parts.append(f"{name}: {len(squares)} squares")
         elif squares:
@@ -73,20 +70,14 @@ def board_svg(panel: Panel, pixels: int = 34) -> str:
         path(whole, stroke=INK, pen=0.03),
     ]
     if panel.attack:
-        parts.append(
-            path(
-                strokes([[(c + 0.5, r + 0.5) for r, c in panel.attack]], 0, 0),
-                stroke=ALERT,
-                pen=0.09,
-            )
-        )
+        line = [(c + 0.5, r + 0.5) for r, c in panel.attack]
+        parts.append(path(strokes([line], 0, 0), stroke=ALERT, pen=0.09))
     parts.append(f'<g fill="{GOLD}" stroke="{INK}" stroke-width=".035" stroke-linejoin="round">')
     for r, c in queens:
         fill = f' fill="{PLACED}"' if (r, c) in panel.placed else ""
         parts.append(f'<path class="queen" d="{strokes([CROWN, CROWN_BASE], r, c, "z")}"{fill}/>')
-        parts += [
-            f'<circle cx="{c + x:.4g}" cy="{r + y:.4g}" r="{PEARL_RADIUS}"/>' for x, y in PEARLS
-        ]
+        for x, y in PEARLS:
+            parts.append(f'<circle cx="{c + x:.4g}" cy="{r + y:.4g}" r="{PEARL_RADIUS}"/>')
     frames = "".join(f"M{c + 0.05} {r + 0.05}h.9v.9h-.9z" for r, c in panel.framed)
     parts += ["</g>", path(frames, stroke=ALERT, pen=0.09)]
     # Browsers refuse tiny font sizes, so text is set large and scaled down.

@@ -6,7 +6,7 @@ each segment that still has a free square, so one addition gives four upper boun
 """
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from .clock import Clock
 from .puzzle import Segment
@@ -43,11 +43,8 @@ class Bitset:
                     reach[square] |= whole
         for square, own in bits.items():
             # What a queen here leaves free, what no queen here leaves free, and the square.
-            self.moves[(own & -own).bit_length()] = (
-                self.start ^ reach[square],
-                self.start ^ own,
-                square,
-            )
+            move = self.start ^ reach[square], self.start ^ own, square
+            self.moves[(own & -own).bit_length()] = move
         self.memo_size = MEMO_BYTES // (120 + bit.bit_length() // 7)
         self.tick_every = max(16, 400_000 // (1000 + bit.bit_length()))
         self.dead: dict[int, int] = {}  # state: a number of queens known not to fit
@@ -146,13 +143,9 @@ class Bitset:
                         table.clear()
             return total
 
-        return with_depth(wanted, lambda: ways(full, wanted))
-
-
-def with_depth(depth: int, work: Callable[[], int]) -> int:
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + depth)
-    try:
-        return work()
-    finally:
-        sys.setrecursionlimit(limit)
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(limit + wanted)  # it goes one call deeper for each queen
+        try:
+            return ways(full, wanted)
+        finally:
+            sys.setrecursionlimit(limit)
