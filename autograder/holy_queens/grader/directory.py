@@ -10,18 +10,18 @@ Who = TypeVar("Who", bound=Hashable)
 
 
 def id_key(text: str) -> str:
-    """A spreadsheet drops the zeros from 0042, and may write it as 42.0, 42,00, '0042 or #0042."""
+    """Gives the same key for 0042 and what a spreadsheet makes of it: 42.0, 42,00, '0042, #0042."""
     plain = re.sub(r"^(\d+)[.,]00?$", r"\1", text.strip().lstrip("#'"))
     return plain.casefold().lstrip("0") or text
 
 
 def fold(text: str) -> str:
-    """Letters and digits alone, without case or accents."""
+    """Keeps only the text's letters and digits, without case or accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def group_key(name: str) -> str:
-    """`Team 1` is `team1`, but `1-12` is not `11-2`."""
+    """Gives a key by which `Team 1` is `team1`, but `1-12` is not `11-2`."""
     return " ".join(filter(None, map(fold, re.split(r"(\d+)", name)))) or name
 
 
@@ -33,13 +33,13 @@ class Directory(Generic[Who]):
         self.entries = defaultdict[tuple[str, str], list[Who]](list)
 
     def add(self, who: Who, **texts: Iterable[str | None]) -> None:
-        """By kind, such as id or name, all that they go by."""
+        """Files someone under all that they go by. Each keyword is a kind, such as id or name."""
         for kind, own in texts.items():
             for key in keys_of(kind, own):
                 self.entries[kind, key].append(who)
 
     def find(self, **texts: Iterable[str | None]) -> list[Who]:
-        """All who fit the first kind that fits anyone."""
+        """Tries the kinds in order, and gives all who fit the first that fits anyone."""
         for kind, own in texts.items():
             if found := [who for key in keys_of(kind, own) for who in self.entries[kind, key]]:
                 return list(dict.fromkeys(found))

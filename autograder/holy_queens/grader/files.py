@@ -78,7 +78,7 @@ def files_in(folder: Path) -> Files:
 
 
 def digest_of_notebooks(folder: Path) -> str:
-    """Their names do not count, since they change with those of the master's notebooks."""
+    """Gives one digest of the folder's notebooks, but not of their names, which can change."""
     digests = {digest(path.read_bytes()) for path in folder.glob("*.ipynb") if is_real_file(path)}
     return digest(repr(sorted(digests)).encode()) if digests else ""
 
@@ -109,5 +109,5 @@ def load_state(path: Path, shape: Any, default: Any) -> Any:
 
 
 def as_sheet_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Puts a ' before a cell that starts like a formula, which a spreadsheet would run."""
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

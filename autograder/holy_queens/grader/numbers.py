@@ -9,7 +9,7 @@ THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 
 
 def read_number(text: str, decimal_marks: str = ".,") -> float:
-    """`decimal_marks` are those that its file may use. 1,000.00 and 1.000,00 are a thousand."""
+    """Reads a number that may use these decimal marks. 1,000.00 and 1.000,00 are a thousand."""
     plain = re.sub(r"\s|^'", "", text[:50]).replace("\u2212", "-").replace("\u2013", "-")
     if found := THOUSANDS_OR_DECIMALS.fullmatch(plain):
         if len(decimal_marks) > 1:

@@ -19,7 +19,7 @@ class Verdict(NamedTuple):
     printed: str = ""
     note: str = ""  # if the score differs from nbgrader's on purpose
     is_stale: bool = False  # whether the model answer fails the cell in the same way
-    # These serve the marking, and are not stored.
+    # These serve the mender, and are not stored.
     outcome: Any = None  # of the student's call that failed
     trial: Any = None  # the `Trial` that failed
     calls: tuple[Any, ...] = ()  # those that it made one by one
@@ -42,7 +42,7 @@ class Place(NamedTuple):
 
     @property
     def lead(self) -> str:
-        """The words that introduce it."""
+        """The words that introduce this line to the student."""
         return {
             "faulty": "Look at line {}",
             "missing": "Something is missing at line {}",
@@ -122,7 +122,7 @@ class Assessment:
 
     @property
     def scores(self) -> dict[str, float]:
-        """By check, before any person has marked it."""
+        """The automatic score of each check, with its credit."""
         return {n: (v.score or 0) + self.credit.get(n, 0) for n, v in self.verdicts.items()}
 
     @property
@@ -130,7 +130,7 @@ class Assessment:
         return sum(self.scores.values())
 
     def add(self, other: "Assessment") -> None:
-        """That of a further notebook."""
+        """Adds the assessment of a further notebook of the same hand-in."""
         for name, value in vars(other).items():
             if isinstance(value, dict):
                 getattr(self, name).update(value)
@@ -158,7 +158,7 @@ class Result:
     assessment: Assessment | None = None  # None if nothing was handed in
     handed_in: datetime | None = None
     scores: dict[str, float] = field(default_factory=dict)  # by check, with credit and manual marks
-    credit_back: float = 0  # the part of the scores that marking gave back
+    credit_back: float = 0  # the part of the scores that the mender gave back
     by_hand: list[str] = field(default_factory=list)  # the checks that a person scored one by one
     decided_tests: list[str] = field(default_factory=list)  # and those whose sum a person set
     comments: dict[str, str] = field(default_factory=dict)  # by cell, with items and reasons
@@ -197,7 +197,7 @@ class Result:
 
     @property
     def earned(self) -> float:
-        """Before any adjustment."""
+        """The score after lateness, and before any adjustment."""
         return sum(self.scores.values()) - self.late_penalty
 
     @property

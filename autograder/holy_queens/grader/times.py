@@ -20,7 +20,7 @@ DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)[./-](\d\d?)[./-]\d\d")
 
 
 def read_time(text: str) -> tuple[datetime, str]:
-    """The time, which is naive if the text names no zone, and the name of its region, if any."""
+    """Gives the time, which is naive if the text names no zone, and the name of any region."""
     region = named[1] if (named := NAMED_ZONE.search(text)) else ""
     plain = re.sub(r"(?i)\b(?:UTC|GMT)\s*(?=[+-]\d)", " ", text[: named.start()] if named else text)
     plain = re.sub(r"(?i)\bnoon\b", "12:00", " ".join(plain.split()))
@@ -63,7 +63,7 @@ def zone_named(region: str) -> tzinfo:
 
 
 def site_time(text: str, assumed: tzinfo | None = None) -> datetime | None:
-    """A time that a site wrote, or None if it cannot be read for certain."""
+    """Reads a time that a site wrote. Gives None if it cannot be read for certain."""
     with contextlib.suppress(Refusal):
         time = read_time(text[:100])[0]
         return time if time.tzinfo else time.replace(tzinfo=assumed)
@@ -71,7 +71,7 @@ def site_time(text: str, assumed: tzinfo | None = None) -> datetime | None:
 
 
 def in_english(text: str) -> str:
-    """dateutil reads only English. dateparser reads other languages, but takes a second to load."""
+    """Rewrites a date in another language for dateutil. dateparser takes a second to load."""
     with contextlib.suppress(ValueError, OverflowError):
         parser.parse(text.upper(), ignoretz=True)
         return text
@@ -92,7 +92,7 @@ def in_english(text: str) -> str:
 
 
 def as_stamp(time: datetime) -> str:
-    """As in nbgrader's timestamp.txt."""
+    """Writes a time as nbgrader does in timestamp.txt."""
     return f"{time.astimezone(timezone.utc):%Y-%m-%d %H:%M:%S.%f} UTC"
 
 
@@ -104,7 +104,7 @@ def show_time(time: datetime) -> str:
 
 
 def spell(time: datetime, region: str) -> str:
-    """As `read_time` reads it back on any computer."""
+    """Writes a time so that `read_time` reads it back the same on any computer."""
     if region:
         there = time.astimezone(zone_named(region))
         text = f"{there:%Y-%m-%d %H:%M:%S}".removesuffix(":00") + f" {region}"

@@ -83,7 +83,7 @@ def keyboard_for(width: int) -> str:
 
 
 def text_box(title: str, rows: Rows) -> str:
-    """It selects itself, so that Ctrl+C copies it."""
+    """Shows a board's text in a box that selects itself, so that Ctrl+C copies it."""
     size = f'rows="{len(rows) + 2}" cols="{max(12, len(rows[0]) + 7)}"'
     style = "display:block;font:12px/1.3 monospace;resize:none;background:none;color:inherit"
     return (
@@ -93,7 +93,7 @@ def text_box(title: str, rows: Rows) -> str:
 
 
 class BoardEditor:
-    """`mark` gives the board to draw for the one being edited, and a message."""
+    """A board to click on. `mark` gives the board to draw for the edited one, and a message."""
 
     def __init__(self, rows: Rows, mark: Callable[[Rows], tuple[Rows, str]]) -> None:
         import ipywidgets as w
@@ -212,7 +212,7 @@ class BoardEditor:
             self.notice.value = run_again(self.code)
 
     def resume(self) -> Any:
-        """In a new run of its cell."""
+        """Shows the editor again, in a new run of its cell."""
         self.page, self.code = current_page(), current_code()
         self.notice.value, self.still.handle = "", None
         self.still.show(self.shown, self.rows)

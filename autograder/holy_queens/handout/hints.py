@@ -33,7 +33,7 @@ def practise(runner: InProcess, method: str, step: str = "") -> list[Trial]:
 
 
 def step_of(call: Call) -> str:
-    """On a step of the ladder, the method is not meant to be finished."""
+    """Names the call's step of the ladder, if any. The method need not be finished there."""
     text = " ".join(call.given)
     return text if call.method == "propagate" and any(c[0] == text for c in PRACTICE) else ""
 
@@ -88,7 +88,7 @@ def was_on_its_way(trial: Trial) -> bool:
 
 
 def hint_if_slow(survey: list[Trial], runner: InProcess) -> str:
-    """For a search that runs out of time, though it ends on every small board."""
+    """Gives a hint for a search that runs out of time, though it ends on every small board."""
     if not (failed := [trial for trial in survey if trial.fault]):
         return "On small boards your search ends, and is right. Here it may only be slow."
     first = min(failed, key=size_of)

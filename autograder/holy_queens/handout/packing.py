@@ -67,7 +67,7 @@ def joined(names: list[str]) -> str:
 
 
 def packed(imports: list[ast.ImportFrom], data: dict[str, Any]) -> str:
-    """`data` gives new values for names in the modules."""
+    """Gives code that unpacks the imported names. `data` has new values for some globals."""
     code = joined([str(node.module) for node in imports])
     for name, value in data.items():
         code += f"\n\n{name} = {pprint.pformat(value, width=100, compact=True, sort_dicts=False)}"
@@ -80,7 +80,7 @@ def packed(imports: list[ast.ImportFrom], data: dict[str, Any]) -> str:
 
 
 def inline(source: str, data: dict[str, Any]) -> str:
-    """`import *` copies a module as it is. Named imports come from one packed module."""
+    """Replaces a cell's imports. `import *` copies a module, and named ones come packed as one."""
     lines = source.split("\n")
     without_magics = ["" if line.startswith(("%", "!")) else line for line in lines]
     try:

@@ -1,1 +1,1 @@
-"""The puzzle itself: the board, its rules, its pictures, an oracle and a solver."""
+"""The puzzle itself: the board, its rules, its pictures and an oracle."""

@@ -18,7 +18,7 @@ STEPS_TO_RECALL = 20_000  # code that works for longer on a case is not looking 
 
 
 def forms_of(rows: Rows, keeps_places: bool) -> list[Rows]:
-    """Without `keeps_places`, the squares have other places in each."""
+    """Gives the board framed, mirrored and turned. With `keeps_places`, also padded with walls."""
     padded = (*(row + "#" for row in rows), "#" * (len(rows[0]) + 1))
     mirrors = [rows, tuple(row[::-1] for row in rows)]
     mirrors += [board[::-1] for board in mirrors]
@@ -29,7 +29,7 @@ def forms_of(rows: Rows, keeps_places: bool) -> list[Rows]:
 
 @cache
 def variants_of(call: Call) -> list[Case]:
-    """None for a board that a constant answer gets right, or that is small enough for luck."""
+    """Gives the board's other forms, unless a constant answer or luck could get it right."""
     case = solved(call)
     if not case.expected or case.expected == call.given or len("".join(call.given)) < 20:
         return []

@@ -87,7 +87,7 @@ def as_meant(trial: Trial) -> Trial:
 
 
 def size_of(trial: Trial) -> tuple[bool, bool, int]:
-    """Hard boards, and searches for no queen at all, make the worst examples."""
+    """Ranks a trial as an example. Hard boards, and searches for no queen, make the worst."""
     call = trial.call
     return call.steps > 0, call.method == "search" and not call.target, len("".join(call.given))
 
@@ -95,7 +95,7 @@ def size_of(trial: Trial) -> tuple[bool, bool, int]:
 def pattern_in(
     trials: list[Trial], diagnosis: Diagnosis, shows: Callable[[Trial], bool]
 ) -> Pattern:
-    """With the smallest trial that shows it."""
+    """Makes a pattern of the diagnosis, with the smallest trial that shows it."""
     return Pattern(*diagnosis, min(filter(shows, trials), key=size_of), shows)
 
 

@@ -43,7 +43,7 @@ def puzzle_of(solution: str) -> Case:
 
 @cache
 def warm_up() -> list[Case]:
-    """Small enough for every search to finish, and past most greedy ones."""
+    """Gives boards that are small enough for every search, and too hard for most greedy ones."""
     dice = Dice("search effort")
     boards = tight(5, lambda: dice.board(dice.pick([(4, 4), (4, 5), (5, 4)]), 0.25, 0.1))
     cases = smallest_first(at_the_edge([*boards, ("...",) * 3], 0, 1))
@@ -56,7 +56,7 @@ def hard(longer: bool) -> list[Case]:
 
 @cache
 def dead_ends() -> list[Case]:
-    """Every rule at once, on boards where the first guesses lead nowhere."""
+    """Tests every rule at once, on boards where the first guesses lead nowhere."""
     dice = Dice("search dead ends")
     boards = tight(
         8, lambda: dice.board(dice.pick([(4, 4), (3, 5), (5, 4)]), 0.3, 0.2, dice.pick((0, 1)))
@@ -73,7 +73,7 @@ def traps() -> list[Case]:
 
 @cache
 def every_search_case() -> list[Case]:
-    """Each call once, so that state left by one does not pass for another fault."""
+    """Gives each call only once, so that state left by one does not pass for another fault."""
     families = [search_cases.none_exactly, search_cases.walls, search_cases.keeps_queens]
     families += [search_cases.stars, search_cases.any_size, dead_ends]
     by_call = {case.call[:3]: case for family in families for case in family()}

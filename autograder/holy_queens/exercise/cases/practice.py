@@ -21,7 +21,7 @@ STEPS = {"Q.": NEXT_SQUARE, "*Q.*": NEXT_SQUARE, "Q....": TO_THE_EDGE, "Q*.#..":
 
 
 def step_cases() -> list[tuple[Any, ...]]:
-    """Each row alone, and in a square of stars, so that only the walk to the right matters."""
+    """Gives each row alone, and in a square of stars, so that only the walk right matters."""
     cases: list[tuple[Any, ...]] = []
     for step, rows in STEPS.items():
         for row in rows:
@@ -32,7 +32,7 @@ def step_cases() -> list[tuple[Any, ...]]:
 
 
 def practice_cases() -> list[tuple[Any, ...]]:
-    """Each as its method or step, its board, its target and the expected board."""
+    """Gives each case as its method or step, its board, its target and the expected board."""
     dice = Dice("practice")
     shapes = [(3, 3), (3, 5), (5, 3), (4, 4), (6, 6)]
     boards = [("*.",), ("Q*.",), ("Q#", "#."), (".Q#Q.",), tuple(".Q#Q."), lone_queen(7, 7, 3, 3)]

@@ -28,7 +28,7 @@ class Dice:
     def board(
         self, shape: tuple[int, int], walls: float = 0, stars: float = 0, queens: int = 0
     ) -> Rows:
-        """Walls and stars are shares of the squares. Up to `queens` queens, none attacking."""
+        """Rolls a board with these shares of walls and stars, and up to so many peaceful queens."""
 
         def symbol() -> str:
             roll = self.draw()

@@ -40,7 +40,7 @@ def affordable(rows: Rows, target: int) -> bool:
 
 
 def at_the_edge(boards: Iterable[Rows], *offsets: int) -> list[Case]:
-    """Targets at these offsets from the most queens that fit."""
+    """Gives each board's cases for targets at these offsets from the most queens that fit."""
     pairs = [(rows, most(rows) + offset) for rows in boards for offset in offsets]
     return [case_for(rows, k) for rows, k in pairs if k >= queens_on(rows) and affordable(rows, k)]
 
@@ -48,7 +48,7 @@ def at_the_edge(boards: Iterable[Rows], *offsets: int) -> list[Case]:
 def tight(
     number: int, roll: Callable[[], Rows], also: Callable[[Rows], object] = bool
 ) -> list[Rows]:
-    """Boards with at most two best placements, where a skipped guess shows."""
+    """Rolls boards that have at most two best placements, so that a skipped guess shows."""
     boards: list[Rows] = []
     while len(boards) < number:
         rows = roll()

@@ -10,7 +10,7 @@ ANY_FAULT = 0.1  # the distance of a trial that is all but right
 
 
 def propagate_distance(trial: Trial) -> float:
-    """By the share of wrong squares. After a crash, those of the board as it was left."""
+    """Measures by the share of wrong squares. After a crash, on the board as it was left."""
     if not trial.fault:
         return 0
     yours = trial.outcome.elsewhere or trial.outcome.value
@@ -22,7 +22,7 @@ def propagate_distance(trial: Trial) -> float:
 
 
 def search_distance(trial: Trial) -> float:
-    """By the rules that the board breaks. Where None is right, a crash says little."""
+    """Measures by the rules that the board breaks. Where None is right, a crash says little."""
     if not trial.fault:
         return 0
     meant = as_meant(trial)

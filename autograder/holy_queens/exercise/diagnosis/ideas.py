@@ -47,7 +47,7 @@ def always_leaves(block: list[ast.stmt]) -> bool:
 
 
 def propagate_effort(code: list[ast.stmt]) -> str:
-    """The idea is a walk, backwards too, that a wall ends."""
+    """Says how much of the idea the code holds: a walk, backwards too, that a wall ends."""
     if not any(map(writes, within(code))):
         return "begun"
     turns = any(TURNS.intersection(called_in(tree)) for tree in code)
@@ -79,7 +79,7 @@ def keeps_a_stack(loop: ast.AST) -> bool:
 
 
 def search_effort(code: list[ast.stmt]) -> str:
-    """The idea is that a guess can fail, and another is then tried."""
+    """Says how much of the idea the code holds: a guess can fail, and another is then tried."""
     functions = [node for node in within(code) if isinstance(node, ast.FunctionDef)]
     recursive = {"search", *(f.name for f in functions if f.name in called_in(f))}
 

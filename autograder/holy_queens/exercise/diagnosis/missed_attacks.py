@@ -66,7 +66,7 @@ def sides_of(rows: Rows, square: Square) -> set[int]:
 def excuses_for(
     never: Callable[[Excuse], bool], made: list[Attack], is_lopsided: bool
 ) -> dict[Diagnosis, Excuse]:
-    """Why an attack may be missed, by code that is seen to make these."""
+    """Gives the reasons for which code that makes these attacks may miss another."""
 
     def runs(step: tuple[int, int]) -> bool:
         return not never(lambda attack: attack.direction == step)

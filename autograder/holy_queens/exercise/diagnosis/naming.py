@@ -44,13 +44,13 @@ def patterns_in(trials: list[Trial], ask: Callable[[Call], Outcome]) -> list[Pat
 
 
 def plainest(failed: list[Trial]) -> Pattern:
-    """For failures that no pattern explains."""
+    """Describes failures that no pattern explains, by the plainest of them."""
     trial = min(failed, key=lambda trial: (list(LABELS).index(trial.kind), size_of(trial)))
     return pattern_in(failed, as_it_shows(trial), of_kind(trial))
 
 
 def as_it_shows(trial: Trial) -> Diagnosis:
-    """One board can suggest why marks are wrong, but only a survey can tell."""
+    """Names a failure by what one board shows. Only a survey can tell why marks are wrong."""
     cause = trial.outcome.cause
     if cause == "ValueError" and "truth value" in trial.outcome.detail:  # numpy has no class for it
         return AS_A_CONDITION

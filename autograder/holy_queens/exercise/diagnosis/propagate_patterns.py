@@ -126,7 +126,7 @@ def is_mirrored(trials: list[Trial]) -> bool:
 
 
 class PropagatePatterns:
-    """`left` holds the failures that no pattern explains."""
+    """Finds the patterns in some trials. `left` holds the failures that none explains."""
 
     def __init__(self, trials: list[Trial], ask: Callable[[Call], Outcome]) -> None:
         self.trials, self.patterns = trials, list[Pattern]()
@@ -173,7 +173,7 @@ class PropagatePatterns:
         self.trials = inside
 
     def add(self, diagnosis: Diagnosis, kind: str, covers: Covers, trials: list[Trial]) -> None:
-        """`trials` have squares that it covers, though another fault may come first in them."""
+        """Adds a pattern for squares of these trials, though another fault may come first."""
 
         def shows(trial: Trial) -> bool:
             if not trial.fault or trial.kind != kind:
@@ -186,7 +186,7 @@ class PropagatePatterns:
             self.patterns.append(Pattern(*diagnosis, min(trials, key=size_of)))
 
     def squares(self, before: str, after: str) -> list[tuple[Trial, Square]]:
-        """Those that should hold one of the first symbols, and hold one of the others."""
+        """Gives the squares that should hold a symbol of `before`, and hold one of `after`."""
         return [
             (t, s)
             for t in self.boards
@@ -195,7 +195,7 @@ class PropagatePatterns:
         ]
 
     def explain_marks(self) -> None:
-        """A mark that runs too far may land on a queen, and one that ignores walls on a wall."""
+        """Explains extra marks and changed pieces. A mark that runs too far may land on a piece."""
         extra, causes = self.squares(".", "*"), self.causes_of_extra_marks()
         if extra and not causes:
             self.left += [trial for trial, _ in extra]

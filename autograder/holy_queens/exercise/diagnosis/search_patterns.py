@@ -165,7 +165,7 @@ class SearchPatterns:
             self.take(Diagnosis("fails when no queen is to be added", hint, "corner"), adds_none)
 
     def explain_pieces(self) -> None:
-        """A search that loses a piece goes on to claim boards that cannot be, or to miss some."""
+        """Explains lost pieces, and with them the boards that are then claimed or missed."""
         if walls := self.of_kind("wall"):
             is_blind = any(t.kind == "none" and has("#")(t) for t in self.left)
             weight = "missed_idea" if is_blind else "slip"
@@ -283,7 +283,7 @@ def explain_by_guesses(missed: list[Trial]) -> "Diagnosis | None":
 
 
 def hidden_dead_ends(trials: list[Trial]) -> list[Pattern]:
-    """For code that shows no way back from a guess, where other patterns took all its failures."""
+    """Finds a lack of backtracking in failures that other patterns have already taken."""
 
     def shows(trial: Trial) -> bool:
         return bool(trial.fault and trial.case.expected) and is_a_trap(trial.call)

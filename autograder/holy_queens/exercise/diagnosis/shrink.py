@@ -68,7 +68,7 @@ def shrink(
 
 
 def shrink_with_history(trial: Trial, probe: Surveyor) -> Trial | None:
-    """For a fault that needs earlier calls: as few as will do. None if it does not come again."""
+    """Finds the fewest earlier calls that a fault needs. None if it does not come again."""
 
     def twice(case: Case) -> Trial:
         return probe.afresh(case, (case.call,))

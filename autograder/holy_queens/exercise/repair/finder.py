@@ -33,7 +33,7 @@ class Stage(NamedTuple):
 
     @property
     def is_explained(self) -> bool:
-        """Nonsense can fit a pattern too."""
+        """True if the version is right, or is real work whose every failure fits a pattern."""
         patterns = self.diagnosed.patterns
         is_covered = bool(patterns) and all(pattern.weight for pattern in patterns)
         return self.version.is_right or (is_covered and self.is_real_work)
@@ -64,13 +64,13 @@ class Finder:
         self.start = quick if is_same else answer
 
     def own(self, version: Version) -> Answer:
-        """Without a substitute that is there only to save time."""
+        """Gives the version's answer, without a substitute that is there only to save time."""
         if not version.step:
             return self.answer
         return version.answer if self.start is self.answer else version.answer.without_substitutes()
 
     def find(self, failed: list[Trial]) -> Found:
-        """`failed` are the answer's trials that failed in the checks."""
+        """Gives the accounts of the answer's faults, from the trials that failed its checks."""
         answer, first = self.answer, self.stage_of(Version(self.start, failed=failed))
         probe = self.bench.probe(self.start, self.examiner)
         if not probe.survey or all(trial.kind == "unstarted" for trial in first.trials):
@@ -157,7 +157,7 @@ class Finder:
         return Account(tuple(findings), remainder, effort)
 
     def slips_in(self, stages: list[Stage]) -> list[Finding]:
-        """One for each edit. Edits of one habit, or of one line, mend one fault."""
+        """Gives a finding for each edit. Edits of one habit, or of one line, mend one fault."""
         findings: list[Finding] = []
         seen: dict[object, int] = {}
         start = stages[0]  # before the last finding
@@ -201,13 +201,13 @@ class Finder:
 
 
 def is_progress(stages: list[Stage]) -> bool:
-    """Edits that explain nothing count only if they are certain, or gain more than luck would."""
+    """True if edits that explain nothing are certain, or gain more than luck would."""
     gain = stages[-1].nearness - stages[0].nearness
     return not stages[-1].version.guesses or gain >= LUCK
 
 
 def is_borne_out(before: Stage, after: Stage) -> bool:
-    """An edit that only comes nearer shows where to look, and not that a line is wrong."""
+    """True if the edit is certain, or ends an error or a pattern. Coming nearer is not enough."""
     raised, raises = (
         {t.outcome.code for t in s.trials if t.kind == "error"} for s in (before, after)
     )

@@ -59,7 +59,7 @@ class Block(NamedTuple):
         return None
 
     def stub(self) -> list[str]:
-        """As many lines, which only say that the function is not there."""
+        """Gives as many lines as the block has, which only say that the function is not there."""
         first = f"{self.indent}def {self.name}(*arguments): raise SyntaxError"
         return [first if self.name else "", *[""] * (len(self.lines) - 1)]
 
@@ -115,7 +115,7 @@ def blocks_in(source: str) -> list[Block]:
 
 
 def repairs_near(lines: list[str], at: int) -> Iterator[Repair]:
-    """Python may name the line after the slip, so the line of code above it is tried too."""
+    """Gives repairs of that line and the one above, since Python may name the line after a slip."""
     coded = lines_with_code(lines)
     above = [i for i in coded if i < at][-1:]
     indents = list(dict.fromkeys(indent_of(lines[i]) for i in coded))
@@ -134,7 +134,7 @@ def indent_of(line: str) -> str:
 
 
 def edits_of(line: str, indents: list[str]) -> Iterator[tuple[str, str]]:
-    """Each with its habit. The smallest move comes first."""
+    """Gives the line's small edits, each with its habit. The smallest move comes first."""
     code = without_comment(line)[:1000].rstrip()
     yield from ((ending, code + ending) for ending in (":", ")", "]", "):", ",", '"', '")', '"""'))
     own = indent_of(line)

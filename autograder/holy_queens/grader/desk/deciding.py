@@ -43,7 +43,7 @@ class Overtaken(Refusal):
 
 
 def as_shown(queue: Queue, student: str, decisions: list[Decision]) -> Shown:
-    """The student's result in the queue has to have these decisions already."""
+    """Gives what a page shows of the student, whose result must have these decisions already."""
     current, result = queue.current, queue.current.results[student]
     marks = Marks(current.scorer.scheme, current.scorer.rubrics, result.assessment, [])
     seen, adjustments = marks.seen_of(queue.cells), current.roll.adjustments
@@ -56,7 +56,7 @@ def as_shown(queue: Queue, student: str, decisions: list[Decision]) -> Shown:
 
 
 def decide(queue: Queue, form: Form, marker: str) -> None:
-    """Of the same answers, one that has changed or been decided on meanwhile is left as it is."""
+    """Stores the mark for each student of the form, unless their answer or marks have changed."""
     current, roll = queue.current, queue.current.roll
     students = {result.student_id for result in queue.results}
     if not form.students or any(shown.student not in students for shown in form.students):

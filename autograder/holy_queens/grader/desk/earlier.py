@@ -21,7 +21,7 @@ class Listed(NamedTuple):
 
 
 def form_of(queue: Queue, marks: Marks, score: float | None = None) -> dict[str, Any]:
-    """What gives these marks again. If their items no longer give that score, it is typed."""
+    """Gives the form for these marks. If their items no longer give that score, it is typed."""
     cells, mark, items = queue.cells, Mark(), list[int]()
     scoring = [decision for decision, _ in marks.layers_on(cells) if decision.mark]
     for decision in scoring:
@@ -54,7 +54,7 @@ def listed(queue: Queue, student: str, decisions: list[Decision]) -> list[Listed
 
 
 def line_for(queue: Queue, decision: Decision, then: Marks, now: Marks) -> Listed:
-    """Each has the words that it gave. Only one that counts has its score as it is now."""
+    """Lists a decision with the words that it gave. Only one that counts has its present score."""
     layers = now.layers if decision.sets_score else now.standing
     counts = any(layer.decision == decision for layer in layers)
     score = decision.score

@@ -30,7 +30,7 @@ class Follower:
         self.catch_up()
 
     def stop(self) -> None:
-        """After one last look, so that the sheets have every decision."""
+        """Stops the thread after one last look, so that the sheets have every decision."""
         self.is_stopped.set()
         self.thread.join()
 
@@ -47,7 +47,7 @@ class Follower:
             self.seen = state if isinstance(error, Refusal) else None
 
     def state_of_inputs(self) -> list[object]:
-        """Publishing leaves these as they are, once nothing new is in them."""
+        """Gives the inputs' times and sizes. Publishing leaves them alone if nothing is new."""
         course, state = self.course, list[object]()
         paths = [course.gradebook, course.database, course.rubric_file, course.settings_file]
         for path in [*paths, *course.input("adjustments").glob("*.*")]:

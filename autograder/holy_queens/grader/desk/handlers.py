@@ -64,7 +64,7 @@ class Page(JupyterHandler):
         self.assignment = self.get_argument("assignment", "")
 
     def address(self, page: str = "", **query: str) -> str:
-        """Relative to this page, so that it holds behind any proxy."""
+        """Gives a page's address, relative to this page so that it holds behind any proxy."""
         query = {"assignment": self.assignment} | query if page and page != "scores.csv" else query
         return f"./{page}?{urlencode(query)}".rstrip("?")
 

@@ -69,7 +69,7 @@ class Queue:
         return self.name in map(self.current.scorer.scheme.homes.get, decision.cells)
 
     def group_of(self, result: Result) -> object:
-        """Equal for the same answers, if they are flagged, scored and commented alike."""
+        """Gives a key that equal answers share, if flagged, scored and commented alike."""
         if not (self.part and result.assessment):
             return result.student_id
         automatic = result.assessment.scores
@@ -87,7 +87,7 @@ class Queue:
         return [r for r in others if r.student_id != result.student_id and self.group_of(r) == own]
 
     def next_after(self, student: str, tab: str, opened: dict[str, Opened]) -> Result | None:
-        """One that waits. Another marker's is given only if no other is left."""
+        """Gives the next answer that waits. Another marker's is given only if no other is left."""
         order = {result.student_id: i for i, result in enumerate(self.results)}
         at, now = order.get(student, -1), time.time()
         waiting = sorted(self.waiting(), key=lambda result: order[result.student_id] <= at)

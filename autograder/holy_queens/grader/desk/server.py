@@ -113,7 +113,7 @@ def signing_key() -> bytes:
 
 
 def open_in_browser(address: str, private_folder: Path) -> None:
-    """Goes by a file, because other users of the machine can read a browser's command line."""
+    """Opens the address through a file, since other users can read a browser's command line."""
     file = private_folder / "desk.html"
     file.write_text(f'<meta http-equiv="refresh" content="0;url={html.escape(address)}">')
     threading.Thread(target=webbrowser.open, args=[file.as_uri()], daemon=True).start()

@@ -21,7 +21,7 @@ class Seen(NamedTuple):
     files: str = ""  # a digest of the notebooks as they were handed in
 
     def has_answer_of(self, other: "Seen") -> bool:
-        """Any one digest shows it. The others can change with the master, or another answer."""
+        """True if any digest is the same. The others can change with the master or other cells."""
         pairs = (self.answer, other.answer), (self.files, other.files)
         return self.work == other.work or any(own and own == theirs for own, theirs in pairs)
 
@@ -46,7 +46,7 @@ class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
     change: float = 0
 
     def score(self, rubric: Rubric, start: float, most: float) -> float:
-        """A typed score takes the place of `start`, and stays even if it is out of range."""
+        """Works out the score. A typed one replaces `start`, even if it is out of range."""
         start = start if self.typed is None else self.typed
         counting = (item for item in rubric.given(self.items) if item.id not in self.included)
         score = start + sum(item.points for item in counting) + self.change
@@ -65,7 +65,7 @@ class Row(NamedTuple):
 
 
 class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Any of its mark, extra credit and comment that is None is left as it was."""
+    """One person's word on some cells. A mark, extra credit or comment of None changes nothing."""
 
     student: str
     cells: tuple[str, ...]  # each as notebook/grade_id, or WHOLE_FILE alone
@@ -115,6 +115,6 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def in_order(decisions: Iterable[Decision]) -> list[Decision]:
-    """The earliest first, each in its latest revision."""
+    """Gives the decisions, the earliest first, each in its latest revision."""
     latest = {decision.place: decision for decision in sorted(decisions, key=lambda d: d.id)}
     return [latest[place] for place in sorted(latest)]

@@ -35,7 +35,7 @@ class Policy:
 
     @property
     def zone(self) -> tzinfo:
-        """Also the zone of every time that is given without one."""
+        """The deadline's zone, which is also that of every time that is given without one."""
         if self.due and self.due.tzinfo and not self.is_nbgraders:
             return self.due.tzinfo
         return tz.tzlocal()
@@ -50,7 +50,7 @@ class Policy:
         return time.date() if is_day_alone else time
 
     def describe(self, no_times: str = "") -> list[str]:
-        """`no_times` is said in place of the penalty, if no hand-in time is known."""
+        """Gives the rules in words. `no_times` stands in for the penalty if no time is known."""
         if not self.due:
             return []
         source = "as set in nbgrader" if self.is_nbgraders else self.region
@@ -83,7 +83,7 @@ class Policy:
         handed_in: datetime | None,
         deadline: datetime | None,
     ) -> float:
-        """`scores` are those of each notebook."""
+        """Gives the points that lateness costs. `scores` are those of each notebook."""
         if not (handed_in and deadline and (days := self.days_late(handed_in, deadline))):
             return 0
         if self.plugin:

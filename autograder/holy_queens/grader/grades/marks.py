@@ -73,7 +73,7 @@ class Marks:
                 self.set_scores(layer)
 
     def cells_of(self, decision: Decision) -> tuple[str, ...]:
-        """A decision on a question's tests also covers those that have joined them since.
+        """Gives the decision's cells, with any tests that have joined its question since.
 
         If two questions have become one, the decisions on each keep to their own cells.
         """

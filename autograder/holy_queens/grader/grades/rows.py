@@ -64,7 +64,7 @@ def questions_named(typed: str, scheme: Scheme) -> list[str]:
 
 
 def cells_named(typed: str, scheme: Scheme) -> tuple[str, ...]:
-    """Gives none unless the name fits just one question."""
+    """Gives the cells of the question with that name, or none unless just one fits."""
     found = questions_named(typed, scheme)
     return scheme.named[found[0]] if len(found) == 1 else ()
 

@@ -17,7 +17,7 @@ from .waiting import list_flags
 
 
 class Earlier(NamedTuple):
-    """The score that an earlier release gave, to flag one that falls when it is marked anew."""
+    """The score that an earlier release gave, to flag one that falls when it is graded anew."""
 
     score: float
     work: str  # its digest
@@ -45,7 +45,7 @@ class Scorer(NamedTuple):
     students: dict[str, Student]
 
     def score(self, members: list[str], decisions: list[Decision]) -> dict[str, Scored]:
-        """For one student, or for the members of a group, who share one answer and its marks."""
+        """Scores one student, or the members of a group, who share one answer and its marks."""
         own = {member: self.marks_of(member, decisions) for member in members}
         results = [with_marks(self.students[member].result, own[member]) for member in members]
         holder = self.share(results, own) if members[1:] else None
@@ -127,7 +127,7 @@ class Scorer(NamedTuple):
             result.flags.append(f"adjustments/ gives {points(typed)}, {above}")
 
     def watch_for_a_fall(self, result: Result, marks: Marks) -> None:
-        """Any decision that is made since, at the desk or by a row, settles it."""
+        """Flags a score that fell with an upgrade, until the desk or a row decides on it."""
         earlier = self.students[result.student_id].earlier
         if not (earlier and has_fallen(result, earlier)):
             return
@@ -154,7 +154,7 @@ def has_fallen(result: Result, earlier: Earlier | None) -> bool:
 
 
 def with_marks(unmarked: Result, marks: Marks) -> Result:
-    """A new result, with the scores and comments of its cells."""
+    """Gives a new result, with the scores and comments that the marks give its cells."""
     result = replace(unmarked, scores={}, comments={}, unmarked=[], waiting={})
     result.notes, result.flags = list(unmarked.notes), list(unmarked.flags)
     scheme, assessment = marks.scheme, result.assessment
@@ -191,7 +191,7 @@ def with_marks(unmarked: Result, marks: Marks) -> Result:
 
 
 def described(marks: Marks) -> list[str]:
-    """For the report: each decision that counts, but for ordinary marking by hand."""
+    """Gives the report a line for each decision that counts, but for ordinary marking by hand."""
     lines = []
     for decision, cells in (layer for layer in marks.layers if layer in marks.reviews):
         is_whole = cells == (WHOLE_FILE,)

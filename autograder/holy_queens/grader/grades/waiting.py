@@ -61,13 +61,13 @@ def reviews_of(part: str, marks: Marks) -> list[Layer]:
 
 
 def was_shown(flag: Flag, marks: Marks) -> bool:
-    """At the desk, a person deals with just the flags that they are shown."""
+    """True if a person decided at the desk while it showed this flag."""
     part, text = flag
     return any(text in review.decision.flags for review in reviews_of(part, marks))
 
 
 def is_settled(doubt: Flag, result: Result, marks: Marks) -> bool:
-    """A final score settles all doubts, and a row settles all those on what it names."""
+    """True if a final score, a row on its question or a decision at the desk has settled it."""
     reviews = reviews_of(doubt[0], marks) + reviews_of(WHOLE_FILE, marks)
     by_row = any(review.decision.source == "row" for review in reviews)
     return result.set_score is not None or by_row or was_shown(doubt, marks)
@@ -91,7 +91,7 @@ def marks_without_cells(marks: Marks) -> Iterator[Flag]:
 
 
 def returned_rows(marks: Marks) -> Iterator[Flag]:
-    """An overruled row may be back by accident, or because somebody wants its score again."""
+    """Flags each overruled row that is back, by accident or because its score is wanted again."""
     for row in marks.overruled_rows:
         part = marks.scheme.homes.get(row.cells[0], "")
         is_latest = all(later.id < row.id for later, _ in marks.layers_on(row.cells))

@@ -109,7 +109,7 @@ def list_files(source: Path, given: dict[str, int]) -> list[Entry]:
 
 
 def site_claims(entries: list[Entry]) -> tuple[str, list[Claim]]:
-    """The site that names most of the files. Canvas's pattern is the loosest, so it loses ties."""
+    """Finds the site that names most files. Canvas's pattern is loosest, so it loses ties."""
     offers = [(site.NAME, list(site.claim(entries))) for site in SITES]
     site, claims = max(offers, key=lambda offer: (len(offer[1]), offer[0] != "Canvas"))
     claimed = {claim.entry.parts for claim in claims}
@@ -138,7 +138,7 @@ def as_submission(student: str, claims: list[Claim]) -> Submission:
 
 
 def with_teams(download: Download, rows: list[Row]) -> Download:
-    """A Moodle team's folder has the group's number, so it is filed under the first member."""
+    """Files a Moodle team's work under its first member: its folder has the group's number."""
     first: dict[str, Row] = {}
     for row in (row for row in rows if row.group and row.site_id):
         first.setdefault(group_key(row.group), row)

@@ -35,7 +35,7 @@ def is_litter(entry: Entry) -> bool:
 
 
 def without_given(entries: Iterable[Entry], given: Mapping[str, int]) -> Iterator[Entry]:
-    """Without large copies of the course's files, of which `given` has the sizes."""
+    """Leaves out large copies of the course's files, of which `given` has the sizes."""
 
     def is_copy(entry: Entry, name: str) -> bool:
         path = f"/{entry.path}"

@@ -34,7 +34,7 @@ class Intake:
         self.course, self.handed_out, self.zone = course, handed_out, zone
 
     def refuse_misfit(self, download: Download) -> None:
-        """Before anything is filed. A few students may have handed in the wrong notebook."""
+        """Refuses a download that is mostly another assignment's. Call it before filing."""
         sample = download.submissions[:: 1 + len(download.submissions) // SAMPLE]
         homes = []
         for submission in sample:
@@ -54,7 +54,7 @@ class Intake:
             )
 
     def take(self, download: Download, in_place: bool) -> None:
-        """`in_place` says that the download is the course's own submitted/ folder."""
+        """Files a download. `in_place` says that it is the course's own submitted/ folder."""
         for submission in download.submissions:
             if not in_place:
                 self.file(submission, download.site, download.is_one_file)
@@ -79,7 +79,7 @@ class Intake:
         ]
 
     def cause_in(self, claims: list[Claim]) -> str:
-        """Why these files must not take the place of good work, if that is so."""
+        """Says why these files must not take the place of good work, if that is so."""
         try:
             choice = choose(claims, self.handed_out, self.course.notebook)
         except Unreadable as cause:
@@ -87,7 +87,7 @@ class Intake:
         return f"{choice.file} has only the notebook's name" if choice.is_by_name_only else ""
 
     def adopt(self, student: str, claims: list[Claim]) -> None:
-        """A file that stands in submitted/ under another name than the notebook's."""
+        """Gives the notebook's name to a copy of work that stands in submitted/ under another."""
         if any(claim.file for claim in claims):
             described = self.describe(student, claims, "")
             receipt = receipt_of(self.course, student) or described
@@ -138,7 +138,7 @@ class Intake:
             put_in_place(self.course, student, latest, files)
 
     def up_to_the_readable(self, submission: Submission) -> tuple[Submission, list[str]]:
-        """Without later attempts that cannot be read, if an earlier one can. Gives their causes."""
+        """Drops unreadable later attempts, if an earlier one is readable. Gives their causes."""
         attempts, causes = submission.attempts, list[str]()
         for count in range(len(attempts), 0, -1) if attempts[1:] else []:
             if not (cause := self.cause_in(attempts[count - 1])):
@@ -149,7 +149,7 @@ class Intake:
         return submission, []
 
     def refresh(self, known: Receipt, new: Receipt, submission: Submission) -> None:
-        """The site may say new things of the same files, as on their lateness."""
+        """Updates a receipt with what the site now says of the same files, as on their lateness."""
         known.name, known.folder = new.name, new.folder
         known.team, known.team_id = new.team, new.team_id
         if new.serial >= known.serial > 0:
@@ -159,7 +159,7 @@ class Intake:
             known.late, known.serial = new.late, new.serial
 
     def set_aside(self, student: str, old: Receipt | None, folder: Path) -> list[Receipt]:
-        """The attempt in that folder becomes an earlier one."""
+        """Keeps the attempt in that folder as an earlier one. Gives its receipt, if it has work."""
         files = files_in(folder)
         work = {name: content for name, content in files.items() if name not in (STAMP, SECRET)}
         for name, content in work.items():
@@ -188,7 +188,7 @@ class Intake:
         return files
 
     def chosen_files(self, receipt: Receipt, claims: list[Claim], student: str) -> Files:
-        """Notes on the receipt what was chosen, or why nothing was."""
+        """Gives the files to grade. Notes on the receipt what was chosen, or why nothing was."""
         try:
             choice = choose(claims, self.handed_out, self.course.notebook)
         except Unreadable as cause:

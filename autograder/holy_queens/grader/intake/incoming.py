@@ -35,7 +35,7 @@ def finish_filing(course: Course) -> None:
 
 
 def remove_links_on_the_way(course: Course, paths: list[Path]) -> None:
-    """What a link leads to is not ours to overwrite, so the link itself gives way."""
+    """Removes each link on the way to these paths. What it leads to is not ours to overwrite."""
     for path in paths:
         for step in reversed([path, *path.parents]):
             if course.folder("submitted") in step.parents and step.is_symlink():

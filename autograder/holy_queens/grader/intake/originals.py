@@ -21,7 +21,7 @@ def safe_name(name: str) -> str:
 
 
 def keep_original(course: Course, student: str, file: str, content: bytes) -> str:
-    """Gives its digest."""
+    """Keeps one file in originals/, and gives its digest."""
     folder = course.output("originals") / student / digest(content)
     if not folder.is_dir() or not any(folder.glob("[!.]*")):
         write_whole(folder / safe_name(file.split("/")[-1]), content)
@@ -44,7 +44,7 @@ def keep_originals(course: Course, student: str, claims: list[Claim]) -> list[st
 
 
 def keep_unclaimed(course: Course, entries: list[Entry]) -> None:
-    """Each only once, so that a file which a person has dealt with does not come back."""
+    """Keeps each file only once, so that one which a person has dealt with does not come back."""
     seen: list[str] = course.recall("unclaimed.json", list[str], [])
     for entry in entries:
         try:
@@ -64,7 +64,7 @@ def keep_unclaimed(course: Course, entries: list[Entry]) -> None:
 
 
 def still_unclaimed(course: Course) -> list[str]:
-    """A file that has since been graded as some student's is no longer listed."""
+    """Lists the files in unclaimed/, but for those since graded as some student's."""
     folder, paths = course.output("unclaimed"), []
     claimed = {path.name for path in course.output("originals").glob("*/*") if folder.exists()}
     for entry in folder_entries(folder):

@@ -14,7 +14,7 @@ from .no_site import STAMP
 
 @dataclass
 class Receipt:
-    """Of one attempt. The latest stands in submitted/, and its receipt lists the others."""
+    """The record of one attempt. The latest stands in submitted/, and lists the others."""
 
     site: str = ""
     name: str = ""
@@ -75,7 +75,7 @@ def receipt_of(course: Course, student: str) -> Receipt | None:
 
 
 def as_it_stands(course: Course, student: str, stored: Receipt | None) -> Receipt:
-    """With any change that a person or `nbgrader collect` has made in submitted/."""
+    """Gives the receipt, with any change that a person or `nbgrader collect` made in submitted/."""
     path = course.submitted(student)
     receipt = replace(stored, flags=list(stored.flags)) if stored else Receipt()
     work, link = course.work_in(path.parent), link_in(course, path.parent)

@@ -20,7 +20,7 @@ def mark_up(assessment: Assessment) -> None:
 
 
 def numbered(assessment: Assessment) -> list[tuple[object, str]]:
-    """Lines keep the numbers that they have in their cell, which error messages use."""
+    """Gives the listing's lines with their numbers in their cells, which error messages use."""
     lines: list[tuple[object, str]] = []
     for first, source in assessment.listing:
         lines += [*enumerate(source.split("\n"), first), ("", "")]

@@ -23,7 +23,7 @@ def as_address(kind: str, content: str) -> str:
 
 
 def fitted(raw: bytes) -> tuple[str, str] | None:
-    """Its media type and its base64. None if it is no picture that can be shown."""
+    """Gives a picture's media type and base64, or None if it is none that can be shown."""
     if b"<svg" in raw[:2000]:  # in an <img>, it runs no script
         return ("image/svg+xml", base64.b64encode(raw).decode()) if len(raw) < LARGEST_SVG else None
     try:
@@ -39,7 +39,7 @@ def fitted(raw: bytes) -> tuple[str, str] | None:
 
 
 def fitted_text(content: object) -> tuple[str, str] | None:
-    """From a notebook's own form of a picture: base64, or the text of an SVG."""
+    """Does as `fitted`, from a notebook's own form of a picture: base64, or the text of an SVG."""
     if not isinstance(content, str):
         return None
     try:

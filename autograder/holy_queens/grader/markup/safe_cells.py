@@ -31,12 +31,12 @@ def cut(text: str, most: int = LONGEST_TEXT) -> str:
 
 
 def as_one_block(safe_html: str) -> str:
-    """Markdown leaves this as it is."""
+    """Wraps HTML in a block on one line, which Markdown leaves as it is."""
     return f"<div>{safe_html}</div>".replace("\n", "&#10;")
 
 
 class SafeCells:
-    """Of one notebook."""
+    """Makes the cells of one notebook safe, within one allowance for their size."""
 
     def __init__(self, files: Contents) -> None:
         """`files` are those that a text may link to."""

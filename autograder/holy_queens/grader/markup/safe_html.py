@@ -18,7 +18,7 @@ ATTRIBUTES = {"*": {"colspan", "rowspan", *OF_MATHS}, "img": {"src", "alt"}}
 
 
 def cleaned(html: str) -> Markup:
-    """A link keeps only its words."""
+    """Keeps only harmless tags and inline pictures. A link keeps only its words."""
 
     def kept(_tag: str, attribute: str, value: str) -> str | None:
         return value if attribute != "src" or is_inline_picture(value) else None
@@ -38,7 +38,7 @@ def as_mathml(latex: str, options: dict[str, Any]) -> str:
 
 @cache
 def renderer(is_a_comment: bool) -> Any:
-    """In a comment, HTML stays text and each line ends where it was typed."""
+    """Gives a Markdown renderer. In a comment, HTML stays text and lines end as they were typed."""
     from markdown_it import MarkdownIt
     from mdit_py_plugins.amsmath import amsmath_plugin
     from mdit_py_plugins.dollarmath import dollarmath_plugin

@@ -52,7 +52,7 @@ class Journal(NamedTuple):
 
 
 def read_journal(course: Course, scheme: Scheme) -> Journal:
-    """A line that followed a changed item replaces the first."""
+    """Reads decisions.jsonl. A line that was written again for a changed item counts once."""
     path, done = course.state("decisions.jsonl"), course.recall("carried_out.json", int, 0)
     texts = list(filter(None, path.read_bytes().split(b"\n"))) if path.exists() else []
     lines, left_out, has_gaps = dict[object, Line](), 0, False
@@ -78,7 +78,7 @@ def read_journal(course: Course, scheme: Scheme) -> Journal:
 
 
 def read_retired(course: Course) -> dict[str, Retired]:
-    """Until release 1.2, a cell was known by its id alone. The handout still has its notebook."""
+    """Reads retired.json. Before 1.2 it named no notebooks, so those are found in the handout."""
     copies = course.students_copy.parent.glob("*.ipynb")
     # A notebook that left the source stayed in the release folder. It is the likeliest.
     ordered = sorted(copies, key=lambda copy: copy.stem not in course.notebooks)

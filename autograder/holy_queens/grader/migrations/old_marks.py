@@ -94,7 +94,7 @@ class OldMarks:
         return Fields(score, extra or None, marks.get(f"comment on {name}", [""])[0])
 
     def rows_of_last_run(self) -> list[Line]:
-        """Release 1.2 had rows on questions, and no journal."""
+        """Gives the rows that the last run noted. Release 1.2 had rows, and no journal."""
         lines = []
         for what, (values, _) in self.last.marks.items():
             named = re.fullmatch(r"decision on (.+) in (adjustments/.+)", what)
@@ -103,7 +103,7 @@ class OldMarks:
         return lines
 
     def with_unlisted_rows(self) -> list[Line]:
-        """The journal lacks some rows that were overruled. They must not pass for new ones."""
+        """Adds to the journal the overruled rows that it lacks, or they would seem new."""
         lines = self.journal.lines[self.student] or self.rows_of_last_run()
         parts = {line.part.casefold(): line.part for line in lines}
         listed = {row_of(line.part, line.score, line.text) for line in lines}
@@ -217,7 +217,7 @@ class OldMarks:
             self.found.append((line, replace(decision, seen=seen, time=when)))
 
     def seen(self, cells: tuple[str, ...], what: str = "") -> Seen:
-        """The last run's answer, unless it had noted that this mark was given to another."""
+        """Gives the last run's answer, unless that run noted that the mark was given to another."""
         seen = together(self.written.seen[cell] for cell in cells)
         answer = self.last.marks[what][1] if what in self.last.marks else self.last.answer
         if answer == self.last.answer:

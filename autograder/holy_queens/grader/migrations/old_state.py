@@ -64,7 +64,7 @@ def upgrade_state(course: Course) -> None:
 
 
 def master_as_graded(course: Course) -> Master:
-    """Old marks name their questions. If the master was edited since, the handout has the names."""
+    """Gives the master whose names the old marks use: the handout, if it was edited since."""
     present = course.digest_of_master()
     known = {row["name"] for row in select(course, NOTEBOOKS, course.name)} or {
         *course.all_notebooks
@@ -81,7 +81,7 @@ def master_as_graded(course: Course) -> Master:
 
 
 def old_rubric(course: Course) -> dict[str, list[Item]]:
-    """It had a list of items under each question's name. Empty for a file of any other shape."""
+    """Reads a rubric that lists items under questions' names. Any other file gives nothing."""
     if course.rubric_file.exists():
         with contextlib.suppress(msgspec.ValidationError):
             tables = read_toml(course.rubric_file).unwrap()
@@ -91,7 +91,7 @@ def old_rubric(course: Course) -> dict[str, list[Item]]:
 
 
 def upgrade_rubric(course: Course, scheme: Scheme) -> None:
-    """A question started from 0 if the first of its items that had points gave them."""
+    """Rewrites an old rubric. A question started from 0 if its first item with points gave them."""
     old, new = read_toml(course.rubric_file), tomlkit.document()
     for key, comment in old.body:
         if not key:
@@ -119,7 +119,7 @@ def move_attempts(store: Store) -> None:
 
 
 def dates_written(store: Store, roll: Roll) -> Dates:
-    """Those in the gradebook that the last run will have written. Any other is a person's."""
+    """Gives the gradebook's dates that the last run will have written. Any other is a person's."""
     course, dates = store.course, Dates()
     own = None if roll.policy.is_nbgraders else stored(roll.policy.due)
     due = course.recall("due_written.json", str | None, own)

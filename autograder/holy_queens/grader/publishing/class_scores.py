@@ -40,7 +40,10 @@ class Recorded(NamedTuple):
 def record(
     course: Course, master: Master, roll: Roll, last_run: LastRun, before: Recorded | None = None
 ) -> Recorded:
-    """Markers wait while we write, so a student who is just as `before` is passed over."""
+    """Scores the class, and writes the gradebook.
+
+    Markers wait while we write, so a student who is just as `before` is passed over.
+    """
     with open_store(course, gradebook=True) as store:
         cells, decisions = read_cells(store), store.decisions()
         flagged = flagged_students(store)

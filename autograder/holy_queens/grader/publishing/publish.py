@@ -46,8 +46,9 @@ def publish(
     source: str = "",
     before: Published | None = None,
 ) -> Published:
-    """`source` says what `grade` has graded. Without it, the report repeats the last run's words.
+    """Writes the gradebook, the pages and the sheets.
 
+    `source` says what `grade` has graded. Without it, the report repeats the last run's words.
     What has not changed since `before` is not written again.
     """
     run = read_last_run(course)
@@ -88,7 +89,7 @@ def publish(
 
 
 def publish_again(course: Course, before: Published | None) -> Published:
-    """With the latest decisions, and the assessments of the last `grade`. It runs no code."""
+    """Publishes the assessments of the last `grade` with the latest decisions. It runs no code."""
     again = f"Run `{course.command('grade')}`"
     if not course.students():
         raise Refusal(f"Nothing of {course.name} is graded yet. {again} on a download first.")

@@ -74,7 +74,7 @@ def is_docstring(node: ast.AST) -> bool:
 
 @lru_cache(maxsize=1000)
 def in_order(tree: ast.AST) -> list[ast.AST]:
-    """Its nodes by line, without docstrings and f-strings, which old Pythons cannot place."""
+    """Gives the nodes by line, without docstrings and f-strings, which old Pythons cannot place."""
 
     def walk(node: ast.AST) -> Iterator[ast.AST]:
         if not is_docstring(node) and not isinstance(node, ast.JoinedStr):
@@ -114,7 +114,7 @@ class Code:
         return reached
 
     def work_on(self, name: str, without: tuple[str, ...]) -> list[ast.stmt]:
-        """What it reaches, but for the constructor. Nothing, if that is not even a start."""
+        """Gives the code that a function uses, but for `__init__`. Empty if hardly begun."""
         parts = self.reached_by((name,), without)
         trees = [part.tree for part in parts if defined_by(part.tree) != {"__init__"}]
         nodes = [node for tree in trees for node in in_order(tree) if isinstance(node, ast.stmt)]
@@ -134,7 +134,7 @@ class Code:
         return f"class {owner.name}({owner.name}):\n{method}", self.line_of(part, tree) - 1
 
     def line_of(self, part: Part, node: ast.AST) -> int:
-        """As it is numbered in its cell."""
+        """Gives the node's line, as it is numbered in its cell."""
         return self.answer.statements[part.statement].line + getattr(node, "lineno", 1) - 1
 
     def scope_of(self, part: Part) -> Scope:

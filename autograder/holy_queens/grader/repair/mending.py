@@ -49,7 +49,7 @@ class Nearness(NamedTuple):
         return self.distance + UNRUN_WEIGHT * self.unrun + CRASH_WEIGHT * bool(self.errors)
 
     def beats(self, other: "Nearness", by: float = 1) -> bool:
-        """To run further is progress too, and so is to get past an error."""
+        """True if this is nearer. To run further counts too, and so does to get past an error."""
         if self.distance < by * other.distance:
             return True
         is_past = self.errors < other.errors and self.unrun <= other.unrun
@@ -94,7 +94,7 @@ class Turn(NamedTuple):
 
 
 def sample_of(trials: list[Trial], distance: Callable[[Trial], float]) -> list[AnyCase]:
-    """From the cheaper two thirds of those that pass, that nearly pass, and that are far off."""
+    """Picks cases from the cheaper two thirds of those that pass, nearly pass, and are far off."""
     groups: dict[int, list[Trial]] = {}
     for trial in sorted((t for t in trials if not t.call.steps), key=lambda t: t.call.usual_steps):
         groups.setdefault(math.ceil(2 * distance(trial)), []).append(trial)
@@ -107,7 +107,7 @@ class Task(NamedTuple):
     """What to mend, and with what."""
 
     names: tuple[str, ...]  # of the functions
-    others: tuple[str, ...]  # functions that are marked apart
+    others: tuple[str, ...]  # the functions of other questions, which are mended apart
     distance: Callable[[Trial], float]
     steps: int
     rounds: list[Kinds] = ROUNDS
@@ -239,7 +239,7 @@ class Mender:
         return child, variant, candidate
 
     def passes(self, version: Version) -> bool:
-        """A case that fails in the full checks joins the sample."""
+        """True if the version passes every check. A case that it fails there joins the sample."""
         if self.failing(version):
             return False
         self.confirmations += 1
@@ -253,7 +253,7 @@ class Mender:
         return version.is_right
 
     def without_detours(self, right: Version) -> Version:
-        """An edit that came nearer on the way may not be needed in the end."""
+        """Drops each edit that came nearer on the way, but is not needed in the end."""
         for detour in right.path()[1:-1]:
             if (shorter := replayed_without(right, detour)) and self.passes(shorter):
                 return self.without_detours(shorter)
@@ -305,7 +305,7 @@ def length_of(answer: Answer) -> int:
 
 
 def suspicion_of(trials: list[Trial]) -> dict[int, float]:
-    """Highest for a line that raised, and then for those that run mostly in failing trials."""
+    """Rates each line: highest if it raised, and then by how many of its trials fail."""
     suspicion = {}
     for line in {line for trial in trials if trial.fault for line in trial.outcome.lines}:
         suspicion[line] = fmean(bool(t.fault) for t in trials if line in t.outcome.lines)

@@ -23,7 +23,7 @@ class Price(NamedTuple):
 
 
 def cheapest(accounts: list[Account], points: float, marking: Marking) -> Price:
-    """Of equal ones, the first. A full explanation comes before any estimate."""
+    """Prices the cheapest account, or the first of equals. A full one comes before any estimate."""
     whole = [account for account in accounts if not account.remainder]
     prices = [price(account, points, marking) for account in whole or accounts]
     return min(prices, key=lambda found: found.total)
@@ -52,14 +52,14 @@ def estimate(account: Account, remainder: Remainder, explained: float, marking: 
 
 
 def is_weak(account: Account, explained: float, marking: Marking) -> bool:
-    """An estimate is, unless the explained part leaves little for it to be wrong about."""
+    """True for an estimate, unless the explained part leaves little for it to be wrong about."""
     if not (account.remainder and account.is_real_work):
         return False
     return 1 - explained - FLOORS[account.effort] > marking.share_of("slip")
 
 
 def may_be_a_slip(found: Price, is_cut_short: bool, points: float, marking: Marking) -> bool:
-    """Whether it matters if the findings that no edit bears out all come from one slip.
+    """True if one missed slip could explain these charges, and would change the price.
 
     One slip can fit several patterns, and beside another fault it can be too far to reach.
     """
@@ -74,7 +74,7 @@ def may_be_a_slip(found: Price, is_cut_short: bool, points: float, marking: Mark
 
 
 def within(costs: list[float], most: float) -> list[float]:
-    """The first costs stand, and the later ones get what is left."""
+    """Caps the sum of the costs. The first ones stand, and the later ones get what is left."""
     kept = []
     for cost in costs:
         kept.append(round(min(cost, most), 2))
@@ -83,7 +83,7 @@ def within(costs: list[float], most: float) -> list[float]:
 
 
 def credit_for(losses: dict[str, float], cost: float) -> dict[str, float]:
-    """The cost stays on the first checks that failed. The others get their points back."""
+    """Gives the points that each failed check gets back. The cost stays on the first ones."""
     stays = within(list(losses.values()), cost)
     back = {check: round(lost - kept, 2) for (check, lost), kept in zip(losses.items(), stays)}
     return {check: points for check, points in back.items() if points}

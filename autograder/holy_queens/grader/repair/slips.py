@@ -12,12 +12,12 @@ NO_LINE_AT_FAULT = ("missing call", "missing statement", "stale value", "import"
 
 
 def weight_of(slip: Slip) -> str:
-    """To work on the original where a copy is needed is more than a slip of the pen."""
+    """Gives a slip's weight. A missing copy is more than a slip of the pen."""
     return "misconception" if slip.kind == "missing copy" else "slip"
 
 
 def slip_between(kind: str, before: Answer, after: Answer, index: int) -> Slip:
-    """`index` is that of the statement that differs."""
+    """Describes the edit between two answers. `index` is that of the statement that differs."""
     statement, own = before.statements[index], before.as_handed_in or before
     old, new = statement.source.split("\n"), after.statements[index].source.split("\n")
     numbers = own_numbers(own.lines_of(statement.cell), old)

@@ -25,7 +25,7 @@ class Edit(NamedTuple):
         return source
 
     def moved(self, old: str, new: str) -> "Edit | None":
-        """For another version of the source, if that still has the lines that it changes."""
+        """Gives this edit for another version of the source, if that has the lines it changes."""
         changes = []
         for start, end, text in self.changes:
             first = old.rfind("\n", 0, start) + 1
@@ -43,7 +43,7 @@ class Source:
         self.starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))
 
     def offset(self, line: int, column: int) -> int:
-        """The tree counts columns in bytes."""
+        """Gives a position in the text, from a tree's line and its column in bytes."""
         return self.starts[line - 1] + len(self.lines[line - 1].encode()[:column].decode())
 
     def span(self, node: Any) -> tuple[int, int]:
@@ -57,7 +57,7 @@ class Source:
         return Edit(kind, (Change(*self.span(node), text),), habit or f"{self.of(node)}→{text}")
 
     def wrap(self, kind: str, node: ast.AST, template: str) -> Edit:
-        """The node's text goes where the template has {}."""
+        """Replaces the node by the template, with the node's text in place of its {}."""
         return self.replace(kind, node, template.replace("{}", self.of(node)), template)
 
     def between(self, left: ast.AST, right: ast.AST) -> Change:

@@ -63,7 +63,7 @@ def zipped_before(course: Course, unchanged: set[str]) -> dict[str, str]:
 
 
 def team_of(result: Result, roll: Roll) -> Addressee | None:
-    """Moodle takes one file for a whole team, under the group's name and id."""
+    """Gives the student's Moodle team, if any. It takes one file, under the group's name and id."""
     receipt = roll.receipts.get(result.shares or result.student_id)
     if receipt and receipt.team and receipt.site == "Moodle":
         return Addressee(receipt.team_id, receipt.team)
@@ -71,7 +71,7 @@ def team_of(result: Result, roll: Roll) -> Addressee | None:
 
 
 def for_the_team(result: Result, team: Addressee, roll: Roll) -> Result:
-    """Without what concerns one member alone."""
+    """Gives the team's result, without what concerns one member alone."""
     holder = roll.results[result.shares or result.student_id]
     return replace(holder, name=team.name, group="", added=0, reasons=result.group_reasons)
 
@@ -96,7 +96,7 @@ def name_in_zip(result: Result, site: Site | None, roll: Roll) -> str:
 
 
 def write_page(course: Course, student: str, page: str) -> None:
-    """`nbgrader release_feedback` needs the submission's time and secret beside the page."""
+    """Writes the page, with the time and the secret that `nbgrader release_feedback` needs."""
     path = course.feedback(student)
     for notebook in course.notebooks:  # nbgrader returns a page for each
         write_whole(path.with_name(f"{notebook}.html"), page)

@@ -17,7 +17,7 @@ def is_export(content: bytes) -> bool:
 
 
 def keep_others_files(course: Course) -> None:
-    """Renames each that we did not write, or that a person has changed since."""
+    """Renames each output file that we did not write, or that a person has changed since."""
     written = course.recall(WRITTEN, list[str], [])
     for path in (path for path in map(course.output, OUTPUTS) if path.is_file()):
         content = path.read_bytes()
@@ -32,7 +32,7 @@ def keep_others_files(course: Course) -> None:
 
 
 def set_aside_old_sheets(course: Course) -> None:
-    """Those of an earlier master must not pass for current while a regrade is unfinished."""
+    """Moves an earlier master's outputs away, so that a stopped regrade does not pass for done."""
     if course.recall("graded_with.json", str, "") != course.digest_of_master():
         for path in (path for path in map(course.output, OUTPUTS) if path.exists()):
             course.output(OUTDATED).mkdir(exist_ok=True)
@@ -40,7 +40,7 @@ def set_aside_old_sheets(course: Course) -> None:
 
 
 def write_own_files(course: Course, files: dict[str, str | bytes]) -> None:
-    """Any of the names that is not given is removed."""
+    """Writes these output files, and removes the others."""
     new = {n: c.encode(errors="replace") if isinstance(c, str) else c for n, c in files.items()}
     old = [path.read_bytes() for path in map(course.output, OUTPUTS) if path.is_file()]
     save_state(course.state(WRITTEN), [*map(digest, [*old, *new.values()])])

@@ -29,7 +29,7 @@ def summary(graded: ClassResults, master: Master) -> str:
 
 
 def histogram(results: list[Result], master: Master) -> list[tuple[str, int]]:
-    """Ten ranges, each named for its lowest score, and full marks."""
+    """Counts the scores in ten ranges, each named for its lowest score, and at full marks."""
     counts, top = [0] * (BINS + 1), master.max_score or 1
     for result in results:
         counts[max(0, min(BINS, int((result.score or 0) / top * BINS + 1e-9)))] += 1
@@ -50,7 +50,7 @@ class Marked(NamedTuple):
 
 
 def means_by_hand(results: list[Result], master: Master) -> list[Marked]:
-    """Of the answers that have a mark."""
+    """Gives the mean of each part that is marked by hand, over the answers that have a mark."""
     found = []
     for part in (part for part in parts_of(master).values() if part.by_hand):
         [name] = part.cells
@@ -60,7 +60,7 @@ def means_by_hand(results: list[Result], master: Master) -> list[Marked]:
 
 
 def common_remarks(results: list[Result]) -> list[str]:
-    """What holds for everyone whose work was graded."""
+    """Gives the remarks that hold for everyone whose work was graded."""
     first, *others = [result.remarks for result in results] or [[]]
     return [remark for remark in first if others and all(remark in own for own in others)]
 
@@ -96,7 +96,7 @@ def gist_of(diff: str) -> tuple[str, ...]:
 
 
 def mended(results: list[Result]) -> list[Common]:
-    """The class by mend, the commonest first."""
+    """Groups the students by the edit that mends their mistake, the commonest first."""
     groups: dict[tuple[str, ...], Common] = {}
     for result in results:
         for mistake in result.mistakes:
@@ -114,7 +114,7 @@ def shared_flags(results: list[Result]) -> set[str]:
 
 
 def trouble(results: list[Result]) -> list[tuple[Result, list[str]]]:
-    """Students with a flag of their own, those without a score first."""
+    """Gives the students with flags of their own, those without a score first."""
     shared = shared_flags(results)
     own = [(r, [flag for flag in dict.fromkeys(r.flags) if flag not in shared]) for r in results]
     flagged = [(result, flags) for result, flags in own if flags]

@@ -12,12 +12,12 @@ UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u
 
 
 def printable(text: str) -> str:
-    """Without the characters by which a student's text could steer a terminal."""
+    """Replaces the characters by which a student's text could steer a terminal."""
     return UNPRINTABLE.sub("\ufffd", text)
 
 
 def one_line(text: str) -> str:
-    """So that a line break in a file's name cannot forge a line of ours."""
+    """Replaces line breaks, so that one in a file's name cannot forge a line of ours."""
     return re.sub("[\n\u2028\u2029]", "\u2424", printable(text))
 
 

@@ -33,7 +33,7 @@ def read_score(text: str) -> float:
 
 
 def read_entries(course: Course, policy: Policy, warnings: list[str]) -> list[Entry]:
-    """A row or file that cannot be read is left out, with a warning."""
+    """Reads every file in adjustments/. An unreadable row or file is left out, with a warning."""
     entries: list[Entry] = []
     folder = course.input("adjustments")
     for path in sorted(folder.glob("[!.~]*")):
@@ -50,7 +50,7 @@ def read_entries(course: Course, policy: Policy, warnings: list[str]) -> list[En
 
 
 def find_sheet(path: Path) -> tuple[Sheet, list[int]] | None:
-    """With the line on which each row starts. None for a file without rows."""
+    """Gives the file's sheet and the line on which each row starts, or None if it is empty."""
     if path.suffix.lower() not in (".csv", ".tsv", ".txt") or path.stat().st_size > LARGEST_ROSTER:
         raise Refusal(f"it has to be saved as CSV, of at most {LARGEST_ROSTER >> 20} MB")
     if not (decoded := decode(path.read_bytes())).text.strip():
@@ -104,7 +104,7 @@ def entries_in(path: Path, name: str, policy: Policy, warnings: list[str]) -> It
 def gather(
     entries: list[Entry], find: Callable[[str], list[str]], warnings: list[str]
 ) -> dict[str, Adjustment]:
-    """By student id. `find` gives the students whom a typed id or name fits."""
+    """Gives each student's adjustment, by id. `find` gives those whom a typed id or name fits."""
     by_student: dict[str, list[Entry]] = {}
     for entry in entries:
         if len(found := find(entry.student)) == 1:
@@ -119,7 +119,7 @@ def gather(
 
 
 def settle(student: str, entries: list[Entry], warnings: list[str]) -> Adjustment:
-    """Points that are added sum up. Of any other column, two values cancel each other."""
+    """Joins one student's entries. Added points sum up, and any other two values cancel out."""
     adjustment = Adjustment(on_questions=[e for e in entries if e.column == "question"])
     for column in ("group", "due", "handed_in", "score", "add", "reason"):
         own = [entry for entry in entries if entry.column == column]

@@ -27,7 +27,7 @@ class Attempt(NamedTuple):
 
 
 def attempts_of(student: str, course: Course, roll: Roll) -> list[Attempt]:
-    """The latest first. The others only where they could matter."""
+    """Gives the student's latest attempt, and then the earlier ones if they could matter."""
     receipt, policy = roll.receipts[student], roll.policy
     time = roll.handed_in(student, receipt)
     attempts = [Attempt(student, course.submitted(student), receipt, time)]
@@ -55,7 +55,7 @@ def choose_attempt(
     policy, result = roll.policy, roll.results[student]
 
     def worth(i: int, marked: Iterable[Part] = ()) -> float:
-        """Its score after lateness, if those parts get full marks by hand and the others none."""
+        """An attempt's score after lateness, if only those parts get full marks by hand."""
         if assessments[i].unreadable:
             return -1
         by_cell = assessments[i].scores | {part.cells[0]: part.points for part in marked}

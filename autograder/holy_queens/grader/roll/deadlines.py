@@ -51,7 +51,10 @@ def read_policy(
 
 
 def add_nbgraders_dates(course: Course, policy: Policy) -> None:
-    """Its due date counts if we have none. Its extensions run from the date that it shows."""
+    """Adds the dates that a person set in nbgrader.
+
+    Its due date counts if we have none. Its extensions run from the date that it shows.
+    """
     with open_ledger(course) as ledger:
         given = {student: loaded(date) for student, date in read_dates(ledger).given.items()}
     due = given.pop(DUE, None)

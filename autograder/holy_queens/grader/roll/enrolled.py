@@ -29,7 +29,7 @@ class Enrolled:
             self.filed[receipts.get(student, Receipt()).site_id or student] = student
 
     def id_for(self, site: str, site_id: str, aliases: Iterable[str]) -> str:
-        """The id under which this student's grade belongs."""
+        """Gives the id under which the grade of this student of the site belongs."""
         if site_id in self.filed:
             return self.filed[site_id]
         own = [] if site == "Moodle" else [site_id]  # its numbers hold for one assignment
@@ -45,7 +45,7 @@ class Enrolled:
         return site_id
 
     def renamed(self, download: Download, roster: Roster | None) -> Download:
-        """With each submission under the gradebook's id, unless another one takes that too."""
+        """Puts each submission under the gradebook's id, unless another one takes that id too."""
         if not download.site:
             return download
         receipts = {

@@ -31,7 +31,7 @@ def row_id(row: Row) -> str:
 
 
 def name_keys(row: Row) -> set[str]:
-    """Some sites put a username before the name, or a student number after it."""
+    """Gives the forms of a row's name. Some sites put a username before it, or a number after."""
     parts = name_parts(row)
     names = {fold("".join(parts)), fold("".join(reversed(parts)))} - {""}
     ids = [fold(alias) for alias in row.aliases]
@@ -39,7 +39,7 @@ def name_keys(row: Row) -> set[str]:
 
 
 def is_named_alike(receipt: Receipt, row: Row) -> bool:
-    """Blind marking leaves the names out of the worksheet."""
+    """True if the two names share a word, or if one is left out, as in blind marking."""
     if not row.names or not receipt.name or fold(receipt.name) == "participant":
         return True
     theirs, ours = (re.split(r"[\s_,]+", name) for name in (" ".join(row.names), receipt.name))

@@ -99,7 +99,7 @@ class Roll:
         return sorted(self.directory.find(exact=[typed], id=[typed], name=[typed]))
 
     def find_deadlines(self) -> dict[str, datetime]:
-        """Those that differ from the course's: an extension, the site's own, or an adjustment."""
+        """Gives the deadlines that an extension, the site or an adjustment sets for a student."""
         later: dict[str, list[datetime]] = defaultdict(list)
         for typed, until in self.policy.extensions.items():
             if len(found := self.find(typed)) == 1:
@@ -125,7 +125,7 @@ class Roll:
         return when
 
     def find_groups(self) -> list[list[str]]:
-        """Those who share one submission. Gradescope's teams each have their own copy."""
+        """Gives the groups that share a submission. Gradescope's teams have a copy each."""
         teams = {group_key(r.team) for r in self.receipts.values() if r.team and r.site == "Moodle"}
         groups: dict[str, list[str]] = defaultdict(list)
         for student, result in self.results.items():
@@ -155,7 +155,7 @@ class Roll:
                 adjustment.reasons = list(dict.fromkeys(adjustment.reasons + given[0].reasons))
 
     def partners_of(self, student: str) -> list[str]:
-        """With the student."""
+        """Gives all members of the student's group, or the student alone."""
         return self.partners.get(student, [student])
 
     def is_canvas_group(self, student: str) -> bool:
@@ -168,7 +168,7 @@ class Roll:
         return self.deadlines.get(student, self.policy.due)
 
     def typed_time(self, student: str, receipt: Receipt | None) -> datetime | None:
-        """A person's word on this attempt. A date alone means the deadline's hour of that day."""
+        """Gives the attempt's typed `handed_in`. A date alone takes the deadline's hour."""
         typed: date | None = self.adjustments[student].handed_in
         if not typed or not self.typed_times.is_about(student, receipt):
             return None
@@ -179,7 +179,7 @@ class Roll:
         return datetime.combine(typed, clock, zone)
 
     def handed_in(self, student: str, receipt: Receipt) -> datetime | None:
-        """Of that attempt. A person's word comes first."""
+        """Gives the time of that attempt: from adjustments/, or else its receipt, or the roster."""
         when = self.typed_time(student, receipt) or receipt.handed_in(self.policy.zone)
         if not when and student in self.rows and receipt is self.receipts[student]:
             return self.site_time(student, self.rows[student].handed_in)
@@ -189,7 +189,7 @@ class Roll:
 def call_the_roll(
     course: Course, roster: Roster | None, policy: Policy
 ) -> tuple[Roll, Roster | None]:
-    """Also gives the roster, if it can be used."""
+    """Gives the roll, and the roster unless Canvas's anonymous grading makes it useless."""
     receipts = all_receipts(course)
     if any(
         r.site == canvas.NAME and not r.name and not (r.site_id or s).isdigit()

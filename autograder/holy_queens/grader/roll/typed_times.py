@@ -9,7 +9,7 @@ from holy_queens.grader.intake.receipts import Receipt
 
 
 class Typed(NamedTuple):
-    """As the last run found it."""
+    """A student's latest attempt and their typed time, as the last run found them."""
 
     attempt: str
     row: str = ""  # the typed time, with its reasons
@@ -24,12 +24,12 @@ class TypedTimes(msgspec.Struct):
     students: dict[str, Typed] = {}
 
     def follow(self, student: str, receipt: Receipt, own: Adjustment) -> None:
-        """A row that is new since the last run was written for the attempt of that run."""
+        """Notes which attempt a row is for. A new row was written for that of the last run."""
         last = self.students.get(student, Typed(key_of(receipt)))
         row = f"{own.handed_in} {own.reasons}" if own.handed_in else ""
         written_for = last.written_for if row and row == last.row else last.attempt
         self.students[student] = Typed(key_of(receipt), row, written_for if row else "")
 
     def is_about(self, student: str, receipt: Receipt | None) -> bool:
-        """A student who handed in nothing can only mean the group's work."""
+        """True if the typed time is for this attempt. Without a receipt, it is for the group's."""
         return not receipt or self.students[student].written_for == key_of(receipt)

@@ -29,7 +29,7 @@ def checked(result: int) -> int:
 
 
 def set_option(option: int, value: int) -> bool:
-    """False where the system has no such option, as an older gVisor has no subreaper."""
+    """Calls prctl. False where the system lacks the option, as an older gVisor lacks subreapers."""
     return sys.platform == "linux" and not libc.prctl(
         option, *map(ctypes.c_ulong, (value, 0, 0, 0))
     )
@@ -83,7 +83,7 @@ def load_filter(call: int, flags: int, in_hex: str) -> int:
 
 
 def apply_nono(library: str, readable: list[str], writable: list[str]) -> None:
-    """`library` is the folder of the grader's environment that holds nono."""
+    """Confines this process with nono. `library` is the grader's folder that holds nono."""
     sys.path.append(library)
     import nono_py as nono
 

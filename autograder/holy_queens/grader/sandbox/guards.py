@@ -87,7 +87,7 @@ class Guards:
         self.notes[name] = f"This system has no {name} ({cause}). {WITHOUT[name]} {REMEDIES[name]}"
 
     def take_note(self, has_filter: bool, is_supervised: bool) -> None:
-        """Only a process that has loaded the filter can tell whether the system accepts it."""
+        """Notes what a confined process found. Only it can tell if the filter is accepted."""
         if "seccomp" in self.rules and not has_filter:
             self.do_without("seccomp", "it refuses our filter")
         elif has_filter and not is_supervised:

@@ -43,7 +43,7 @@ def kill_all(is_left_over: Callable[[psutil.Process], bool]) -> None:
 
 
 def remove_files_of(user: str, since: float) -> None:
-    """Without Landlock, a run could leave a hidden test for the next in a folder like /tmp."""
+    """Clears folders like /tmp, where a run without Landlock could leave a hidden test."""
     folders = filter(os.path.isdir, OPEN_TO_ALL)
     theirs = ["-user", user, "-newerct", f"@{since:.0f}"]
     removal = ["-prune", "-exec", "rm", "-rf", "{}", "+"]

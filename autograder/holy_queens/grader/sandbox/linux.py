@@ -83,7 +83,7 @@ def file_rules(readable: Iterable[Path], listed: Iterable[Path], writable: Itera
 
 
 def syscall_rules(has_own_user: bool) -> dict[str, object]:
-    """Two filters. One asks the supervisor about some calls, and the other does without it.
+    """Gives two filters. One asks the supervisor about some calls, and the other does without it.
 
     That one refuses those calls, unless the code runs as a user who owns nothing else.
     """
@@ -100,7 +100,7 @@ def syscall_rules(has_own_user: bool) -> dict[str, object]:
 
 
 def syscall_filter(when_unsure: int | None) -> Any:
-    """`when_unsure` is the action for calls that only a supervisor could judge. None refuses."""
+    """Makes a filter. `when_unsure` is for calls that only a supervisor can judge. None refuses."""
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))

@@ -23,7 +23,7 @@ class Environment(NamedTuple):
 
     @property
     def libraries(self) -> list[Path]:
-        """Without a checkout of ours, whose tests hold answers."""
+        """The folders on the search path, without a checkout of ours, whose tests hold answers."""
         folders = [Path(entry).resolve() for entry in self.search_path if os.path.isabs(entry)]
         return [
             folder

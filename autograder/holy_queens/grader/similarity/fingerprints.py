@@ -18,7 +18,7 @@ BUILT_IN = frozenset(dir(builtins))
 def tokens(
     node: ast.AST, own: set[str], fixed: frozenset[str], line: int
 ) -> Iterator[tuple[int, str]]:
-    """Each with its line."""
+    """Gives the node's syntax as tokens, each with its line. Only `fixed` names are kept."""
     line = getattr(node, "lineno", line)
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return  # a docstring
@@ -47,7 +47,7 @@ def names_chosen(tree: ast.AST) -> set[str]:
 
 
 def sections_of(code: str) -> list[list[ast.stmt]]:
-    """Each function alone, so that their order does not matter, and all other statements as one."""
+    """Gives each function alone, so that their order does not matter, and all the rest as one."""
     nodes: list[ast.stmt] = []
     for statement in (s for s in split_cell(code) if not s.error):
         for top in ast.increment_lineno(ast.parse(statement.source), statement.line - 1).body:
@@ -57,7 +57,7 @@ def sections_of(code: str) -> list[list[ast.stmt]]:
 
 
 def passages(code: str, helpers: tuple[str, ...], window: int = WINDOW) -> dict[int, set[int]]:
-    """By each fingerprint, the lines that it stands for."""
+    """Gives the code's fingerprints, each with the lines that it stands for."""
     found: dict[int, set[int]] = {}
     with contextlib.suppress(*UNPARSABLE), warnings.catch_warnings():
         warnings.simplefilter("ignore")

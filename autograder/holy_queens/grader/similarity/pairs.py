@@ -26,7 +26,7 @@ class Pair(NamedTuple):
 
 
 def alike_pairs(results: list[Result], known: Sequence[Result] = ()) -> list[Pair]:
-    """Known answers come first, so that each of their twins is paired with them."""
+    """Gives the alike pairs, the closest first. Each twin of a known answer is paired with it."""
     known = [result for result in known if result.assessment and result.assessment.listing]
     own = [*known, *(result for result in results if not result.shares)]
     answers = [(r, r.assessment) for r in own if r.assessment and r.assessment.listing]
@@ -65,7 +65,7 @@ class Alike(NamedTuple):
 
 
 def alike_groups(pairs: list[Pair]) -> list[Alike]:
-    """Of the pairs that are worth a look, in their order."""
+    """Joins the pairs that are worth a look into groups, in the order of their closest pairs."""
     close = [pair for pair in pairs if pair.similarity >= WORTH_A_LOOK]
     linked: dict[str, dict[str, Result]] = {}
     for a, b, *_ in close:
@@ -81,7 +81,7 @@ def alike_groups(pairs: list[Pair]) -> list[Alike]:
 
 
 def candidates(prints: list[set[int]], holders: dict[int, list[int]]) -> set[tuple[int, int]]:
-    """For each answer, those that hold most of its rarest shared fingerprints, and exact twins."""
+    """Pairs each answer with its twins, and with those that share its rarest fingerprints."""
     pairs: set[tuple[int, int]] = set()
     twins: dict[frozenset[int], int] = {}
     for i, found in enumerate(prints):
@@ -98,13 +98,13 @@ def candidates(prints: list[set[int]], holders: dict[int, list[int]]) -> set[tup
 
 
 def shared_mistake(a: Assessment, b: Assessment) -> str:
-    """A mistake that both make, with the same result on the same input."""
+    """Names a mistake that both answers make, with the same result on the same input."""
     theirs = {(mistake.label, mistake.figures) for mistake in b.mistakes if mistake.figures}
     return next((m.label for m in a.mistakes if (m.label, m.figures) in theirs), "")
 
 
 def shared_lines(assessment: Assessment, other: Assessment, helpers: tuple[str, ...]) -> set[int]:
-    """Of its listing, from 1."""
+    """Gives the lines of the first listing, counted from 1, that match the other's."""
     found = passages(assessment.code, helpers)
     shared = {*assessment.fingerprints} & {*other.fingerprints}
     return {line for mark in shared for line in found.get(mark, ())}

@@ -58,7 +58,7 @@ def claim(entries: list[Entry]) -> Iterator[Claim]:
 
 
 def feedback_name(student: Addressee) -> str:
-    """Canvas shows it under the name of the student's own file, so it has to be a notebook."""
+    """Names the feedback as a notebook, since Canvas shows it under the hand-in's name."""
     if not student.serial:
         return ""
     # Canvas takes the first two pieces that are all digits for the student and the file.

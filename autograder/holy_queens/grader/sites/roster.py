@@ -46,7 +46,7 @@ class Roster(NamedTuple):
 
 
 def read_roster(raw: bytes, wanted: str, titles: list[str], last_used: str = "") -> Roster:
-    """`wanted` is --column. Without it, the column is found by one of the assignment's titles."""
+    """Reads a site's export. Its column is `wanted`, or else has one of the assignment's titles."""
     site, table, sheet, export = recognise(raw)
     for line in sheet.lines():
         if sheet.is_overfull(line):
@@ -93,7 +93,7 @@ def recognise(raw: bytes) -> tuple[str, Table, Sheet, Export]:
 
 
 def holds_name(title: str, name: str) -> bool:
-    """`hw1` is not in `hw10`, but `maze` is in `hw5maze`."""
+    """True if the title holds the name: `hw1` is not in `hw10`, but `maze` is in `hw5maze`."""
     before = r"(?<!\d)" if name[:1].isdigit() else ""
     after = r"(?!\d)" if name[-1:].isdigit() else ""
     return bool(re.search(before + re.escape(name) + after, title))

@@ -118,13 +118,13 @@ class Site(Protocol):
     FEEDBACK: str  # what to do with feedback.zip
 
     def feedback_name(self, student: Addressee) -> str:
-        """In feedback.zip. Empty if the site cannot take feedback for this student."""
+        """Names the student's file in feedback.zip. Empty if the site cannot take one for them."""
 
     def claim(self, entries: list[Entry]) -> Iterable[Claim]:
-        """The files that are named as this site names them."""
+        """Says whose each file is, of those that are named as this site names them."""
 
     def read_export(self, sheet: Sheet) -> Export | None:
-        """None unless the headings are this site's."""
+        """Reads a gradebook export. Gives None unless the headings are this site's."""
 
 
 def named_for(student: Addressee) -> str:
@@ -136,7 +136,7 @@ def named_for(student: Addressee) -> str:
 def named_like(
     pattern: re.Pattern[str], entries: list[Entry]
 ) -> Iterator[tuple[Entry, re.Match[str], str]]:
-    """Entries with a file or folder name that fits, each with the path that follows it."""
+    """Gives the entries with a file or folder name that fits, each with the path below it."""
     for entry in entries:
         for i, part in enumerate(entry.parts):
             if len(part) <= LONGEST_NAME and (found := pattern.fullmatch(part)):

@@ -26,7 +26,7 @@ class Table(NamedTuple):
         return list(itertools.accumulate(lengths, initial=1))
 
     def with_cells(self, values: dict[int, dict[int, str]]) -> bytes:
-        """`values` gives the new cells by row and column."""
+        """Gives the file with some cells changed. `values` has the new ones, by row and column."""
         written = list(self.written)
         for line, cells in values.items():
             row = self.rows[line] + [""] * (max(cells) + 1 - len(self.rows[line]))
@@ -54,7 +54,7 @@ def read_table(decoded: Decoded, separator: str) -> Table:
 
 
 def sheets_in(decoded: Decoded) -> Iterator[tuple[Table, Sheet]]:
-    """The file under each separator, with each of its first rows taken for the headings."""
+    """Reads the file under each separator, with each of its first rows taken for the headings."""
     for separator in ",;\t|":
         table = read_table(decoded, separator)
         for header in range(min(len(table.rows), MOST_TITLE_ROWS)):

@@ -20,7 +20,7 @@ NUMBER = re.compile(r"[-+]?[\d., ]*%?")  # or a dash alone, which stands for not
 
 
 def left_alone(roster: Roster, row: Row) -> str:
-    """Why the row must not be filled, if it must not."""
+    """Says why the row must not be filled, if it must not."""
     cell = roster.sheet.at(row.line, roster.column.place)
     if fold(cell) in EXCUSED:
         return f"excused on the roster ({cell}), and left so in upload.csv"
@@ -48,7 +48,7 @@ def filled(
     above_maximum: bool = False,
     feedback: Callable[[Result], str] | None = None,
 ) -> bytes:
-    """Flags each result whose score is held to the column's maximum."""
+    """Gives the roster with the scores in it. A score above the column's maximum is flagged."""
     values, index = formulas_as_text(roster), roster.sheet.index
     for result in results:
         row = rows.get(result.student_id)
@@ -73,7 +73,7 @@ def filled(
 
 
 def import_warnings(roster: Roster) -> list[str]:
-    """What the site may dislike in the file as it was given."""
+    """Names what the site may dislike in the roster as it was given, and so in upload.csv."""
     table, warnings = roster.table, []
     if roster.sheet.header:
         warnings.append(

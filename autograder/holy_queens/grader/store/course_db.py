@@ -29,7 +29,7 @@ class Store:
         self.db, self.course = db, course
 
     def decisions(self, students: Iterable[str] = (), after: int = 0) -> list[Decision]:
-        """Those on these students, or on all, whose id is above `after`. The earliest first."""
+        """Gives the decisions on these students, or on all, with ids above `after`, in order."""
         query = "SELECT id, student, content FROM decision WHERE assignment = ? AND id > ?"
         if students := list(students):
             query += f" AND student IN ({', '.join('?' * len(students))})"
@@ -38,7 +38,7 @@ class Store:
         return [msgspec.structs.replace(found, id=number) for number, found in read if found]
 
     def add(self, decision: Decision) -> int:
-        """Gives its id. A decision that already has one is written again, under it."""
+        """Stores a decision, and gives its id. One that has an id already is overwritten."""
         values = [decision.id or None, self.course.name, decision.student, encoded(decision)]
         return self.db.execute("REPLACE INTO decision VALUES (?, ?, ?, ?)", values).lastrowid or 0
 
@@ -53,7 +53,7 @@ class Store:
         return {row["student"]: found for row in rows if (found := self.decoded(row, kind))}
 
     def put(self, record: object, student: str = "") -> None:
-        """A record that is unchanged is not written, so the desk sees no change in the file."""
+        """Stores a record. One that is unchanged is not written, so the desk sees no change."""
         self.db.execute(
             "INSERT INTO record VALUES (?, ?, ?, ?) ON CONFLICT (assignment, kind, student)"
             " DO UPDATE SET content = excluded.content WHERE content != excluded.content",
@@ -61,7 +61,7 @@ class Store:
         )
 
     def put_beside_each_record(self, record: object) -> None:
-        """Files it under every assignment and student that has any record."""
+        """Stores the record for every assignment and student that has any record."""
         self.db.execute(
             "REPLACE INTO record SELECT DISTINCT assignment, ?, student, ? FROM record",
             [type(record).__name__, encoded(record)],
@@ -84,14 +84,14 @@ class Store:
 
 
 def encoded(record: Any) -> str:
-    """A file's name may hold bytes that are no text, which msgspec and SQLite both refuse."""
+    """Gives the record as JSON. A file's name in it may hold bytes that SQLite would refuse."""
     text = json.dumps(msgspec.to_builtins(record), ensure_ascii=False)
     return text.encode(errors="replace").decode()
 
 
 @contextlib.contextmanager
 def open_store(course: Course, writes: bool = False, gradebook: bool = False) -> Iterator[Store]:
-    """One transaction. With `gradebook`, it also covers nbgrader's tables, if there are any."""
+    """Opens one transaction. With `gradebook`, it also covers nbgrader's tables, if any."""
     course.database.parent.mkdir(parents=True, exist_ok=True)
     paths = [course.database, *([course.gradebook] if gradebook else [])]
     try:

@@ -64,7 +64,7 @@ def read_cells(store: Store, student: str = "") -> dict[str, dict[str, Cell]]:
 def edits_in(
     student: str, cells: dict[str, Cell], written: Written, is_older_copy: bool = False
 ) -> Iterator[Decision]:
-    """Any value that we did not write is a person's. `written` is brought up to date."""
+    """Makes a decision of each value that we did not write, and brings `written` up to date."""
     for key, now in cells.items():
         last = written.cells.get(key, Cell())
         last = last if last.row == now.row else Cell(now.row)

@@ -41,7 +41,7 @@ def select(course: Course, query: str, *values: str) -> list[sqlite3.Row]:
 
 
 def start_gradebook(path: Path) -> None:
-    """With only the version, nbgrader adds its tables without running alembic, which is slow."""
+    """Makes a gradebook with only its version, so that nbgrader need not run its slow alembic."""
     nbgrader = importlib.util.find_spec("nbgrader")
     versions = Path(str(nbgrader and nbgrader.origin)).parent / "alembic" / "versions"
     is_newest = sum(SCHEMA in file.read_text() for file in versions.glob("*.py")) == 1

@@ -21,7 +21,7 @@ Rows = dict[str, sqlite3.Row]
 
 
 class Gradebook:
-    """Use it after the ledger has taken up what people entered, since it writes over that."""
+    """Writes results over what people entered, so use it once the ledger has taken that up."""
 
     def __init__(self, ledger: Ledger, master: Master, policy: Policy) -> None:
         self.ledger, self.db, course = ledger, ledger.store.db, ledger.store.course
@@ -68,7 +68,7 @@ class Gradebook:
         return bool(self.find("submitted_assignment", keys))
 
     def write(self, scored: Scored, deadline: datetime | None) -> None:
-        """nbgrader's export takes one penalty off the cells, so that carries adjustments too."""
+        """Writes one student's result. nbgrader's one penalty carries the adjustments too."""
         result, marks = scored.result, scored.own
         submission = self.write_submission(result, deadline)
         # nbgrader leaves out extra credit on a cell that has no score.
@@ -101,7 +101,7 @@ class Gradebook:
         return submission
 
     def write_student(self, result: Result) -> None:
-        """A name or an address that the gradebook has is left as it is."""
+        """Adds the student, or fills in a name or an address that the gradebook lacks."""
         keys = {"id": result.student_id}
         known = self.find("student", keys) or dict.fromkeys(["first_name", "last_name", "email"])
         first, _, last = result.name.rpartition(" ")

@@ -27,7 +27,7 @@ class LastRun(msgspec.Struct):
     earlier: dict[str, Earlier] = {}
 
     def moves(self, results: Iterable[Result], scheme: Scheme) -> Iterator[str]:
-        """A line for each student whose total, or whose score for any part, is another now."""
+        """Gives a line for each student whose total, or whose score for any part, has moved."""
         for result in (result for result in results if result.student_id in self.scores):
             then, now = self.scores[result.student_id], scores_of(result, scheme)
             parts = []

@@ -73,7 +73,7 @@ class Ledger:
             self.store.put(written, student)
 
     def add(self, decisions: Iterable[Decision], seen_now: Callable[[], dict[str, Seen]]) -> None:
-        """A decision that is new since the last run was made on what that run showed."""
+        """Stores the decisions. One that does not say what was seen was made on the last run."""
         for decision in decisions:
             seen = decision.seen
             if seen == Seen():

@@ -54,7 +54,7 @@ def has_cells_of(db: sqlite3.Connection, row_id: str, master: Master, notebook: 
 
 
 def register(course: Course, model_path: Path) -> None:
-    """`model_path` is a new gradebook in which nbgrader has just recorded the master."""
+    """Copies the master's cells from `model_path`, a new gradebook that nbgrader has just made."""
     if not course.gradebook.exists():
         shutil.move(model_path, course.gradebook)
         return
@@ -85,7 +85,7 @@ def cells_in(db: sqlite3.Connection, assignment: str) -> set[tuple[str, str]]:
 def renamings(
     model: sqlite3.Connection, db: sqlite3.Connection, assignment: str
 ) -> Iterator[tuple[str, str]]:
-    """A notebook that is gone has become the new one with which it shares most of its cells."""
+    """Pairs each notebook that is gone with the new one that has most of its cells, if any has."""
 
     def cells_of(book: sqlite3.Connection, other: sqlite3.Connection) -> dict[str, set[object]]:
         query = "SELECT name, source FROM source_cell WHERE notebook_id = ?"
@@ -104,7 +104,7 @@ def renamings(
 
 
 def rename_notebook(store: Store, old: str, new: str) -> None:
-    """Renames it wherever its cells are named. The rubric is first, as that can be repeated."""
+    """Renames a notebook wherever its cells are named. The rubric is first: it can be redone."""
     renamed = partial(in_renamed_notebook, old=old, new=new)
     rename_cells(store.course, old, new)
     notebook = notebooks_of(store.db, store.course.name)[old]
@@ -163,7 +163,7 @@ def remove_notebook(db: sqlite3.Connection, notebook: str) -> None:
 
 
 def remove_cell(db: sqlite3.Connection, cell: str, kind: str) -> None:
-    """Its marks stay in course.db, and return with it."""
+    """Removes a cell from the gradebook. Its marks stay in course.db, and return with it."""
     for table in MARKS[kind]:
         db.execute(f"DELETE FROM {table} WHERE cell_id = ?", [cell])
     for table in (TABLES[kind], "base_cell"):

@@ -26,7 +26,7 @@ def hidden_builtins(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def types_as_values(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """Such as `for item in list`, where a variable of a like name is meant."""
+    """Mends `for item in list`, where a variable of a like name is meant."""
     match node:
         case ast.For(_, ast.Name(name) as used) | ast.Compare(_, _, [ast.Name(name) as used]):
             if hasattr(builtins, name) and name not in (*scope.variables, *scope.known):
@@ -34,7 +34,7 @@ def types_as_values(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def last_returns(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """For when a function or one of its loops runs to its end."""
+    """Adds a `return` where a function, or one of its loops, runs to its end."""
     for *_, last in blocks_of(node):
         is_open = isinstance(node, ast.FunctionDef) and not isinstance(last, ast.Return)
         if is_open or (isinstance(node, ast.If) and isinstance(last, ast.For | ast.While)):
@@ -43,7 +43,7 @@ def last_returns(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def early_returns(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """An `else` that ends a loop on its first turn."""
+    """Moves out the `return` of an `else` that ends a loop on its first turn."""
     match node:
         case ast.For(body=[*_, ast.If() as last]) | ast.While(body=[*_, ast.If() as last]):
             while len(last.orelse) == 1 and isinstance(last.orelse[0], ast.If):
@@ -67,7 +67,7 @@ def empty_inputs(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def used_results(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """Of a call that gives None."""
+    """Mends code that uses the result of a call that gives None, or of one that is not made."""
     source = scope.source
     match node:
         case ast.Call(ast.Attribute(owner, "sort" | "reverse" as name), [], options):
@@ -85,7 +85,7 @@ def used_results(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def single_items(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """An item where a list of it is needed, or a tuple for a list."""
+    """Mends an item where a list of it is needed, or a tuple for a list."""
     source = scope.source
     match node:
         case ast.AugAssign(_, ast.Add(), item) | ast.BinOp(_, ast.Add(), item):
@@ -109,7 +109,7 @@ def other_results(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def dropped_results(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """Of a call that makes a new value, and leaves the old one as it is."""
+    """Keeps the result of a call that makes a new value, and leaves the old one as it is."""
     match node:
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name))) | ast.Call(_, [ast.Name(name), *_])):
             if name in scope.variables:
@@ -117,7 +117,7 @@ def dropped_results(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def missing_counts(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """A loop that changes nothing that it tests."""
+    """Adds a step to a loop that changes nothing that it tests."""
     if isinstance(node, ast.While):
         stored = {getattr(part, "id", "") for part in ast.walk(node) if is_stored(part)}
         tested = [name for name in scope.variables if name in names_in(node.test)]

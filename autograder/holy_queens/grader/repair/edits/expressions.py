@@ -82,7 +82,7 @@ def truth_tests(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def missing_bounds(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """An index is held below the far edge, and not above the near one."""
+    """Adds the lower bound to a test that holds an index only below the far edge."""
     match node:
         case ast.Compare(index, [ast.Lt()]) if not isinstance(index, ast.Constant):
             yield scope.source.wrap("bound", node, "0 <= {}")
@@ -149,7 +149,7 @@ def copies(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def stray_parts(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """A call, a slice or a condition too many."""
+    """Drops a call, a slice or a condition too many."""
     source = scope.source
     match node:
         case ast.Call(ast.Attribute(inner), []) | ast.Subscript(inner, ast.Slice() | ast.Tuple()):
@@ -174,7 +174,7 @@ def swaps(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def missing_items(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """A list of numbers, or of pairs of them, that leaves one out or has one too many."""
+    """Mends a list of numbers, or of pairs of them, that leaves one out or has one too many."""
     match node:
         case ast.Call(ast.Name("range"), [ast.Constant(1), end]):
             yield scope.source.replace("off by one", node, f"range({scope.source.of(end)})")

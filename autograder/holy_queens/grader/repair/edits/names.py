@@ -16,14 +16,14 @@ TWINS = [{"min", "max"}, {"any", "all"}, {"append", "extend"}, {"copy", "deepcop
 
 
 def alike(name: str, options: list[str]) -> list[str]:
-    """The nearest in spelling, or if none is near, all that are not in capitals."""
+    """Gives the options nearest in spelling, or if none is near, all that are not in capitals."""
     by_spelling = {option.lower(): option for option in options}
     near = difflib.get_close_matches(name.lower(), by_spelling, 2, 0.7)
     return [by_spelling[key] for key in near] or [o for o in options if not o.isupper()]
 
 
 def unknown_names(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """Misspelt, not imported, or with `self.` left off or put on wrongly."""
+    """Mends a name that is misspelt, not imported, or has `self.` left off or put on wrongly."""
     source, members = scope.source, [*scope.attributes, *scope.methods]
     match node:
         case ast.Name(name) if name in members and scope.is_unknown(name):
@@ -50,7 +50,7 @@ def unknown_names(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def calls(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """Brackets left off or put on, and an argument too few or too many."""
+    """Mends brackets that are left off or put on, and an argument too few or too many."""
     source, not_callable = scope.source, (*scope.attributes, "shape")
     match node:
         case ast.Attribute(_, name) if node not in scope.called and not is_stored(node):
@@ -77,7 +77,7 @@ def left_out(call: ast.Call, wanted: list[str]) -> int:
 
 
 def arguments(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """An argument too few or too many, even where a default makes the call valid."""
+    """Mends an argument too few or too many, even where a default makes the call valid."""
     source = scope.source
     match node:
         case ast.Call(ast.Attribute(_, name) as called, given) if name in scope.methods:
@@ -93,7 +93,7 @@ def arguments(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def instances(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """One instance for another, an instance for what it holds, or a count that is out of date."""
+    """Mends one instance for another, an instance for what it holds, or a count that is stale."""
     source, owners = scope.source, ("self", *scope.instances)
     match node:
         case ast.Attribute(ast.Name(owner) as value, name):
@@ -127,13 +127,13 @@ def likely_names(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def symbols(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """A character in place of the constant that it shows."""
+    """Mends a character in place of the constant that it shows."""
     if isinstance(node, ast.Constant) and isinstance(node.value, str) and len(node.value) == 1:
         yield from (scope.source.replace("name", node, name) for name in scope.constants)
 
 
 def other_tests(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """All but one kind, where only another is meant."""
+    """Turns a test for all but one constant into a test for just one other."""
     match node:
         case ast.Compare(left, [ast.NotEq()], [ast.Name(name)]) if name in scope.constants:
             for other in (other for other in scope.constants if other != name):
@@ -141,7 +141,7 @@ def other_tests(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def exchanged_names(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """Two attributes, each in the other's place, in one condition or in a whole function."""
+    """Exchanges two attributes throughout one condition, or throughout a function."""
     if isinstance(node, ast.BoolOp | ast.FunctionDef):
         attributes = (n for n in in_order(node) if isinstance(n, ast.Attribute))
         used = [attribute for attribute in attributes if attribute.attr in scope.attributes]

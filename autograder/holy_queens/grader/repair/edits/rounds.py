@@ -74,7 +74,7 @@ def candidates(code: Code, parts: list[Part], kinds: Kinds) -> Iterator[Candidat
 
 
 def in_every_place(single: list[Candidate]) -> Iterator[Candidate]:
-    """Edits of one habit together: on each line, and in the whole function."""
+    """Joins the edits of one habit into one: for each line, and for the whole function."""
     groups: dict[object, list[Candidate]] = {}
     for candidate in (candidate for candidate in single if candidate.edit.habit):
         habit = candidate.edit.kind, candidate.edit.habit

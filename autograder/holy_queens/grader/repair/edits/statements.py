@@ -75,7 +75,7 @@ def stray_statements(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def missing_calls(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """Of a method without arguments, on entering a function or on a new instance."""
+    """Adds a call of a method without arguments, on entering a function or on a new instance."""
     source, actions = scope.source, scope.actions
     match node:
         case ast.FunctionDef(name) if blocks_of(node):
@@ -88,7 +88,7 @@ def missing_calls(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def missing_steps(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """A loop that does not move on, or moves only one of two indices, or a step not undone."""
+    """Mends a loop that does not move on, or moves one of two indices, or a step not undone."""
     source = scope.source
     if isinstance(node, ast.AugAssign):
         words = re.split(r"(\w+)", ast.unparse(node))
@@ -121,7 +121,7 @@ def steps_in(nodes: "Iterator[ast.AST] | list[ast.stmt]") -> Iterator[tuple[str,
 
 
 def moves(node: ast.AST, scope: Scope) -> Iterator[Edit]:
-    """A statement that belongs one level further in or out, or on the other side of the next."""
+    """Moves a statement one level further in or out, or to the other side of the next."""
     source = scope.source
     for block in blocks_of(node):
         end = block[-1].end_lineno or 0
@@ -139,7 +139,7 @@ def moves(node: ast.AST, scope: Scope) -> Iterator[Edit]:
 
 
 def into_the_loop(above: list[ast.stmt], loop: ast.For, scope: Scope) -> Iterator[Edit]:
-    """What is set once, and has to be set anew on each turn."""
+    """Moves into a loop what is set once above it, and has to be set anew on each turn."""
     source = scope.source
     for moved in (above[-1:], above[-2:]):
         if all(isinstance(statement, ast.Assign) for statement in moved):
