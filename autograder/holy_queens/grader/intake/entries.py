@@ -55,7 +55,7 @@ def within(bounds: Bounds, entries: Iterator[Entry]) -> list[Entry]:
     return listed
 
 
-def parts_of(name: str) -> tuple[str, ...]:
+def split_path(name: str) -> tuple[str, ...]:
     text = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
     return tuple(part for part in text.split("/") if part not in ("", "."))
 
@@ -76,7 +76,7 @@ def file_entry(path: Path, root: Path) -> Entry:
             raise Unreadable(f"it cannot be opened ({error.strerror})") from error
 
     status = path.lstat()
-    return Entry(parts_of(str(path.relative_to(root))), status.st_size, read)
+    return Entry(split_path(str(path.relative_to(root))), status.st_size, read)
 
 
 def folder_entries(root: Path) -> Iterator[Entry]:
@@ -99,7 +99,7 @@ def zip_entries(source: Path | bytes) -> Iterator[Entry]:
             name = decoded.text if decoded.encoding.startswith("utf-8") else name
         if "/" not in name:  # then a backslash is Windows' separator, and else part of a name
             name = name.replace("\\", "/")
-        if not name.endswith(("/", "\\")) and (parts := parts_of(name)):
+        if not name.endswith(("/", "\\")) and (parts := split_path(name)):
             yield Entry(parts, member.file_size, partial(read_member, archive, member))
 
 

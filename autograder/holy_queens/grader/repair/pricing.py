@@ -22,43 +22,43 @@ class Price(NamedTuple):
         return round(sum(self.costs), 2)
 
 
-def cheapest(accounts: list[Account], points: float, marking: Marking) -> Price:
+def cheapest(accounts: list[Account], points: float, settings: Marking) -> Price:
     """Prices the cheapest account, or the first of equals. A full one comes before any estimate."""
     whole = [account for account in accounts if not account.remainder]
-    prices = [price(account, points, marking) for account in whole or accounts]
+    prices = [price(account, points, settings) for account in whole or accounts]
     return min(prices, key=lambda found: found.total)
 
 
-def price(account: Account, points: float, marking: Marking) -> Price:
+def price(account: Account, points: float, settings: Marking) -> Price:
     remainder = account.remainder
-    shares = [marking.share_of(finding.weight) for finding in account.findings]
+    shares = [settings.share_of(finding.weight) for finding in account.findings]
     floor = FLOORS[account.effort]
     most = max([1 - floor, *shares])  # a course may charge more for one mistake
     if remainder:
-        shares.append(1 - estimate(account, remainder, sum(shares), marking) - sum(shares))
+        shares.append(1 - estimate(account, remainder, sum(shares), settings) - sum(shares))
     step = 0.5 if points >= 10 else 0.01
     asked = [max(step, round(share * points / step) * step) for share in shares]
     costs = within(asked, round(most * points / step) * step)
-    return Price(account, costs, is_weak(account, sum(shares[:-1]), marking))
+    return Price(account, costs, is_weak(account, sum(shares[:-1]), settings))
 
 
-def estimate(account: Account, remainder: Remainder, explained: float, marking: Marking) -> float:
+def estimate(account: Account, remainder: Remainder, explained: float, settings: Marking) -> float:
     """The share that is earned. What we cannot explain costs a misconception or more."""
     floor = FLOORS[account.effort]
     if not account.is_real_work:
         return floor
-    least = marking.share_of("misconception" if account.effort == "whole" else "missed_idea")
+    least = settings.share_of("misconception" if account.effort == "whole" else "missed_idea")
     return floor + max(0, 1 - explained - least - floor) * remainder.nearness
 
 
-def is_weak(account: Account, explained: float, marking: Marking) -> bool:
+def is_weak(account: Account, explained: float, settings: Marking) -> bool:
     """True for an estimate, unless the explained part leaves little for it to be wrong about."""
     if not (account.remainder and account.is_real_work):
         return False
-    return 1 - explained - FLOORS[account.effort] > marking.share_of("slip")
+    return 1 - explained - FLOORS[account.effort] > settings.share_of("slip")
 
 
-def may_be_a_slip(found: Price, is_cut_short: bool, points: float, marking: Marking) -> bool:
+def may_be_a_slip(found: Price, is_cut_short: bool, points: float, settings: Marking) -> bool:
     """True if one missed slip could explain these charges, and would change the price.
 
     One slip can fit several patterns, and beside another fault it can be too far to reach.
@@ -67,8 +67,8 @@ def may_be_a_slip(found: Price, is_cut_short: bool, points: float, marking: Mark
     sure = [f for f in findings if f.slips or f.weight not in ("slip", "misconception")]
     if any(slip.is_a_guess for f in findings for slip in f.slips):  # it may cause any pattern
         sure = [f for f in findings if any(not slip.is_a_guess for slip in f.slips)]
-    lighter = price(found.account._replace(findings=(*sure, Finding("slip"))), points, marking)
-    costs_less = found.total - lighter.total > marking.share_of("corner") * points
+    lighter = price(found.account._replace(findings=(*sure, Finding("slip"))), points, settings)
+    costs_less = found.total - lighter.total > settings.share_of("corner") * points
     matters = costs_less or (lighter.is_weak and not found.is_weak)
     return matters and (len(findings) - len(sure) > 1 or (is_cut_short and bool(sure)))
 
