@@ -5,15 +5,8 @@ from collections import defaultdict
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.settings import EXERCISES_OWN, Settings, read_settings
-from holy_queens.grader.store.gradebook_db import transaction
+from holy_queens.grader.store.gradebook_reader import marked_assignments
 
-MARKED = """
-SELECT DISTINCT assignment.name FROM assignment
-JOIN submitted_assignment s ON s.assignment_id = assignment.id
-JOIN submitted_notebook n ON n.assignment_id = s.id
-WHERE n.id IN (SELECT notebook_id FROM grade WHERE coalesce(manual_score, extra_credit) IS NOT NULL)
-OR n.id IN (SELECT notebook_id FROM comment WHERE manual_comment != '')
-"""
 RENAMED = (
     "If you renamed that assignment, give it this name back, since the gradebook knows it so; "
     "`title` in course.toml changes what students see. If it is gone for good, remove these."
@@ -30,10 +23,8 @@ def strays_in(course: Course) -> list[str]:
     for folder in course.root.glob(".holy-queens/assignments/*/graded_with.json"):
         if any(course.folder("submitted").glob(f"*/{glob.escape(folder.parent.name)}")):
             stored[folder.parent.name].append("students' work in submitted/")
-    if course.gradebook.exists():
-        with transaction(course.gradebook) as db:
-            for (name,) in db.execute(MARKED):
-                stored[name].append("manual marks in the gradebook")
+    for name in marked_assignments(course):
+        stored[name].append("manual marks in the gradebook")
     strays = {name for name in typed if not course.assignment_named(name)}
     strays |= stored.keys() - {*course.assignments}
     mistyped = f"Give it one of these names: {', '.join(course.assignments)}."

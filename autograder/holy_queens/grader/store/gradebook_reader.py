@@ -1,4 +1,4 @@
-"""What the gradebook says about a course's students, apart from their marks."""
+"""What the gradebook says of a course's students and assignments, apart from single marks."""
 
 from typing import NamedTuple
 
@@ -18,6 +18,13 @@ SELECT DISTINCT student_id FROM submitted_notebook n
 JOIN submitted_assignment s ON s.id = n.assignment_id JOIN assignment a ON a.id = s.assignment_id
 WHERE flagged AND a.name = ?
 """
+MARKED = """
+SELECT DISTINCT assignment.name FROM assignment
+JOIN submitted_assignment s ON s.assignment_id = assignment.id
+JOIN submitted_notebook n ON n.assignment_id = s.id
+WHERE n.id IN (SELECT notebook_id FROM grade WHERE coalesce(manual_score, extra_credit) IS NOT NULL)
+OR n.id IN (SELECT notebook_id FROM comment WHERE manual_comment != '')
+"""
 
 
 class KnownStudent(NamedTuple):
@@ -31,6 +38,11 @@ class KnownStudent(NamedTuple):
 
 def known_students(course: Course) -> list[KnownStudent]:
     return [KnownStudent(*row) for row in select(course, STUDENTS, course.name)]
+
+
+def marked_assignments(course: Course) -> list[str]:
+    """Gives the names of all assignments in which a person has given a mark or a comment."""
+    return [name for (name,) in select(course, MARKED)]
 
 
 def flagged_students(store: Store) -> list[str]:
