@@ -76,8 +76,8 @@ class Finder:
         if not probe.survey or all(trial.kind == "unstarted" for trial in first.trials):
             return Found([self.estimated([first])], answer)
         # Several patterns at once are often the work of one slip, which is worth a longer look.
-        is_plain = first.is_explained and len(first.patterns) == 1
-        steps = STEPS_IF_EXPLAINED if is_plain else MOST_STEPS
+        has_one_pattern = first.is_explained and len(first.patterns) == 1
+        steps = STEPS_IF_EXPLAINED if has_one_pattern else MOST_STEPS
         task = Task((self.question.name,), self.others, self.examiner.distance, steps)
         nearest = Mender(probe, task, first.trials, self.first_failure).nearest()
         if not (first.is_real_work or nearest.is_right):

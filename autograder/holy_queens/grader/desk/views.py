@@ -42,11 +42,8 @@ def masters_cells(master: Master, part: Part) -> tuple[list[Node], list[Node]]:
     if part.question in master.assignment.questions:
         opened = (i for i in answers if master.assignment.is_opened_in(cells[i].source))
         return [], [model_cell(master, notebook, next(opened, at))]
-    texts = [
-        i
-        for i in range(at)[-3:]
-        if cells[i].kind == "markdown" and cells[i] not in notebook.answers()
-    ]
+    above = (i for i in range(at)[-3:] if cells[i] not in notebook.answers())
+    texts = [i for i in above if cells[i].kind == "markdown"]
     asks = [] if cells[at].nbgrader.get("task") else texts[-1:]
     return [model_cell(master, notebook, i) for i in asks], [model_cell(master, notebook, at)]
 
@@ -73,8 +70,10 @@ def answer_view(queue: Queue, student: str) -> dict[str, Any]:
         if all(decision.id <= current.last_decision for decision in own):
             shown.append(as_shown(queue, other, own))
     names = {m: current.results[m].name or m for own in shown for m in own.added}
-    suggestions = assessment.suggested if assessment else {}
-    suggested = suggestions.get(part.question) if part and not part.by_hand else None
+    suggested, mistakes = None, []
+    if assessment and part and not part.by_hand:
+        suggested = assessment.suggested.get(part.question)
+        mistakes = [mistake for mistake in result.mistakes if mistake.question == part.question]
     at = next(i for i, other in enumerate(queue.results) if other.student_id == student)
     return {
         "result": result,
@@ -87,11 +86,7 @@ def answer_view(queue: Queue, student: str) -> dict[str, Any]:
         "model": model,
         "shows_listing": shows_listing,
         "blamed": frozenset(blamed(assessment) if assessment else ()),
-        "mistakes": [
-            mistake
-            for mistake in (assessment.mistakes if assessment else [])
-            if part and not part.by_hand and mistake.question == part.question
-        ],
+        "mistakes": mistakes,
         "account": account(result, master),
         "same": [current.results[own.student] for own in shown[1:]],
         "members": [names[member] for member in shown[0].added],

@@ -30,7 +30,7 @@ class Reader:
     """Opens an attempt's files, and the zips among them, within one set of bounds."""
 
     def __init__(self, handed_out: HandedOut) -> None:
-        self.handed_out, self.given = handed_out, handed_out.files
+        self.handed_out = handed_out
         self.files = self.size = 0
         self.causes: dict[str, str] = {}
         self.modules: Modules = {}
@@ -60,7 +60,7 @@ class Reader:
     def members(self, raw: bytes, depth: int) -> list[Entry]:
         if depth >= DEEPEST_ZIP:
             raise Unreadable(f"zips are nested past the limit of {DEEPEST_ZIP} deep")
-        members = within(SUBMISSION, without_given(zip_entries(raw), self.given))
+        members = within(SUBMISSION, without_given(zip_entries(raw), self.handed_out.files))
         used = Bounds(self.files + len(members), self.size + sum(member.size for member in members))
         if used.files > SUBMISSION.files or used.size > SUBMISSION.size:
             raise Unreadable("the student's zips together unpack to more than the limit")

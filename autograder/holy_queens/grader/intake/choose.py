@@ -112,9 +112,8 @@ def best_of(
 ) -> Choice:
     helpers = {name for c in found if c.document.is_notebook for name in modules_of(c, reader)}
     found = [c for c in found if PurePosixPath(c.file).name not in helpers]
-    reader.causes = {
-        f: why for f, why in reader.causes.items() if PurePosixPath(f).name not in helpers
-    }
+    causes = reader.causes.items()
+    reader.causes = {file: why for file, why in causes if PurePosixPath(file).name not in helpers}
     damaged = [f"{file}: {why}" for file, why in reader.causes.items() if file.endswith(".ipynb")]
     if not found:
         raise Unreadable(why_none(reader))

@@ -1,5 +1,6 @@
 """Finding, in a download that comes from no site, the level at which the students stand."""
 
+import os
 import re
 from pathlib import PurePosixPath
 
@@ -35,22 +36,16 @@ def find_answers(entries: list[Entry], course: Course) -> list[Parts]:
     answers = [entry.parts for entry in sure or likely or entries]
     if len(answers) == 1:  # then other notebooks may be those of students who have no answer
         [(*folder, file)] = answers
-        others = [
-            e.parts for e in likely if suffix(e) == ".ipynb" and stem(e.parts[-1]) != stem(file)
-        ]
+        notebooks = [entry.parts for entry in likely if suffix(entry) == ".ipynb"]
+        others = [path for path in notebooks if stem(path[-1]) != stem(file)]
         if folder and file != course.notebook and any(list(path[:-1]) == folder for path in others):
             raise ambiguous(answers + others, "one student's files, or a file for each student")
-        notebooks = [entry.parts for entry in likely if suffix(entry) == ".ipynb"]
         answers += [path for path in notebooks if list(path[: len(folder)]) != folder]
     return answers
 
 
 def common_folders(paths: list[Parts]) -> Parts:
-    first, last = min(path[:-1] for path in paths), max(path[:-1] for path in paths)
-    depth = next(
-        (i for i, (a, b) in enumerate(zip(first, last)) if a != b), min(len(first), len(last))
-    )
-    return first[:depth]
+    return tuple(os.path.commonprefix([path[:-1] for path in paths]))
 
 
 def is_a_course(entries: list[Entry]) -> bool:
@@ -74,9 +69,8 @@ def folders_around(entries: list[Entry], course: Course, source_name: str) -> Pa
     inside = [path[len(around) :] for path in answers]
     files = {stem(path[0]) for path in inside if len(path) == 1}
     folders = {path[0] for path in inside if len(path) > 1}
-    if course.name in folders or (
-        not folders and (len(files) == 1 or files <= {*course.notebooks})
-    ):
+    are_one_students = not folders and (len(files) == 1 or files <= {*course.notebooks})
+    if course.name in folders or are_one_students:
         return around_one_student(around, inside, course, source_name)
     if course.notebooks[0] in files and len(folders) < 2:
         raise ambiguous(answers, "one student's files, or a file for each student")

@@ -31,11 +31,8 @@ def claim(entries: list[Entry], source_name: str, course: Course) -> Iterator[Cl
         paths = [(entry, entry.parts[len(around) :]) for entry in inside]
     nbgrader = any(parts[1:2] == (name,) for _, parts in paths)
     loose = [(entry, parts[0]) for entry, parts in paths if len(parts) == 1]
-    loose = [
-        (entry, file)
-        for entry, file in loose
-        if file.removesuffix(".ipynb") not in course.notebooks
-    ]  # handouts
+    # A loose file with a notebook's own name is the handout.
+    loose = [(e, file) for e, file in loose if file.removesuffix(".ipynb") not in course.notebooks]
     one_file_each = len(loose) == len(paths) or any(suffix(entry) in ANSWERS for entry, _ in loose)
     for entry, file in loose:
         is_work = one_file_each and (suffix(entry) not in PAPERWORK or len(entries) == 1)

@@ -66,9 +66,8 @@ def upgrade_state(course: Course) -> None:
 def master_as_graded(course: Course) -> Master:
     """Gives the master whose names the old marks use: the handout, if it was edited since."""
     present = course.digest_of_master()
-    known = {row["name"] for row in select(course, NOTEBOOKS, course.name)} or {
-        *course.all_notebooks
-    }
+    in_gradebook = {row["name"] for row in select(course, NOTEBOOKS, course.name)}
+    known = in_gradebook or set(course.all_notebooks)
     is_edited = course.recall("graded_with.json", str, present) != present
     copies = {path.stem for path in course.students_copy.parent.glob("*.ipynb")}
     if (is_edited or known != {*course.all_notebooks}) and copies >= known:

@@ -1,4 +1,4 @@
-"""Opening a course. Only this and the files named like it know what earlier releases stored.
+"""Opening a course, and upgrading its settings and its gradebook.
 
 Each step can be repeated, so a course whose upgrade was stopped is upgraded again.
 """
@@ -18,7 +18,7 @@ from holy_queens.grader.course.settings import add_template, plain, read_toml, w
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import FORMAT, digest, load_state, save_state
 from holy_queens.grader.report.own_files import OUTPUTS, WRITTEN, is_export
-from holy_queens.grader.store.gradebook_db import notebooks_of, transaction
+from holy_queens.grader.store.gradebook_db import select, transaction
 from holy_queens.grader.store.last_run import LastRun, read_last_run
 from holy_queens.grader.times import local_region, spell
 
@@ -49,14 +49,11 @@ class OldLateness(msgspec.Struct):
 
 
 def has_late_penalties(course: Course) -> bool:
-    if not course.gradebook.exists():
-        return False
-    with transaction(course.gradebook) as db:
-        notebook = notebooks_of(db, course.name).get(course.name)
-        query = (
-            "SELECT 1 FROM submitted_notebook WHERE notebook_id = ? AND late_submission_penalty > 0"
-        )
-        return bool(notebook and db.execute(query, [notebook["id"]]).fetchone())
+    query = (
+        "SELECT 1 FROM submitted_notebook JOIN notebook n ON n.id = notebook_id JOIN assignment a"
+        " ON a.id = n.assignment_id WHERE a.name = ? AND n.name = ? AND late_submission_penalty > 0"
+    )
+    return bool(select(course, query, course.name, course.name))
 
 
 @contextlib.contextmanager
@@ -132,10 +129,8 @@ def make_settings(course: Course, gives_deadline: bool) -> None:
 
 def drop_own_cells(course: Course) -> None:
     """Until release 1.2, a setting could keep an instructor's own cells out of the kernel."""
-    settings = (
-        plain(read_toml(course.settings_file).unwrap()) if course.settings_file.exists() else {}
-    )
-    if "own_cells" in settings.get("marking", {}):
+    path = course.settings_file
+    if path.exists() and "own_cells" in plain(read_toml(path).unwrap()).get("marking", {}):
         write_settings(course.settings_file, {"marking": {"own_cells": None}})
 
 

@@ -16,13 +16,7 @@ from holy_queens.grader.course.parts import parts_of
 from holy_queens.grader.markup.cells import cell_html
 from holy_queens.grader.markup.listing import FORMATTER, highlighted
 from holy_queens.grader.markup.safe_html import from_comment, from_markdown
-from holy_queens.grader.results import (
-    ClassResults,
-    Result,
-    counted,
-    points,
-    signed,
-)
+from holy_queens.grader.results import ClassResults, Result, counted, points, signed
 from holy_queens.grader.similarity.pairs import alike_groups, shared_lines
 from holy_queens.grader.times import show_time
 

@@ -92,9 +92,10 @@ class Annotator:
         return self.assessment.spans[part.name].cells
 
     def remark_on(self, name: str) -> Remark:
-        result, comments = self.result, [self.result.comments.get(name, "")]
+        result = self.result
+        comments = (result.comments[name],) if name in result.comments else ()
         if not (part := self.parts.get(name)):
-            return Remark(comments=tuple(filter(None, comments)))
+            return Remark(comments=comments)
         check, verdict = self.master.check(name), self.assessment.verdicts[name]
         score = f"{part.name}: {score_in_words(result, (name,), check.points)}"
         is_set = name in result.by_hand + result.decided_tests
@@ -109,4 +110,4 @@ class Annotator:
             score += ". It is missing" if check.by_hand else again
         state = "passed" if result.scores[name] >= check.points and not mistakes else "failed"
         state = "waiting" if is_waiting(result, name) else state
-        return Remark(score, state, mistakes, tuple(filter(None, comments)))
+        return Remark(score, state, mistakes, comments)

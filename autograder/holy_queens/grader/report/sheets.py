@@ -55,7 +55,7 @@ def grades_csv(results: list[Result], master: Master) -> str:
 def mistakes_csv(results: list[Result]) -> str:
     rows = [["student_id", "question", "mistake", "points_lost", "line", "code"]]
     for result in results:
-        for mistake in result.assessment.mistakes if result.assessment else []:
+        for mistake in result.mistakes:
             name = mistake.label.removeprefix(f"{mistake.question}: ")
             faulty = [place for place in mistake.places if place.role in ("faulty", "missing")]
             line, code = (str(faulty[0].line), faulty[0].code) if faulty else ("", "")
