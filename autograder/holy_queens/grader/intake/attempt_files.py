@@ -71,7 +71,7 @@ class Reader:
 
 
 def own_files(reader: Reader, notebook: str, found: list[Candidate]) -> Files:
-    """By their paths from the notebook's folder. No such path leads out of it."""
+    """Gives the student's other files, by paths that cannot lead out of the notebook's folder."""
     folder, files = PurePosixPath(notebook).parent, {}
     notebooks = {notebook, *(c.file for c in found if c.document.is_notebook)}
     for file, content in reader.contents.items():

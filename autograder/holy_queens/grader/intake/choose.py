@@ -30,7 +30,7 @@ class Choice(NamedTuple):
 
 
 def choose(claims: list[Claim], handed_out: HandedOut, usual_name: str) -> Choice:
-    """`usual_name` is the file of the assignment's first notebook."""
+    """Chooses the files to grade. `usual_name` is the file of the assignment's first notebook."""
     reader, claims = Reader(handed_out), sorted(claims, key=lambda claim: claim.serial)
     # A file that is too large is not read, and does not stand in the way of the others.
     entries = (c.entry for c in claims if c.file and c.entry.size <= LARGEST_FILE)
@@ -146,7 +146,7 @@ def best_of(
 
 
 def may_be_another(document: Document, handed_out: HandedOut) -> bool:
-    """Another week's notebook can have much of the same text, but it has other ids."""
+    """True if it may be another week's notebook, with much of the same text but other ids."""
     if names_the_answer(document, handed_out):
         return False
     given = {name for ids in handed_out.ids for name in ids}

@@ -51,7 +51,7 @@ def claim(entries: list[Entry], source_name: str, course: Course) -> Iterator[Cl
 
 
 def owner_of(file: str, course: Course) -> str:
-    """With several notebooks, ada_part1.ipynb and ada_part2.ipynb are both ada's."""
+    """Names a loose file's student. With several notebooks, ada_part1.ipynb is ada's."""
     student = COPY.sub("", PurePosixPath(file).stem) or file
     for name in map(re.escape, course.notebooks) if course.notebooks[1:] else []:
         student = re.sub(rf"[ _-]+{name}$|^{name}[ _-]+", "", student) or student
@@ -59,7 +59,7 @@ def owner_of(file: str, course: Course) -> str:
 
 
 def as_attempt(claim: Claim) -> Claim:
-    """A name that ends in a time is that of one attempt. Its own timestamp.txt knows best."""
+    """Reads the attempt's time from a name that ends in one, unless timestamp.txt gave it."""
     time = claim.time or (stamp_in_zip(claim.entry) if suffix(claim.entry) == ".zip" else None)
     if not (dated := DATED.fullmatch(claim.student_id[:300])):
         return claim._replace(time=time)

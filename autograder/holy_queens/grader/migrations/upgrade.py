@@ -58,14 +58,14 @@ def has_late_penalties(course: Course) -> bool:
 
 @contextlib.contextmanager
 def opened(course: Course, gives_deadline: bool = False) -> Iterator[Course]:
-    """Locked, up to date, and with its settings read anew."""
+    """Gives the course locked, up to date, and with its settings read anew."""
     with locked(course):
         upgrade(course, gives_deadline)
         yield replace(course)
 
 
 def upgrade(course: Course, gives_deadline: bool = False) -> None:
-    """The course as a whole, and then the state of the assignment that is named."""
+    """Upgrades the course as a whole, and then the state of the assignment that is named."""
     if (stored := format_of(course)) > FORMAT:
         raise Refusal(f"{course.root} comes from a newer holy-queens. Upgrade this one.")
     main = replace(course, assignment=course.exercise)
@@ -103,7 +103,7 @@ def lacks_settings(course: Course) -> bool:
 
 
 def make_settings(course: Course, gives_deadline: bool) -> None:
-    """Release 1.0 had no course.toml."""
+    """Writes course.toml, which release 1.0 did not have."""
     old = load_state(course.state("lateness.json"), OldLateness, OldLateness())
     if was_graded(course) and not (old.due or gives_deadline) and has_late_penalties(course):
         raise Refusal(
@@ -128,21 +128,21 @@ def make_settings(course: Course, gives_deadline: bool) -> None:
 
 
 def drop_own_cells(course: Course) -> None:
-    """Until release 1.2, a setting could keep an instructor's own cells out of the kernel."""
+    """Drops the setting that, until 1.2, could keep an instructor's own cells out of the kernel."""
     path = course.settings_file
     if path.exists() and "own_cells" in plain(read_toml(path).unwrap()).get("marking", {}):
         write_settings(course.settings_file, {"marking": {"own_cells": None}})
 
 
 def note_own_files(course: Course) -> None:
-    """Before release 1.2, nothing told our sheets and pages from a person's."""
+    """Notes the sheets and pages as ours. Before release 1.2, nothing told them from a person's."""
     if course.state("history.json").exists() and not course.state(WRITTEN).exists():
         contents = [path.read_bytes() for path in map(course.output, OUTPUTS) if path.is_file()]
         save_state(course.state(WRITTEN), [digest(c) for c in contents if not is_export(c)])
 
 
 def name_review_pages(main: Course) -> None:
-    """Release 1.2 wrote them. One may hold decisions that were never saved, so it stays."""
+    """Warns of release 1.2's review pages. One may hold unsaved decisions, so it stays."""
     for path in [main.output("review.html"), *main.home.glob("results/*/review.html")]:
         if path.is_file() and b'data-course="' in path.read_bytes():
             main.warnings.append(
@@ -151,7 +151,7 @@ def name_review_pages(main: Course) -> None:
 
 
 def move_old_credit(db: sqlite3.Connection, credit_back: bool) -> None:
-    """Release 1.1 kept credit back as nbgrader's "extra credit". Every score stays as it was."""
+    """Moves credit back out of nbgrader's "extra credit", where 1.1 kept it. No score moves."""
     if not db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [CREDIT]).fetchone():
         return
     grades = db.execute(

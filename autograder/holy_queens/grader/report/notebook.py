@@ -10,7 +10,7 @@ from .remarks import Annotated, Remark
 
 
 def as_text(text: str) -> str:
-    """So that Markdown, HTML and MathJax leave it as it is."""
+    """Escapes a text so that Markdown, HTML and MathJax leave it as it is."""
     plain = re.sub(r"[\\`*_\[\]<>&|#~!]", lambda found: f"&#{ord(found[0])};", text)
     return " ".join(plain.replace("$", "<span>$</span>").split())
 
@@ -21,7 +21,7 @@ def as_code(text: str) -> str:
 
 
 def as_markdown(text: str) -> str:
-    """An instructor's Markdown. Any HTML in it stays text."""
+    """Prepares an instructor's Markdown. Any HTML in it stays text."""
     return re.sub("<(?=[A-Za-z/!?])", "&lt;", text).replace("\n", "  \n")
 
 

@@ -32,7 +32,7 @@ def dedented(diff: str) -> list[str]:
 
 
 def without_comments(remarks: Iterable[str], result: Result) -> list[str]:
-    """With their number in their place: the student's page has them in full."""
+    """Replaces the comments among the remarks by their number. The student's page has them."""
     others = [remark for remark in remarks if not remark.startswith("comment: ")]
     return others + ([counted(len(result.comments), "comment")] if result.comments else [])
 
@@ -78,7 +78,7 @@ def address_of(course: Course, result: Result) -> str:
 
 
 def class_page(graded: ClassResults, master: Master, course: Course, **at_the_desk: Any) -> str:
-    """The desk gives its own template, and the addresses of its pages."""
+    """Gives the class report. The desk passes its own template, and the addresses of its pages."""
     assessed = [result for result in graded.results if result.is_assessed]
     page: jinja2.Template = at_the_desk.get("template") or templates().get_template("class.html")
     return page.render(

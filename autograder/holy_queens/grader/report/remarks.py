@@ -25,7 +25,7 @@ class Annotated(NamedTuple):
 
 
 def is_waiting(result: Result, check: str) -> bool:
-    """A missing answer is not: it scores 0."""
+    """True if the answer waits to be marked. A missing one does not: it scores 0."""
     is_there = result.assessment and not result.assessment.verdicts[check].message
     return bool(check in result.unmarked and is_there)
 
@@ -49,7 +49,7 @@ def questions_table(result: Result, master: Master) -> list[tuple[str, str]]:
 
 
 def model_cell(master: Master, notebook: Notebook, place: int) -> Node:
-    """Without the lines that mark a solution, which Markdown would show as headings."""
+    """Gives a master's cell without its solution marks, which Markdown would show as headings."""
     cell, marks = notebook.cells[place], master.rules.solution_marks
     lines = (line for line in cell.source.split("\n") if not any(mark in line for mark in marks))
     return SafeCells(dict(master.files)).cell(cell._replace(source="\n".join(lines)).as_node())
@@ -80,7 +80,7 @@ class Annotator:
         return self.after_their_answers(annotated)
 
     def after_their_answers(self, cells: list[Annotated]) -> list[Annotated]:
-        """A mark by hand stands below all that it is about, as below a task's answer."""
+        """Moves each mark by hand below all that it is about, as below a task's answer."""
         for i, (cell, name, remark) in reversed(list(enumerate(cells))):
             part = self.parts.get(name)
             last = max(self.span_of(part), default=i) if part and part.by_hand else i

@@ -36,7 +36,7 @@ def strays_in(course: Course) -> list[str]:
 
 
 def misplaced(course: Course, typed: dict[str, list[str]]) -> list[str]:
-    """The exercise has its settings and adjustments at the top, and no other assignment does."""
+    """Names settings and adjustments in the wrong place. Only the exercise has them at the top."""
     if course.has_exercise:
         name = course.exercise.name
         places = [
