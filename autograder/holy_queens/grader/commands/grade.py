@@ -21,7 +21,7 @@ from holy_queens.grader.publishing.publish import publish
 from holy_queens.grader.releasing.checks import clock_warnings
 from holy_queens.grader.releasing.handout import catch_up
 from holy_queens.grader.report import terminal
-from holy_queens.grader.report.own_files import (
+from holy_queens.grader.report.output_files import (
     keep_others_files,
     set_aside_old_sheets,
 )

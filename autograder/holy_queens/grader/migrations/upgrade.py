@@ -17,7 +17,7 @@ from holy_queens.grader.course.locks import locked
 from holy_queens.grader.course.settings import add_template, plain, read_toml, write_settings
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import FORMAT, digest, load_state, save_state
-from holy_queens.grader.report.own_files import OUTPUTS, WRITTEN, is_export
+from holy_queens.grader.report.output_files import OUTPUTS, WRITTEN, is_export
 from holy_queens.grader.store.gradebook_db import select, transaction
 from holy_queens.grader.store.last_run import LastRun, read_last_run
 from holy_queens.grader.times import local_region, spell

@@ -14,8 +14,8 @@ from holy_queens.grader.files import digest_of_notebooks
 from holy_queens.grader.grades.scoring import has_fallen
 from holy_queens.grader.migrations.upgrade import upgrade
 from holy_queens.grader.report.feedback import remove_pages
+from holy_queens.grader.report.output_files import keep_others_files, note_finished_run
 from holy_queens.grader.report.outputs import write_outputs
-from holy_queens.grader.report.own_files import keep_others_files, note_finished_run
 from holy_queens.grader.results import Assessment, ClassResults
 from holy_queens.grader.roll.attempts import assess_class
 from holy_queens.grader.roll.deadlines import read_policy

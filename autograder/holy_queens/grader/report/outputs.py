@@ -13,7 +13,7 @@ from holy_queens.grader.sites.roster import Roster
 from holy_queens.grader.sites.upload import filled, import_warnings
 
 from .feedback import write_feedback
-from .own_files import write_own_files
+from .output_files import write_own_files
 from .pages import class_page
 from .sheets import grades_csv, mistakes_csv, similarity_csv
 from .text import feedback_text
