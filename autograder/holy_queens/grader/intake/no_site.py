@@ -68,7 +68,7 @@ def as_attempt(claim: Claim) -> Claim:
 
 
 def stamp_in_zip(entry: Entry) -> datetime | None:
-    """Only in a zip that is named for its time, since any other is the student's own making."""
+    """Reads timestamp.txt in a zip that is named for its time. Any other zip is the student's."""
     if DATED.fullmatch(PurePosixPath(entry.parts[-1]).stem[:300]):
         with contextlib.suppress(Unreadable):
             stamps = (inner for inner in zip_entries(entry.read()) if inner.parts == (STAMP,))

@@ -98,7 +98,7 @@ def publish_again(course: Course, before: Published | None) -> Published:
         found = {}
         for name, path in paths.items():
             assessment = kept(course, name)
-            # A hand-in may have been replaced since it was assessed.
+            # A hand-in may have been replaced since it was assessed. Without a digest, we trust it.
             if assessment and assessment.files in ("", digest_of_notebooks(path.parent)):
                 found[name] = assessment
         if paths.keys() & roll.receipts.keys() - found.keys():
