@@ -25,12 +25,17 @@ def holds(entry: Entry, text: str) -> bool:
         return False
 
 
+def is_an_answer(entry: Entry, defines: str) -> bool:
+    """True for a zip, and for a file with the name that an answer defines, or else a notebook."""
+    if suffix(entry) == ".zip":
+        return True
+    return holds(entry, defines) if defines else suffix(entry) == ".ipynb"
+
+
 def find_answers(entries: list[Entry], course: Course) -> list[Parts]:
     """The files that hold an answer, or look so. A script beside the notebook is its helper."""
     likely = [entry for entry in entries if suffix(entry) in ANSWERS]
-    named = {entry.parts for entry in likely if holds(entry, course.assignment.defines)}
-    named = named or {entry.parts for entry in likely if suffix(entry) == ".ipynb"}
-    sure = [entry for entry in likely if suffix(entry) == ".zip" or entry.parts in named]
+    sure = [entry for entry in likely if is_an_answer(entry, course.assignment.defines)]
     main = {entry.parts[:-1] for entry in sure if entry.parts[-1] == course.notebook}
     sure = [entry for entry in sure if suffix(entry) != ".py" or entry.parts[:-1] not in main]
     answers = [entry.parts for entry in sure or likely or entries]
