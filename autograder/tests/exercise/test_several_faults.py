@@ -56,7 +56,7 @@ def test_two_faults_add_up_and_neither_raises_the_score(assess, names):
     both = marked(assess(handed_in(with_faults(*sorted(names)))))
     alone = [marked(assess(handed_in(with_faults(name)))) for name in names]
     assert both <= min(alone) < FULL
-    assert both >= sum(alone) - FULL
+    assert 0 <= both - (sum(alone) - FULL) <= 3  # a method's floor may give a little back
 
 
 @settings(max_examples=6)
@@ -187,8 +187,10 @@ def test_a_helpers_syntax_error_is_charged_to_the_method_that_uses_it(assess):
     ],
     ids=["out of steps", "three patterns", "after a guess"],
 )
-def test_two_slips_that_pass_for_more_stay_above_the_floor(assess, name, edits):
-    assert 35 <= marked(assess(on_lines(name, edits))) <= 40
+def test_two_slips_that_pass_for_more_are_flagged_and_stay_above_the_floor(assess, name, edits):
+    assessment = assess(on_lines(name, edits))
+    assert 35 <= marked(assessment) <= 40
+    assert marked(assessment) == 40 or "may be a slip" in " ".join(flags_of(assessment))
 
 
 def test_the_wrong_form_on_top_of_a_slip(assess):
