@@ -4,6 +4,7 @@ import csv
 import pytest
 
 from holy_queens.grader.results import Assessment, Result
+from holy_queens.grader.similarity import pairs
 from holy_queens.grader.similarity.fingerprints import fingerprints
 from holy_queens.grader.similarity.pairs import CANDIDATES, alike_pairs, candidates, shared_lines
 from support import LABELS, REFERENCE, REPOSITORY, STUB, answer, grade, scores, write
@@ -50,13 +51,16 @@ def results_of(codes):
 
 
 @pytest.mark.parametrize("original", ["a01", "a05", "a14", "a22", "a30", "a38"])
-def test_a_renamed_copy_ranks_first_among_the_samples(original):
+def test_a_renamed_copy_ranks_first_among_the_samples(monkeypatch, original):
     codes = {file[:-3]: answer(file[:-3]) for file in LABELS} | {
         "copy": disguised(answer(original))
     }
-    first, *others = alike_pairs(results_of(codes))
-    assert (first.a.student_id, first.b.student_id, first.similarity) == (original, "copy", 1)
-    assert all(other.similarity < 0.9 for other in others)
+    results = results_of(codes)
+    [only] = alike_pairs(results)
+    assert (only.a.student_id, only.b.student_id, only.similarity) == (original, "copy", 1)
+    monkeypatch.setattr(pairs, "LEAST_EVIDENCE", 1)  # so that the runners-up are listed too
+    first, second, *_ = alike_pairs(results)
+    assert (first.a, first.b) == (only.a, only.b) and second.similarity < 0.9
 
 
 def test_handed_out_code_makes_nobody_alike():
