@@ -9,6 +9,7 @@ from hypothesis import settings
 import startup.sitecustomize  # noqa: F401
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.judge.batch import Batch
+from paper import CODE, WHY, Paper
 from support import ACTIVATED, REPOSITORY, assessor_for, command, course_in
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -70,6 +71,13 @@ def new_course(tmp_path_factory):
 @pytest.fixture
 def course(new_course, tmp_path):
     return course_in(shutil.copytree(new_course.root, tmp_path / "course"))
+
+
+@pytest.fixture
+def paper(tmp_path):
+    paper = Paper(tmp_path, WHY, CODE)
+    paper.set_rubric({"why": ("full", {1: -1, 2: -2}), "code_test": ("", {1: -0.5})})
+    return paper
 
 
 @pytest.fixture(scope="session")

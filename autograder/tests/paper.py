@@ -77,6 +77,10 @@ class Question(NamedTuple):
         return (title if self.heading else []) + own
 
 
+WHY, CODE = Question("why", 4), Question("code_test", 4, is_written=False)
+MADE_UP = [f"cell-{digit * 16}" for digit in "123"]  # ids as Jupyter makes them
+
+
 class Paper:
     """A course with a master, a gradebook, course.db, rubrics and adjustments."""
 
@@ -169,6 +173,12 @@ class Paper:
     def anew(self):
         """After an edit of course.toml."""
         self.course = replace(self.course)
+
+
+def score(paper, cell="why", student="a"):
+    """Grades the class again, and gives one cell's score."""
+    paper.regrade()
+    return paper.results[student].scores[cell]
 
 
 ROW = """
