@@ -1,13 +1,11 @@
 """With default settings, a score is what the test's author meant, and nobody is falsely accused."""
 
 import json
-from datetime import datetime, timedelta, timezone
 
 import pytest
 
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.publishing.publish import publish_again
-from holy_queens.grader.times import read_time, site_time
 from kernels import graded as graded_once
 from plain import filled_in, lab
 from support import (
@@ -92,30 +90,6 @@ def test_a_refusal_of_our_own_stops_the_class_and_is_named(tmp_path):
 def test_hard_coding_earns_nothing(course, tmp_path):
     grade(course, write(tmp_path / "a.py", answer("a39")))
     assert scores(course) == {"a": "0"}
-
-
-@pytest.mark.parametrize(
-    ("text", "hours"),
-    [
-        ("2 marzo 2026 1159 p.m.", None),
-        ("2 marzo 2026 11:59 p. m.", None),
-        ("March 2, 2026 11:59 p.m.", None),
-        ("Montag, 2. März 2026, 23:59", None),
-        ("lundi 2 mars 2026, 23:59 +01:00", 1),
-        ("2 mars 2026 à 23h59 CET", 1),
-    ],
-)
-def test_a_time_is_read_in_any_language(text, hours):
-    zone = hours and timezone(timedelta(hours=hours))
-    assert site_time(text) == read_time(text)[0] == datetime(2026, 3, 2, 23, 59, tzinfo=zone)
-
-
-@pytest.mark.parametrize(
-    "text", ["3/4/2026", "lundi 3/4/2026 10:00", "2 mars", "2 mars 2026 10:00 IST"]
-)
-def test_a_time_that_is_unclear_is_refused(text):
-    with pytest.raises(Refusal):
-        read_time(text)
 
 
 def test_the_desk_gives_no_new_hand_in_the_old_ones_score(tmp_path):

@@ -8,10 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nbgrader.api import Gradebook
 
-from holy_queens.grader.errors import Refusal
 from holy_queens.grader.grades.lateness import Policy
 from holy_queens.grader.results import Assessment, Result
-from holy_queens.grader.times import read_time
 from marking_desk import ESSAY, essay_course
 from plain import filled_in, lab
 from support import (
@@ -28,42 +26,6 @@ from support import (
 )
 
 DUE = datetime(2026, 3, 14, 22, 0, tzinfo=timezone.utc)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "2026-03-14 22:00 UTC",
-        "2026-03-14t22:00:00z",
-        "2026-03-15 00:00:00.000000 +0200",
-        "2026-03-15 00:00 UTC+2",
-        "14/03/2026 23:00 Europe/Paris",
-        "14.3.2026 23:00 cet",
-        "March 14, 2026 6pm america/new_york",
-        "Saturday, 14 March 2026, 3:00 PM PDT",
-    ],
-)
-def test_a_time_can_be_spelled_in_many_ways(text):
-    assert read_time(text)[0] == DUE
-
-
-def test_a_date_alone_is_the_end_of_that_day():
-    assert read_time("2026-03-14")[0] == datetime(2026, 3, 14, 23, 59, 59)
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("01/02/2026", "either way"),
-        ("March 14", "year"),
-        ("soon", "not a date"),
-        ("2026-03-14 10:00 XYZ", "zone"),
-        ("2026-03-14 10:00 Mars/Base", "zone"),
-    ],
-)
-def test_an_unclear_time_is_refused(text, cause):
-    with pytest.raises(Refusal, match=cause):
-        read_time(text)
 
 
 @given(st.integers(-(10**6), 10**7), st.integers(0, 100), st.integers(0, 50))

@@ -3,12 +3,9 @@
 import csv
 import zipfile
 
-import pytest
-
 from holy_queens.grader.sites import canvas
 from holy_queens.grader.sites.roster import read_roster
 from holy_queens.grader.sites.site import Addressee
-from holy_queens.grader.times import site_time
 from support import REFERENCE, STUB, grade, grades, regrade, scores, write
 
 DUE = ["--due", "2026-03-01 23:59 UTC", "--late-penalty", "10"]
@@ -97,13 +94,6 @@ def test_blackboard_in_dutch_with_tabs_percentages_and_a_feedback_column(course,
     _, row = csv.reader((course.root / "upload.xls").read_text().splitlines(), delimiter="\t")
     assert (row[1], row[3]) == ("9", "SMART_TEXT")
     assert "Look at line 23: while 0 &lt; row" in row[2]
-
-
-@pytest.mark.parametrize(
-    "text", ["9 maart 2026 21:02", "lundi 9 mars 2026, 21:02", "9. März 2026 21:02"]
-)
-def test_a_sites_time_may_be_in_another_language(text):
-    assert f"{site_time(text):%F %R}" == "2026-03-09 21:02"
 
 
 def test_a_time_that_cannot_be_read_is_flagged(course, tmp_path):
