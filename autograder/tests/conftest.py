@@ -1,3 +1,5 @@
+import contextlib
+import gc
 import hashlib
 import os
 import pickle
@@ -7,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 import startup.sitecustomize  # noqa: F401
+from fork_servers import ForkServers
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.judge.batch import Batch
 from paper import CODE, WHY, Paper
@@ -22,6 +25,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if SLOW_FIXTURES & set(item.fixturenames):
             item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    """The libraries' objects stay to the end, so no search for garbage needs to visit them."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")
@@ -59,6 +68,20 @@ def judge_each_file_once(request, monkeypatch, shared):
 
     monkeypatch.setattr(Batch, "check_master", checked)
     monkeypatch.setattr(Batch, "assess_anew", assessed)
+
+
+@pytest.fixture(scope="session")
+def fork_servers():
+    with contextlib.closing(ForkServers()) as servers:
+        yield servers
+
+
+@pytest.fixture(autouse=True)
+def start_each_fork_server_once(request, fork_servers):
+    """An `afresh` test starts its own, as every run of the real command does."""
+    is_afresh = request.node.get_closest_marker("afresh")
+    with contextlib.nullcontext() if is_afresh else fork_servers.in_use():
+        yield
 
 
 @pytest.fixture(scope="session")
