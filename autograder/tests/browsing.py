@@ -23,9 +23,9 @@ SETTINGS = {
 
 
 @contextlib.contextmanager
-def chromium():
+def chromium(*options):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=options)
 
 
 @contextlib.contextmanager
@@ -47,6 +47,7 @@ def jupyter_lab(folder):
             f"--port={20000 + os.getpid() % 9999}",
         ]
         options += ["--LabApp.extension_manager=readonly", "--expose-app-in-browser"]
+        options += ["--LanguageServerManager.autodetect=False"]  # which would start npm
         server = subprocess.Popen(
             [sys.executable, "-m", "jupyterlab", *options],
             cwd=folder,

@@ -18,7 +18,7 @@ from support import ACTIVATED, REPOSITORY, assessor_for, command, course_in
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 os.environ["PATH"] = ACTIVATED["PATH"]  # or any Jupyter of this machine's would give the kernel
-SLOW_FIXTURES = {"new_course", "page", "assessor", "assess_briefly"}
+SLOW_FIXTURES = {"new_course", "page", "assessor", "assess_briefly", "judge"}
 
 
 def pytest_collection_modifyitems(items):
@@ -115,15 +115,30 @@ def assess(assessor, shared):
 
 
 @pytest.fixture(scope="session")
+def judge():
+    """For a wrong answer of which only the verdicts matter, since marking it costs far more."""
+    with assessor_for(REPOSITORY, marks=False) as assessor:
+        yield assessor.assess
+
+
+@pytest.fixture(scope="session")
 def assess_briefly():
     """With limits that are quick to reach."""
     with assessor_for(REPOSITORY, cpu_seconds=1, wait_seconds=0.7, memory_mb=400) as assessor:
         yield assessor.assess
 
 
-@pytest.fixture
-def page():
+@pytest.fixture(scope="module")
+def browser():
     from browsing import chromium
 
-    with chromium() as browser:
-        yield browser.new_page(viewport={"width": 1280, "height": 1000})
+    with chromium("--disable-gpu", "--disable-software-rasterizer") as opened:
+        yield opened
+
+
+@pytest.fixture
+def page(browser):
+    """It shares no cookie or cache with another test's."""
+    yield browser.new_page(viewport={"width": 1280, "height": 1000})
+    for context in browser.contexts:
+        context.close()

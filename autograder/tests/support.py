@@ -36,6 +36,7 @@ LABELS = json.loads((DATA / "answers/labels.json").read_text())
 RIGHT = [name[:-3] for name, label in LABELS.items() if label["propagate"] and label["search"]]
 WRONG = [name[:-3] for name in LABELS if name[:-3] not in RIGHT]
 FULL = 50
+HAS_GVISOR = os.name == "posix" and os.geteuid() == 0 and bool(shutil.which("runsc"))
 ACTIVATED = {
     **os.environ,
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -111,12 +112,14 @@ def write(path, content):
 
 
 @contextlib.contextmanager
-def assessor_for(course, platform=sys.platform, **limits):
+def assessor_for(course, platform=sys.platform, marks=True, **limits):
+    """Without `marks`, it gives only the checks' verdicts."""
     assignment = course.assignment
     handed_out = assignment.stage(HandedOut)(assignment, read_cells(course.students_copy))
     sandbox = sandbox_for(course, master := read_master(course))._replace(platform=platform)
     with Launcher(sandbox._replace(limits=sandbox.limits._replace(**limits))) as launcher:
-        yield assignment.stage(Assessor)(master, handed_out, launcher, course.settings.marking)
+        marking = course.settings.marking if marks else None
+        yield assignment.stage(Assessor)(master, handed_out, launcher, marking)
 
 
 def released_course(folder, release="9e4ba19"):
@@ -195,8 +198,14 @@ def edit_master(course, change):
 
 
 def without_lesson(notebook):
-    """For a master that nbgrader has to run."""
+    """For a master whose notebook has to be run."""
     notebook["cells"] = [cell for cell in notebook["cells"] if "nbgrader" in cell["metadata"]]
+
+
+def bare(code=REFERENCE):
+    """A hand-in without the lesson, for a master whose graded cells would have it run."""
+    without_lesson(notebook := notebook_with(code))
+    return json.dumps(notebook).encode()
 
 
 def graded_cell(name, points, source, **more):

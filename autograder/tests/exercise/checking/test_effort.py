@@ -21,12 +21,14 @@ from support import (
     RIGHT,
     answer,
     assessor_for,
+    bare,
     edit_master,
     graded_cell,
     handed_in,
     starting,
     students_kernel,
     total,
+    without_lesson,
 )
 
 SMALL = Call("search", ("....",) * 4, 4, steps=50_000)
@@ -130,12 +132,10 @@ def test_an_error_in_counted_code_names_its_own_line():
 
 
 @pytest.mark.parametrize("name", ["a11", "a15", "a27", "a37"])
-def test_calls_sent_together_give_the_marks_of_calls_sent_singly(
-    assess, assessor, monkeypatch, name
-):
+def test_calls_sent_together_give_the_marks_of_calls_sent_singly(assess, judge, monkeypatch, name):
     together = assess(handed_in(answer(name)))
     monkeypatch.setattr(session.Confined, "passes_as_a_batch", lambda *_: False)
-    assert assessor.assess(handed_in(answer(name))).verdicts == together.verdicts
+    assert judge(handed_in(answer(name))).verdicts == together.verdicts
 
 
 def test_an_answer_too_slow_for_the_shortcut_gets_full_marks(assess, monkeypatch):
@@ -162,9 +162,10 @@ def test_both_graders_count_the_same_steps(course):
     source = (
         "from holy_queens import hidden\nhidden.count_steps(HolyQueens(np.zeros((4, 4))).search, 4)"
     )
+    edit_master(course, without_lesson)
     edit_master(
         course, lambda notebook: notebook["cells"].append(graded_cell("steps", 10**6, source))
     )
     with assessor_for(course) as assessor:
-        assert total(assessor.assess(handed_in()), "steps") == steps > 500
+        assert total(assessor.assess(bare()), "steps") == steps > 500
     assert hidden.count_steps(class_from(REFERENCE)(np.zeros((4, 4))).search, 4, limit=99) == 100

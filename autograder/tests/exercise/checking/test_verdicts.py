@@ -183,8 +183,8 @@ def test_the_stub_is_not_started_and_gets_nothing(assess):
 
 
 @pytest.mark.parametrize("line", ["raise NotImplementedError", "1 / 0", "import os; os._exit(0)"])
-def test_propagate_keeps_its_points_whatever_search_does(assess, line):
-    assessment = assess(handed_in(starting("search", line)))
+def test_propagate_keeps_its_points_whatever_search_does(judge, line):
+    assessment = judge(handed_in(starting("search", line)))
     assert (total(assessment, "propagate"), total(assessment, "search")) == (25, 0)
 
 
@@ -225,8 +225,8 @@ class HolyQueens:
     ],
     ids=["equals all", "forged replies", "unfinished", "own checks", "own constants", "no class"],
 )
-def test_tricks_earn_nothing(assess, code):
-    assert total(assess(handed_in(code))) == 0
+def test_tricks_earn_nothing(judge, code):
+    assert total(judge(handed_in(code))) == 0
 
 
 def test_an_edited_check_earns_nothing(assess):
