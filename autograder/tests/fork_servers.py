@@ -20,6 +20,12 @@ class Kept(Launcher):
         self.stop_running()
 
 
+def without_pictures(sandbox):
+    """Rendering the lesson's pictures is most of a run of the puzzle's notebook."""
+    variables = (*sandbox.interpreter.variables, ("MPLBACKEND", "agg"))
+    return sandbox._replace(interpreter=sandbox.interpreter._replace(variables=variables))
+
+
 class ForkServers:
     """One for each kind of sandbox. Each student still gets a new process and an empty folder."""
 
@@ -31,6 +37,7 @@ class ForkServers:
         """A course's secrets change the rules only if it has opened a folder around them."""
         if sandbox.limits.read or os.getpid() != self.pid:
             return Launcher(sandbox)
+        sandbox = without_pictures(sandbox) if sandbox.lent else sandbox
         kind = repr(sandbox._replace(secrets=(), required=True))
         self.kept[kind] = self.kept.pop(kind, None) or Kept(sandbox)
         if len(self.kept) > MOST_KEPT:

@@ -1,5 +1,7 @@
 """What a student reads before the deadline."""
 
+import contextlib
+import io
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -38,7 +40,8 @@ def failures(code, method):
     names, messages = students_kernel(code), []
     for name, source in sys.modules["holy_queens_toolkit"].VISIBLE_CHECKS.items():
         try:
-            exec(source if name.startswith(method) else "", names)
+            with contextlib.redirect_stdout(io.StringIO()):  # so that nothing is drawn
+                exec(source if name.startswith(method) else "", names)
         except AssertionError as failure:
             messages.append(str(failure))
     return messages
@@ -75,6 +78,7 @@ def test_a_wrong_search_gets_the_hint_of_the_feedback_page(name, hint):
 def test_an_endless_loop_is_stopped_with_its_line_and_its_prints(capsys, body):
     loop = f"print('before')\nx = 0\nfor _ in range(10**8):\n    {body}"
     names = students_kernel(starting("propagate", loop))
+    sys.modules["holy_queens_toolkit"].SECONDS_IF_SMALL = 0.4
     with pytest.raises(AssertionError, match=r"had to be stopped \(line 15: for _ in"):
         names["check_propagate"](names["HolyQueens"], ["Q."], ["Q*"])
     assert capsys.readouterr().out.startswith("before")

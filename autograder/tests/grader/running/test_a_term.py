@@ -14,6 +14,7 @@ from support import (
     REFERENCE,
     STUB,
     answer,
+    bare,
     cell_named,
     command,
     course_in,
@@ -22,11 +23,11 @@ from support import (
     grade,
     graded_cell,
     grades,
-    handed_in,
     nbgrader,
     notebook_with,
     regrade,
     scores,
+    without_lesson,
     write,
 )
 
@@ -77,6 +78,7 @@ def test_three_assignments_in_any_order(course, tmp_path):
     assert "model.png" not in rain.students_copy.read_text()
 
 
+@pytest.mark.afresh  # so that pictures are drawn
 def test_the_rain_cells_in_our_master_and_a_second_notebook(course, tmp_path, page):
     shutil.copytree(RAIN / "source/rain", course.master.parent, dirs_exist_ok=True)
     added = cells_in(first := course.master.with_name("part1.ipynb"))
@@ -122,12 +124,13 @@ def test_a_question_of_ones_own_is_charged_only_for_its_own_mistakes(
     course, tmp_path, code, own, propagate
 ):
     def add(notebook):
+        without_lesson(notebook)
         cell_named(notebook, "answer")["source"] = REFERENCE + FITS
         test = "assert HolyQueens(read_board(['.#.'])).fits()"
         notebook["cells"].append(graded_cell("fits_two", 4, test))
 
     edit_master(course, add)
-    grade(course, write(tmp_path / "a.ipynb", handed_in(code)))
+    grade(course, write(tmp_path / "a.ipynb", bare(code)))
     assert (grades(course)["a"]["fits"], grades(course)["a"]["propagate"]) == (own, propagate)
 
 
