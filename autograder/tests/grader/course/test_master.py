@@ -14,6 +14,7 @@ from support import (
     STUB,
     answer,
     assessor_for,
+    bare,
     cell_named,
     code_cell,
     command,
@@ -103,64 +104,66 @@ def test_nbgraders_own_feedback_leaks_no_hidden_test(course, tmp_path):
     assert "HIDDEN TESTS" not in page
 
 
-@pytest.mark.parametrize(
-    ("source", "right", "stub"),
-    [
-        (
-            "hq = HolyQueens(read_board(['Q.']))\nhq.propagate()\nassert (hq.board == [[1, "
-            "2]]).all()",
-            2,
-            0,
-        ),
-        ("def count(k):\n    return HolyQueens(tiny).search(k) is None\nassert count(9)", 2, 0),
-        (
-            "assert isinstance(HolyQueens(tiny), HolyQueens) and not hasattr(HolyQueens, "
-            "'nothing')",
-            2,
-            2,
-        ),
-        ("import pytest\nwith pytest.raises(AttributeError):\n    HolyQueens(None)", 2, 2),
-        (
-            "try:\n    HolyQueens(tiny).propagate()\n    earned = 2\nexcept Exception:\n    "
-            "earned = 0.5\nearned",
-            2,
-            0.5,
-        ),
-        (
-            "import io, contextlib\nwith contextlib.redirect_stdout(io.StringIO()) as out:\n "
-            "   HolyQueens(tiny).show()\nassert out.getvalue() == '..\\n'",
-            2,
-            2,
-        ),
-        ("class Mine(HolyQueens): pass\nassert Mine(tiny).search(1) is not None", 2, 0),
-        (
-            "for n in (1, 2):\n    check_propagate(HolyQueens, ['Q' + '.' * n], ['Q' + '*' * n])",
-            2,
-            0,
-        ),
-        ("from holy_queens import hidden\nhidden.search_walls(HolyQueens)\n1.5", 1.5, 0),
-    ],
-    ids=[
-        "in place",
-        "function",
-        "isinstance",
-        "raises",
-        "partial credit",
-        "output",
-        "subclass",
-        "loop",
-        "both",
-    ],
-)
-def test_what_a_graded_cell_may_do(course, source, right, stub):
-    cells = [code_cell("tiny = read_board(['..'])"), graded_cell("extra", 2, source)]
-    edit_master(course, lambda notebook: notebook["cells"].extend(cells))
+# Each cell, with what the model answer and the stub earn of its 2 points.
+MAY_DO = {
+    "in_place": (
+        "hq = HolyQueens(read_board(['Q.']))\nhq.propagate()\nassert (hq.board == [[1, 2]]).all()",
+        2,
+        0,
+    ),
+    "function": (
+        "def count(k):\n    return HolyQueens(tiny).search(k) is None\nassert count(9)",
+        2,
+        0,
+    ),
+    "isinstance": (
+        "assert isinstance(HolyQueens(tiny), HolyQueens) and not hasattr(HolyQueens, 'nothing')",
+        2,
+        2,
+    ),
+    "raises": ("import pytest\nwith pytest.raises(AttributeError):\n    HolyQueens(None)", 2, 2),
+    "partial_credit": (
+        "try:\n"
+        "    HolyQueens(tiny).propagate()\n"
+        "    earned = 2\n"
+        "except Exception:\n"
+        "    earned = 0.5\n"
+        "earned",
+        2,
+        0.5,
+    ),
+    "output": (
+        "import io, contextlib\n"
+        "with contextlib.redirect_stdout(io.StringIO()) as out:\n"
+        "    HolyQueens(tiny).show()\n"
+        "assert out.getvalue() == '..\\n'",
+        2,
+        2,
+    ),
+    "subclass": ("class Mine(HolyQueens): pass\nassert Mine(tiny).search(1) is not None", 2, 0),
+    "loop": (
+        "for n in (1, 2):\n    check_propagate(HolyQueens, ['Q' + '.' * n], ['Q' + '*' * n])",
+        2,
+        0,
+    ),
+    "both": ("from holy_queens import hidden\nhidden.search_walls(HolyQueens)\n1.5", 1.5, 0),
+}
+
+
+def test_what_a_graded_cell_may_do(course):
+    def change(notebook):
+        without_lesson(notebook)
+        for name, (source, *_) in MAY_DO.items():
+            notebook["cells"] += [
+                code_cell("tiny = read_board(['..'])"),
+                graded_cell(name, 2, source),
+            ]
+
+    edit_master(course, change)
     with assessor_for(course) as assessor:
-        assess = assessor.assess
-        assert [total(assess(handed_in(code)), "extra") for code in (REFERENCE, STUB)] == [
-            right,
-            stub,
-        ]
+        right, stub = (assessor.assess(bare(code)) for code in (REFERENCE, STUB))
+    earned = {name: [total(right, name), total(stub, name)] for name in MAY_DO}
+    assert earned == {name: points for name, (_, *points) in MAY_DO.items()}
 
 
 @pytest.mark.parametrize(
