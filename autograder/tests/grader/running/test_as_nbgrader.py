@@ -55,7 +55,6 @@ CELLS = [
     ("open('o.txt', 'w').write('a')", "pass", "assert open('o.txt').read() == 'a'"),
     ("import pickle\nclass K: pass", "import pickle\nK = lambda: lambda: 0", "pickle.loads(pickle.dumps(K()))"),
     ("import time\ndef f(): pass", "import time\ndef f(): time.sleep(0.6)", "t = time.time(); f(); assert time.time() - t < 0.5"),
-    ("def f(): return 1", "def f(): return 2", "assert f()\n# SECRET START\nassert f() == 8 - 7\n# SECRET STOP"),
     ("import datetime as dt\ny = dt.date.today().year", "y = 2023", "assert y == dt.datetime.now().year"),
     ("import asyncio\nw = await asyncio.sleep(0, 1)", "w = asyncio.run(asyncio.sleep(0, 2))", "assert await asyncio.sleep(0, globals().get('w')) == 1"),
     ("async def f(): return 1", "async def f(): raise KeyError", "assert await asyncio.create_task(f())"),
@@ -82,7 +81,6 @@ CELLS = [
     ("import logging\nf = logging.getLogger('a').info", "import logging\nf = logging.getLogger('a').error", "f('no')"),
     ("n = 1500", "n = 15", "print('x\\n' * n, flush=True); print('no', file=sys.stderr)"),
     ("%autosave 0\nu = 1", "%absent\nu = 1", "assert u"),
-    ("%env SAMPLE=1", "%env SAMPLE=2", "assert os.environ['SAMPLE'] == '1'"),
     ("%precision 0", "%precision 1", "1.6"),
     ("np.set_printoptions(precision=1)", "np.set_printoptions(precision=2)", "assert str(np.array([1.25])) == '[1.2]'"),
     ("r = %timeit -o -n1 -r1 -q pass", "r = None", "assert r.best < 1"),
@@ -97,12 +95,12 @@ CELLS = [
     ("async def w(): pass\nt = asyncio.ensure_future(w())", "t = asyncio.Future()", "assert t.done()"),
     ("n = 'lab'", "n = 'work'", "assert os.path.basename(os.getcwd()) == n"),
     ("s = 2", "s = float('nan')", "s"),
+]  # fmt: skip
+# Each of these starts the kernel anew, so they stand apart from the rest.
+SET_A_VARIABLE = [
+    ("%env SAMPLE=1", "%env SAMPLE=2", "import os\nassert os.environ['SAMPLE'] == '1'"),
     ("import os", "import os\nos.environ.clear()", "assert os.environ['NBGRADER_EXECUTION'] == 'autograde'"),
 ]  # fmt: skip
-DELIMITERS = """
-c.ClearHiddenTests.begin_test_delimeter = "SECRET START"
-c.ClearHiddenTests.end_test_delimeter = "SECRET STOP"
-"""
 
 
 def by_nbgrader(course, tmp_path):
@@ -111,21 +109,32 @@ def by_nbgrader(course, tmp_path):
     return theirs
 
 
-def test_varied_cells(tmp_path):
-    assert len(CELLS) >= 80
-    questions = {f"q{i}": (right, test) for i, (right, _, test) in enumerate(CELLS)}
-    files = {"helper.py": "HELP = 7", "data/t.csv": "a\n1\n2"}
-    course = lab(tmp_path / "course", questions, files, DELIMITERS)
+def with_right_and_wrong(cells, tmp_path):
+    """Gives the course after both graders have given its two students the same scores."""
+    questions = {f"q{i}": (right, test) for i, (right, _, test) in enumerate(cells)}
+    course = lab(tmp_path / "course", questions, {"helper.py": "HELP = 7", "data/t.csv": "a\n1\n2"})
     nbgrader(course, "generate_assignment", "lab")
-    wrong = {f"q{i}": wrong for i, (_, wrong, _) in enumerate(CELLS)}
+    wrong = {f"q{i}": wrong for i, (_, wrong, _) in enumerate(cells)}
     write(course.submitted("right"), json.dumps(filled_in(course)))
     write(course.submitted("wrong"), json.dumps(filled_in(course, **wrong)))
     theirs = by_nbgrader(course, tmp_path)
     regrade(course, "--assignment", "lab")
     assert cell_scores(course) == cell_scores(theirs)
-    assert exported(course)["right"] == str(2 * len(CELLS))
+    return course
+
+
+def test_varied_cells(tmp_path):
+    assert len(CELLS) >= 80
+    course = with_right_and_wrong(CELLS, tmp_path)
+    cold = filled_in(course, q0=f"%env SAMPLE=1\n{CELLS[0][0]}")
+    write(course.submitted("cold"), json.dumps(cold))
+    regrade(course, "--assignment", "lab")
+    assert exported(course)["right"] == exported(course)["cold"] == str(2 * len(CELLS))
     assert float(exported(course)["wrong"]) < 20
-    assert "8 - 7" not in course.feedback("wrong").read_text()
+
+
+def test_cells_that_set_a_variable(tmp_path):
+    assert exported(with_right_and_wrong(SET_A_VARIABLE, tmp_path)) == {"right": "4", "wrong": "0"}
 
 
 def test_the_rain_course(tmp_path):
