@@ -15,6 +15,7 @@ from nbgrader.api import Gradebook
 from support import (
     REFERENCE,
     answer,
+    bare,
     cell_named,
     command,
     edit_master,
@@ -24,6 +25,7 @@ from support import (
     handed_in,
     scores,
     set_in_settings,
+    without_lesson,
     write,
 )
 
@@ -72,9 +74,10 @@ def test_manual_marks_reach_every_output_and_are_flagged_once_stale(course, tmp_
 
 
 def test_an_edited_master_counts_and_manual_marks_stay(course, tmp_path):
+    edit_master(course, without_lesson)
     original = course.master.read_bytes()
     set_in_settings(course, credit_back="false")  # the answer then has 1 point for search
-    grade(course, download := attempt(tmp_path, "a", 10, handed_in(answer("a01"))))
+    grade(course, download := attempt(tmp_path, "a", 10, bare(answer("a01"))))
     mark_by_hand(course, "a", "search_six", 4)
     edit_master(
         course,
@@ -115,9 +118,13 @@ def test_deleting_a_students_folder_removes_them(course, tmp_path):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_run_changes_no_grade_and_the_next_one_finishes(course, tmp_path, how):
+    write(course.root / "limits.toml", "wait_seconds = 120")
     grade(course, write(tmp_path / "first.py", REFERENCE))
     before = (course.root / "grades.csv").read_bytes()
-    download = write(tmp_path / "class", {f"s{i}.py": answer("a38") for i in range(14)})
+    gate = write(tmp_path / "gate", "")  # the sandbox lets code see whether a path exists
+    waits = f"import os, time\nwhile os.path.exists({str(gate)!r}): time.sleep(0.1)\n{REFERENCE}"
+    files = {"s0.py": REFERENCE} | {f"s{i}.py": waits for i in (1, 2, 3)}
+    download = write(tmp_path / "class", files)
     arguments = [
         sys.executable,
         "-m",
@@ -149,8 +156,9 @@ def test_an_interrupted_run_changes_no_grade_and_the_next_one_finishes(course, t
     assert (course.root / "grades.csv").read_bytes() == before
     with contextlib.closing(sqlite3.connect(course.gradebook)) as db:
         assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+    gate.unlink()
     subprocess.run(arguments, check=True, capture_output=True)
-    assert list(scores(course).values()) == ["50"] * 15
+    assert list(scores(course).values()) == ["50"] * 5
 
 
 @pytest.mark.afresh
