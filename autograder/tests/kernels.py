@@ -5,8 +5,8 @@ import subprocess
 import sys
 import sysconfig
 
-from plain import filled_in, lab
-from support import REPOSITORY, command, edit_master, regrade, write
+from plain import filled_in, hand_out, lab
+from support import REPOSITORY, edit_master, regrade, write
 
 DEBIAN = REPOSITORY.root / ".venv/debian-env"  # which `make test` installs
 IPYKERNEL = ["-m", "ipykernel_launcher", "-f", "{connection_file}"]
@@ -43,7 +43,7 @@ def lab_in_kernel(folder, questions, name="course", **more):
 
 
 def graded(course, exit_code=0, **answers):
-    """Gives what `grade` prints for the one student `a`."""
-    command("release", "--course", course.root, "--assignment", "lab")
+    """Gives what `grade` prints for the one student `a`, whose handout no kernel has checked."""
+    hand_out(course)
     write(course.submitted("a"), json.dumps(filled_in(course, **answers)))
     return " ".join(regrade(course, "--assignment", "lab", exit_code=exit_code).split())

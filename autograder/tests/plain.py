@@ -10,6 +10,8 @@ import nbgrader as package
 from holy_queens.exercise.definition import HOLY_QUEENS
 from holy_queens.grader.assignment import ordinary
 from holy_queens.grader.course.folder import Course
+from holy_queens.grader.migrations.upgrade import opened
+from holy_queens.grader.releasing.handout import release
 from support import DATA, graded_cell, nbgrader, write
 
 GUIDE = Path(package.__file__).parent / "docs/source/user_guide"
@@ -50,6 +52,12 @@ def lab(folder, questions, files=(), config=""):
     write(folder / "source/lab", {"lab.ipynb": notebook_of(cells), **dict(files)})
     write(folder / "nbgrader_config.py", config)
     return plain_course(folder, "lab")
+
+
+def hand_out(course):
+    """Does what `release` does, but starts no kernel for the model answer."""
+    with opened(course) as ready:
+        release(ready, with_checks=False)
 
 
 def filled_in(course, **answers):

@@ -12,7 +12,7 @@ from holy_queens.grader.sandbox.limits import Limits
 from holy_queens.grader.sandbox.settings import Interpreter, Sandbox
 from kernels import DEBIAN, IPYKERNEL, environment, graded, install_kernel, lab_in_kernel, program
 from plain import cell_scores
-from support import grades, nbgrader, scores, write
+from support import command, grades, nbgrader, scores, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.afresh]
 
@@ -87,6 +87,7 @@ def test_a_wrappers_programs_run_and_its_variables_stay_where_the_user_has_them_
     install_kernel(tmp_path, monkeypatch, ["sh", "-c", start, "sh", *IPYKERNEL])
     monkeypatch.setenv("TERM_NAME", "spring")
     course = lab_in_kernel(tmp_path, {"q": ("said = !sample-tool", "assert said == ['spring']")})
+    assert "model answer" not in command("release", "--course", course.root, "--assignment", "lab")
     graded(course)
     assert scores(course) == {"a": "2"}
 
@@ -134,7 +135,9 @@ def test_a_kernel_that_cannot_grade_is_refused_with_its_cause(
     tmp_path, monkeypatch, argv, language, cause
 ):
     install_kernel(tmp_path, monkeypatch, argv, language=language)
-    assert cause in graded(course := lab_in_kernel(tmp_path, HAS_ALL), exit_code=1)
+    course = lab_in_kernel(tmp_path, HAS_ALL)
+    assert "was not checked" in command("release", "--course", course.root, "--assignment", "lab")
+    assert cause in graded(course, exit_code=1)
     assert not course.output("grades.csv").exists()
 
 
