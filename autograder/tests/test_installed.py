@@ -12,7 +12,9 @@ from pathlib import Path
 import pytest
 
 from holy_queens.grader.package import PACKAGE
+from kernels import environment
 from support import (
+    HAS_GVISOR,
     REFERENCE,
     REPOSITORY,
     answer,
@@ -54,14 +56,14 @@ def test_the_demo_runs_from_a_wheel_with_no_environment_active(tmp_path):
         site,
         *tmp_path.glob("*.whl"),
     )
-    environment = {
+    variables = {
         "PATH": os.defpath,
         "PYTHONPATH": str(site),
         "HOME": str(tmp_path),
         "LANG": "C.UTF-8",
     }
     for _ in range(2):
-        assert "12 graded" in run(site / "bin/holy-queens", "demo", cwd=tmp_path, env=environment)
+        assert "12 graded" in run(site / "bin/holy-queens", "demo", cwd=tmp_path, env=variables)
     demo = scores(course_in(tmp_path / "holy-queens-demo"))
     assert [score == "50" for score in demo.values()] == [True] * 3 + [False] * 9
 
@@ -89,6 +91,8 @@ def test_gradescope_gives_the_same_scores_and_messages(course, tmp_path):
         root.chmod(0o755)
         shutil.unpack_archive(tmp_path / "autograder.zip", root / "source")
         shutil.copy(root / "source/run_autograder", root)
+        if HAS_GVISOR:  # then test_gvisor.py shows that the zip's own requirements are enough
+            environment(root / "venv")
         path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
         run("bash", root / "source/setup.sh", env={**os.environ, "PATH": path, "PIP_COMPILE": "0"})
 

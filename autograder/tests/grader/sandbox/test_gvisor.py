@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 from plain import filled_in, lab
-from support import command, write
+from support import HAS_GVISOR, command, write
 
 GVISOR = ["runsc", "--network=none", "do"]
 pytestmark = [
     pytest.mark.slow,
-    pytest.mark.skipif(os.geteuid() or not shutil.which("runsc"), reason="needs root, and runsc"),
+    pytest.mark.skipif(not HAS_GVISOR, reason="needs root, and runsc"),
 ]
 SECRET = "8675309"
 ORDINARY = {
@@ -66,7 +66,7 @@ def hosted(tmp_path_factory):
         shutil.unpack_archive(course.output("gradescope.zip"), root / "source")
         write(root / "submission_metadata.json", json.dumps({"held back": SECRET}))
         # The user nobody can reach the system's Python, and perhaps not ours.
-        variables = {**os.environ, "PATH": f"{os.defpath}:/usr/sbin:/sbin"}
+        variables = {**os.environ, "PATH": f"{os.defpath}:/usr/sbin:/sbin", "PIP_COMPILE": "0"}
         subprocess.run(["bash", root / "source/setup.sh"], env=variables, check=True)
 
         def results(**answers):
