@@ -80,8 +80,14 @@ def test_one_notebook_gets_its_findings_in_the_terminal(course, tmp_path):
 
 def test_a_page_shows_no_hidden_test_and_stays_small(course, tmp_path):
     padding = "".join(f"\n    x{i} = [{'1<2,' * 30}]" for i in range(400))
-    grade(course, write(tmp_path / "sample.ipynb", handed_in(answer("a01") + padding)))
-    page = course.feedback("sample").read_text()
-    assert len(page.encode()) < 300_000
-    assert "hidden" not in page.split("</style>")[-1].replace("aria-hidden", "")
-    assert "queen_row" not in page
+    files = {
+        "wrong.ipynb": handed_in(answer("a01")),
+        "long.ipynb": handed_in(answer("a12") + padding),
+    }
+    grade(course, write(tmp_path / "class", files))
+    assert "x1" in course.feedback("long").read_text()
+    for student in ("wrong", "long"):
+        page = course.feedback(student).read_text()
+        assert len(page.encode()) < 300_000
+        assert "hidden" not in page.split("</style>")[-1].replace("aria-hidden", "")
+        assert "queen_row" not in page

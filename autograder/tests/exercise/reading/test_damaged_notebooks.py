@@ -73,6 +73,8 @@ EDITS = {
     "kernel": lambda notebook: notebook["metadata"]["kernelspec"].update(name="conda-root-py"),
     "MB": bloat,
 }
+# In a mix, a quicker command stands in for pip, which takes seconds to start.
+IN_A_MIX = EDITS | {"magics": scratch("%matplotlib inline\n!true\nnp.zeros?\nfiles = !ls")}
 
 
 @pytest.mark.parametrize("note", EDITS)
@@ -92,7 +94,7 @@ def test_an_edit_costs_nothing_and_is_noted(assess, note):
 def test_no_mix_of_harmless_edits_changes_the_score(assess, notes, dice, encoding):
     notebook = notebook_with()
     for note in notes:
-        EDITS[note](notebook)
+        IN_A_MIX[note](notebook)
     if dice.random() < 0.5:
         dice.shuffle(notebook["cells"])
     assert (

@@ -5,6 +5,7 @@ import itertools
 import json
 import random
 import re
+import shutil
 import textwrap
 from statistics import mean, median
 
@@ -291,5 +292,7 @@ def test_a_released_course_gives_credit_once_it_is_turned_on(tmp_path):
     text = course.settings_file.read_text()
     assert 'due = "2026-03-01 23:59 Europe/Paris"' in text
     write(course.settings_file, text.replace("= false", "= true"))
+    for other in {*course.students()} - {"colon", "right", "late"}:  # each would be marked anew
+        shutil.rmtree(course.folder("submitted") / other)
     assert "colon: 0 → 49.5" in grade(course, course.root / "submitted")
     assert (scores(course)["right"], scores(course)["late"]) == ("55", "44")
