@@ -14,7 +14,7 @@ import pytest
 from nbclient import NotebookClient
 
 from holy_queens import draw_board
-from holy_queens.exercise.definition import RIGHT_PROPAGATE
+from holy_queens.exercise.repair.questions import RIGHT_PROPAGATE
 from holy_queens.grader.similarity.fingerprints import fingerprints
 from holy_queens.puzzle import oracle
 from support import (
