@@ -21,6 +21,7 @@ from support import (
     write,
 )
 
+pytestmark = pytest.mark.slow
 WARNS = "import warnings\ndef f():\n    warnings.warn('old\\nway', FutureWarning)\n"
 PRINTS = "import sys\n" + WARNS + "    print('no', file=sys.stderr)"
 # The model answer, the test, the student's answer, its score of 2, and words of the note.
@@ -50,7 +51,6 @@ def graded(course, **answers):
     return regrade(course, "--assignment", "lab")
 
 
-@pytest.mark.slow
 def test_false_a_numpy_number_and_a_warning(tmp_path):
     course = lab(tmp_path, {name: cell[:2] for name, cell in CELLS.items()})
     graded(course, **{name: cell[2] for name, cell in CELLS.items()})
@@ -60,7 +60,6 @@ def test_false_a_numpy_number_and_a_warning(tmp_path):
     assert "shown_test" not in row["note"]
 
 
-@pytest.mark.slow
 def test_a_stale_test_comes_first_and_the_rest_is_graded(tmp_path):
     questions = {"old": ("import numpy as np", "np.float(1)"), "new": ("x = 1", "assert x == 1")}
     output = graded(course := lab(tmp_path, questions))
@@ -78,7 +77,6 @@ def test_a_stale_test_in_holy_queens_costs_only_its_own_points(course, tmp_path,
     assert "Needs a person\n  The model answer fails the test search_six" in output
 
 
-@pytest.mark.slow
 def test_a_refusal_of_our_own_stops_the_class_and_is_named(tmp_path):
     secret = write(tmp_path / "elsewhere.txt", "1")
     course = lab(tmp_path / "c", {"q": (f"x = open({str(secret)!r}).read()", "assert x")})

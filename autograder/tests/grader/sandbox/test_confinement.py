@@ -26,6 +26,7 @@ from holy_queens.grader.sandbox.settings import Sandbox
 from holy_queens.grader.sandbox.watchdog import Allowance
 from support import REFERENCE, REPOSITORY, command, grade, scores, write
 
+pytestmark = pytest.mark.slow
 ACTS = {
     "read a file": "open({secret!r}).read()",
     "list a folder": "os.listdir({folder!r})",

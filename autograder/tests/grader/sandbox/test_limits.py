@@ -26,6 +26,7 @@ from support import (
     write,
 )
 
+pytestmark = pytest.mark.slow
 # Every runaway ends by itself, long after the limit.
 RUNAWAYS = {
     "loop": ("for _ in range(10**9): pass", "CPU time"),
@@ -70,7 +71,6 @@ def test_a_runaway_costs_only_the_check_that_meets_it(assess_briefly, name):
     assert mistake.diff or limit in flags_of(assessment)[0]  # what an edit mends is no doubt
 
 
-@pytest.mark.slow
 def test_the_memory_of_children_counts():
     line = "import os; os.system(3 * 'head -c 150M /dev/zero | tail | sleep 5 &' + 'wait')"
     code = starting("propagate", f"if self.board.shape == (24, 24):\n    {line}")
