@@ -12,9 +12,8 @@ from holy_queens.exercise.cases.calls import Call
 from holy_queens.exercise.cases.faults import CheckFailed
 from holy_queens.exercise.cases.hard_cases import WITH_DEAD_ENDS
 from holy_queens.exercise.cases.runners import InProcess
-from holy_queens.exercise.checking import verdicts
+from holy_queens.exercise.checking import check_session, verdicts
 from holy_queens.exercise.checking.check_session import share_after_timeouts
-from holy_queens.grader.repair import session
 from support import (
     FULL,
     REFERENCE,
@@ -134,7 +133,7 @@ def test_an_error_in_counted_code_names_its_own_line():
 @pytest.mark.parametrize("name", ["a11", "a15", "a27", "a37"])
 def test_calls_sent_together_give_the_marks_of_calls_sent_singly(assess, judge, monkeypatch, name):
     together = assess(handed_in(answer(name)))
-    monkeypatch.setattr(session.Confined, "passes_as_a_batch", lambda *_: False)
+    monkeypatch.setattr(verdicts.Confined, "passes_as_a_batch", lambda *_: False)
     assert judge(handed_in(answer(name))).verdicts == together.verdicts
 
 
@@ -146,7 +145,7 @@ def test_an_answer_too_slow_for_the_shortcut_gets_full_marks(assess, monkeypatch
         return run_script(script, session)
 
     monkeypatch.setattr(verdicts, "run_script", watched)
-    monkeypatch.setattr(session, "OPTIONAL_SHARE", 0)
+    monkeypatch.setattr(check_session, "OPTIONAL_SHARE", 0)
     slow = starting("propagate", "if self.board.shape == (24, 24): sum(range(10**7))")
     assert total(assess(handed_in(slow))) == FULL
     assert runs == ["batched", "one by one"]
