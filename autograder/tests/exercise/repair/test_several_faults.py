@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from statistics import mean, median
 
 import pytest
@@ -144,6 +145,21 @@ def test_weak_work_is_not_explained_by_a_lucky_edit_and_a_patchwork_of_patterns(
     assert not any("wall" in mistake.label for mistake in assessment.mistakes)
     assert all(mistake.cost for mistake in assessment.mistakes)
     assert marked(assessment) == 4
+    assert "propagate: only begun" in [mistake.label for mistake in assessment.mistakes]
+
+
+def test_weak_work_that_is_more_than_begun_gets_an_estimate_and_a_flag(assess):
+    chequered = """
+for r, c in np.argwhere(self.board == EMPTY):
+    for y, x in np.argwhere(self.board == QUEEN):
+        if (r - y + c - x) % 2 == 0:
+            self.board[r, c] = FORBIDDEN
+"""
+    code = REFERENCE.partition('as FORBIDDEN."""')[0] + 'as FORBIDDEN."""'
+    code += textwrap.indent(chequered, " " * 8) + REFERENCE[REFERENCE.index("    def search") :]
+    assessment = assess(handed_in(code))
+    assert 7 <= marked(assessment, "propagate") <= 12
+    assert any("its score is an estimate" in flag for flag in flags_of(assessment))
 
 
 def on_lines(name, edits):
