@@ -7,11 +7,13 @@ or folder, shares no memory, takes no signal, and does not run until all other p
 
 import contextlib
 import os
+import re
 import secrets
 import socket
+import stat
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import psutil
 
@@ -31,7 +33,6 @@ class Spare:
         self.given, self.switches = self.launcher.scratch.given, process.num_ctx_switches()
         self.listeners = list(map(os.dup, kernel.supervisors))
         self.launcher.spared = process.pid
-        kernel.keep_away_from(process.pid)
 
     def wake(self) -> StudentProcess | None:
         """Gives the copy as a running kernel, in the folder as it was then, if that is safe."""
@@ -41,7 +42,7 @@ class Spare:
         try:
             if not holds_nothing(self.process) or self.process.num_ctx_switches() != self.switches:
                 return None
-        except psutil.Error:
+        except (psutil.Error, OSError):
             return None
         channel, far_end = socket.socketpair()
         woken = Started(self.process.pid, channel, self.listeners)
@@ -66,22 +67,26 @@ class Spare:
 
 
 class NoSpare(Exception):
-    """The attempt to leave a copy may have changed the kernel, so it has to start again."""
+    """The kernel ended in the attempt to leave a copy, so it has to start again without one."""
 
 
 class Holdings(NamedTuple):
-    """What a kernel has that a fork could not take along."""
+    """What a kernel has that a copy could not take along."""
 
     threads: int
-    links: set[str]  # to its pipes, sockets and deleted files
-    has_children: bool
+    processes: int
+    links: set[str]  # to its pipes, its sockets, and the files that it has deleted or may write
 
 
 def holdings_of(kernel: StudentProcess) -> Holdings:
     """Looks from outside. An event loop's own descriptor is left out, since it has a socket too."""
-    links = {os.readlink(path) for path in Path(f"/proc/{kernel.pid}/fd").iterdir()}
-    lost = {link for link in links if not (link.startswith("anon_inode:") or os.path.isfile(link))}
-    return Holdings(psutil.Process(kernel.pid).num_threads(), lost, bool(children_of(kernel.pid)))
+    links = set()
+    for descriptor in Path(f"/proc/{kernel.pid}/fd").iterdir():
+        link, is_writable = os.readlink(descriptor), descriptor.lstat().st_mode & stat.S_IWUSR
+        if not link.startswith("anon_inode:") and (is_writable or not os.path.isfile(link)):
+            links.add(link)
+    threads = psutil.Process(kernel.pid).num_threads()
+    return Holdings(threads, len(descendants_of(kernel.launcher.pid)), links)
 
 
 def holdings_at_the_start(kernel: StudentProcess) -> Holdings | None:
@@ -92,41 +97,62 @@ def holdings_at_the_start(kernel: StudentProcess) -> Holdings | None:
     try:
         kernel.ask(TO_START, "")
         return holdings_of(kernel)
-    except (LimitHit, StudentError, psutil.Error, OSError):
+    except (psutil.Error, OSError):
+        return None
+    except (LimitHit, StudentError):
         raise NoSpare from None
 
 
 def leave_a_spare(kernel: StudentProcess, at_the_start: Holdings) -> Spare | None:
-    """Gives None if the notebook has by now something that a copy would lack."""
+    """Gives None if the notebook has by now something that a copy would lack, or could share."""
     launcher = kernel.launcher
     try:
         if holdings_of(kernel) != at_the_start:
             return None
         descriptors = sorted(map(int, os.listdir(f"/proc/{kernel.pid}/fd")))
-        if not kernel.ask(TO_START, "leave_a_spare", str(launcher.scratch.writable), descriptors):
-            return None
-        family = descendants_of(launcher.pid)
-        [copy] = (process for process in family if process.pid != kernel.pid)
-        copy.suspend()
-        deadline = time.monotonic() + SECONDS_TO_STOP
-        while copy.status() != psutil.STATUS_STOPPED and time.monotonic() < deadline:
-            time.sleep(0.0005)
-        spare = Spare(kernel, copy)
-    except (LimitHit, StudentError, psutil.Error, OSError, ValueError):
+        kernel.ask(TO_START, "leave_a_spare", str(launcher.scratch.writable), descriptors)
+    except (psutil.Error, OSError):
+        return None
+    except (LimitHit, StudentError):
         raise NoSpare from None
+    others = [process for process in descendants_of(launcher.pid) if process.pid != kernel.pid]
     with contextlib.suppress(psutil.Error, OSError, ValueError):
+        [copy] = others
+        kernel.keep_away_from(copy.pid)
+        stop(copy)
         is_alone = os.getsid(copy.pid) == copy.pid and not children_of(copy.pid)
         if is_alone and holds_nothing(copy) and has_own_memory(copy, kernel):
-            return spare
-    spare.drop()
-    raise NoSpare
+            return Spare(kernel, copy)
+    for process in others:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+    return None
+
+
+def stop(copy: psutil.Process) -> None:
+    copy.suspend()
+    deadline = time.monotonic() + SECONDS_TO_STOP
+    while copy.status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE):
+        if time.monotonic() > deadline:
+            raise psutil.TimeoutExpired(SECONDS_TO_STOP)
+        time.sleep(0.0005)
 
 
 def holds_nothing(copy: psutil.Process) -> bool:
-    """True if it is stopped, with no open file and no working folder that another could change."""
+    """True if it is stopped, with no signal waiting, no open file and no working folder."""
     with copy.oneshot():
         is_still = copy.status() == psutil.STATUS_STOPPED and copy.num_threads() == 1
-    return is_still and copy.num_fds() == 0 and copy.cwd() == "/"
+    pending = re.findall(r"(?:Sig|Shd)Pnd:\s*(\w+)", Path(f"/proc/{copy.pid}/status").read_text())
+    has_a_signal = any(int(mask, 16) for mask in pending)
+    return is_still and not has_a_signal and copy.num_fds() == 0 and copy.cwd() == "/"
+
+
+def bytes_at(place: int, memory: BinaryIO) -> bytes:
+    """Gives none where the process has no page."""
+    try:
+        return os.pread(memory.fileno(), 16, place)
+    except OSError:
+        return b""
 
 
 def has_own_memory(copy: psutil.Process, kernel: StudentProcess) -> bool:
@@ -146,6 +172,6 @@ def has_own_memory(copy: psutil.Process, kernel: StudentProcess) -> bool:
     ):
         before = os.pread(own.fileno(), 16, place)
         os.pwrite(own.fileno(), mark, place)
-        seen = [os.pread(memory.fileno(), 16, place) for memory in (kernels, own)]
+        seen = [bytes_at(place, memory) for memory in (kernels, own)]
         os.pwrite(own.fileno(), before, place)
     return seen[0] != mark == seen[1]

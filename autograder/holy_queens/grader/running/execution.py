@@ -52,6 +52,7 @@ class Execution:
         """
         ended: dict[int, Outcome] = {}
         while len(ended) <= MOST_RESTARTS:
+            spent = self.seconds, self.timeouts
             self.begin(left_out, {key: Failure(error) for key, error in ended.items()})
             try:
                 if self.waiting():
@@ -61,7 +62,7 @@ class Execution:
                 self.launcher.is_cold = True
                 continue
             except NoSpare:
-                wants_spare = False
+                wants_spare, (self.seconds, self.timeouts) = False, spent
                 continue
             if not stop:
                 break
@@ -81,10 +82,13 @@ class Execution:
         with contextlib.suppress(NeedsColdStart):
             stop = self.run_notebooks(woken={self.plan[first.first_secret].notebook: woken})
             # A copy may lack something, such as a lock, so no error is believed of it alone.
-            new_errors = [
-                i for i, f in self.failures.items() if f.error and not first.failures[i].error
-            ]
-            if not (stop or new_errors or self.timeouts > timeouts):
+            errors = {
+                i: failure.error.cause for i, failure in self.failures.items() if failure.error
+            }
+            known = {
+                i: failure.error.cause for i, failure in first.failures.items() if failure.error
+            }
+            if not stop and errors.items() <= known.items() and self.timeouts == timeouts:
                 self.finish({})
                 return True
         self.timeouts = timeouts

@@ -3,13 +3,14 @@
 import json
 import sys
 from collections import Counter
+from signal import SIGCONT, SIGSTOP, SIGUSR1
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from holy_queens.grader.kernel.client import Kernel
-from holy_queens.grader.kernel.spare import has_own_memory
+from holy_queens.grader.kernel.spare import NoSpare, has_own_memory
 from holy_queens.grader.releasing.handout import release
 from plain import filled_in, lab
 from support import assessor_for
@@ -77,6 +78,26 @@ AS_IT_WAS = {
         "logged\n",
     ),
     "a program": ("import os", "os.system('echo said');", "said\n"),
+    "a debugging logger": (
+        "import logging, sys; logging.basicConfig(stream=sys.stdout, level='DEBUG')",
+        "print('nothing else')",
+        "nothing else\n",
+    ),
+    "a plot": (
+        "import matplotlib.pyplot as plt; plt.plot([1]);",
+        "print(plt.get_fignums())",
+        "[]\n",
+    ),
+    "much data": (
+        "open('big', 'wb').write(bytes(2**25));",
+        "print(len(open('big').read()))",
+        "33554432\n",
+    ),
+    "a mode": (
+        "import os; os.mkdir('own', 0o700)",
+        "print(oct(os.stat('own').st_mode))",
+        "0o40700\n",
+    ),
     "await": ("import asyncio", "await asyncio.sleep(0); print('woken')", "woken\n"),
 }
 
@@ -100,16 +121,22 @@ NO_COPY = {
         "import subprocess; child = subprocess.Popen('sleep 0.3; exit 7', shell=True)",
         "print(child.wait())",
     ),
+    "a mapped file": (
+        "import mmap; f = open('given.txt'); m = mmap.mmap(f.fileno(), 0, access=1)",
+        "print(len(m) - 1)",
+    ),
     "a database": (
         "import sqlite3; db = sqlite3.connect('db'); db.execute('create table t (n)');",
-        "db.execute('insert into t values (7)'); print(*db.execute('select n from t').fetchone())",
+        "try:\n    db.execute('insert into t values (7)')\n"
+        "    print(*db.execute('select n from t').fetchone())\n"
+        "except sqlite3.Error as error:\n    print(error)",
     ),
 }
 
 
 @pytest.mark.parametrize(("first", "then"), NO_COPY.values(), ids=NO_COPY)
 def test_what_a_copy_would_lack_is_shown_right_all_the_same(shown, first, then):
-    assert shown(TAKE + first, then)[0] == "7\n"
+    assert shown(TAKE + first, then) == ("7\n", 2)
 
 
 def test_random_numbers_are_those_of_a_run_without_a_copy(shown, monkeypatch):
@@ -175,17 +202,30 @@ def take(text):
     assert shown(first, "print(forks)") == ("[]\n", 1)
 
 
-def test_a_copy_that_has_run_meanwhile_is_not_used(shown, monkeypatch):
+@pytest.mark.parametrize("signals", [(SIGCONT, SIGSTOP), (SIGUSR1,)], ids=["woken", "signalled"])
+def test_a_copy_that_was_reached_meanwhile_is_not_used(shown, monkeypatch, signals):
     run = Kernel.run
 
-    def after_waking_it(kernel, *arguments):
+    def after_signals(kernel, *arguments):
         if spared := kernel.process.launcher.spared:
-            psutil.Process(spared).resume()
-            psutil.Process(spared).suspend()
+            for number in signals:
+                psutil.Process(spared).send_signal(number)
         return run(kernel, *arguments)
 
-    monkeypatch.setattr(Kernel, "run", after_waking_it)
-    assert shown(TAKE, "print(7)") == ("7\n", 2)
+    monkeypatch.setattr(Kernel, "run", after_signals)
+    first = TAKE + "import signal; signal.signal(signal.SIGUSR1, lambda *_: None);"
+    assert shown(first, "print(7)") == ("7\n", 2)
+
+
+def test_a_kernel_that_ends_in_the_attempt_costs_the_student_no_time(opened, monkeypatch):
+    def no_spare(*_):
+        raise NoSpare
+
+    monkeypatch.setattr("holy_queens.grader.running.execution.leave_a_spare", no_spare)
+    course, assessor = opened
+    first = TAKE + "from time import process_time as cpu\nwhile cpu() < 1: pass"
+    assessment = assessor.assess(json.dumps(filled_in(course, first=first)).encode())
+    assert assessment.score == 4 and round(assessment.seconds) == 1
 
 
 def test_a_process_with_the_kernels_own_pages_is_no_copy():

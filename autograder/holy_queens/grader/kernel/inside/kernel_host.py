@@ -6,6 +6,7 @@ import contextlib
 import fcntl
 import importlib
 import inspect
+import logging
 import os
 import socket
 import struct
@@ -137,16 +138,19 @@ class KernelHost:
 
         loop.run_until_complete(answer_requests(self, channel, self.send, idle))
 
-    def leave_a_spare(self, scratch: str, descriptors: list[int]) -> bool:
-        """False if a copy could not go on as this kernel would. `descriptors` are those open."""
+    def leave_a_spare(self, scratch: str, descriptors: list[int]) -> None:
+        """Leaves none if a copy could not go on as this kernel would. `descriptors` are open."""
         if len(asyncio.all_tasks()) > 1 or (sys.stdout, sys.stderr) != self.streams:
-            return False
+            return
         with without_a_draw():
             if not fork_a_spare(scratch, descriptors):
-                return True
+                return
             channel = socket.socket(fileno=os.open(CHANNEL, os.O_RDWR))
             replace(sys, stdout=sys.__stdout__, stderr=sys.__stderr__)
+            disabled = logging.root.manager.disable
+            logging.disable()  # or a notebook's own logger would tell of our new event loops
             self.connect(channel)
+            logging.disable(disabled)
         # The notebook may hold the old streams, as a logger does.
         for old, new in zip(self.streams, (sys.stdout, sys.stderr)):
             replace(old, write=new.write, flush=new.flush)

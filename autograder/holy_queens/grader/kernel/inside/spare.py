@@ -4,7 +4,6 @@ The copy holds the scratch folder in its memory, and closes every descriptor, so
 nothing with the kernel. The grader checks that from outside, in kernel/spare.py.
 """
 
-import fcntl
 import os
 import signal
 import stat
@@ -55,7 +54,9 @@ def fork_a_spare(scratch: str, descriptors: list[int]) -> bool:
 
 def sleep(scratch: str, descriptors: list[int], last: int) -> None:
     """Closing the descriptor `last` tells the kernel to go on."""
-    opened, working = {d: opened_as(d) for d in descriptors}, os.getcwd()
+    # A library may have closed some in the fork, as matplotlib does its fonts.
+    opened = {d: opened_as(d) for d in descriptors if os.path.islink(f"/proc/self/fd/{d}")}
+    working = os.getcwd()
     saved = list(saved_in(Path(scratch)))
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCONT])
     os.chdir("/")
@@ -86,11 +87,10 @@ def leave_the_kernel() -> None:
 
 
 def opened_as(descriptor: int) -> Opened:
-    """A pipe or socket of our own is made anew, so its number only has to stay taken."""
+    """A file is only being read. A pipe of ours is made anew, so its number just stays taken."""
     if not os.path.isfile(path := os.readlink(f"/proc/self/fd/{descriptor}")):
         return Opened()
-    flags = fcntl.fcntl(descriptor, fcntl.F_GETFL) & (os.O_ACCMODE | os.O_APPEND)
-    return Opened(path, flags, os.lseek(descriptor, 0, os.SEEK_CUR))
+    return Opened(path, os.O_RDONLY, os.lseek(descriptor, 0, os.SEEK_CUR))
 
 
 def saved_in(folder: Path) -> Iterator[Saved]:
@@ -115,6 +115,8 @@ def restore(saved: list[Saved]) -> None:
         elif stat.S_ISLNK(status.st_mode):
             os.symlink(content, path)
         else:
-            with open(os.open(path, os.O_WRONLY | os.O_CREAT, status.st_mode), "wb") as file:
-                file.write(content)
+            path.write_bytes(content)
+    for path, status, _ in reversed(saved):
+        if not stat.S_ISLNK(status.st_mode):
             os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+            path.chmod(status.st_mode)
