@@ -25,6 +25,8 @@ from .similarity.known import last_terms_answers
 
 LITTER = {".ipynb_checkpoints", "__pycache__"}
 AT_THE_TOP = ("autotests.yml", ".gitignore", "limits.toml", "known", "rubrics")
+STUDENTS_STEPS = ("submitted", "autograded", "feedback")
+ABOUT_STUDENTS = ("adjustments", "originals", "results", "unclaimed", ".holy-queens")
 EARLIER_HANDOUTS = ("handed_out.json", "handed_out_ids.json")
 NO_CREDIT = "As last term, credit_back is off. Turn it on in course.toml."
 
@@ -49,6 +51,11 @@ class NextTerm:
             del self.names[old.name]
             known = [p for p in old.root.glob("known/*") if not old.assignment_named(p.name)]
             self.moved = dict.fromkeys([old.master.parent, old.rubric_file, *known])
+        students_own = [
+            *map(old.folder, STUDENTS_STEPS),
+            *(old.root / name for name in ABOUT_STUDENTS),
+        ]
+        self.moved |= dict.fromkeys(students_own)
         self.moved |= {old.folder("source"): new.folder("source"), old.root: new.root}
         self.seen: set[Path] = set()
 
@@ -99,6 +106,8 @@ class NextTerm:
             elif target := self.place_of(path.resolve()):
                 self.carry(path.resolve())
                 place.symlink_to(os.path.relpath(target, place.parent))
+            elif path.resolve().is_relative_to(self.old.root):
+                self.new.warnings.append(f"The link {path} is left out, as is what it leads to.")
             else:
                 place.symlink_to(path.resolve())
 

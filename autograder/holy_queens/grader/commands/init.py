@@ -175,7 +175,7 @@ def undone_on_failure(root: Path) -> Iterator[None]:
     except BaseException:
         for path in sorted({root, *root.rglob("*")} - before, reverse=True):
             with contextlib.suppress(OSError):
-                (path.rmdir if path.is_dir() else path.unlink)()
+                (path.rmdir if path.is_dir() and not path.is_symlink() else path.unlink)()
         for path, content in changed.items():
             write_whole(path, content)
         raise

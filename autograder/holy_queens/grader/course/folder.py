@@ -69,6 +69,12 @@ class Course:
         course = course.choosing(chosen)
         if not course.notebooks:
             raise Refusal(f"No notebook of {chosen} has a graded cell.")
+        is_astray = not (name or course.has_exercise) and exercise.opening
+        if is_astray and exercise.opening.encode() in course.master.read_bytes():
+            raise Refusal(
+                f"{course.master} looks like {exercise.title}, but by `name` in course.toml that "
+                f"is source/{course.exercise.name}/{course.exercise.name}.ipynb. Make them agree."
+            )
         return course
 
     def choosing(self, name: str) -> "Course":

@@ -198,7 +198,8 @@ class CheckReader:
             has_title = not is_made_up(cell.grade_id) if by_hand else bool(comment)
             if not has_title and is_made_up(cell.grade_id):
                 number = 1 + sum(check.question == question for check in checks)
-                title = question if by_hand else f"{question}, test {number}"
+                title = f"{question}, {'answer' if by_hand else 'test'} {number}"
+                title = question if by_hand and number == 1 else title
             if not title.startswith(self.course.assignment.questions):  # a method keeps its name
                 title = title[:1].upper() + title[1:]
             is_text = above and above.kind == "markdown" and not above.nbgrader.get("solution")

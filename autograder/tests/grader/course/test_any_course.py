@@ -7,7 +7,16 @@ import pytest
 
 from holy_queens.grader.roll.strays import strays_in
 from plain import filled_in, lab, plain_course
-from support import command, course_in, nbgrader, scores, write
+from support import (
+    cell_named,
+    command,
+    course_in,
+    edit_master,
+    nbgrader,
+    scores,
+    set_in_settings,
+    write,
+)
 
 HIDDEN = "assert double(1) == 2\n### BEGIN HIDDEN TESTS\nassert double(31337)\n### END HIDDEN TESTS"
 DOUBLE = {"double": ("def double(x):\n    return 2 * x", HIDDEN)}
@@ -166,3 +175,23 @@ def test_a_new_term_can_leave_the_puzzle_and_its_tight_limits_behind(course, tmp
     assert spring.assignments == ["lab"] and not (new / "known/web.py").exists()
     assert (spring.limits.cpu_seconds, spring.limits.memory_mb) == (30, 9000)
     command("init", new)  # which finds no trace of it
+
+
+def test_a_link_carries_no_students_work_into_a_new_term(last_term, tmp_path):
+    write(last_term / "submitted/ada/lab/notes.txt", "mine")
+    (last_term / "source/lab/peers").symlink_to("../../submitted")
+    assert "peers is left out" in command("init", new := tmp_path / "new", "--from", last_term)
+    assert not (new / "submitted").exists() and not (new / "source/lab/peers").is_symlink()
+
+
+def test_a_new_term_that_fails_leaves_nothing_behind(course, tmp_path):
+    add_lab(course.root)
+    (course.root / "source/lab/data").symlink_to(write(tmp_path / "data", {"a.txt": "a"}))
+    edit_master(course, lambda notebook: cell_named(notebook, "answer").update(source="x = 1"))
+    command("init", tmp_path / "new", "--from", course.root, exit_code=1)
+    assert not (tmp_path / "new").exists()
+
+
+def test_the_puzzle_under_another_name_than_its_settings_is_not_taken_for_an_ordinary_one(course):
+    set_in_settings(course, name='"hw5"')
+    assert "source/hw5/hw5.ipynb" in command("release", "--course", course.root, exit_code=1)
