@@ -58,12 +58,16 @@ class Spare:
         return None
 
     def drop(self) -> None:
-        """Kills the copy. The fork server reaps it when it next stops a process."""
-        self.launcher.spared = 0
-        with contextlib.suppress(psutil.Error):
-            self.process.kill()
+        """Ends the copy, and any kernel that runs."""
+        launcher = self.launcher
         while self.listeners:
             os.close(self.listeners.pop())
+        with contextlib.suppress(psutil.Error):  # the fork server may have died
+            self.process.kill()
+        launcher.stop_running()
+        if launcher.spared:
+            launcher.spared = 0
+            launcher.stop()
 
 
 class NoSpare(Exception):

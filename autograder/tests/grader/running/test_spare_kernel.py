@@ -45,8 +45,7 @@ def shown(opened, monkeypatch):
         notebook = filled_in(course, first=first, then=then)
         assessment = assessor.assess(json.dumps(notebook).encode())
         assert assessment.score == 4, assessment
-        family = psutil.Process(assessor.launcher.pid).children()
-        assert not [p for p in family if p.status() == psutil.STATUS_STOPPED]
+        assert not psutil.Process(assessor.launcher.pid).children()
         outputs = assessment.executed["lab"].for_student[2]["outputs"]
         return "".join(output.get("text") or output["evalue"] for output in outputs), runs[0]
 
@@ -137,6 +136,11 @@ NO_COPY = {
 @pytest.mark.parametrize(("first", "then"), NO_COPY.values(), ids=NO_COPY)
 def test_what_a_copy_would_lack_is_shown_right_all_the_same(shown, first, then):
     assert shown(TAKE + first, then) == ("7\n", 2)
+
+
+def test_a_copy_that_was_not_needed_is_not_in_the_next_ones_way(shown):
+    assert shown(TAKE, "pass") == ("", 1)
+    assert shown(TAKE, "print(7)") == ("7\n", 1)
 
 
 def test_random_numbers_are_those_of_a_run_without_a_copy(shown, monkeypatch):
