@@ -11,6 +11,8 @@ from .course.rehearsal import rehearsal
 from .course.rubric import rename_cells
 from .course.settings import (
     EXERCISES_OWN,
+    AssignmentTable,
+    Settings,
     above,
     read_limits,
     read_settings,
@@ -130,17 +132,15 @@ class NextTerm:
             )
 
     def carry_settings(self, content: bytes) -> None:
-        """Carries course.toml, without any deadline or extension."""
+        """Carries course.toml, without any deadline or extension, and with no answer revealed."""
         write_whole(path := self.new.settings_file, content)
         settings = read_settings(path)
-        no_dates = {"lateness": {"due": "", "extensions": None}}
-        tables = settings.assignments.items()
-        dated = [name for name, table in tables if table.lateness.due or table.lateness.extensions]
-        changes: dict[str, object] = (
-            {"assignments": dict.fromkeys(dated, no_dates)} if dated else {}
-        )
+        tables = {
+            name: reset(table) for name, table in settings.assignments.items() if reset(table)
+        }
+        changes: dict[str, object] = {"assignments": tables} if tables else {}
         if self.keeps_exercise:
-            changes |= no_dates
+            changes |= reset(settings)
             if not settings.marking.credit_back:
                 self.new.warnings.append(NO_CREDIT)
         else:
@@ -154,3 +154,11 @@ class NextTerm:
         if (kept := above(ROOMY._asdict(), read_limits(path))) and not place.exists():
             typed = {key: value for key, value in read_toml(path).items() if key.lower() in kept}
             write_whole(place, tomlkit.dumps(typed))
+
+
+def reset(settings: Settings | AssignmentTable) -> dict[str, object]:
+    """Gives the changes that take back what was set for one term alone."""
+    changes: dict[str, object] = {"reveal": False} if settings.reveal else {}
+    if settings.lateness.due or settings.lateness.extensions:
+        changes["lateness"] = {"due": "", "extensions": None}
+    return changes

@@ -195,3 +195,13 @@ def test_a_new_term_that_fails_leaves_nothing_behind(course, tmp_path):
 def test_the_puzzle_under_another_name_than_its_settings_is_not_taken_for_an_ordinary_one(course):
     set_in_settings(course, name='"hw5"')
     assert "source/hw5/hw5.ipynb" in command("release", "--course", course.root, exit_code=1)
+
+
+def test_a_new_term_reveals_no_answer(course, tmp_path):
+    add_lab(course.root)
+    set_in_settings(course, reveal="true")
+    course_in(course.root).choosing("lab").change_settings({"reveal": True})
+    assert course_in(course.root).settings.reveal
+    command("init", new := tmp_path / "spring", "--from", course.root)
+    assert not course_in(new).settings.reveal
+    assert not course_in(new).choosing("lab").settings.reveal
