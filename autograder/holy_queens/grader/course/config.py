@@ -85,9 +85,16 @@ def moved_configs(old: Path) -> dict[str, bytes]:
 
     The modules beside them come along, since one may hold a plugin that they name.
     """
+    config = config_in(old)
+    frames = {
+        end: str(path.resolve().relative_to(old))
+        for end in ("header", "footer")
+        if (path := Path(config.IncludeHeaderFooter.get(end, ""))).is_absolute()
+        and path.resolve().is_relative_to(old)
+    }
     own_places = [
         key
-        for key, value in config_in(old).CourseDirectory.items()
+        for key, value in config.CourseDirectory.items()
         if key in ("root", "db_url") or (key.endswith("_directory") and Path(value).is_absolute())
     ]
     modules = [
@@ -97,12 +104,14 @@ def moved_configs(old: Path) -> dict[str, bytes]:
     files = {str(path.relative_to(old)): path.read_bytes() for path in modules}
     if (old / NAME).exists():
         lines = [f'c.CourseDirectory.pop("{key}", None)' for key in own_places]
+        lines += [f"c.IncludeHeaderFooter.{end} = {name!r}" for end, name in frames.items()]
         added = ["", "# This course has its own folders and gradebook.", *lines, ""]
         files[NAME] = (old / NAME).read_bytes() + ("\n".join(added).encode() if lines else b"")
     if (path := (old / NAME).with_suffix(".json")).exists():
         settings = json.loads(path.read_bytes())
         for key in own_places:
             settings.get("CourseDirectory", {}).pop(key, None)
+        settings.setdefault("IncludeHeaderFooter", {}).update(frames)
         files[path.name] = json.dumps(settings, indent=2).encode()
     return files
 

@@ -205,3 +205,12 @@ def test_a_new_term_reveals_no_answer(course, tmp_path):
     command("init", new := tmp_path / "spring", "--from", course.root)
     assert not course_in(new).settings.reveal
     assert not course_in(new).choosing("lab").settings.reveal
+
+
+def test_a_new_term_has_its_own_header_though_the_old_one_had_a_full_path(last_term, tmp_path):
+    write(header := last_term / "source/header.ipynb", '{"cells": []}')
+    with (last_term / "nbgrader_config.py").open("a") as config:
+        config.write(f"c.IncludeHeaderFooter.header = {str(header)!r}\n")
+    command("init", new := tmp_path / "spring", "--from", last_term)
+    assert course_in(new).rules.frames == {"header": new / "source/header.ipynb"}
+    assert (new / "source/header.ipynb").exists()
