@@ -32,6 +32,10 @@ NO_GITIGNORE = (
     "unclaimed/, results/, adjustments/, known/, .holy-queens/, *.csv, "
     "feedback.zip and report.html."
 )
+KEEPS_ITS_OWN = (
+    "This course was there before, so it keeps its own nbgrader settings, and every file that it "
+    "had, such as a header. Copy what you want of those from {old}."
+)
 
 
 def create_course(
@@ -117,11 +121,11 @@ def old_course(folder: Path, exercise: Assignment) -> Course:
 
 
 def refuse_to_overwrite(course: Course, name: str) -> None:
+    advice = "Choose another --name" if name == course.name else "Name a new folder"
     for path in (course.folder(step) / name for step in ("source", "release")):
         if path.exists():
-            raise Refusal(f"{path} already exists, and init never overwrites. Name a new folder.")
+            raise Refusal(f"{path} already exists, and init never overwrites. {advice}.")
     if knows_assignment(course.choosing(name)):
-        advice = "Choose another --name" if name == course.name else "Name a new folder"
         raise Refusal(f"{course.gradebook} already has an assignment {name}. {advice}.")
 
 
@@ -129,7 +133,9 @@ def write_config(course: Course, old: Course | None, adds_exercise: bool) -> lis
     """Gives the lines that were added to the settings of a course that was there before."""
     path = course.root / config.NAME
     is_joined = path.exists() or course.gradebook.exists() or any(course.folder("source").glob("*"))
-    if old and not is_joined:
+    if old and is_joined:
+        course.warnings.append(KEEPS_ITS_OWN.format(old=old.root))
+    elif old:
         for name, content in config.moved_configs(old.root).items():
             if not (course.root / name).exists():
                 write_whole(course.root / name, content)

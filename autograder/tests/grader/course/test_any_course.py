@@ -214,3 +214,9 @@ def test_a_new_term_has_its_own_header_though_the_old_one_had_a_full_path(last_t
     command("init", new := tmp_path / "spring", "--from", last_term)
     assert course_in(new).rules.frames == {"header": new / "source/header.ipynb"}
     assert (new / "source/header.ipynb").exists()
+
+
+def test_a_new_term_in_another_course_says_what_it_leaves_behind(last_term, tmp_path):
+    taken = write(tmp_path / "taken", {"nbgrader_config.py": "c.Execute.timeout = 7\n"})
+    assert "keeps its own nbgrader settings" in command("init", taken, "--from", last_term)
+    assert course_in(taken).choosing("lab").limits.cpu_seconds == 7
