@@ -46,6 +46,7 @@ def create_course(
     wants_exercise: bool = True,
 ) -> Course:
     """Gives the course with its exercise chosen, even if it has none. `name` is the exercise's."""
+    config.refuse_source_folder(folder.resolve())
     old = old_course(last_term, exercise) if last_term else None
     adds_exercise = wants_exercise and (old.has_exercise if old else True)
     if name and not adds_exercise:

@@ -80,6 +80,16 @@ def read_config(root: Path) -> Any:
     return config
 
 
+def refuse_source_folder(folder: Path) -> None:
+    """A course that is made among another's masters would be handed out with them."""
+    for above in (folder, *folder.parents) if not (folder / NAME).exists() else ():
+        if above.name == "source" and above.with_name(NAME).exists():
+            raise Refusal(
+                f"{folder} is among the masters of the course {above.parent}. "
+                "Run the command on that folder."
+            )
+
+
 def moved_configs(old: Path) -> dict[str, bytes]:
     """Gives that course's config files for a new one, with no path that leads back to it.
 

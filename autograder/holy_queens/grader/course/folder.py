@@ -20,7 +20,7 @@ from holy_queens.grader.files import (
 )
 from holy_queens.grader.sandbox.limits import ROOMY, Limits
 
-from .config import read_config
+from .config import read_config, refuse_source_folder
 from .nbgrader_rules import Rules
 from .settings import (
     Settings,
@@ -54,6 +54,7 @@ class Course:
     @classmethod
     def at(cls, folder: Path, exercise: Assignment, name: str = "") -> "Course":
         """Chooses the assignment of that name, or else the one that needs no name."""
+        refuse_source_folder(folder.resolve())
         course = cls.of_exercise(folder.resolve(), exercise)
         if not (names := course.assignments):
             raise Refusal(

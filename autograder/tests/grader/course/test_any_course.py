@@ -220,3 +220,10 @@ def test_a_new_term_in_another_course_says_what_it_leaves_behind(last_term, tmp_
     taken = write(tmp_path / "taken", {"nbgrader_config.py": "c.Execute.timeout = 7\n"})
     assert "keeps its own nbgrader settings" in command("init", taken, "--from", last_term)
     assert course_in(taken).choosing("lab").limits.cpu_seconds == 7
+
+
+def test_a_masters_folder_is_not_taken_for_a_course(tmp_path):
+    folder = lab(tmp_path, DOUBLE).master.parent
+    for words in (["release", "--course", folder], ["init", folder, "--no-queens"]):
+        assert f"masters of the course {tmp_path}." in command(*words, exit_code=1)
+    assert names_in(folder) == {"lab.ipynb"}
