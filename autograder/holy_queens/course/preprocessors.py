@@ -1,5 +1,6 @@
 """What nbgrader itself runs for a course. nbgrader_config.py names these, so the names stay."""
 
+import filecmp
 import itertools
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import read_master
 from holy_queens.grader.course.nbgrader_rules import Rules
 from holy_queens.grader.course.source_folder import TESTS_ONLY, WITHHELD, withhold_secrets
+from holy_queens.grader.intake.no_site import SECRET, STAMP
 from holy_queens.grader.migrations.upgrade import opened
 from holy_queens.grader.releasing.handout import catch_up, drop_unused_pictures
 from holy_queens.grader.store.registry import is_in_line
@@ -113,4 +115,18 @@ class HideHiddenTests(NbGraderPreprocessor):  # type: ignore[misc]
                 is_tainted |= cell.cell_type == "code"
             if is_tainted and cell.cell_type == "code":
                 cell.outputs = []
+        if is_tainted:
+            handed_in = folders.format_path(folders.submitted_directory, student, folder.name)
+            drop_written_files(Path(feedback), folder, Path(handed_in))
         return nb, resources
+
+
+def drop_written_files(feedback: Path, source: Path, handed_in: Path) -> None:
+    """Deletes each file that nbgrader's run has made or changed, since a hidden test may have."""
+    pages = {f"{notebook.stem}.html" for notebook in source.glob("*.ipynb")}
+    for path in filter(Path.is_file, list(feedback.rglob("*"))):
+        name = path.relative_to(feedback).as_posix()
+        originals = filter(Path.is_file, (source / name, handed_in / name))
+        is_original = any(filecmp.cmp(path, other, shallow=False) for other in originals)
+        if not (is_original or name in {*pages, STAMP, SECRET}):
+            path.unlink()

@@ -67,10 +67,13 @@ def test_joining_adds_the_lines_once_and_keeps_all_else(tmp_path):
 def test_nbgrader_then_gives_away_nothing_hidden_and_no_command_needs_a_name(tmp_path):
     command("init", root := tmp_path / "course", "--no-queens")
     course = add_lab(root, {"tests_only/key.txt": "31337", "data.txt": "1"})
+    writes = "open('seen.txt', 'w').write('31337'); assert double(31337)"
+    write(course.master, course.master.read_text().replace("assert double(31337)", writes))
     nbgrader(course, "generate_assignment", "lab")
     assert names_in(course.students_copy.parent) == {"lab.ipynb", "data.txt"}
     write(course.submitted("ada"), json.dumps(filled_in(course)))
     nbgrader(course, "autograde", "lab")
+    assert course.autograded("ada").with_name("seen.txt").exists()
     nbgrader(course, "generate_feedback", "lab")
     returned = course.feedback("ada").parent
     assert names_in(returned) == {"lab.html", "data.txt"}
