@@ -100,6 +100,9 @@ def write_page(course: Course, student: str, page: str) -> None:
     path = course.feedback(student)
     for notebook in course.notebooks:  # nbgrader returns a page for each
         write_whole(path.with_name(f"{notebook}.html"), page)
+    for executed in course.autograded(student).parent.glob("*.ipynb"):
+        if executed.stem not in course.all_notebooks:  # the master has lost it, or renamed it
+            path.with_name(f"{executed.stem}.html").unlink(missing_ok=True)
     for name, fallback in ((STAMP, ""), (SECRET, secrets.token_hex(32))):
         if is_real_file(own := course.submitted(student).with_name(name)):
             write_whole(path.with_name(name), own.read_bytes())

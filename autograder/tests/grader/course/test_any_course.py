@@ -230,3 +230,15 @@ def test_a_masters_folder_is_not_taken_for_a_course(tmp_path):
     for words in (["release", "--course", folder], ["init", folder, "--no-queens"]):
         assert f"masters of the course {tmp_path}." in command(*words, exit_code=1)
     assert names_in(folder) == {"lab.ipynb"}
+
+
+@pytest.mark.slow
+def test_a_renamed_notebook_leaves_no_page_behind(tmp_path):
+    course = lab(tmp_path, DOUBLE)
+    command("release", "--course", tmp_path)
+    write(course.submitted("ada"), json.dumps(filled_in(course)))
+    command("grade", "--course", tmp_path, "--jobs", 1)
+    pages = course.feedback("ada").parent
+    course.master.rename(course.master.with_name("twice.ipynb"))
+    command("grade", "--course", tmp_path, "--jobs", 1)
+    assert [page.name for page in pages.glob("*.html")] == ["twice.html"]
