@@ -154,7 +154,7 @@ def grade(submissions: Path | None, folder: Path, name: str, **options: Any) -> 
     """Grade a course site's zip, a folder or one file.
 
     Without SUBMISSIONS, it regrades what the course holds, with any new adjustments and manual
-    marks. The course remembers students, the deadline, the penalty, extensions and the roster.
+    marks. Each assignment remembers its students, deadline, penalty, extensions and roster.
     """
     refuse_windows()
 
@@ -179,7 +179,7 @@ def review(folder: Path, name: str, port: int | None, no_browser: bool) -> None:
 @main.command()
 @course_option
 @assignment_option
-@click.option("--out", type=FILE, metavar="ZIP", help="Default: gradescope.zip in the course.")
+@click.option("--out", type=FILE, metavar="ZIP", help="Default: gradescope.zip, by grades.csv.")
 @click.option(
     "--show",
     type=click.Choice(list(SHOWN)),

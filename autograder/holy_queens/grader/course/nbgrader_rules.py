@@ -139,8 +139,9 @@ class Rules:
                 self.penalizer._check_late_penalty(SimpleNamespace(score=score), penalty or 0)
             )
         except Exception as error:  # the plugin is the course's own code
+            cause = f"{type(error).__name__}: {error}"
             raise Refusal(
-                f"The course's late-penalty plugin fails for {student} ({error!r}). Correct it."
+                f"The course's late-penalty plugin fails for {student} ({cause}). Correct it."
             ) from error
 
     def steps_left_out(self) -> list[str]:

@@ -107,7 +107,10 @@ def read_settings(path: Path) -> Settings:
     try:
         return msgspec.convert(plain(read_toml(path).unwrap()), Settings, strict=False)
     except msgspec.ValidationError as error:
-        raise Refusal(f"{path}: {str(error).replace('$.', '')}. Correct that setting.") from error
+        raise Refusal(
+            f"{path}: {str(error).replace('$.', '')}. Correct that setting. Each one belongs to "
+            "the nearest [heading] above it."
+        ) from error
 
 
 def read_name(path: Path) -> str:
