@@ -202,7 +202,7 @@ def test_the_puzzle_under_another_name_than_its_settings_is_not_taken_for_an_ord
 
 def test_a_new_term_reveals_no_answer(course, tmp_path):
     add_lab(course.root)
-    set_in_settings(course, reveal="true")
+    course.change_settings({"reveal": True})
     course_in(course.root).choosing("lab").change_settings({"reveal": True})
     assert course_in(course.root).settings.reveal
     command("init", new := tmp_path / "spring", "--from", course.root)
