@@ -179,7 +179,7 @@ def review(folder: Path, name: str, port: int | None, no_browser: bool) -> None:
 @main.command()
 @course_option
 @assignment_option
-@click.option("--out", type=FILE, metavar="ZIP", help="Default: gradescope.zip, by grades.csv.")
+@click.option("--out", type=FILE, metavar="ZIP", help="Default: beside its grades.csv.")
 @click.option(
     "--show",
     type=click.Choice(list(SHOWN)),
