@@ -115,18 +115,27 @@ class HideHiddenTests(NbGraderPreprocessor):  # type: ignore[misc]
                 is_tainted |= cell.cell_type == "code"
             if is_tainted and cell.cell_type == "code":
                 cell.outputs = []
-        if is_tainted:
-            handed_in = folders.format_path(folders.submitted_directory, student, folder.name)
-            drop_written_files(Path(feedback), folder, Path(handed_in))
+        if is_tainted and (names := withhold_written_files(folders, student, folder.name)):
+            self.log.warning(f"Left out, as a hidden test may have written them: {names}")
         return nb, resources
 
 
-def drop_written_files(feedback: Path, source: Path, handed_in: Path) -> None:
-    """Deletes each file that nbgrader's run has made or changed, since a hidden test may have."""
-    pages = {f"{notebook.stem}.html" for notebook in source.glob("*.ipynb")}
-    for path in filter(Path.is_file, list(feedback.rglob("*"))):
+def withhold_written_files(folders: Any, student: str, assignment: str) -> list[str]:
+    """Deletes the feedback's copy of each file that nbgrader's run has made or changed."""
+    source = Path(folders.format_path(folders.source_directory, ".", assignment))
+    handed_in, executed, feedback = (
+        Path(folders.format_path(getattr(folders, f"{step}_directory"), student, assignment))
+        for step in ("submitted", "autograded", "feedback")
+    )
+    withheld = []
+    for path in sorted(filter(Path.is_file, feedback.rglob("*"))):
         name = path.relative_to(feedback).as_posix()
-        originals = filter(Path.is_file, (source / name, handed_in / name))
-        is_original = any(filecmp.cmp(path, other, shallow=False) for other in originals)
-        if not (is_original or name in {*pages, STAMP, SECRET}):
+        is_given = is_copy(path, source / name) or is_copy(path, handed_in / name)
+        if is_copy(path, executed / name) and not (is_given or name in (STAMP, SECRET)):
             path.unlink()
+            withheld.append(name)
+    return withheld
+
+
+def is_copy(path: Path, original: Path) -> bool:
+    return original.is_file() and filecmp.cmp(path, original, shallow=False)

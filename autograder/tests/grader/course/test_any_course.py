@@ -78,6 +78,9 @@ def test_nbgrader_then_gives_away_nothing_hidden_and_no_command_needs_a_name(tmp
     returned = course.feedback("ada").parent
     assert names_in(returned) == {"lab.html", "data.txt"}
     assert "31337" not in course.feedback("ada").read_text()
+    write(returned / "by_hand.txt", "Well done.")
+    nbgrader(course, "generate_feedback", "lab", "--notebook", "lab", "--force")
+    assert names_in(returned) == {"lab.html", "data.txt", "by_hand.txt"}
 
     assert "lab.ipynb" in command("release", "--course", root)
     assert "--assignment" not in command("grade", "--course", root, "--jobs", 1)
