@@ -24,6 +24,7 @@ with atheris.instrument_imports(include=["holy_queens"]):
     from holy_queens.grader.sites.roster import read_roster
     from support import REFERENCE, REPOSITORY, code_cell, write, zipped
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/grader/intake"))
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/grader/sites"))
 from test_downloads import LAYOUTS, METADATA  # noqa: E402
 from test_upload import SITES  # noqa: E402
