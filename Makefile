@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: demo test quick lint explore benchmark browser
+.PHONY: demo test quick lint explore benchmark browser mathjax
 
 demo: .venv/product
 	$(BIN)/holy-queens demo
@@ -32,6 +32,10 @@ benchmark: .venv/tools browser
 	$(BIN)/python autograder/benchmarks/solver.py
 	$(BIN)/python autograder/benchmarks/editor.py
 	$(BIN)/python autograder/benchmarks/desk.py
+
+# Only for a new version of MathJax. The result is committed, so that users need no Node.js.
+mathjax:
+	cd autograder/mathjax && npm install --no-package-lock && npm run build
 
 # The tests drive the Chromium on PATH, or else Playwright's own.
 browser: .venv/tools
