@@ -13,13 +13,15 @@ from urllib.parse import unquote
 from holy_queens.grader.calls.outcome import without_addresses
 from holy_queens.grader.sandbox.scratch import Contents
 
+from .maths import MAY_HAVE_MATHS, Macros, macros_in, typeset
 from .pictures import INLINE, KINDS, as_address, fitted, fitted_text
-from .safe_html import cleaned, from_markdown
+from .safe_html import as_one_block, cleaned, from_markdown
 
 Node = dict[str, Any]  # a cell or an output, in nbformat
 LONGEST_TEXT, LONGEST_HTML = 20_000, 600_000  # characters of one output
 MOST_FOR_A_NOTEBOOK = 8_000_000
 MOST_PICTURES = 30  # in one text
+MOST_MACROS = 200
 PICTURE = re.compile(
     r"""!\[[^\]\n]{0,300}\]\(\s*<?([^)>"\n]+)|<img\b[^>]{0,300}?\bsrc=["']?([^"'>\n]+)"""
 )
@@ -30,21 +32,21 @@ def cut(text: str, most: int = LONGEST_TEXT) -> str:
     return text if len(text) <= most else f"{text[:most]}\n[the rest is cut]"
 
 
-def as_one_block(safe_html: str) -> str:
-    """Wraps HTML in a block on one line, which Markdown leaves as it is."""
-    return f"<div>{safe_html}</div>".replace("\n", "&#10;")
-
-
 class SafeCells:
     """Makes the cells of one notebook safe, within one allowance for their size."""
 
     def __init__(self, files: Contents) -> None:
         """`files` are those that a text may link to."""
         self.files, self.room = files, MOST_FOR_A_NOTEBOOK
+        self.macros: Macros = ()
 
-    def fits(self, content: object) -> bool:
-        self.room -= len(str(content))
+    def fits(self, size: int) -> bool:
+        self.room -= size
         return self.room > 0
+
+    def learn_macros(self, markdown: str) -> None:
+        """A macro holds in the cells below. None comes from outputs, which a test may have made."""
+        self.macros = tuple(dict.fromkeys(self.macros + macros_in(markdown)))[:MOST_MACROS]
 
     def cell(self, cell: Node) -> Node:
         safe = {key: cell[key] for key in ("cell_type", "metadata")}
@@ -56,22 +58,30 @@ class SafeCells:
         if cell["cell_type"] != "markdown":
             source = as_one_block(f"<pre>{html.escape(source)}</pre>")
             return safe | {"cell_type": "markdown", "source": source}
-        return safe | {"source": self.markdown(source, cell.get("attachments", {}))}
+        safe["source"] = self.markdown(source, cell.get("attachments", {}))
+        self.learn_macros(source)
+        return safe
 
     def markdown(self, source: str, attachments: Node) -> str:
-        """Text that could hold a tag or a link is replaced by what it shows."""
+        """Text that could hold a tag, a link or a formula is replaced by what it shows."""
         addresses = [(a or b).strip() for a, b in PICTURE.findall(source)][:MOST_PICTURES]
         known = {
             address: as_address(*found)
             for address in dict.fromkeys(addresses)
-            if (found := self.picture_at(address, attachments)) and self.fits(found)
+            if (found := self.picture_at(address, attachments)) and self.fits(len(found[1]))
         }
 
         def inlined(found: re.Match[str]) -> str:
             address = (found[1] or found[2]).strip()
+            if address.startswith(("http://", "https://")):  # which is shown, and never loaded
+                return found[0]
             return found[0].replace(address, known.get(address, "missing"))
 
         source = cut(PICTURE.sub(inlined, source), MOST_FOR_A_NOTEBOOK)
+        if MAY_HAVE_MATHS.search(source):
+            shown = from_markdown(source, self.macros) if self.room > 0 else ""
+            is_shown = shown and self.fits(len(shown) - len(source))
+            return as_one_block(shown if is_shown else f"<pre>{html.escape(cut(source))}</pre>")
         return as_one_block(from_markdown(source)) if "<" in source or "[" in source else source
 
     def picture_at(self, address: str, attachments: Node) -> tuple[str, str] | None:
@@ -91,7 +101,7 @@ class SafeCells:
         for output in outputs:
             if safe and output.get("name") and output["name"] == safe[-1].get("name"):
                 safe[-1]["text"] += output["text"]
-            elif self.fits(made := self.output(output)):
+            elif self.fits(len(str(made := self.output(output)))):
                 safe.append(made)
             else:
                 safe.append({"output_type": "stream", "name": "stdout", "text": LEFT_OUT})
@@ -118,7 +128,9 @@ class SafeCells:
             return safe | {"text/html": f'<img alt="A picture" src="{as_address(*picture)}">'}
         if "text/html" in texts and len(texts["text/html"]) < LONGEST_HTML:
             return safe | {"text/html": str(cleaned(texts["text/html"]))}
-        for kind in ("text/markdown", "text/latex"):
-            if kind in texts:
-                return safe | {"text/markdown": self.markdown(cut(texts[kind]), {})}
+        if "text/markdown" in texts:
+            return safe | {"text/markdown": self.markdown(cut(texts["text/markdown"]), {})}
+        if "text/latex" in texts:
+            drawn = typeset(html.escape(cut(texts["text/latex"])), self.macros)
+            return safe | {"text/markdown": as_one_block(drawn)}
         return safe

@@ -55,5 +55,5 @@ def test_a_question_that_was_added_later_is_missing_and_has_no_pass_rate(course,
 
 def test_maths_is_set_and_stays_text():
     page = from_comment(r"It takes $n^2$ steps, $\text{<script>x</script>}$, for $5 or $6.")
-    assert "<msup><mi>n</mi><mn>2</mn></msup>" in page
+    assert '<img class="maths" alt="n^2"' in page
     assert "<script" not in page and "$5 or $6" in page

@@ -31,10 +31,10 @@ def essay(tmp_path):
 def test_outputs_pictures_and_formulas_are_kept(essay, page):
     regrade(essay, *ESSAY)
     page.goto(essay.feedback("a").as_uri())
-    expect(page.locator("img[src^='data:']")).to_have_count(2)
+    expect(page.locator("img[src^='data:']:not(.maths)")).to_have_count(2)
     expect(page.locator("strong", has_text="strong words")).to_be_visible()
-    expect(page.locator("math")).to_have_count(2)
-    assert "<" in page.locator("math").last.text_content()
+    expect(page.locator(".maths")).to_have_count(2)
+    assert page.locator(".maths").last.get_attribute("alt") == "f'(x)＜g'(x)"
     text = page.inner_text("main")
     assert text.index("return 0") < text.index("assert double(2) == 4") < text.index("Why is it")
     assert "−4" not in text and "-7" not in text and "Each step halves" not in text
