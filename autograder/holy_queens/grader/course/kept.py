@@ -1,15 +1,17 @@
 """The assessments that a course keeps, each under a digest of all that it depends on."""
 
 from dataclasses import replace
+from typing import Any
 
 import msgspec
 
-from holy_queens.grader.files import save_state
+from holy_queens.grader.files import digest, save_state
 from holy_queens.grader.results import Assessment, Executed
 
 from .folder import Course
 
-DRAFTS = "drafts/"
+DRAFTS, MODEL_OUTPUTS = "drafts/", "model_outputs.json"
+ModelOutputs = dict[str, list[dict[str, Any]]]  # by `key_of_model_cell`
 
 
 class Kept(msgspec.Struct):
@@ -58,3 +60,12 @@ def executed_of(course: Course, assessment: Assessment) -> dict[str, Executed]:
     loss = "Grade again for that student's notebook to show."
     file = f"executed/{assessment.kept_as}.json"
     return dict(course.recall(file, dict[str, Executed], {}, loss))
+
+
+def key_of_model_cell(notebook: str, source: str) -> str:
+    return digest(repr((notebook, source)).encode())
+
+
+def model_outputs(course: Course) -> ModelOutputs:
+    """Gives what the master's cells printed and drew, if the last `grade` needed that."""
+    return dict(course.recall(MODEL_OUTPUTS, tuple[str, ModelOutputs], ("", {}))[1])

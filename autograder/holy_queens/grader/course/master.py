@@ -65,6 +65,22 @@ class Notebook(NamedTuple):
         """Gives the cell a name that no other cell of the assignment has."""
         return f"{self.name}/{cell_id}" if cell_id in self.taken else cell_id
 
+    def shown_with(self, place: int) -> range:
+        """Gives an answer's place, and those of the code after it that may draw or print it.
+
+        A task has its answer below it, so it also takes the answer cells there.
+        """
+        end, is_task = place + 1, self.cells[place].nbgrader.get("task")
+        for cell in self.cells[end:]:
+            goes_with_it = is_task if cell.nbgrader.get("solution") else cell.kind == "code"
+            if cell.nbgrader.get("grade") or not goes_with_it:
+                break
+            end += 1
+        return range(place, end)
+
+    def place_of(self, check: str) -> int:
+        return next(i for i, cell in enumerate(self.cells) if self.name_of(cell.grade_id) == check)
+
     def answers(self) -> list[Cell]:
         """Gives the cells in or below which a student writes."""
         return [c for c in self.cells if c.nbgrader.get("solution") or c.nbgrader.get("task")]
@@ -95,6 +111,9 @@ class Master(NamedTuple):
 
     def check(self, name: str) -> Check:
         return next(check for check in self.checks if check.name == name)
+
+    def notebook_of(self, check: Check) -> Notebook:
+        return next(notebook for notebook in self.notebooks if notebook.name == check.notebook)
 
     def checks_in(self, notebook: Notebook) -> list[Check]:
         return [check for check in self.checks if check.notebook == notebook.name]

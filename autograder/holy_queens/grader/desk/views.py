@@ -7,15 +7,12 @@ from typing import Any
 import jinja2
 import msgspec
 
-from holy_queens.grader.course.kept import executed_of
-from holy_queens.grader.course.master import Master
-from holy_queens.grader.course.parts import Part
+from holy_queens.grader.course.kept import executed_of, model_outputs
 from holy_queens.grader.markup.listing import blamed
-from holy_queens.grader.markup.safe_cells import Node
 from holy_queens.grader.publishing.publish import Published
 from holy_queens.grader.report import pages
 from holy_queens.grader.report.account import account
-from holy_queens.grader.report.remarks import model_cell
+from holy_queens.grader.report.model_cells import asked_and_answered
 from holy_queens.grader.report.sheets import as_csv, as_text
 from holy_queens.grader.results import points
 
@@ -32,22 +29,6 @@ def templates() -> jinja2.Environment:
     return environment
 
 
-def masters_cells(master: Master, part: Part) -> tuple[list[Node], list[Node]]:
-    """The text that asks the question, and the model answer or the task with its mark scheme."""
-    notebook = next(n for n in master.notebooks if n.name == part.checks[0].notebook)
-    cells = notebook.cells
-    first = next(i for i, c in enumerate(cells) if notebook.name_of(c.grade_id) in part.cells)
-    answers = [i for i in range(first + 1) if cells[i] in notebook.answers()]
-    at = first if part.by_hand or not answers else answers[-1]
-    if part.question in master.assignment.questions:
-        opened = (i for i in answers if master.assignment.is_opened_in(cells[i].source))
-        return [], [model_cell(master, notebook, next(opened, at))]
-    above = (i for i in range(at)[-3:] if cells[i] not in notebook.answers())
-    texts = [i for i in above if cells[i].kind == "markdown"]
-    asks = [] if cells[at].nbgrader.get("task") else texts[-1:]
-    return [model_cell(master, notebook, i) for i in asks], [model_cell(master, notebook, at)]
-
-
 def answer_view(queue: Queue, student: str) -> dict[str, Any]:
     current, course, master = queue.current, queue.current.course, queue.current.master
     decisions = current.decisions_on([student])[student]
@@ -62,7 +43,7 @@ def answer_view(queue: Queue, student: str) -> dict[str, Any]:
         cells = [cell for cell in cells if not cell["metadata"].get("nbgrader", {}).get("task")]
         if executed and not cells:
             has_no_cell, cells = True, executed.for_student
-    asks, model = masters_cells(master, part) if part else ([], [])
+    asks, model = asked_and_answered(master, part, model_outputs(course)) if part else ([], [])
     same, earlier = queue.same_as(result), listed(queue, student, decisions)
     shown = [as_shown(queue, student, decisions)]
     for other, own in current.decisions_on(result.student_id for result in same).items():

@@ -85,13 +85,13 @@ class Presenter:
     def span_of(self, part: Part) -> list[int]:
         """Gives the cells that hold the part's answer, and the code after them that may show it."""
         given = self.notebook.cells
-        places = [i for i, c in enumerate(given) if self.notebook.name_of(c.grade_id) in part.cells]
+        places = list(map(self.notebook.place_of, part.cells))
         start, end = min(places), max(places) + 1
-        if not part.by_hand:
+        if part.by_hand:
+            end = self.notebook.shown_with(start).stop
+        else:
             answers = [i for i in range(start) if given[i].nbgrader.get("solution")]
             start = max(answers, default=start)
-        while part.by_hand and end < len(given) and only_shows(given[end]):
-            end += 1
         names = (self.notebook.name_of(cell.grade_id) for cell in given[start:end])
         own = {i for name in names if name in self.answers for i in self.answers[name].cells}
         return [
@@ -114,10 +114,6 @@ class Presenter:
         ]
         texts = [essence(cell["source"], cell["cell_type"] == "code") for cell in cells]
         return digest(repr([texts, outputs]).encode())
-
-
-def only_shows(cell: Cell) -> bool:
-    return cell.kind == "code" and not any(map(cell.nbgrader.get, ("grade", "solution")))
 
 
 def essence(source: str, is_code: bool) -> str:

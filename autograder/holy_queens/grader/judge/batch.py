@@ -18,7 +18,7 @@ import msgspec
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.handouts import copies_of
-from holy_queens.grader.course.kept import accept, keep, resumed
+from holy_queens.grader.course.kept import MODEL_OUTPUTS, ModelOutputs, accept, keep, resumed
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.errors import OUR_FAULT, Refusal
 from holy_queens.grader.files import (
@@ -45,6 +45,7 @@ from .model_answer import (
     advice_on,
     alerts_on,
     check_cells,
+    outputs_for_markers,
     refuse_our_limits,
 )
 
@@ -202,6 +203,7 @@ class Batch:
                 if name in waiting:
                     tick()
         self.hold_against_the_model(list(done.values()), unpassed)
+        self.once(MODEL_OUTPUTS, outputs_for_markers, ModelOutputs)
         for name in done:
             accept(self.course, name)
         return done

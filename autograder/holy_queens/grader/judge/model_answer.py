@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from holy_queens.grader.course.kept import ModelOutputs, key_of_model_cell
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.kernel.client import Failure
+from holy_queens.grader.markup.safe_cells import SafeCells
 from holy_queens.grader.running.execution import Execution
 from holy_queens.grader.running.notebooks import Trouble
 from holy_queens.grader.running.verdicts import NOT_ANSWERED
@@ -110,3 +112,20 @@ def check_master(assessor: Assessor) -> list[str]:
     alerts, faults = assessor.model_fails_outside(), check_cells(assessor).values()
     refuse_our_limits(faults)
     return [*alerts.values(), *alerts_on(faults, assessor.launcher.sandbox)]
+
+
+def outputs_for_markers(assessor: Assessor) -> ModelOutputs:
+    """Runs the model answer for its plots and other outputs, if a person marks any code."""
+    master, wanted = assessor.master, set[tuple[str, int]]()
+    for check in (check for check in master.checks if check.by_hand):
+        notebook = master.notebook_of(check)
+        places = notebook.shown_with(notebook.place_of(check.name))
+        wanted |= {(notebook.name, i) for i in places if notebook.cells[i].kind == "code"}
+    if not wanted:
+        return {}
+    run, safe = assessor.notebooks.model, SafeCells({})
+    return {
+        key_of_model_cell(cell.notebook, cell.cell.source): safe.outputs(run.cells[i].outputs)
+        for i, cell in enumerate(run.plan)
+        if (cell.notebook, cell.place) in wanted and cell.cell.kind == "code"
+    }

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.kept import executed_of
+from holy_queens.grader.course.kept import executed_of, model_outputs
 from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.course.parts import Part, parts_of
-from holy_queens.grader.markup.safe_cells import Node, SafeCells
+from holy_queens.grader.markup.safe_cells import Node
 from holy_queens.grader.results import Assessment, Mistake, Result, counted, points, signed
+
+from .model_cells import model_cell
 
 
 class Remark(NamedTuple):
@@ -48,19 +50,13 @@ def questions_table(result: Result, master: Master) -> list[tuple[str, str]]:
     return rows
 
 
-def model_cell(master: Master, notebook: Notebook, place: int) -> Node:
-    """Gives a master's cell without its solution marks, which Markdown would show as headings."""
-    cell, marks = notebook.cells[place], master.rules.solution_marks
-    lines = (line for line in cell.source.split("\n") if not any(mark in line for mark in marks))
-    return SafeCells(dict(master.files)).cell(cell._replace(source="\n".join(lines)).as_node())
-
-
 class Annotator:
     def __init__(
         self, result: Result, assessment: Assessment, master: Master, course: Course
     ) -> None:
         self.result, self.assessment, self.master = result, assessment, master
         self.reveals, self.executed = course.settings.reveal, executed_of(course, assessment)
+        self.model_outputs = model_outputs(course) if self.reveals else {}
         self.parts = {name: part for part in parts_of(master).values() for name in part.cells}
 
     def cells_of(self, notebook: Notebook) -> list[Annotated]:
@@ -75,7 +71,8 @@ class Annotator:
                 continue
             remark = self.remark_on(name := notebook.name_of(cell_id))
             if self.reveals and notebook.cells[places[cell_id]].nbgrader.get("solution"):
-                remark = remark._replace(model=model_cell(self.master, notebook, places[cell_id]))
+                model = model_cell(self.master, notebook, places[cell_id], self.model_outputs)
+                remark = remark._replace(model=model)
             annotated.append(Annotated(cell, name, remark))
         return self.after_their_answers(annotated)
 
