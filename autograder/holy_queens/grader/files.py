@@ -12,7 +12,7 @@ import msgspec
 
 from .errors import Refusal
 
-FORMAT = 3  # of a course. Each state file repeats it, so that an earlier release leaves it alone.
+FORMAT = 4  # of a course. Each state file repeats it, so that an earlier release leaves it alone.
 LARGEST_FILE = 100 * 2**20  # that a student may hand in
 
 

@@ -68,6 +68,7 @@ class Span(NamedTuple):
 
     cells: list[int]  # of its executed notebook
     sameness: str  # equal for answers that can be marked as one
+    is_empty: bool = False  # for a task below which the student wrote nothing
 
 
 class Doubt(NamedTuple):
@@ -116,6 +117,9 @@ class Assessment:
     fingerprints: list[int] = field(default_factory=list)  # of the listing, to find alike answers
     digest: str = ""  # changes when the answer does
     files: str = ""  # a digest of the notebooks' bytes, which no edit of the master changes
+    # The other files that were handed in: the start of each that is text, and a digest of them all.
+    other_files: dict[str, str] = field(default_factory=dict)
+    other_digest: str = ""
     seconds: float = 0  # of CPU in the student's own code
     absent_packages: list[str] = field(default_factory=list)  # imported before points were lost
     is_certain: bool = True  # False if another run, or another machine, might give more
@@ -249,7 +253,8 @@ def points(value: float | None) -> str:
 
 
 def signed(value: float) -> str:
-    return f"−{points(-value)}" if value < 0 else f"+{points(value)}"
+    shown = points(abs(value))
+    return shown if shown == "0" else f"{'−' if value < 0 else '+'}{shown}"
 
 
 def counted(number: int, noun: str) -> str:

@@ -27,13 +27,13 @@ class Rubric(msgspec.Struct, forbid_unknown_fields=True, rename={"items": "item"
 
     cells: list[str] = []
     name: str = ""
-    start: str = ""  # of a mark by hand
+    start: str = ""  # of a mark by hand; "always" is full marks, for an empty task too
     items: list[Item] = []
 
     def __post_init__(self) -> None:
         self.start = self.start.strip().lower()
-        if self.start not in ("", "full", "zero"):
-            raise ValueError(f'`start` is "full" or "zero", not "{self.start}"')
+        if self.start not in ("", "full", "zero", "always"):
+            raise ValueError(f'`start` is "full", "zero" or "always", not "{self.start}"')
         if len({item.id for item in self.items}) < len(self.items):
             raise ValueError(f"two items of {self.name} have one id. Give the newer another")
 

@@ -74,7 +74,8 @@ class Queue:
             return result.student_id
         automatic = result.assessment.scores
         cells = [(automatic[c], result.scores[c], result.comments.get(c)) for c in self.part.cells]
-        return result.assessment.spans[self.name].sameness, *cells, *self.flags_of(result)
+        answer = result.assessment.spans[self.name].sameness, result.assessment.other_digest
+        return *answer, *cells, *self.flags_of(result)
 
     def groups(self, results: list[Result]) -> list[list[Result]]:
         groups = defaultdict[object, list[Result]](list)

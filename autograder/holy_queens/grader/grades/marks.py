@@ -26,7 +26,8 @@ def seen_in(scheme: Scheme, assessment: Assessment | None) -> dict[str, Seen]:
         points = scheme.checks[cell].points if cell in scheme.checks else 0
         automatic = round(scores[name], 6) if verdict and verdict.score is not None else None
         answer = span.sameness if span else ""
-        seen[cell] = Seen(assessment.digest, answer, points, automatic, assessment.files)
+        files = assessment.files, assessment.other_digest
+        seen[cell] = Seen(assessment.digest, answer, points, automatic, *files)
     return seen | {WHOLE_FILE: together(seen.values())}
 
 
@@ -53,6 +54,7 @@ class Marks:
         decisions: Iterable[Decision],
     ) -> None:
         self.scheme, self.rubrics, self.seen = scheme, rubrics, seen_in(scheme, assessment)
+        self.spans = assessment.spans if assessment else {}
         self.decisions = [d for d in in_order(decisions) if not d.is_withdrawn]
         self.layers: list[Layer] = []  # those that still bear on a score
         self.reviews: list[Layer] = []  # from the desk or a row: each says that a person has looked
@@ -137,9 +139,10 @@ class Marks:
         """What a new mark on these cells starts from."""
         if not all(c in self.scheme.checks and self.scheme.checks[c].by_hand for c in cells):
             return "automatic"
-        if self.seen_of(cells).answer == BLANK:
-            return "blank"
-        return rubric_for(self.rubrics, cells).start or "full"
+        start = rubric_for(self.rubrics, cells).start or "full"
+        span = self.spans.get(self.scheme.homes[cells[0]])
+        is_empty = span and span.is_empty and start != "always"
+        return "blank" if is_empty or self.seen_of(cells).answer == BLANK else start
 
     @property
     def standing(self) -> list[Layer]:

@@ -1,8 +1,7 @@
 """A student's executed notebook, as the marker and the student see it, and each answer in it."""
 
-import ast
-import contextlib
-import warnings
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from holy_queens.grader.course.master import Master, Notebook
@@ -10,8 +9,9 @@ from holy_queens.grader.course.parts import Part
 from holy_queens.grader.files import digest
 from holy_queens.grader.markup.safe_cells import Node, SafeCells
 from holy_queens.grader.notebook.document import Cell
-from holy_queens.grader.notebook.statements import UNPARSABLE
-from holy_queens.grader.notebook.written import Written
+from holy_queens.grader.notebook.handed_out import HandedOut
+from holy_queens.grader.notebook.matching import squeezed
+from holy_queens.grader.notebook.written import STUB, Written
 from holy_queens.grader.results import Assessment, Executed
 from holy_queens.grader.running.notebooks import Judged
 from holy_queens.grader.running.restoring import Planned
@@ -105,21 +105,24 @@ class Presenter:
         tasks = (cell.grade_id for cell in self.notebook.cells if cell.nbgrader.get("task"))
         return part.cells[0] in map(self.notebook.name_of, tasks)
 
-    def sameness_of(self, span: list[int]) -> str:
-        """Gives a digest that is equal for answers that differ only in white space and comments."""
+    def has_own_work(self, span: list[int], handed_out: HandedOut) -> bool:
+        given = {squeezed(cell) for cell in handed_out.cells}
+        cells = (self.cells[i].planned for i in span)
+        own = (planned.cell for planned in cells if planned.own is not None)
+        return any(STUB.sub("", c.source).strip() and squeezed(c) not in given for c in own)
+
+    def sameness_of(self, span: Iterable[int]) -> str:
+        """Gives a digest of all that a marker sees of these cells, with comments and layout."""
         cells = [self.cells[i].for_marker for i in span]
         outputs = [
             [o.get("data") or o.get("text") or o.get("evalue") for o in c.get("outputs", [])]
             for c in cells
         ]
-        texts = [essence(cell["source"], cell["cell_type"] == "code") for cell in cells]
+        texts = [as_typed(cell["source"], cell["cell_type"] == "code") for cell in cells]
         return digest(repr([texts, outputs]).encode())
 
 
-def essence(source: str, is_code: bool) -> str:
-    """Gives the source without its layout. Code that is all comments is an answer in words."""
-    with contextlib.suppress(*UNPARSABLE), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        if is_code and (tree := ast.parse(source)).body:
-            return ast.dump(tree)
-    return " ".join(source.split())
+def as_typed(source: str, is_code: bool = True) -> list[str]:
+    """Gives the lines without the spaces that nobody sees: at their ends, and between words."""
+    lines = [line.rstrip() for line in source.strip().split("\n")]
+    return lines if is_code else [re.sub(r"(?<=\w) +(?=\w)", " ", line) for line in lines]

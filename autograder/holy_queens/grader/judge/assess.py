@@ -21,7 +21,8 @@ from holy_queens.grader.results import BLANK, Assessment, Span, Verdict
 from holy_queens.grader.running.notebooks import Judged, NotebookJudge, Work
 from holy_queens.grader.running.restoring import Restorer
 
-from .answers import Presenter, essence
+from .answers import Presenter, as_typed
+from .other_files import note_other_files
 
 
 class HandIn(NamedTuple):
@@ -81,6 +82,7 @@ class Assessor:
         for part in further:
             assessment.add(part)
         assessment = self.with_faults_found(assessment, hand_in, judged)
+        note_other_files(assessment, hand_in.files, self.master)
         self.launcher.stop_running()
         assessment.seconds += judged.run.seconds
         assessment.doubts += judged.doubts
@@ -158,14 +160,17 @@ class Assessor:
         notebook = presenter.notebook.name
         assessment.executed[notebook] = presenter.executed()
         for part in (part for part in self.parts if part.checks[0].notebook == notebook):
-            cells = presenter.span_of(part)
-            if part.by_hand:
-                is_blank = assessment.verdicts[part.cells[0]].message
-                judged = range(len(presenter.cells)) if presenter.is_task(part) else cells
-                sameness = BLANK if is_blank else presenter.sameness_of(list(judged))
-            else:  # any of the student's code may bear on a test
-                sameness = digest(repr(essence(assessment.code, True)).encode())
-            assessment.spans[part.name] = Span(cells, sameness)
+            cells, is_empty = presenter.span_of(part), False
+            if not part.by_hand:  # any of the student's code may bear on a test
+                sameness = digest(repr(as_typed(assessment.code)).encode())
+            elif assessment.verdicts[part.cells[0]].message:
+                sameness = BLANK
+            elif presenter.is_task(part):
+                sameness = presenter.sameness_of(range(len(presenter.cells)))
+                is_empty = not presenter.has_own_work(cells, self.handed_out.of(notebook))
+            else:
+                sameness = presenter.sameness_of(cells)
+            assessment.spans[part.name] = Span(cells, sameness, is_empty)
 
     def missing(self, notebook: Notebook) -> Assessment:
         checks, text = self.master.checks_in(notebook), f"{notebook.file} was not handed in"
