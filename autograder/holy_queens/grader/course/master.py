@@ -197,7 +197,9 @@ class CheckReader:
     def questions_in(self, notebook: Notebook, before: list[Check]) -> dict[str, str]:
         """Gives each graded cell's question, by the cell's id."""
         lead = f"{notebook.name} " if self.course.notebooks[1:] else ""
-        return questions_of(notebook.cells, lead, {check.question for check in before})
+        rules, taken = self.course.rules, {check.question for check in before}
+        cells = [cell._replace(source=rules.visible_part(cell.source)) for cell in notebook.cells]
+        return questions_of(cells, lead, taken, rules.solution_marks[0])
 
     def code_of(self, notebook: Notebook, test: Cell) -> CheckCode:
         return CheckCode("", test.source)

@@ -1,32 +1,146 @@
-"""The questions of a notebook: each is an answer cell with the graded cells after it."""
+"""The questions of a notebook, and their names. Each is an answer with its graded cells."""
 
 import itertools
 import re
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from holy_queens.grader.calls.trial import Pattern as Pattern
 from holy_queens.grader.notebook.document import Cell
+from holy_queens.grader.results import WHOLE_FILE
 
-HEADING = re.compile(r"(?m)^#{1,6} +(.+)")
+LONGEST_NAME = 50
+FENCED = re.compile(r"(?ms)^ *(```|~~~).*?^ *\1")
+HEADING = re.compile(
+    r"(?mi)^ {0,3}(?P<marks>#{1,6}) +(?P<marked>.+)|<h(?P<level>[1-6])\b[^>]*>(?P<tagged>.+?)</h"
+    r"|^(?P<underlined>\w.*)\n(?P<line>===+|---+) *$"
+)
 POINTS = re.compile(r"(?i)[(\[][^(\[]*\b(points?|pts?|marks?)\b[^)\]]*[)\]]|<[^>]*>|[*`#]")
+LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
+LABEL = re.compile(
+    r"(?i:question|exercise|problem|task|part|q) ?(\d+(\.\d+)*[a-z]?\b|[A-Z]\b|\(\w\))"
+)
+DEFINITION = re.compile(r"(?m)^(?:def|class) +(\w+)")
 
 
-def questions_of(cells: list[Cell], lead: str, taken: set[str]) -> dict[str, str]:
-    """Names each graded cell's question. `lead` starts a name that is not clear without it."""
-    questions: dict[str, str] = {}
-    heading = wanted = name = ""
+class Heading(NamedTuple):
+    level: int
+    text: str
+    number: int  # which tells it from another with the same words
+
+
+@dataclass
+class Question:
+    answer: Cell | None
+    headings: list[Heading]  # those that it stands under, the outermost first
+    label: str  # such as "Exercise 3", in a heading or a text since the question before
+    graded: list[Cell]
+
+
+def questions_of(cells: list[Cell], lead: str, taken: set[str], mark: str) -> dict[str, str]:
+    """Names each graded cell's question.
+
+    `lead` starts a name that is not clear without it, and `mark` starts a model answer.
+    """
+    questions = list(questions_among(cells))
+    choices = [names_for(question, questions, lead, mark) for question in questions]
+    names, taken = dict[int, str](), taken | {WHOLE_FILE}
+    for offered in zip(*choices):
+        wanted = {i: name for i, name in enumerate(offered) if name and i not in names}
+        counts = Counter([*wanted.values(), *names.values()])
+        names |= {i: name for i, name in wanted.items() if counts[name] == 1}
+    found = dict[str, str]()
+    for i, question in enumerate(questions):
+        name = names.get(i, choices[i][-1])
+        name = lead + name if name in taken else name
+        numbered = (f"{name} ({n})" for n in itertools.count(2))
+        taken.add(name := next(n for n in itertools.chain([name], numbered) if n not in taken))
+        found |= {cell.grade_id: name for cell in question.graded}
+    return found
+
+
+def questions_among(cells: list[Cell]) -> Iterator[Question]:
+    question, headings, label = None, list[Heading](), ""
+    numbers = itertools.count()
     for cell in cells:
-        if cell.nbgrader.get("solution") or cell.nbgrader.get("task"):
-            wanted, name = heading if is_made_up(cell.grade_id) else cell.grade_id, ""
-        elif cell.kind == "markdown" and (found := HEADING.findall(cell.source)):
-            heading = " ".join(POINTS.sub("", found[-1]).split()).strip(" .:")[:40]
-        if cell.nbgrader.get("grade") or cell.nbgrader.get("task"):
-            own = set(questions.values())
-            if not name and (wanted := wanted or heading):
-                wanted = lead + wanted if wanted in taken else wanted
-                numbered = (f"{wanted} ({n})" for n in itertools.count(2))
-                name = next(n for n in itertools.chain([wanted], numbered) if n not in own | taken)
-            name = questions[cell.grade_id] = name or f"{lead}question {len(own) + 1}"
-    return questions
+        is_answer, is_task = cell.nbgrader.get("solution"), cell.nbgrader.get("task")
+        if cell.kind == "markdown" and not is_answer:
+            text = FENCED.sub("", cell.source)
+            found = [Heading(*heading, next(numbers)) for heading in headings_in(text)]
+            for heading in found[:1] if is_task else found:  # a task's others are its own steps
+                headings = [*(above for above in headings if above.level < heading.level), heading]
+            labels = [m[0] for line in text.split("\n") if (m := LABEL.match(plain(line)))]
+            label = labels[0 if is_task else -1] if labels else label
+        is_graded = cell.nbgrader.get("grade") or is_task
+        if is_answer or is_task or (is_graded and not question):
+            question = Question(cell if is_answer or is_task else None, headings, label, [])
+        if question and is_graded:
+            if not question.graded:
+                yield question
+            question.graded.append(cell)
+            label = label if label != question.label else ""
+
+
+def headings_in(text: str) -> Iterator[tuple[int, str]]:
+    for found in HEADING.finditer(text):
+        level = len(found["marks"] or "") or int(found["level"] or 0)
+        words = plain(found["marked"] or found["tagged"] or found["underlined"])
+        if words:
+            yield level or (1 if found["line"][0] == "=" else 2), shortened(words)
+
+
+def plain(markdown: str) -> str:
+    return " ".join(POINTS.sub("", LINK.sub(r"\1", markdown)).split()).strip(" .:_–-")
+
+
+def shortened(heading: str) -> str:
+    """Cuts a long heading after its label, as in "Exercise 3: …", or else between two words."""
+    if len(heading) > LONGEST_NAME and (label := LABEL.match(heading)):
+        return label[0]
+    short = textwrap.shorten(heading, LONGEST_NAME, placeholder="…", break_on_hyphens=False)
+    return heading[:LONGEST_NAME] if short == "…" else short  # a language without spaces
+
+
+def names_for(question: Question, questions: list[Question], lead: str, mark: str) -> list[str]:
+    """Gives the names that it could have, the best first. One that it lacks is empty."""
+
+    def under(heading: Heading) -> list[Question]:
+        return [other for other in questions if heading in other.headings]
+
+    answer, headings = question.answer, question.headings
+    chosen = answer.grade_id if answer and not is_made_up(answer.grade_id) else ""
+    is_title = [heading.number == 0 and heading.level == 1 for heading in headings]
+    own = [h.text for h, title in zip(headings, is_title) if not title and len(under(h)) == 1]
+    own.sort(key=lambda text: not LABEL.match(text))
+    shared = [heading for heading in headings if len(under(heading)) > 1]
+    heading = own[0] if own and (LABEL.match(own[0]) or not question.label) else ""
+    inner = heading or question.label
+    number = [other is question for other in (under(shared[-1]) if shared else questions)]
+    numbered = f"question {number.index(True) + 1}"
+    return [
+        chosen,
+        heading,
+        question.label,
+        function_in(question, mark),
+        f"{shared[-1].text}, {inner}" if shared and inner else "",
+        headings[-1].text if headings and not shared else "",
+        f"{shared[-1].text}, {numbered}" if shared else lead + numbered,
+    ]
+
+
+def function_in(question: Question, mark: str) -> str:
+    """Names the function or class that the student completes, or else the first that is tested."""
+    if not question.answer or question.answer.kind != "code":
+        return ""
+    given, _, rest = question.answer.source.partition(mark)
+    is_inside = rest and given.rpartition("\n")[2][:1].isspace()
+    if is_inside and (defined := DEFINITION.findall(given)):
+        return str(defined[-1])
+    tests = " ".join(cell.source for cell in question.graded if cell is not question.answer)
+    used = set(re.findall(r"\w+", tests))
+    return next((name for name in DEFINITION.findall(rest or given) if name in used), "")
 
 
 def is_made_up(cell_id: str) -> bool:

@@ -32,6 +32,7 @@ from holy_queens.grader.store.last_run import LastRun, Scores
 
 from .old_journal import OldRun, read_journal, read_retired
 from .old_marks import OldCourse, OldMarks
+from .old_names import with_old_names
 
 OLD_FILES = (
     *("decisions.jsonl", "carried_out.json", "history.json", "retired.json"),
@@ -76,7 +77,7 @@ def master_as_graded(course: Course) -> Master:
         folders.source_directory = folders.release_directory
         folders.ignore = [*folders.ignore, *(f"{name}.ipynb" for name in copies - known)]
         course.rules.frames = {}  # which the handout has already
-    return read_master(course)
+    return with_old_names(read_master(course))
 
 
 def old_rubric(course: Course) -> dict[str, list[Item]]:
