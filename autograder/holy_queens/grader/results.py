@@ -19,6 +19,7 @@ class Verdict(NamedTuple):
     printed: str = ""
     note: str = ""  # if the score differs from nbgrader's on purpose
     is_stale: bool = False  # whether the model answer fails the cell in the same way
+    hidden_line: str = ""  # for the instructor: the statement that failed, if that is all hidden
     # These serve the mender, and are not stored.
     outcome: Any = None  # of the student's call that failed
     trial: Any = None  # the `Trial` that failed
@@ -167,6 +168,8 @@ class Result:
     decided_tests: list[str] = field(default_factory=list)  # and those whose sum a person set
     comments: dict[str, str] = field(default_factory=dict)  # by cell, with items and reasons
     unmarked: list[str] = field(default_factory=list)  # the checks that a person has yet to mark
+    to_mark: list[str] = field(default_factory=list)  # the parts among those that are not blank
+    markers: dict[str, str] = field(default_factory=dict)  # whose decision counts, by part
     has_stale_marks: bool = False  # which were given to an earlier answer
     days_late: int = 0
     late_penalty: float = 0
@@ -223,7 +226,8 @@ class Result:
 
     @property
     def remarks(self) -> list[str]:
-        return list(dict.fromkeys([*self.flags, *self.routine, *self.reasons, *self.notes]))
+        waits = [not_marked_yet(self.to_mark)] if self.to_mark else []
+        return list(dict.fromkeys([*self.flags, *self.routine, *waits, *self.reasons, *self.notes]))
 
     @property
     def note(self) -> str:
@@ -255,6 +259,12 @@ def points(value: float | None) -> str:
 def signed(value: float) -> str:
     shown = points(abs(value))
     return shown if shown == "0" else f"{'−' if value < 0 else '+'}{shown}"
+
+
+def not_marked_yet(parts: list[str]) -> str:
+    if parts[1:]:
+        return f"{len(parts)} answers wait to be marked, and count 0 until then"
+    return f"the answer to {parts[0]} waits to be marked, and counts 0 until then"
 
 
 def counted(number: int, noun: str) -> str:

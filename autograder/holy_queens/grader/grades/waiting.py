@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from holy_queens.grader.course.rubric import rubric_for
-from holy_queens.grader.results import WHOLE_FILE, Result, points
+from holy_queens.grader.results import WHOLE_FILE, Result, not_marked_yet, points
 
 from .decisions import Decision, Seen
 from .marks import Layer, Marks
@@ -40,13 +40,16 @@ def list_flags(result: Result, marks: Marks) -> None:
     routine = [(WHOLE_FILE, text) for text in result.routine]
     result.notes += [flag[1] for flag in routine if was_shown(flag, marks)]
     routine = [flag for flag in routine if not was_shown(flag, marks)]
+    result.routine, result.to_mark, blank = [text for _, text in routine], [], []
     for part in scheme.parts.values():
         if result.assessment and part.cells[0] in result.unmarked and not result.shares:
-            is_blank = result.assessment.verdicts[part.cells[0]].message
-            waits = "waits to be marked, and counts 0 until then"
-            state = "is missing, and scores 0" if is_blank else waits
-            routine.append((part.name, f"the answer to {part.name} {state}"))
-    result.routine = [text for _, text in routine]
+            if result.assessment.verdicts[part.cells[0]].message:
+                blank.append(part.name)
+            else:
+                result.to_mark.append(part.name)
+                routine.append((part.name, not_marked_yet([part.name])))
+    if blank:
+        result.notes.append(f"no answer to {', '.join(blank)}")
     for name, text in dict.fromkeys(flags + routine):
         result.waiting.setdefault(name, []).append(text)
 

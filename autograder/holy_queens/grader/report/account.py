@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import parts_of
-from holy_queens.grader.results import Result, counted, points
+from holy_queens.grader.results import Result, counted, points, signed
 
 
 class Line(NamedTuple):
@@ -12,18 +12,20 @@ class Line(NamedTuple):
     points: float
     mistake: int = 0  # its number, if the line is about one
     is_waiting: bool = False  # then its points are not lost
+    is_start: bool = False  # the lines below change it
 
     @property
     def shown(self) -> str:
         if self.is_waiting:
             return "not yet"
-        return f"−{points(-self.points)}" if self.points < 0 else points(self.points)
+        return points(self.points) if self.is_start else signed(self.points)
 
 
 def account(result: Result, master: Master) -> list[Line]:
     if not (assessment := result.assessment) or assessment.unreadable:
-        return [] if result.score is None else [Line("Set by your instructor", result.score)]
-    lines = [Line("Full marks", master.max_score)]
+        line = Line("Set by your instructor", result.score or 0, is_start=True)
+        return [] if result.score is None else [line]
+    lines = [Line("Full marks", master.max_score, is_start=True)]
     for number, mistake in enumerate(assessment.mistakes, 1):
         lines.append(Line(mistake.label, -mistake.cost, number))
     for part in parts_of(master).values():

@@ -6,13 +6,19 @@ import textwrap
 from holy_queens.grader.markup.safe_cells import Node
 from holy_queens.grader.notebook.document import Cell
 
+from .messages import pieces_of
 from .remarks import Annotated, Remark
 
 
-def as_text(text: str) -> str:
-    """Escapes a text so that Markdown, HTML and MathJax leave it as it is."""
+def as_text(message: str) -> str:
+    """Escapes a message so that Markdown, HTML and MathJax leave it as it is."""
+    pieces = [(escaped(text), is_code) for text, is_code in pieces_of(message)]
+    return " ".join("".join(f"<code>{t}</code>" if is_code else t for t, is_code in pieces).split())
+
+
+def escaped(text: str) -> str:
     plain = re.sub(r"[\\`*_\[\]<>&|#~!]", lambda found: f"&#{ord(found[0])};", text)
-    return " ".join(plain.replace("$", "<span>$</span>").split())
+    return plain.replace("$", "<span>$</span>")
 
 
 def as_code(text: str) -> str:

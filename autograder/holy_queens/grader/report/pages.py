@@ -21,6 +21,7 @@ from holy_queens.grader.similarity.pairs import alike_groups, shared_lines
 from holy_queens.grader.times import show_time
 
 from . import statistics
+from .messages import as_html
 
 GROUPS_SHOWN = 20
 
@@ -59,6 +60,7 @@ def templates() -> jinja2.Environment:
         "comment": from_comment,
         "markdown": from_markdown,
         "signed": signed,
+        "prose": as_html,
         "parts": parts_of,
     }
     environment.filters |= filters
@@ -94,6 +96,8 @@ def class_page(graded: ClassResults, master: Master, course: Course, **at_the_de
         bins=statistics.histogram(graded.with_status("graded"), master),
         rates=statistics.pass_rates(assessed, master),
         mistakes=statistics.commonest_mistakes(assessed),
+        hidden=statistics.hidden_failures(assessed, master),
+        to_be_marked=statistics.to_be_marked(assessed),
         mended=statistics.mended(assessed),
         common=statistics.common_remarks(assessed),
         groups=alike_groups(graded.pairs),

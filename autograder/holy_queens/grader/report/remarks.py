@@ -6,8 +6,9 @@ from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.kept import executed_of, model_outputs
 from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.course.parts import Part, parts_of
+from holy_queens.grader.files import digest
 from holy_queens.grader.markup.safe_cells import Node
-from holy_queens.grader.results import Assessment, Mistake, Result, counted, points, signed
+from holy_queens.grader.results import Assessment, Mistake, Result, Verdict, counted, points, signed
 
 from .model_cells import model_cell
 
@@ -18,6 +19,7 @@ class Remark(NamedTuple):
     mistakes: tuple[Mistake, ...] = ()
     comments: tuple[str, ...] = ()
     model: Node | None = None
+    anchor: str = ""
 
 
 class Annotated(NamedTuple):
@@ -38,16 +40,43 @@ def score_in_words(result: Result, checks: tuple[str, ...], most: float) -> str:
     return f"{points(result.score_for(checks))} of {points(most)}"
 
 
-def questions_table(result: Result, master: Master) -> list[tuple[str, str]]:
+class Row(NamedTuple):
+    name: str
+    score: str
+    links: list[tuple[str, str]] = []  # to each failure: its words, and its cell's anchor
+
+
+def anchor_of(check: str) -> str:
+    return f"cell-{digest(check.encode(errors='replace'))}"
+
+
+def questions_table(result: Result, master: Master) -> list[Row]:
     rows = [
-        (part.name, score_in_words(result, part.cells, part.points))
+        Row(part.name, score_in_words(result, part.cells, part.points), failures_in(part, result))
         for part in parts_of(master).values()
     ]
     if result.days_late:
-        rows.append((f"Late by {counted(result.days_late, 'day')}", signed(-result.late_penalty)))
+        late = f"Late by {counted(result.days_late, 'day')}"
+        rows.append(Row(late, signed(-result.late_penalty)))
     if round(result.adjustment, 2):
-        rows.append(("Adjusted by your instructor", signed(result.adjustment)))
+        rows.append(Row("Adjusted by your instructor", signed(result.adjustment)))
     return rows
+
+
+def failures_in(part: Part, result: Result) -> list[tuple[str, str]]:
+    """Gives a link to each of the part's cells that fails, lost points or has a comment."""
+    links = []
+    for number, check in enumerate(part.checks, 1):
+        verdict = result.assessment.verdicts[check.name] if result.assessment else Verdict(None)
+        has_lost = result.scores[check.name] < check.points and not is_waiting(result, check.name)
+        if verdict.message and not check.by_hand:
+            words = f"test {number} fails" if part.checks[1:] else "the test fails"
+        elif check.name in result.comments:
+            words = "a comment"
+        else:
+            words = ("no answer" if verdict.message else "the mark") if has_lost else ""
+        links += [(words, anchor_of(check.name))] if words else []
+    return links
 
 
 class Annotator:
@@ -107,4 +136,4 @@ class Annotator:
             score += ". It is missing" if check.by_hand else again
         state = "passed" if result.scores[name] >= check.points and not mistakes else "failed"
         state = "waiting" if is_waiting(result, name) else state
-        return Remark(score, state, mistakes, comments)
+        return Remark(score, state, mistakes, comments, anchor=anchor_of(name))

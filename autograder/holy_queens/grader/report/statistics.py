@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from holy_queens.grader.course.master import Check, Master
 from holy_queens.grader.course.parts import Part, parts_of
-from holy_queens.grader.results import ClassResults, Mistake, Result, points
+from holy_queens.grader.results import ClassResults, Mistake, Result, counted, points
 
 BINS = 10
 SHARED = 4  # students with the same flag, from which it is said once for all of them
@@ -28,6 +28,15 @@ def summary(graded: ClassResults, master: Master) -> str:
     return text
 
 
+def to_be_marked(results: list[Result]) -> str:
+    """Says how many answers wait to be marked by hand, if any do."""
+    if not (parts := [part for result in results for part in result.to_mark]):
+        return ""
+    to = parts[0] if len(set(parts)) == 1 else f"{len(set(parts))} questions"
+    waits = "wait to be marked, and count" if parts[1:] else "waits to be marked, and counts"
+    return f"{counted(len(parts), 'answer')} to {to} {waits} 0 until then"
+
+
 def histogram(results: list[Result], master: Master) -> list[tuple[str, int]]:
     """Counts the scores in ten ranges, each named for its lowest score, and at full marks."""
     counts, top = [0] * (BINS + 1), master.max_score or 1
@@ -46,6 +55,7 @@ def pass_rates(results: list[Result], master: Master) -> list[tuple[Check, float
 class Marked(NamedTuple):
     part: Part
     marks: int
+    waiting: int
     mean: float | None
 
 
@@ -55,7 +65,8 @@ def means_by_hand(results: list[Result], master: Master) -> list[Marked]:
     for part in (part for part in parts_of(master).values() if part.by_hand):
         [name] = part.cells
         marks = [r.scores[name] for r in results if name not in r.unmarked and not r.shares]
-        found.append(Marked(part, len(marks), mean(marks) if marks else None))
+        waiting = sum(part.name in result.to_mark for result in results)
+        found.append(Marked(part, len(marks), waiting, mean(marks) if marks else None))
     return found
 
 
@@ -70,6 +81,30 @@ def is_last(result: Result, students: list[Result]) -> bool:
     return bool(students) and students[-1] is result
 
 
+class HiddenFailure(NamedTuple):
+    check: Check
+    line: str
+    students: list[Result]
+
+
+def hidden_failures(results: list[Result], master: Master) -> list[HiddenFailure]:
+    """Groups the students by the hidden statement at which a test fails, the commonest first."""
+    groups = defaultdict[tuple[str, str], list[Result]](list)
+    for result in results:
+        for name, verdict in result.assessment.verdicts.items() if result.assessment else ():
+            if verdict.hidden_line:
+                groups[name, verdict.hidden_line].append(result)
+    found = [HiddenFailure(master.check(name), line, own) for (name, line), own in groups.items()]
+    return sorted(found, key=lambda failure: -len(failure.students))
+
+
+def is_only_hidden(mistake: Mistake, result: Result) -> bool:
+    """True if all that is known of the mistake is that a hidden test fails."""
+    verdicts = result.assessment.verdicts if result.assessment else {}
+    own = [verdicts[name] for name in mistake.checks]
+    return bool(own) and all(v.hidden_line and v.message == mistake.fact for v in own)
+
+
 def commonest_mistakes(results: list[Result]) -> list[Common]:
     """Gives the ten that most students made, each with the example that has the smallest figure."""
 
@@ -79,10 +114,11 @@ def commonest_mistakes(results: list[Result]) -> list[Common]:
     examples, students = defaultdict[str, list[Mistake]](list), defaultdict[str, list[Result]](list)
     for result in results:
         for mistake in result.mistakes:
-            if mistake.is_own and not is_last(result, students[mistake.label]):
+            is_listed = is_last(result, students[mistake.label])
+            if mistake.is_own and not is_listed and not is_only_hidden(mistake, result):
                 examples[mistake.label].append(mistake)
                 students[mistake.label].append(result)
-    common = [Common(min(examples[label], key=figure_size), students[label]) for label in students]
+    common = [Common(min(examples[label], key=figure_size), students[label]) for label in examples]
     return sorted(common, key=lambda entry: (-len(entry.students), not entry.example.figures))[:10]
 
 

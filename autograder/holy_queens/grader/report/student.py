@@ -67,7 +67,7 @@ class Feedback:
     def score_rows(self) -> list[tuple[str, str]]:
         """Gives the lines that add up to the score, each with its points."""
         if self.annotator:
-            return questions_table(self.result, self.master)
+            return [row[:2] for row in questions_table(self.result, self.master)]
         return [(line.text, line.shown) for line in account(self.result, self.master)]
 
     def work_cells(self, annotator: Annotator) -> list[Node]:

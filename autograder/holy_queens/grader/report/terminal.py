@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
@@ -14,12 +15,13 @@ from rich.text import Text
 
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
-from holy_queens.grader.results import ClassResults, Result, counted, points
+from holy_queens.grader.results import ClassResults, Result, counted, points, signed
 
-from .statistics import routine, summary, trouble
+from .statistics import routine, summary, to_be_marked, trouble
 from .text import feedback_text, one_line, printable
 
-LONGEST_TABLE, MOST_QUESTIONS = 60, 3  # that fit a terminal
+LONGEST_TABLE = 60  # rows
+QUESTIONS_WIDTH = 24  # characters that the questions' columns may take, or they are left out
 
 
 def say(text: str, style: str = "") -> None:
@@ -61,6 +63,7 @@ def show_class(graded: ClassResults, master: Master, course: Course) -> None:
         names = ", ".join(result.student_id for result in students)
         who = names if len(students) < 4 else counted(len(students), "student")
         flagged.append(f"{who}: {flag}")
+    flagged += filter(None, [to_be_marked(graded.results)])
     lists = {"Scores that moved": graded.moved, "Needs a person": flagged}
     lists |= {"Unclaimed files": graded.unclaimed, "Take note": graded.warnings}
     for title, lines in lists.items():
@@ -84,9 +87,10 @@ def show_class(graded: ClassResults, master: Master, course: Course) -> None:
 def show_table(results: list[Result], master: Master) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column("student", overflow="fold", no_wrap=True, max_width=32)
-    columns = master.columns() if len(master.columns()) <= MOST_QUESTIONS else {}
+    width = sum(max(cell_len(name), 5) + 2 for name in master.columns())
+    columns = master.columns() if width <= QUESTIONS_WIDTH else {}
     for heading in ("score", *columns):
-        table.add_column(heading, justify="right", no_wrap=True)
+        table.add_column(Text(one_line(heading)), justify="right", no_wrap=True)
     gives_credit = any(result.credit_back for result in results)
     if gives_credit:
         table.add_column("given back", justify="right", width=5)
@@ -96,7 +100,7 @@ def show_table(results: list[Result], master: Master) -> None:
         cells = [who, points(result.score) or result.status]
         cells += [points(result.score_for(checks)) for checks in columns.values()]
         if gives_credit:
-            cells.append(points(result.credit_back or None))
+            cells.append(signed(result.credit_back) if result.credit_back else "")
         cells.append(result.mistakes[0].label if result.mistakes else "")
         table.add_row(*(Text(one_line(cell)) for cell in cells))
     Console().print(table)

@@ -7,6 +7,7 @@ from holy_queens.grader.course.master import Master
 from holy_queens.grader.results import Mistake, Result, points
 
 from .account import account
+from .messages import as_plain_text
 
 UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
@@ -25,7 +26,8 @@ def mistake_text(mistake: Mistake) -> str:
     heading = f"{mistake.label}\nPoints lost: {points(mistake.cost)}. {mistake.why}".strip()
     parts = [heading, textwrap.indent(mistake.sketch, "  ")]
     parts += [f"{place.lead}: {place.code}" for place in mistake.places]
-    parts.append(f"{mistake.fact}\nHint: {mistake.hint}" if mistake.hint else mistake.fact)
+    fact = as_plain_text(mistake.fact)
+    parts.append(f"{fact}\nHint: {mistake.hint}" if mistake.hint else fact)
     if mistake.paste:
         parts.append("To see it in your notebook, run:\n" + textwrap.indent(mistake.paste, "    "))
     return printable("\n\n".join(filter(None, parts)))

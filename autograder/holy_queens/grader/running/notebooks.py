@@ -21,7 +21,7 @@ from holy_queens.grader.sandbox.scratch import Contents
 
 from .execution import Execution
 from .restoring import Planned, Restorer
-from .verdicts import STALE, explained, own_line, result_of, scored
+from .verdicts import STALE, explained, hidden_line, own_line, result_of, scored
 
 SET_UP = "the lost points may be the fault of our set-up: "
 Work = dict[str, list[Cell]]  # by the name of each notebook that is handed in
@@ -162,7 +162,11 @@ class NotebookJudge:
             second.run(folder, left_out)
         for i in failed:
             verdict = verdicts[plan[i].check]._replace(place=own_line(run.failures[i], plan))
-            verdicts[plan[i].check] = explained(verdict, i, run if i < clean else second)
+            told = explained(verdict, i, run if i < clean else second)
+            is_hidden = plan[i].is_secret and told.message == verdict.message and not told.limit
+            if is_hidden and run.failures[i].error:
+                told = told._replace(hidden_line=hidden_line(run.failures[i], i, plan))
+            verdicts[plan[i].check] = told
         shown = {
             i: second.cells[i] if clean <= i <= last else cell
             for i, cell in run.before_secrets.items()

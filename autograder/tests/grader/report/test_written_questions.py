@@ -68,7 +68,7 @@ def test_the_marker_sees_each_answer_under_its_question(course, tmp_path, page):
         output = grade(
             course, write(tmp_path / "class", {f"{f}.ipynb": hand_in(course, f) for f in forms})
         )
-        assert "5 students: the answer to why waits to be marked" in output
+        assert "5 answers to why wait to be marked" in output
         assert "cells missing" not in grades(course)["early"]["note"]
 
         for form in forms:

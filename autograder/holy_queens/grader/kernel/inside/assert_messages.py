@@ -17,6 +17,8 @@ def compared(test: str, values: list[object]) -> Comparison:
     if test.startswith("isinstance(") and values:
         cause = f"{type(values[0]).__name__} where {test[:-1].rpartition(', ')[2]} is tested"
         shown = f" It was given {values[0]!r:.{LONGEST_VALUE}}."
+        if type(values[0]).__module__ == "numpy":  # whose numbers are shown as Python's are
+            shown += f" That is a numpy {type(values[0]).__name__}."
     else:
         kinds = [type(value).__name__ for value in values]
         are_numbers = all(isinstance(value, numbers.Number) for value in values)

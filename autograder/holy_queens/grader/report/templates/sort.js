@@ -1,5 +1,6 @@
 const table = document.getElementById("students");
 const search = document.getElementById("search");
+const noMatch = document.getElementById("no-match");
 const headings = [...table.tHead.rows[0].cells];
 // The view is kept in the browser's history, so that it is still there after Back.
 const view = { column: null, sign: 1, words: new URLSearchParams(location.search).get("find") ?? "", ...history.state };
@@ -16,6 +17,8 @@ function show() {
     const text = plain(`${row.dataset.ids} ${row.textContent}`).replace(/\s+/g, " ");
     row.hidden = !words.every((word) => holds(text, word));
   }
+  noMatch.hidden = !words.length || rows.some((row) => !row.hidden);
+  noMatch.textContent = `No student matches “${view.words.trim()}”.`;
   document.querySelectorAll(".overview").forEach((part) => (part.hidden = words.length > 0));
   if (view.column !== null) {
     const heading = headings[view.column];
@@ -23,7 +26,7 @@ function show() {
     heading.setAttribute("aria-sort", view.sign > 0 ? "ascending" : "descending");
     const text = (row) => row.cells[view.column].textContent.trim();
     const compare = heading.classList.contains("number")
-      ? (a, b) => a - b
+      ? (a, b) => a.replace("−", "-") - b.replace("−", "-")
       : (a, b) => a.localeCompare(b, undefined, { numeric: true });
     // Empty cells go last in both directions.
     rows.sort((a, b) => !text(a) - !text(b) || view.sign * compare(text(a), text(b)));
