@@ -124,9 +124,9 @@ def names_for(question: Question, questions: list[Question], lead: str, mark: st
         heading,
         question.label,
         function_in(question, mark),
-        f"{shared[-1].text}, {inner}" if shared and inner else "",
+        f"{shared[-1].text}: {inner}" if shared and inner else "",
         headings[-1].text if headings and not shared else "",
-        f"{shared[-1].text}, {numbered}" if shared else lead + numbered,
+        f"{shared[-1].text}: {numbered}" if shared else lead + numbered,
     ]
 
 

@@ -45,11 +45,11 @@ TITLE, LONG = text("# Homework 3"), "Why the sample variance divides by one less
     ("groups", "expected"),
     [
         ([text("## Part D"), written("why"), task("---\n## Part E (4 points)")], "why|Part E"),
-        ([text("## Part D"), written("why"), task("Draw it.")], "why|Part D, question 2"),
+        ([text("## Part D"), written("why"), task("Draw it.")], "why|Part D: question 2"),
         ([TITLE, function("mean"), function("median")], "mean|median"),
         ([TITLE, function("mean")], "mean"),
         ([TITLE, code(f"{MARK}\ndef aid(): 1\ndef top(): 2", "assert top()")], "top"),
-        ([TITLE, written(), written()], "Homework 3, question 1|Homework 3, question 2"),
+        ([TITLE, written(), written()], "Homework 3: question 1|Homework 3: question 2"),
         ([TITLE, text("**Q1.** Why?"), written(), text("__Q2 (3 pts)__"), written()], "Q1|Q2"),
         ([text("## Sorting\n### Hints"), written(), text("## Trees"), written()], "Sorting|Trees"),
         ([text("## Sums\n```\n# no heading\n```"), written()], "Sums"),
@@ -62,7 +62,7 @@ TITLE, LONG = text("# Homework 3"), "Why the sample variance divides by one less
                 text(heading) + written()
                 for heading in ("## P\n### Part A", "### Part B", "## R\n### Part A", "### Part B")
             ],
-            "P, Part A|P, Part B|R, Part A|R, Part B",
+            "P: Part A|P: Part B|R: Part A|R: Part B",
         ),
         ([written(), function("all")], "question 1|all (2)"),
     ],

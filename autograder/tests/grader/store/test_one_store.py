@@ -19,7 +19,7 @@ def test_marks_stay_with_their_cells_when_a_question_above_goes_or_a_heading_cha
     paper = Paper(tmp_path, first._replace(heading="Esays"), second, third)
     paper.set_rubric({second.cell: ("full", {1: -1})})
     paper.at_the_desk("a", second.cell, items=(1,))
-    paper.set_rows(mine="b,Esays (2),2,")
+    paper.set_rows(mine="b,Esays: question 2,2,")
     paper.regrade()
     for heading in ("Esays", "Essays"):
         assert paper.set_master(second._replace(heading=heading), third) == {"a": 3, "b": 2}

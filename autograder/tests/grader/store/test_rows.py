@@ -8,13 +8,13 @@ from paper import MADE_UP, Paper, Question, score
 def test_a_row_that_is_edited_keeps_its_cells_though_its_name_has_passed_to_others(tmp_path):
     first, second, third = (Question(cell, 4) for cell in MADE_UP)
     paper = Paper(tmp_path, first._replace(heading="Essay"), second, third)
-    paper.set_rows(mine="a,Essay (2),2,")
+    paper.set_rows(mine="a,Essay: question 2,2,")
     paper.regrade()
     paper.set_master(second._replace(heading="Essay"), third)
-    paper.set_rows(mine="a,Essay (2),3,")
+    paper.set_rows(mine="a,Essay: question 2,3,")
     assert (score(paper, second.cell), paper.results["a"].unmarked) == (3, [third.cell])
-    assert "which is now Essay. Correct 'Essay (2)'" in paper.course.warnings[0]
-    paper.set_rows(mine="a,Essay,3,")
+    assert "which is now Essay: question 1. Correct 'Essay: question 2'" in paper.course.warnings[0]
+    paper.set_rows(mine="a,Essay: question 1,3,")
     assert (score(paper, second.cell), paper.course.warnings) == (3, [])
 
 
