@@ -106,6 +106,16 @@ def save_item(
         return number
 
 
+def move_item(course: Course, part: Part, number: int, step: int | None) -> None:
+    """Moves an item up or down by that many places. Without a step, it removes the item."""
+    with tables_to_change(course) as tables:
+        items = table_for(tables, part).get("item", [])
+        for place in [i for i, item in enumerate(items) if int(item["id"]) == number]:
+            item = items.pop(place)
+            if step is not None:
+                items.insert(max(0, place + step), item)
+
+
 def in_renamed_notebook(key: str, old: str, new: str) -> str:
     return new + key.removeprefix(old) if key.startswith(f"{old}/") else key
 

@@ -111,6 +111,10 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
     def typed(self) -> float | None:
         return self.mark.typed if self.mark else None
 
+    @property
+    def items(self) -> tuple[int, ...]:
+        return self.mark.items if self.mark else ()
+
     def counts_for(self, member: str) -> bool:
         """False for a mark on a partner's own hand-in, which may be another answer."""
         is_for_group = self.source == "row" or self.cells == (WHOLE_FILE,)
