@@ -182,12 +182,21 @@ def with_marks(unmarked: Result, marks: Marks) -> Result:
         if result.scores.get(check.name, 0) > check.points:
             above = f"the manual score for {check.name} is above its {points(check.points)} points"
             result.flags.append(above)
-    result.decided = list(described(marks))
+    result.decided, result.markers = list(described(marks)), markers_of(marks)
     for row in marks.overruled_rows:
         if all(later.score != row.typed for later, _ in marks.layers_on(row.cells)):
             what = f"{points(row.typed)} for {scheme.name_of(row.cells)} in {row.marker}"
             result.notes.append(f"{what} gave way to a later decision")
     return result
+
+
+def markers_of(marks: Marks) -> dict[str, str]:
+    """Says for each part that has a mark who gave the latest."""
+    markers = {}
+    for decision, cells in (layer for layer in marks.layers if layer.decision.sets_score):
+        for cell in marks.scheme.checks.keys() & cells:
+            markers[marks.scheme.homes[cell]] = "" if decision.clears else decision.marker
+    return {part: marker for part, marker in markers.items() if marker}
 
 
 def described(marks: Marks) -> list[str]:
