@@ -16,6 +16,7 @@ from holy_queens.grader.migrations.upgrade import upgrade
 from holy_queens.grader.report.feedback import remove_pages
 from holy_queens.grader.report.output_files import keep_others_files, note_finished_run
 from holy_queens.grader.report.outputs import write_outputs
+from holy_queens.grader.report.term import term_scores
 from holy_queens.grader.results import Assessment, ClassResults
 from holy_queens.grader.roll.attempts import assess_class
 from holy_queens.grader.roll.deadlines import read_policy
@@ -84,6 +85,7 @@ def publish(
     graded = write_outputs(course, master, roll, roster, run.source, moved, known, unchanged)
     with open_store(course, writes=True) as store:
         store.put(run)
+        store.put(term_scores(recorded.results, master.max_score, bool(roll.rows)))
     note_finished_run(course)
     return Published(course, master, roll, graded, recorded)
 

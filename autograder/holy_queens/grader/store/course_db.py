@@ -52,6 +52,11 @@ class Store:
         rows = self.db.execute(query, [self.course.name, kind.__name__])
         return {row["student"]: found for row in rows if (found := self.decoded(row, kind))}
 
+    def of_every_assignment(self, kind: type[Record]) -> dict[str, Record]:
+        query = "SELECT * FROM record WHERE kind = ? AND student = ''"
+        rows = self.db.execute(query, [kind.__name__])
+        return {row["assignment"]: found for row in rows if (found := self.decoded(row, kind))}
+
     def put(self, record: object, student: str = "") -> None:
         """Stores a record. One that is unchanged is not written, so the desk sees no change."""
         self.db.execute(
