@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from browsing import chromium, jupyter_lab
+from browsing import chromium, jupyter_lab, profile
 from marking_desk import ESSAY, desk_of, essay_course, eventually, hand_in
 from support import command
 
@@ -63,5 +63,5 @@ if __name__ == "__main__":
             hand_in(course, f"sample{number:04}", why=f"It halves, in sample {number}.")
         command("grade", "--course", course.root, *ESSAY)
         with chromium() as browser:
-            at_the_desk(course, browser.new_page())
+            at_the_desk(course, profile(browser, "Sample Marker"))
             in_formgrader(course, browser.new_page())

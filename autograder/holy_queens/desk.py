@@ -7,8 +7,8 @@ from jupyter_server.extension.application import ExtensionApp
 from traitlets import Unicode
 
 from holy_queens.exercise.definition import HOLY_QUEENS
-from holy_queens.grader.commands.review import desk_for
 from holy_queens.grader.desk.handlers import routes
+from holy_queens.grader.desk.state import Desk
 
 
 class MarkingDesk(ExtensionApp):
@@ -20,7 +20,7 @@ class MarkingDesk(ExtensionApp):
         return __name__
 
     def initialize_handlers(self) -> None:
-        self.desk = desk_for(Path(self.course).expanduser().resolve(), HOLY_QUEENS)
+        self.desk = Desk(Path(self.course).expanduser().resolve(), HOLY_QUEENS)
         handlers: Any = self.handlers
         handlers.extend(routes(self.desk, "/"))
 

@@ -9,10 +9,12 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from urllib.parse import quote
 
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
+from holy_queens.grader.desk.marker import NAME
 from support import ACTIVATED, write
 
 expect.set_options(timeout=60_000)
@@ -26,6 +28,14 @@ SETTINGS = {
 def chromium(*options):
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=options)
+
+
+def profile(browser, marker=""):
+    """Gives a page with its own cookies and storage, in which that marker has given their name."""
+    page = browser.new_context(viewport={"width": 1280, "height": 1000}).new_page()
+    cookie = {"name": NAME, "value": quote(marker), "domain": "127.0.0.1", "path": "/"}
+    page.context.add_cookies([cookie] if marker else [])
+    return page
 
 
 @contextlib.contextmanager

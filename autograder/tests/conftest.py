@@ -139,6 +139,8 @@ def browser():
 @pytest.fixture
 def page(browser):
     """It shares no cookie or cache with another test's."""
-    yield browser.new_page(viewport={"width": 1280, "height": 1000})
+    from browsing import profile
+
+    yield profile(browser, "Sample Marker")
     for context in browser.contexts:
         context.close()

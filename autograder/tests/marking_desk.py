@@ -8,11 +8,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from html import unescape
 from pathlib import Path
 from urllib.parse import urlencode
 
+from browsing import expect
 from plain import answer_cell, filled_in, notebook_of, plain_course
-from support import ACTIVATED, command, graded_cell, write
+from support import ACTIVATED, command, exported, graded_cell, scores, write
 
 ESSAY = ("--assignment", "essay")
 WHY = """### BEGIN SOLUTION
@@ -100,3 +102,25 @@ def eventually(holds):
                 return
         time.sleep(0.1)
     raise AssertionError("It never came about.")
+
+
+def press(page, *keys):
+    """The last key leads to another page."""
+    for key in keys[:-1]:
+        page.keyboard.press(key)
+    with page.expect_navigation():
+        page.keyboard.press(keys[-1])
+
+
+def add_item(page, words, points):
+    page.keyboard.type(f"a{words}\n{points}\n")
+    expect(page.locator("#items")).to_contain_text(words)
+
+
+def reaches_everything(course, student, score, words=""):
+    def is_there():
+        page = unescape(course.feedback(student).read_text())
+        return scores(course)[student] == score and words in page
+
+    eventually(is_there)
+    assert exported(course)[student] == score

@@ -115,6 +115,11 @@ class Master(NamedTuple):
     def notebook_of(self, check: Check) -> Notebook:
         return next(notebook for notebook in self.notebooks if notebook.name == check.notebook)
 
+    def is_task(self, check: Check) -> bool:
+        """True for a task, which may be about any of the notebook."""
+        notebook = self.notebook_of(check)
+        return bool(notebook.cells[notebook.place_of(check.name)].nbgrader.get("task"))
+
     def checks_in(self, notebook: Notebook) -> list[Check]:
         return [check for check in self.checks if check.notebook == notebook.name]
 

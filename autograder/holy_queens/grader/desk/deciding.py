@@ -1,5 +1,7 @@
 """From what a marker has entered to a decision. What they saw is what is saved."""
 
+from collections.abc import Callable
+
 import msgspec
 from msgspec.structs import replace
 
@@ -25,6 +27,10 @@ class Shown(msgspec.Struct):
     added: dict[str, float]  # each member of the group, and their `add` in adjustments/
     last_decision: int  # its id
     flags: tuple[str, ...]
+
+    def renamed(self, new_name: Callable[[str], str]) -> "Shown":
+        added = {new_name(member): add for member, add in self.added.items()}
+        return replace(self, student=new_name(self.student), added=added)
 
 
 class Form(msgspec.Struct):
@@ -58,6 +64,8 @@ def as_shown(queue: Queue, student: str, decisions: list[Decision]) -> Shown:
 def decide(queue: Queue, form: Form, marker: str) -> None:
     """Stores the mark for each student of the form, unless their answer or marks have changed."""
     current, roll = queue.current, queue.current.roll
+    if not marker:
+        raise Refusal("Give your name at the top of the page first.")
     students = {result.student_id for result in queue.results}
     if not form.students or any(shown.student not in students for shown in form.students):
         raise Refusal("This answer is no longer in the course.")

@@ -15,6 +15,7 @@ one_at_a_time = threading.Lock()  # nbgrader's code changes the working folder
 class Follower:
     def __init__(self, open_course: Callable[[], Course]) -> None:
         self.open_course, self.course = open_course, open_course()
+        self.source = self.course.folder("source") / self.course.name
         self.published: Published | None = None
         self.trouble = ""  # why the last attempt to publish failed
         self.has_tried, self.is_stopped = threading.Event(), threading.Event()
@@ -50,6 +51,7 @@ class Follower:
         """Gives the inputs' times and sizes. Publishing leaves them alone if nothing is new."""
         course, state = self.course, list[object]()
         paths = [course.gradebook, course.database, course.rubric_file, course.settings_file]
+        paths += [course.state("graded_with.json"), *self.source.glob("*.ipynb")]
         for path in [*paths, *course.input("adjustments").glob("*.*")]:
             with contextlib.suppress(OSError):
                 state.append((path, path.stat().st_mtime_ns, path.stat().st_size))

@@ -1,12 +1,11 @@
 """The desk's addresses. Jupyter's handler checks the token, and refuses forged requests."""
 
 import asyncio
-import getpass
+import os
 import secrets
 import time
-from collections import defaultdict
-from collections.abc import Callable
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any
 from urllib.parse import urlencode
 
 import msgspec
@@ -14,46 +13,24 @@ from jupyter_server.auth.decorator import authorized
 from jupyter_server.base.handlers import JupyterHandler
 from tornado import web
 
-from holy_queens.grader.course.folder import Course
-from holy_queens.grader.course.parts import parts_of
-from holy_queens.grader.course.rubric import read_rubrics, rubric_for, save_item, save_start
+from holy_queens.grader.course.rubric import read_rubrics, rubric_for
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.numbers import read_number
 from holy_queens.grader.publishing.publish import Published
 from holy_queens.grader.report.pages import class_page
 from holy_queens.grader.report.student import feedback_for
+from holy_queens.grader.report.term import rows_of, term_csv
 from holy_queens.grader.results import WHOLE_FILE, Result
-from holy_queens.grader.store.course_db import open_store
+from holy_queens.grader.roll.enrolled import Enrolled
 
 from . import views
 from .deciding import Form, Overtaken, decide
 from .earlier import listed
-from .follower import Follower
+from .marker import Marker, MarkerChange, change_marker, marker_of
 from .queue import Current, Opened, Queue
+from .rubric_changes import NeedsConfirming, RubricChange, change_rubric
+from .state import Desk
 
 HOME = "holy-queens"
-
-
-class Desk:
-    """The desk's state for one course."""
-
-    def __init__(self, open_course: Callable[[str], Course], names: list[str]) -> None:
-        self.open_course, self.names = open_course, names
-        self.followers: dict[str, Follower] = {}
-        # By assignment and part, the answers that markers have opened, each by its student.
-        self.opened = defaultdict[tuple[str, str], dict[str, Opened]](dict)
-
-    async def follower(self, name: str) -> Follower:
-        if name not in self.followers:
-            self.followers[name] = Follower(lambda: self.open_course(name))
-        follower = self.followers[name]
-        if not follower.has_tried.is_set():
-            await asyncio.to_thread(follower.has_tried.wait)
-        return follower
-
-    def stop(self) -> None:
-        for follower in self.followers.values():
-            follower.stop()
 
 
 class Page(JupyterHandler):
@@ -71,6 +48,10 @@ class Page(JupyterHandler):
     def write_error(self, status_code: int, **details: Any) -> None:
         web.RequestHandler.write_error(self, status_code)  # Jupyter's needs its own templates
 
+    @cached_property
+    def marker(self) -> Marker:
+        return marker_of(self)
+
     def common(self) -> dict[str, Any]:
         follower = self.desk.followers.get(self.assignment)
         return {
@@ -78,6 +59,8 @@ class Page(JupyterHandler):
             "nonce": self.nonce,
             "xsrf": self.xsrf_token.decode(),
             "assignment": self.assignment,
+            "marker": self.marker,
+            "likely_name": os.environ.get("JUPYTERHUB_USER", ""),
             "behind": follower.trouble if follower else "",
         }
 
@@ -91,11 +74,13 @@ class Page(JupyterHandler):
         return follower.published
 
     async def queue(self) -> Queue:
-        published = await self.published()
-        name = self.get_argument("question", strip=False)
-        if name not in (WHOLE_FILE, *parts_of(published.master)):
-            raise Refusal(f"{self.assignment} has no question {name}.")
-        return Queue(Current(published), name)
+        """An open page posts its question's cell, since the name may have passed to another."""
+        current = Current(await self.published(), self.marker.hides_names)
+        scheme, name = current.scorer.scheme, self.get_argument("question", strip=False)
+        cell = self.get_argument("cell", "", strip=False)
+        if (found := scheme.homes.get(cell) if cell else name) not in (WHOLE_FILE, *scheme.parts):
+            raise Refusal(f"{self.assignment} has no question {name}. Choose it from the list.")
+        return Queue(current, str(found))
 
     @web.authenticated
     @authorized
@@ -113,10 +98,8 @@ class Page(JupyterHandler):
         try:
             reply = await self.change()
         except (Refusal, OSError, msgspec.MsgspecError) as error:
-            self.set_status(409)
             reply = {"error": str(error)}
-            if isinstance(error, Overtaken):
-                reply |= {"shown": error.now, "rubric": error.rubric}
+        self.set_status(409 if "error" in reply else 200)
         self.finish(msgspec.to_builtins(reply))
 
     async def read(self) -> None:
@@ -128,24 +111,22 @@ class Page(JupyterHandler):
 
 class CoursePage(Page):
     async def read(self) -> None:
-        followers = {name: await self.desk.follower(name) for name in self.desk.names}
-        graded = {name: f.published for name, f in followers.items() if f.published}
+        columns, waiting = await self.desk.term()
+        rows = rows_of(columns, Enrolled(self.desk.course()).names)
         if self.request.path.endswith(".csv"):
             self.set_header("Content-Type", "text/csv; charset=utf-8")
-            self.finish(views.scores_csv(graded))
-            return
-        waiting = {
-            name: sum(len(queue.waiting()) for queue in Current(published).queues())
-            for name, published in graded.items()
-        }
-        table = views.scores_table(graded)
-        self.show("course.html", followers=followers, waiting=waiting, table=table)
+            self.finish(term_csv(columns, rows))
+        else:
+            self.show("course.html", columns=columns, waiting=waiting, rows=rows)
 
 
 class AssignmentPage(Page):
     async def read(self) -> None:
         published = await self.published()
         course, master, roll, graded, _ = published
+        if self.marker.hides_names:
+            self.show("questions.html", queues=Current(published, hides_names=True).queues())
+            return
         if len(found := roll.find(self.get_argument("find", ""))) == 1:
             self.redirect(self.address("student", student=found[0]))
             return
@@ -181,57 +162,56 @@ class StudentPage(Page):
 
 class QuestionPage(Page):
     async def read(self) -> None:
-        queue, student = await self.queue(), self.get_argument("student", "", strip=False)
+        queue, handle = await self.queue(), self.get_argument("student", "", strip=False)
         opened, tab = self.desk.opened[self.assignment, queue.name], self.get_argument("tab", "")
+        names, student = queue.names, queue.names.student(handle)
         if all(result.student_id != student for result in queue.results):
-            tab, after = tab or secrets.token_hex(4), self.get_argument("after", "", strip=False)
-            if result := queue.next_after(after, tab, opened):
-                student = result.student_id
-                self.redirect(
-                    self.address("question", question=queue.name, student=student, tab=tab)
-                )
-            else:
-                self.show("done.html", name=queue.name, queues=queue.current.queues())
+            after = names.student(self.get_argument("after", "", strip=False))
+            tab = tab or secrets.token_hex(4)
+            if not (result := queue.next_after(after, tab, opened)):
+                self.show("questions.html", queues=queue.current.queues(), done=queue)
+                return
+            student = result.student_id
+        if handle != names.handle(student):
+            query = {"question": queue.name, "student": names.handle(student), "tab": tab}
+            self.redirect(self.address("question", **query))
             return
         view, waiting = views.answer_view(queue, student), queue.waiting()
         for other in (view["result"], *view["same"]):
             opened[other.student_id] = Opened(tab, time.time())
-        self.show("question.html", **view, name=queue.name, tab=tab, waiting=len(waiting))
+        self.show("question.html", **view, queue=queue, tab=tab, waiting=len(waiting))
 
     async def change(self) -> dict[str, Any]:
         queue, form = await self.queue(), msgspec.json.decode(self.request.body, type=Form)
-        user = self.current_user.username
-        is_made_up = len(user) == 32  # by Jupyter, for whoever has the token
-        await asyncio.to_thread(decide, queue, form, getpass.getuser() if is_made_up else user)
+        form.students = [shown.renamed(queue.names.student) for shown in form.students]
+        try:
+            await asyncio.to_thread(decide, queue, form, self.marker.name)
+        except Overtaken as news:
+            now = news.now.renamed(queue.names.handle)
+            return {"error": str(news), "shown": now, "rubric": news.rubric}
         return {}
-
-
-class RubricChange(msgspec.Struct):
-    """An item, new or changed, or else what marks start from."""
-
-    words: str = ""
-    points: str = ""  # as typed
-    id: int | None = None
-    start: Literal["", "full", "zero"] = ""
 
 
 class RubricPage(Page):
     async def change(self) -> dict[str, Any]:
-        queue, new = await self.queue(), msgspec.json.decode(self.request.body, type=RubricChange)
-        points = read_number(new.points or "0", "." if "." in new.points else ",")
-        course, words, number = queue.current.course, " ".join(new.words.split()), new.id
-        if not queue.part or abs(points) > queue.part.points:
-            raise Refusal("An item cannot give or take more than the question's points.")
-        if new.start:
-            save_start(course, queue.part, new.start)
-        elif not words:
-            raise Refusal("An item needs words, which the student sees.")
-        else:
-            with open_store(course) as store:
-                marks = [d.mark for d in store.decisions() if d.mark and queue.is_about(d)]
-            given = {item for mark in marks for item in mark.items}
-            number = save_item(course, queue.part, new.id, words, points, given)
-        return {"id": number, "rubric": rubric_for(read_rubrics(course), queue.cells)}
+        queue, change = (
+            await self.queue(),
+            msgspec.json.decode(self.request.body, type=RubricChange),
+        )
+        reply: dict[str, Any]
+        try:
+            reply = {"id": change_rubric(queue, change)}
+        except NeedsConfirming as question:
+            reply = {"asks": str(question)}
+        except Refusal as refusal:
+            reply = {"error": str(refusal)}
+        return reply | {"rubric": rubric_for(read_rubrics(queue.current.course), queue.cells)}
+
+
+class MarkerPage(Page):
+    async def change(self) -> dict[str, Any]:
+        change_marker(self, msgspec.json.decode(self.request.body, type=MarkerChange))
+        return {}
 
 
 PAGES: dict[str, type[Page]] = {
@@ -242,6 +222,7 @@ PAGES: dict[str, type[Page]] = {
     "feedback": StudentPage,
     "question": QuestionPage,
     "rubric": RubricPage,
+    "marker": MarkerPage,
 }
 
 

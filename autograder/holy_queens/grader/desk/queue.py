@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from statistics import mean
 from typing import NamedTuple
 
 from holy_queens.grader.course.rubric import read_rubrics, rubric_for
@@ -11,6 +12,8 @@ from holy_queens.grader.grades.scoring import Scored
 from holy_queens.grader.publishing.publish import Published
 from holy_queens.grader.results import WHOLE_FILE, Result
 from holy_queens.grader.store.course_db import open_store
+
+from .names import Names
 
 TAKEN_FOR = 120  # seconds, in which an answer that one marker has open is not given to another
 
@@ -25,7 +28,8 @@ class Opened(NamedTuple):
 class Current:
     """An assignment's results, with the decisions that the sheets do not have yet."""
 
-    def __init__(self, published: Published) -> None:
+    def __init__(self, published: Published, hides_names: bool = False) -> None:
+        self.hides_names = hides_names
         self.course, self.master, self.roll, _, recorded = published
         self.scorer = recorded.scorer._replace(rubrics=read_rubrics(self.course))
         self.results = dict(self.roll.results)
@@ -56,14 +60,24 @@ class Queue:
         self.current, self.name, self.part = current, name, current.scorer.scheme.parts.get(name)
         self.cells = self.part.keys if self.part else (WHOLE_FILE,)
         self.rubric = rubric_for(current.scorer.rubrics, self.cells)
-        results = current.results.values()
-        self.results = [r for r in results if not self.part or (r.is_assessed and not r.shares)]
+        salt = str(current.course.root), current.course.name, self.cells[0]
+        self.names, results = Names(current.results, salt, current.hides_names), current.results
+        own = [r for r in results.values() if not self.part or (r.is_assessed and not r.shares)]
+        self.results = self.names.in_order(own)
 
     def flags_of(self, result: Result) -> list[str]:
         return result.waiting.get(self.name, [])
 
     def waiting(self) -> list[Result]:
         return [result for result in self.results if self.flags_of(result)]
+
+    def by_marker(self) -> list[tuple[str, int, float]]:
+        """Gives each marker with the number of answers that have their mark, and the mean."""
+        scores = defaultdict[str, list[float]](list)
+        for result in self.results:
+            if self.part and (marker := result.markers.get(self.name)):
+                scores[marker].append(result.score_for(self.part.cells) or 0)
+        return [(marker, len(own), mean(own)) for marker, own in sorted(scores.items())]
 
     def is_about(self, decision: Decision) -> bool:
         return self.name in map(self.current.scorer.scheme.homes.get, decision.cells)

@@ -27,7 +27,8 @@ from tornado import httpserver, netutil, web
 
 from holy_queens.grader.errors import Refusal
 
-from .handlers import HOME, Desk, routes
+from .handlers import HOME, routes
+from .state import Desk
 
 LOOPBACK, USUAL_PORTS = "127.0.0.1", range(8888, 8988)
 KEY_FILE = "holy_queens_desk.key"

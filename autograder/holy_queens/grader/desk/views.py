@@ -1,7 +1,7 @@
 """What the desk's pages show."""
 
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import jinja2
@@ -9,11 +9,9 @@ import msgspec
 
 from holy_queens.grader.course.kept import executed_of, model_outputs
 from holy_queens.grader.markup.listing import blamed
-from holy_queens.grader.publishing.publish import Published
 from holy_queens.grader.report import pages
 from holy_queens.grader.report.account import account
 from holy_queens.grader.report.model_cells import asked_and_answered
-from holy_queens.grader.report.sheets import as_csv, as_text
 from holy_queens.grader.results import points
 
 from .deciding import as_shown
@@ -41,7 +39,7 @@ def answer_view(queue: Queue, student: str) -> dict[str, Any]:
         span = assessment.spans[part.name].cells
         cells = [executed.for_marker[i] for i in span] if executed else []
         cells = [cell for cell in cells if not cell["metadata"].get("nbgrader", {}).get("task")]
-        if executed and not cells:
+        if executed and (not cells or assessment.spans[part.name].is_empty):
             has_no_cell, cells = True, executed.for_student
     asks, model = asked_and_answered(master, part, model_outputs(course)) if part else ([], [])
     same, earlier = queue.same_as(result), listed(queue, student, decisions)
@@ -50,7 +48,7 @@ def answer_view(queue: Queue, student: str) -> dict[str, Any]:
         # A decision that is newer than the results may make this another kind of answer.
         if all(decision.id <= current.last_decision for decision in own):
             shown.append(as_shown(queue, other, own))
-    names = {m: current.results[m].name or m for own in shown for m in own.added}
+    names, members = queue.names, list(shown[0].added)
     suggested, mistakes = None, []
     if assessment and part and not part.by_hand:
         suggested = assessment.suggested.get(part.question)
@@ -70,34 +68,21 @@ def answer_view(queue: Queue, student: str) -> dict[str, Any]:
         "mistakes": mistakes,
         "account": account(result, master),
         "same": [current.results[own.student] for own in shown[1:]],
-        "members": [names[member] for member in shown[0].added],
-        "others": [names[member] for own in shown[1:] for member in own.added],
+        "members": members,
+        "others": [(own.student, member) for own in shown[1:] for member in own.added],
+        "is_task": bool(part and master.is_task(part.checks[0])),
+        "unnamed": partial(names.out_of_message, members),
+        "unnamed_work": partial(names.out_of_work, members),
         "decisions": earlier,
         "before": queue.results[at - 1],
         "after": queue.results[(at + 1) % len(queue.results)],
         "state": {
-            "students": shown,
-            "names": names,
+            "students": [own.renamed(names.handle) for own in shown],
+            "names": {names.handle(member): names.label(member) for member in members},
+            "keys": {"answer": names.alias(student), "question": names.alias("")},
             "rubric": queue.rubric,
             "suggested": points(suggested),
             "isWhole": not part,
             "form": form_of(queue, marks),
         },
     }
-
-
-def scores_table(assignments: dict[str, Published]) -> list[list[str]]:
-    """Every student's score in each assignment, below a row of headings."""
-    results = [published.roll.results for published in assignments.values()]
-    names = {student: "" for own in results for student in own}
-    names |= {student: r.name for own in results for student, r in own.items() if r.name}
-    rows = [
-        [student, name, *(points(own[student].score) if student in own else "" for own in results)]
-        for student, name in sorted(names.items())
-    ]
-    return [["student_id", "name", *assignments], *rows]
-
-
-def scores_csv(assignments: dict[str, Published]) -> str:
-    headings, *rows = scores_table(assignments)
-    return as_csv([[*map(as_text, headings)], *([*map(as_text, r[:2]), *r[2:]] for r in rows)])

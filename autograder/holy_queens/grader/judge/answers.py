@@ -100,11 +100,6 @@ class Presenter:
             if planned.own in own or (start <= planned.place < end and planned.is_known)
         ]
 
-    def is_task(self, part: Part) -> bool:
-        """True for a task, which may be about any of the notebook."""
-        tasks = (cell.grade_id for cell in self.notebook.cells if cell.nbgrader.get("task"))
-        return part.cells[0] in map(self.notebook.name_of, tasks)
-
     def has_own_work(self, span: list[int], handed_out: HandedOut) -> bool:
         given = {squeezed(cell) for cell in handed_out.cells}
         cells = (self.cells[i].planned for i in span)

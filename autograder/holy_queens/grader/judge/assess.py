@@ -165,7 +165,7 @@ class Assessor:
                 sameness = digest(repr(as_typed(assessment.code)).encode())
             elif assessment.verdicts[part.cells[0]].message:
                 sameness = BLANK
-            elif presenter.is_task(part):
+            elif self.master.is_task(part.checks[0]):
                 sameness = presenter.sameness_of(range(len(presenter.cells)))
                 is_empty = not presenter.has_own_work(cells, self.handed_out.of(notebook))
             else:

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import parts_of
-from holy_queens.grader.markup.cells import cell_html
+from holy_queens.grader.markup.cells import cell_html, code_html
 from holy_queens.grader.markup.listing import FORMATTER, highlighted
 from holy_queens.grader.markup.safe_html import from_comment, from_markdown
 from holy_queens.grader.results import ClassResults, Result, counted, points, signed
@@ -57,6 +57,7 @@ def templates() -> jinja2.Environment:
         "dedented": dedented,
         "without_comments": without_comments,
         "cell": cell_html,
+        "code": partial(code_html, marked=frozenset()),
         "comment": from_comment,
         "markdown": from_markdown,
         "signed": signed,

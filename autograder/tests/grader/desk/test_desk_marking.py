@@ -1,13 +1,20 @@
 """Marking at the desk, in a browser, as far as the page, the sheets and nbgrader's export."""
 
-from html import unescape
-
 import pytest
 from nbgrader.api import Gradebook
 
-from browsing import expect
+from browsing import expect, profile
 from holy_queens.grader.course.locks import locked
-from marking_desk import ESSAY, desk_of, essay_course, eventually, hand_in
+from marking_desk import (
+    ESSAY,
+    add_item,
+    desk_of,
+    essay_course,
+    eventually,
+    hand_in,
+    press,
+    reaches_everything,
+)
 from support import exported, grades, regrade, scores, write
 
 SCRIPT = "<img src=x onerror=document.title='ran'><script>document.title='ran'</script>"
@@ -29,28 +36,6 @@ def desk(essay):
         yield desk
 
 
-def press(page, *keys):
-    """The last key leads to another page."""
-    for key in keys[:-1]:
-        page.keyboard.press(key)
-    with page.expect_navigation():
-        page.keyboard.press(keys[-1])
-
-
-def add_item(page, words, points):
-    page.keyboard.type(f"a{words}\n{points}\n")
-    expect(page.locator("#items")).to_contain_text(words)
-
-
-def reaches_everything(course, student, score, words=""):
-    def is_there():
-        page = unescape(course.feedback(student).read_text())
-        return scores(course)[student] == score and words in page
-
-    eventually(is_there)
-    assert exported(course)[student] == score
-
-
 def test_a_rubric_grows_and_a_changed_item_changes_every_answer(essay, desk, page):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
@@ -69,8 +54,8 @@ def test_a_rubric_grows_and_a_changed_item_changes_every_answer(essay, desk, pag
     reaches_everything(essay, "d", "5", "No count of steps")
 
     page.get_by_role("button", name="Change").click()
-    page.get_by_label("Words of the item").fill("How many steps?")
-    page.get_by_label("Points of the item").fill("-2,5")
+    page.get_by_label("New words of the item").fill("How many steps?")
+    page.get_by_label("New points of the item").fill("-2,5")
     page.keyboard.press("Enter")
     for student in "abd":
         reaches_everything(essay, student, "3.5", "How many steps?")
@@ -79,7 +64,7 @@ def test_a_rubric_grows_and_a_changed_item_changes_every_answer(essay, desk, pag
 
 
 def test_two_markers_lose_nothing_while_grade_runs(essay, desk, page):
-    other = page.context.browser.new_page()
+    other = profile(page.context.browser, "Sample Assistant")
     for tab, student in ((page, "a"), (other, "b")):
         tab.goto(desk.address("question", question="why"))
         expect(tab.locator("#student")).to_have_text(student)
@@ -239,7 +224,8 @@ def test_the_page_shows_the_sum_that_is_saved(essay, desk, page):
     page.keyboard.press("Enter")
     expect(page.locator("#error")).to_contain_text("Type a score like")
     field.fill("")
-    page.locator("#start").select_option("zero")
+    with page.expect_navigation():
+        page.locator("#start").select_option("zero")
     expect(field).to_have_attribute("placeholder", "0")
     press(page, "Enter")
     reaches_everything(essay, "b", "2", "No count of steps (−1)")
