@@ -3,10 +3,10 @@
 import re
 import textwrap
 
+from holy_queens.grader.markup.messages import pieces_of
 from holy_queens.grader.markup.safe_cells import Node
 from holy_queens.grader.notebook.document import Cell
 
-from .messages import pieces_of
 from .remarks import Annotated, Remark
 
 

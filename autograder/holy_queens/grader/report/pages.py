@@ -15,13 +15,13 @@ from holy_queens.grader.course.master import Master
 from holy_queens.grader.course.parts import parts_of
 from holy_queens.grader.markup.cells import cell_html, code_html
 from holy_queens.grader.markup.listing import FORMATTER, highlighted
+from holy_queens.grader.markup.messages import as_html
 from holy_queens.grader.markup.safe_html import from_comment, from_markdown
 from holy_queens.grader.results import ClassResults, Result, counted, points, signed
 from holy_queens.grader.similarity.pairs import alike_groups, shared_lines
 from holy_queens.grader.times import show_time
 
 from . import statistics
-from .messages import as_html
 
 GROUPS_SHOWN = 20
 

@@ -4,10 +4,10 @@ import re
 import textwrap
 
 from holy_queens.grader.course.master import Master
+from holy_queens.grader.markup.messages import as_plain_text
 from holy_queens.grader.results import Mistake, Result, points
 
 from .account import account
-from .messages import as_plain_text
 
 UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
