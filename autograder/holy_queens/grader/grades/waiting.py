@@ -49,7 +49,7 @@ def list_flags(result: Result, marks: Marks) -> None:
                 result.to_mark.append(part.name)
                 routine.append((part.name, not_marked_yet([part.name])))
     if blank:
-        result.notes.append(f"no answer to {', '.join(blank)}")
+        result.notes.append(f"no answer to {f'{len(blank)} questions' if blank[1:] else blank[0]}")
     for name, text in dict.fromkeys(flags + routine):
         result.waiting.setdefault(name, []).append(text)
 

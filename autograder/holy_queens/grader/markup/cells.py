@@ -7,6 +7,7 @@ from markupsafe import Markup
 from pygments import highlight
 
 from .listing import FORMATTER, LEXER, MOST_CODE, MOST_LINES, line_html
+from .messages import as_html, plain_values
 from .pictures import as_address
 from .safe_cells import Node
 from .safe_html import cleaned, from_markdown
@@ -46,8 +47,9 @@ def output_html(output: Node) -> Markup:
         return Markup('<div class="text">{}</div>').format(from_markdown(data["text/markdown"]))
     if output["output_type"] == "error":
         message = COLOURS.sub("", output["evalue"])
+        message = as_html(message) if output["ename"] == "AssertionError" else plain_values(message)
         return Markup('<pre class="output error">{}: {}</pre>').format(output["ename"], message)
-    text = COLOURS.sub("", output.get("text") or data.get("text/plain", ""))
+    text = COLOURS.sub("", output.get("text") or plain_values(data.get("text/plain", "")))
     # A progress bar writes over its own line.
     lines = [line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")]
     return Markup('<pre class="output" tabindex="0">{}</pre>').format("\n".join(lines))
