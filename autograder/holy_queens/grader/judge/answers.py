@@ -42,7 +42,8 @@ class Presenter:
             for_marker = for_student = safe.cell(judged.shown[i])
             if planned.own is None:
                 source = visible_part(planned.cell.source)
-                for_student = safe.cell(judged.shown[i] | {"source": source})
+                if source != judged.shown[i]["source"].strip():
+                    for_student = safe.cell(judged.shown[i] | {"source": source})
             if planned.check:
                 for_marker = safe.cell(judged.run.cells[i])
             name = self.notebook.name_of(planned.cell.grade_id)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 SCRIPTS = Path(__file__).with_name("scripts")
-SECONDS, BYTES = 5, 300 * 2**20  # for one call
+SECONDS, BYTES = 3, 300 * 2**20  # for one call
 of_this_thread = threading.local()  # an engine cannot pass between threads
 
 

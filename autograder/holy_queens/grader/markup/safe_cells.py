@@ -3,9 +3,10 @@
 Formgrader shows a notebook's HTML and scripts as they are, on a page that can change grades.
 """
 
-import html
 import posixpath
 import re
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -13,15 +14,15 @@ from urllib.parse import unquote
 from holy_queens.grader.calls.outcome import without_addresses
 from holy_queens.grader.sandbox.scratch import Contents
 
-from .maths import MAY_HAVE_MATHS, Macros, macros_in, typeset
+from .maths import MAY_HAVE_MATHS, Macros, Typeset
 from .pictures import INLINE, KINDS, as_address, fitted, fitted_text
-from .safe_html import as_one_block, cleaned, from_markdown
+from .safe_html import as_one_block, as_source, cleaned, from_latex, from_markdown, rendered
 
 Node = dict[str, Any]  # a cell or an output, in nbformat
 LONGEST_TEXT, LONGEST_HTML = 20_000, 600_000  # characters of one output
 MOST_FOR_A_NOTEBOOK = 8_000_000
 MOST_PICTURES = 30  # in one text
-MOST_MACROS = 200
+MOST_FOR_MATHS, SECONDS_FOR_MATHS = 10_000_000, 20  # in a notebook
 PICTURE = re.compile(
     r"""!\[[^\]\n]{0,300}\]\(\s*<?([^)>"\n]+)|<img\b[^>]{0,300}?\bsrc=["']?([^"'>\n]+)"""
 )
@@ -39,14 +40,21 @@ class SafeCells:
         """`files` are those that a text may link to."""
         self.files, self.room = files, MOST_FOR_A_NOTEBOOK
         self.macros: Macros = ()
+        self.maths_room, self.maths_seconds = MOST_FOR_MATHS, float(SECONDS_FOR_MATHS)
 
     def fits(self, size: int) -> bool:
         self.room -= size
         return self.room > 0
 
-    def learn_macros(self, markdown: str) -> None:
-        """A macro holds in the cells below. None comes from outputs, which a test may have made."""
-        self.macros = tuple(dict.fromkeys(self.macros + macros_in(markdown)))[:MOST_MACROS]
+    def with_maths(self, text: str, render: Callable[[str, Macros], Typeset]) -> Typeset:
+        """Renders a text, or gives its source once the notebook's maths has had its allowance."""
+        if self.maths_seconds <= 0 or self.maths_room <= 0:
+            return Typeset(as_source(cut(text)), self.macros)
+        start = time.thread_time()
+        shown = render(text, self.macros)
+        self.maths_seconds -= time.thread_time() - start
+        self.maths_room -= len(shown.html) - len(text)
+        return shown
 
     def cell(self, cell: Node) -> Node:
         safe = {key: cell[key] for key in ("cell_type", "metadata")}
@@ -56,13 +64,11 @@ class SafeCells:
             return safe | {"source": cell["source"], "execution_count": count, "outputs": outputs}
         source = cell["source"]
         if cell["cell_type"] != "markdown":
-            source = as_one_block(f"<pre>{html.escape(source)}</pre>")
+            source = as_one_block(as_source(source))
             return safe | {"cell_type": "markdown", "source": source}
-        safe["source"] = self.markdown(source, cell.get("attachments", {}))
-        self.learn_macros(source)
-        return safe
+        return safe | {"source": self.markdown(source, cell.get("attachments", {}))}
 
-    def markdown(self, source: str, attachments: Node) -> str:
+    def markdown(self, source: str, attachments: Node, is_an_output: bool = False) -> str:
         """Text that could hold a tag, a link or a formula is replaced by what it shows."""
         addresses = [(a or b).strip() for a, b in PICTURE.findall(source)][:MOST_PICTURES]
         known = {
@@ -79,9 +85,10 @@ class SafeCells:
 
         source = cut(PICTURE.sub(inlined, source), MOST_FOR_A_NOTEBOOK)
         if MAY_HAVE_MATHS.search(source):
-            shown = from_markdown(source, self.macros) if self.room > 0 else ""
-            is_shown = shown and self.fits(len(shown) - len(source))
-            return as_one_block(shown if is_shown else f"<pre>{html.escape(cut(source))}</pre>")
+            shown = self.with_maths(source, rendered)
+            # An output may have been made by a hidden test, so its macros are not passed on.
+            self.macros = self.macros if is_an_output else shown.macros
+            return as_one_block(shown.html)
         return as_one_block(from_markdown(source)) if "<" in source or "[" in source else source
 
     def picture_at(self, address: str, attachments: Node) -> tuple[str, str] | None:
@@ -129,8 +136,9 @@ class SafeCells:
         if "text/html" in texts and len(texts["text/html"]) < LONGEST_HTML:
             return safe | {"text/html": str(cleaned(texts["text/html"]))}
         if "text/markdown" in texts:
-            return safe | {"text/markdown": self.markdown(cut(texts["text/markdown"]), {})}
+            text = self.markdown(cut(texts["text/markdown"]), {}, is_an_output=True)
+            return safe | {"text/markdown": text}
         if "text/latex" in texts:
-            drawn = typeset(html.escape(cut(texts["text/latex"])), self.macros)
+            drawn = self.with_maths(cut(texts["text/latex"]), from_latex).html
             return safe | {"text/markdown": as_one_block(drawn)}
         return safe

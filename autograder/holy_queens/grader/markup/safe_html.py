@@ -7,7 +7,8 @@ from typing import Any
 import nh3
 from markupsafe import Markup, escape
 
-from .maths import STYLES, Macros, put_back, set_aside, typeset
+from .mathjax import CannotTypeset
+from .maths import STYLES, Macros, Typeset, put_back, set_aside, typeset
 from .pictures import is_inline_picture
 
 MATHS = """math mi mn mo mtext mspace ms mrow mfrac msqrt mroot mstyle mpadded mphantom msub msup
@@ -82,7 +83,7 @@ def renderer(is_a_comment: bool) -> Any:
     markdown.validateLink = lambda _: True  # `cleaned` decides
     if is_a_comment:  # it has no preview, so prices such as $5 and $6 must not become maths
         markdown.disable(["link", "autolink", "reference"])
-        markdown.use(amsmath_plugin, renderer=lambda tex: str(typeset(escape(tex))))
+        markdown.use(amsmath_plugin, renderer=lambda tex: str(from_latex(tex).html))
         strict = {"allow_digits": False, "allow_space": False, "allow_labels": False}
         markdown.use(dollarmath_plugin, renderer=in_a_comment, double_inline=True, **strict)
     return markdown
@@ -90,7 +91,7 @@ def renderer(is_a_comment: bool) -> Any:
 
 def in_a_comment(tex: str, options: dict[str, Any]) -> str:
     dollars = "$$" if options["display_mode"] else "$"
-    return str(typeset(escape(f"{dollars}{tex}{dollars}")))
+    return str(from_latex(f"{dollars}{tex}{dollars}").html)
 
 
 @lru_cache(maxsize=512)  # a class shares the words of its rubric
@@ -98,10 +99,28 @@ def from_comment(text: str) -> Markup:
     return cleaned(renderer(True).render(text))
 
 
+def from_markdown(text: str) -> Markup:
+    return rendered(text, ()).html
+
+
 @lru_cache(maxsize=512)  # a class shares most of its text cells
-def from_markdown(text: str, macros: Macros = ()) -> Markup:
+def rendered(text: str, macros: Macros) -> Typeset:
     """Takes JupyterLab's steps: the maths is hidden from Markdown, and is drawn last."""
     if text.startswith(RENDERED):
-        return cleaned(text)
-    prose, formulas = set_aside(text)
-    return typeset(cleaned(put_back(renderer(False).render(prose), formulas)), macros)
+        return Typeset(cleaned(text), macros)
+    try:
+        prose, formulas = set_aside(text)
+        return typeset(cleaned(put_back(renderer(False).render(prose), formulas)), macros)
+    except CannotTypeset:
+        return Typeset(as_source(text), macros)
+
+
+def from_latex(text: str, macros: Macros = ()) -> Typeset:
+    try:
+        return typeset(escape(text), macros)
+    except CannotTypeset:
+        return Typeset(as_source(text), macros)
+
+
+def as_source(text: str) -> Markup:
+    return Markup("<pre>{}</pre>").format(text)

@@ -3,6 +3,7 @@
 from holy_queens.grader.course.kept import ModelOutputs, key_of_model_cell
 from holy_queens.grader.course.master import Master, Notebook
 from holy_queens.grader.course.parts import Part
+from holy_queens.grader.markup.maths import DEFINES
 from holy_queens.grader.markup.safe_cells import Node, SafeCells
 
 
@@ -11,8 +12,9 @@ def model_cell(master: Master, notebook: Notebook, place: int, outputs: ModelOut
     cell, marks = notebook.cells[place], master.rules.solution_marks
     lines = (line for line in cell.source.split("\n") if not any(mark in line for mark in marks))
     safe = SafeCells(dict(master.files))
-    for above in (above for above in notebook.cells[:place] if above.kind == "markdown"):
-        safe.learn_macros(above.source)
+    for above in notebook.cells[:place]:
+        if above.kind == "markdown" and DEFINES.search(above.source):
+            safe.markdown(above.source, {})  # for its macros
     shown = safe.cell(cell._replace(source="\n".join(lines)).as_node())
     own = outputs.get(key_of_model_cell(notebook.name, cell.source))
     return shown | {"outputs": own} if own else shown

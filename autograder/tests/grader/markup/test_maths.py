@@ -170,3 +170,27 @@ def test_only_a_link_that_reads_as_its_address_is_left(bits):
         assert "onerror" not in re.sub('"[^"]*"', "", tag) and ' src="http' not in tag
     links = re.findall(r'<a href="(https://[^"]*)" [^>]*><code>\1</code></a>', html)
     assert len(links) == html.count("<a")
+
+
+def test_only_a_macro_that_is_drawn_holds_and_the_latest_wins():
+    def last_picture(*sources):
+        return re.findall('src="[^"]*"', page_of(*sources, r"$\Q$"))[-1]
+
+    first, second = r"$\def\Q{a}$", r"$\def\Q{b}$"
+    assert last_picture(first, second, first) == last_picture(first) != last_picture(second)
+    assert last_picture(first, f"    {second}", f"<!-- {second} -->") == last_picture(first)
+
+
+def test_maths_past_a_notebooks_allowance_shows_as_source_and_costs_no_output():
+    for allowance in ("maths_seconds", "maths_room"):
+        safe = SafeCells({})
+        setattr(safe, allowance, 1e-9)
+        assert "<img" in safe.markdown(f"$x$ within {allowance}", {})
+        assert "<pre>$y$</pre>" in safe.markdown("$y$", {})
+        [printed] = safe.outputs([{"output_type": "stream", "name": "stdout", "text": "42"}])
+        assert printed["text"] == "42"
+
+
+@pytest.mark.slow
+def test_a_text_whose_formulas_cannot_be_found_in_time_is_still_shown():
+    assert "The end" in page_of(r"\begin{a} " * 9000 + "The end")

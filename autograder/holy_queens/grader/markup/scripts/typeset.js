@@ -34,7 +34,7 @@ let page;
 function startAfresh(hasPhysics) {
   const packages = hasPhysics ? [...PACKAGES, "physics"] : PACKAGES;
   const formatError = (_, error) => { throw error; };
-  page = mathjax.document("", { InputJax: new TeX({ packages, macros: MACROS, formatError }), OutputJax: output });
+  page = mathjax.document("", { InputJax: new TeX({ packages, macros: MACROS, formatError, ignoreDuplicateLabels: true }), OutputJax: output });
 }
 
 // Gives a picture that stands on its own, with its size and its depth below the line in pixels.
