@@ -53,7 +53,9 @@ def as_shown(queue: Queue, student: str, decisions: list[Decision]) -> Shown:
     current, result = queue.current, queue.current.results[student]
     marks = Marks(current.scorer.scheme, current.scorer.rubrics, result.assessment, [])
     seen, adjustments = marks.seen_of(queue.cells), current.roll.adjustments
-    start = {"automatic": seen.automatic, "blank": 0}.get(marks.start_of(queue.cells))
+    starts = {"automatic": seen.automatic, "blank": 0}
+    starts["empty"] = None if queue.rubric.start == "always" else 0
+    start = starts.get(marks.start_of(queue.cells))
     if not queue.part:
         start = result.earned if adjustments[student].score is None else adjustments[student].score
     added = {member: adjustments[member].add for member in current.roll.partners_of(student)}

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from holy_queens.grader.course.rubric import rubric_for
 from holy_queens.grader.grades.decisions import Decision, Mark, in_order
-from holy_queens.grader.grades.marks import Marks
+from holy_queens.grader.grades.marks import UNANSWERED, Marks
 from holy_queens.grader.results import points, signed
 
 from .queue import Queue
@@ -32,7 +32,7 @@ def form_of(queue: Queue, marks: Marks, score: float | None = None) -> dict[str,
     if queue.part:
         texts += [decision.reason for decision in scoring]
         # An answer that has no mark, or has one from when it was blank, starts afresh.
-        was_blank = all(decision.start == "blank" for decision in scoring)
+        was_blank = all(decision.start in UNANSWERED for decision in scoring)
         is_afresh = queue.part.by_hand and was_blank and score is None
         score = marks.total(cells) if score is None else score
         if not is_afresh and (marks.score_of(mark, cells) != score or items != [*mark.items]):

@@ -84,7 +84,7 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
     # What the desk showed.
     score: float | None = None
     words: str = ""  # the items and the comment
-    start: str = ""  # automatic, blank, full or zero
+    start: str = ""  # automatic, blank, empty, or the rubric's
     newest_item: int = 0  # the highest id in the rubric
     flags: tuple[str, ...] = ()
     members: tuple[str, ...] = ()  # of the student's group

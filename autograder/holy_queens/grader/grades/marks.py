@@ -9,6 +9,8 @@ from holy_queens.grader.results import BLANK, WHOLE_FILE, Assessment, signed
 
 from .decisions import Decision, Mark, Seen, in_order, together
 
+UNANSWERED = ("blank", "empty")  # the starts of an untouched cell and of an empty task
+
 
 class Layer(NamedTuple):
     """A decision, with the cells that it covers in the present master."""
@@ -131,18 +133,20 @@ class Marks:
         now, rubric = self.seen_of(cells), rubric_for(self.rubrics, made.cells if made else cells)
         start = self.start_of(cells)
         if made and start != "automatic":
-            start = "blank" if made.start == "blank" else rubric.start or made.start
+            start = made.start if made.start in UNANSWERED else rubric.start or made.start
         starts = {"automatic": now.automatic or 0, "blank": 0, "zero": 0}
+        starts["empty"] = now.points if rubric.start == "always" else 0
         return mark.score(rubric, starts.get(start, now.points), now.points)
 
     def start_of(self, cells: tuple[str, ...]) -> str:
         """What a new mark on these cells starts from."""
         if not all(c in self.scheme.checks and self.scheme.checks[c].by_hand for c in cells):
             return "automatic"
-        start = rubric_for(self.rubrics, cells).start or "full"
-        span = self.spans.get(self.scheme.homes[cells[0]])
-        is_empty = span and span.is_empty and start != "always"
-        return "blank" if is_empty or self.seen_of(cells).answer == BLANK else start
+        if self.seen_of(cells).answer == BLANK:
+            return "blank"
+        if (span := self.spans.get(self.scheme.homes[cells[0]])) and span.is_empty:
+            return "empty"
+        return rubric_for(self.rubrics, cells).start or "full"
 
     @property
     def standing(self) -> list[Layer]:

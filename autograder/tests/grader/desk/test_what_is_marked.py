@@ -80,6 +80,10 @@ def test_a_blank_task_starts_from_0_and_a_blank_answer_waits_for_nobody(lab, pag
         with page.expect_navigation():
             page.locator("#start").select_option("always")
         expect(page.get_by_label("Score")).to_have_attribute("placeholder", "4")
+        reaches_everything(lab, "blank", "4")
+        with page.expect_navigation():
+            page.locator("#start").select_option("full")
+        reaches_everything(lab, "blank", "0")
 
 
 def test_the_report_names_each_hidden_test_and_a_page_links_to_its_failure(lab, page):
