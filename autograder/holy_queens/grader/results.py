@@ -121,6 +121,7 @@ class Assessment:
     # The other files that were handed in: the start of each that is text, and a digest of them all.
     other_files: dict[str, str] = field(default_factory=dict)
     other_digest: str = ""
+    all_but_notebooks: str = ""  # a digest like `files`, of the rest of the hand-in
     seconds: float = 0  # of CPU in the student's own code
     absent_packages: list[str] = field(default_factory=list)  # imported before points were lost
     is_certain: bool = True  # False if another run, or another machine, might give more

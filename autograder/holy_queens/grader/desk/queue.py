@@ -84,7 +84,7 @@ class Queue:
 
     def group_of(self, result: Result) -> object:
         """Gives a key that equal answers share, if flagged, scored and commented alike."""
-        if not (self.part and result.assessment):
+        if not (self.part and result.assessment and result.assessment.other_digest):
             return result.student_id
         automatic = result.assessment.scores
         cells = [(automatic[c], result.scores[c], result.comments.get(c)) for c in self.part.cells]

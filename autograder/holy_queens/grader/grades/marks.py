@@ -28,7 +28,7 @@ def seen_in(scheme: Scheme, assessment: Assessment | None) -> dict[str, Seen]:
         points = scheme.checks[cell].points if cell in scheme.checks else 0
         automatic = round(scores[name], 6) if verdict and verdict.score is not None else None
         answer = span.sameness if span else ""
-        files = assessment.files, assessment.other_digest
+        files = assessment.files, assessment.all_but_notebooks
         seen[cell] = Seen(assessment.digest, answer, points, automatic, *files)
     return seen | {WHOLE_FILE: together(seen.values())}
 

@@ -82,7 +82,7 @@ class Assessor:
         for part in further:
             assessment.add(part)
         assessment = self.with_faults_found(assessment, hand_in, judged)
-        note_other_files(assessment, hand_in.files, self.master)
+        note_other_files(assessment, files, self.master)
         self.launcher.stop_running()
         assessment.seconds += judged.run.seconds
         assessment.doubts += judged.doubts

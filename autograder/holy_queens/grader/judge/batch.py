@@ -48,6 +48,7 @@ from .model_answer import (
     outputs_for_markers,
     refuse_our_limits,
 )
+from .other_files import digest_of_the_rest
 
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
 Found = TypeVar("Found")
@@ -165,6 +166,7 @@ class Batch:
     def assess(self, name: str, path: Path) -> Assessment:
         assessment = self.assess_anew(path)
         assessment.files = digest_of_notebooks(path.parent)
+        assessment.all_but_notebooks = digest_of_the_rest(path.parent, self.master)
         key = self.key_of(path) if assessment.is_certain else ""  # doubt gets another try
         return keep(self.course, name, key, assessment)
 

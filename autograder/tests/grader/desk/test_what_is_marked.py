@@ -47,6 +47,7 @@ def test_answers_are_the_same_only_with_the_same_comments_and_files(lab, page):
     for student, plot in {"a": right, "b": f"{right}  \n", "c": wrong, "d": "x = 1"}.items():
         hand_in(lab, student, {"tools.py": "y = 1"}, plot=plot)
     hand_in(lab, "e", {"tools.py": "y = 2"}, plot=right)
+    hand_in(lab, "f", {"tools.py": "y = 1", "extra.ipynb": notebook_of([])}, plot=right)
     regrade(lab, *LAB)
     with desk_of(lab) as desk:
         page.goto(desk.address("question", question="plot", student="a"))
@@ -55,6 +56,8 @@ def test_answers_are_the_same_only_with_the_same_comments_and_files(lab, page):
         expect(page.locator("#model img")).to_be_visible()
         press(page, "Enter")
         reaches_everything(lab, "b", "5")
+    write(lab.master.with_name("tools.py"), "y = 1")  # which is no change of the students'
+    assert "has changed" not in regrade(lab, *LAB)
     hand_in(lab, "a", plot=wrong)
     hand_in(lab, "b", {"tools.py": "y = 3"}, plot=f"{right}  \n")
     regrade(lab, *LAB)
