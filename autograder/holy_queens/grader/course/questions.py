@@ -17,7 +17,7 @@ HEADING = re.compile(
     r"(?mi)^ {0,3}(?P<marks>#{1,6}) +(?P<marked>.+)|<h(?P<level>[1-6])\b[^>]*>(?P<tagged>.+?)</h"
     r"|^(?P<underlined>\w.*)\n(?P<line>===+|---+) *$"
 )
-POINTS = re.compile(r"(?i)[(\[][^(\[]*\b(points?|pts?|marks?)\b[^)\]]*[)\]]|<[^>]*>|[*`#]")
+POINTS = re.compile(r"(?i)[(\[][^(\[)\]]*\b(points?|pts?|marks?)\b[^)\]]*[)\]]|<[^>]*>|[*`#]")
 LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
 LABEL = re.compile(
     r"(?i:question|exercise|problem|task|part|q) ?(\d+(\.\d+)*[a-z]?\b|[A-Z]\b|\(\w\))"

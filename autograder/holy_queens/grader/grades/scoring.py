@@ -195,7 +195,10 @@ def markers_of(marks: Marks) -> dict[str, str]:
     markers = {}
     for decision, cells in (layer for layer in marks.layers if layer.decision.sets_score):
         for cell in marks.scheme.checks.keys() & cells:
-            markers[marks.scheme.homes[cell]] = "" if decision.clears else decision.marker
+            marker = (
+                "adjustments/" if decision.row else decision.marker
+            )  # a file may name a student
+            markers[marks.scheme.homes[cell]] = "" if decision.clears else marker
     return {part: marker for part, marker in markers.items() if marker}
 
 

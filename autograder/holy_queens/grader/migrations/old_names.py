@@ -4,10 +4,11 @@ import itertools
 import re
 
 from holy_queens.grader.course.master import Check, Master
-from holy_queens.grader.course.questions import POINTS, is_made_up
+from holy_queens.grader.course.questions import is_made_up
 from holy_queens.grader.notebook.document import Cell
 
 HEADING = re.compile(r"(?m)^#{1,6} +(.+)")
+POINTS = re.compile(r"(?i)[(\[][^(\[]*\b(points?|pts?|marks?)\b[^)\]]*[)\]]|<[^>]*>|[*`#]")
 
 
 def with_old_names(master: Master) -> Master:

@@ -70,8 +70,8 @@ class Row(NamedTuple):
     student: str
     name: str
     entries: list[Entry]
-    total: float
-    most: float
+    total: float | None  # None if the scores of a graded assignment are unknown
+    most: float | None
 
     @property
     def status(self) -> str:
@@ -83,13 +83,15 @@ class Row(NamedTuple):
 def rows_of(columns: list[Column], listed: dict[str, str]) -> list[Row]:
     """`listed` has the names of the students in nbgrader's own list, by their ids."""
     names, rows = dict(listed), []
+    has_gap = any(column.was_graded and not column.scores for column in columns)
     for scores in (column.scores for column in columns if column.scores):
         names = dict.fromkeys(scores.entries, "") | names | scores.names
     for student, name in sorted(names.items()):
         entries = [column.entry(student) for column in columns]
         counting = [e.score or 0 for e, column in zip(entries, columns) if column.is_in_the_course]
         total = sum(round(score, 2) for score in counting)  # of the scores as they are shown
-        rows.append(Row(student, name, entries, total, sum(c.most_for(student) for c in columns)))
+        row = Row(student, name, entries, total, sum(c.most_for(student) for c in columns))
+        rows.append(row._replace(total=None, most=None) if has_gap else row)
     return rows
 
 

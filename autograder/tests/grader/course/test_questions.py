@@ -64,6 +64,7 @@ TITLE, LONG = text("# Homework 3"), "Why the sample variance divides by one less
             ],
             "P: Part A|P: Part B|R: Part A|R: Part B",
         ),
+        ([text("## Plot (x, y) for 9 points (2 pts)"), written()], "Plot (x, y) for 9 points"),
         ([written(), function("all")], "question 1|all (2)"),
     ],
 )

@@ -70,6 +70,9 @@ def test_each_marker_gives_a_name_once_and_has_a_count_and_a_mean(essay, desk, p
 
 
 def test_hidden_names_are_nowhere_on_the_page_and_the_order_is_another(essay, desk, page):
+    row = "student,question,score,reason\nsample2,double,1,sample2 asked"
+    write(essay.input("adjustments") / "sample2.csv", row)
+    reaches_everything(essay, "sample2", "1")
     open_answer(page, desk)
     page.keyboard.type("cBegun")
     with page.expect_navigation():
@@ -83,8 +86,8 @@ def test_hidden_names_are_nowhere_on_the_page_and_the_order_is_another(essay, de
     assert sorted(order) == [*range(1, 9)] != order
     for student in (1, 8):
         reaches_everything(essay, f"sample{student}", f"{2 + student / 2:g}")
-    for address in ("", "assignment"):
-        page.goto(desk.address(address))
+    for address in ("", "assignment", "question"):
+        page.goto(desk.address(address, question="double", student="sample2"))
         assert not re.search(r"Twin|sample\d", page.content())
 
 
@@ -127,6 +130,19 @@ def test_an_old_draft_overrules_nobody_unseen(desk, page):
     expect(page.get_by_role("textbox", name="Score")).to_have_value("1")
 
 
+def test_bring_back_keeps_a_typed_comment(essay, desk, page):
+    for score in (1, 2):
+        open_answer(page, desk)
+        give(page, score)
+    open_answer(page, desk)
+    page.keyboard.type("cNot sure")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Bring back").click()
+    reaches_everything(essay, "sample1", "3")
+    open_answer(page, desk)
+    expect(page.get_by_label("Comment")).to_have_value("Not sure")
+
+
 def test_an_item_is_moved_and_removed_and_a_new_one_overwrites_none(essay, desk, page):
     def words():
         return [item.words for item in read_rubrics(essay)[0].items]
@@ -136,9 +152,10 @@ def test_an_item_is_moved_and_removed_and_a_new_one_overwrites_none(essay, desk,
     page.get_by_role("button", name="Change", exact=True).click()
     page.locator("#answer").click()
     add_item(page, "Second", "-2")
-    page.get_by_role("button", name="Move up").last.click()
-    expect(page.locator("#items li").first).to_contain_text("Second")
+    page.get_by_role("button", name="Move up").last.press("Enter")
+    expect(page.get_by_role("button", name="Move up").first).to_be_focused()
     assert words() == ["Second", "First"]
+    page.keyboard.press("Escape")
     press(page, "Enter")
     reaches_everything(essay, "sample1", "3")
 

@@ -24,6 +24,10 @@ def test_missing_not_enrolled_and_waiting_are_told_apart():
         "",
     ]
     assert term_csv(columns, []).startswith("student_id,name,hw1,total assignment,hw3,total,")
+    unknown = Column("hw0", None, "Its master has changed.")
+    assert {(row.total, row.status) for row in rows_of([*columns, unknown], {})} == {
+        (None, "outdated")
+    }
 
 
 def test_no_assignment_is_left_out(tmp_path, page):

@@ -97,20 +97,19 @@ async function send(address, body) {
   return reply.error ? null : reply;
 }
 
-// With `takesBack`, the answer returns to its automatic score, or to unmarked.
-// With that or `keepsDraft`, what was entered is no part of the decision, so it is kept.
-async function decide({ takesBack = false, keepsDraft = takesBack } = {}) {
+// `instead` is an earlier form, or one with no mark, which takes all back. What was entered then stays a draft.
+async function decide(instead = null) {
   if (unsavedItem()) {
     unsavedItem().elements.words.focus();
     return refuse("You have typed an item. Press Enter to save it first, or else clear or cancel it.");
   }
-  if (isMistyped() && !takesBack) return refuse("Type a score like 2.5, or a change like +1.");
+  if (isMistyped() && !instead) return refuse("Type a score like 2.5, or a change like +1.");
   const students = same?.checked ? state.students : state.students.slice(0, 1);
-  const form = { students, rubric: state.rubric, mark: takesBack ? null : mark, comment: comment.value };
+  const form = { students, rubric: state.rubric, ...(instead ?? { mark, comment: comment.value }) };
   if (!(await send(addresses.decide, form))) return;
   isLeaving = true;
-  if (!keepsDraft) dropDraft();
-  if (takesBack) return location.reload();
+  if (!instead) dropDraft();
+  if (instead && !instead.mark) return location.reload();
   const back = new URLSearchParams(location.search).get("back");
   location.href = back ? `${addresses.student}&student=${encodeURIComponent(back)}` : $("skip").href;
 }
@@ -121,10 +120,7 @@ $("decision").addEventListener("submit", (event) => {
 });
 
 for (const button of document.querySelectorAll("[data-form]")) {
-  button.addEventListener("click", () => {
-    fill(JSON.parse(button.dataset.form));
-    decide({ keepsDraft: true });
-  });
+  button.addEventListener("click", () => decide(JSON.parse(button.dataset.form)));
 }
 
 $("suggested")?.addEventListener("click", (event) => {
@@ -138,6 +134,6 @@ comment.addEventListener("input", fitComment);
 score.addEventListener("focus", () => (beforeTyping = mark));
 score.addEventListener("input", takeTyped);
 score.addEventListener("blur", draw);
-$("take-back")?.addEventListener("click", () => decide({ takesBack: true }));
+$("take-back")?.addEventListener("click", () => decide({ mark: null }));
 // A page that Back brings out of the browser's cache would show an earlier state.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

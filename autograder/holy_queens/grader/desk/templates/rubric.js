@@ -11,9 +11,13 @@ function rowOf(item, place, { length }) {
   const key = made("kbd", {}, place < 10 ? (place + 1) % 10 : "");
   const note = made("i", { className: "quiet" }, mark.included.includes(item.id) ? " (in the typed score)" : "");
   const label = made("label", {}, box, key, made("b", {}, signed(item.points)), made("span", {}, item.words, note));
-  const mover = (action, sign, disabled) => {
-    const onclick = () => send(addresses.rubric, { action, item });
-    return made("button", { type: "button", title: `Move ${action}`, ariaLabel: `Move ${action}`, disabled, onclick }, sign);
+  const mover = (action, sign, isAtTheEnd) => {
+    const [id, title] = [`${action}-${item.id}`, `Move ${action}`];
+    const onclick = async ({ detail: clicks }) => {
+      await send(addresses.rubric, { action, item });
+      if (!clicks) $(id)?.focus(); // by the keyboard, whose next Enter would otherwise decide
+    };
+    return made("button", { type: "button", id, title, ariaLabel: title, className: isAtTheEnd ? "idle" : "", onclick }, sign);
   };
   const change = made("button", { type: "button", title: "Change or remove", onclick: () => edit(item) }, "Change");
   return made("li", {}, label, mover("up", "↑", place === 0), mover("down", "↓", place === length - 1), change);

@@ -26,9 +26,18 @@ def compared(test: str, values: list[object]) -> Comparison:
         cause = f"{kinds[0]} where {kinds[1]} is tested" if differ else f"`{test}` does not hold"
         both = " and ".join(f"{value!r:.{LONGEST_VALUE}}" for value in values)
         shown = f" It compared {both}." if both else ""
+        if values[1:] and [type(value).__module__ for value in values].count("numpy") == 1:
+            shown += as_they_differ(*values)
     message = Comparison(f"`{test}` does not hold.{shown}")
     message.cause = cause.replace("NoneType", "None")
     return message
+
+
+def as_they_differ(left: object, right: object) -> str:
+    """Names the types of two values that a page would show alike, since it leaves numpy's out."""
+    kinds = (f"{type(value).__module__}.{type(value).__name__}" for value in (left, right))
+    types = " and ".join(kind.removeprefix("builtins.") for kind in kinds)
+    return f" Their types are {types}." if str(left) == str(right) else ""
 
 
 class ShowValues(ast.NodeTransformer):
