@@ -14,6 +14,7 @@ from holy_queens.grader.course.master import Master, read_master
 from holy_queens.grader.files import write_whole
 from holy_queens.grader.kernel.environment import imports_of, sandbox_for
 from holy_queens.grader.kernel.launcher import Launcher
+from holy_queens.grader.markup import mathjax
 from holy_queens.grader.package import BUNDLED, FIRST_COURSE, PACKAGE
 from holy_queens.grader.sandbox.settings import Interpreter
 
@@ -57,7 +58,7 @@ def build_zip(course: Course, out: Path, show: str) -> None:
     if course.limits.read:
         course.warnings.append("What `read` names in limits.toml is not in the zip.")
     files = {f"course/{name}": content for name, content in course_files(course, master).items()}
-    for path in [*PACKAGE.rglob("*.py"), *BUNDLED.glob("*.json")]:
+    for path in [*PACKAGE.rglob("*.py"), *BUNDLED.glob("*.json"), *mathjax.SCRIPTS.iterdir()]:
         files[path.relative_to(PACKAGE.parent).as_posix()] = path.read_bytes()
     packages = packages_for(course, master)
     requirements = (FIRST_COURSE / "requirements.txt").read_text()

@@ -1,7 +1,11 @@
 """Formulas and links in a text cell, beside JupyterLab's own rendering of the same cells."""
 
 import base64
+import json
 import re
+import shutil
+import subprocess
+import sys
 import unicodedata
 from xml.etree import ElementTree
 
@@ -14,8 +18,8 @@ from holy_queens.grader.markup.cells import cell_html
 from holy_queens.grader.markup.safe_cells import SafeCells
 from holy_queens.grader.markup.safe_html import cleaned, from_comment
 from marking_desk import ESSAY, desk_of, essay_course, hand_in, text_cell
-from plain import notebook_of
-from support import regrade, write
+from plain import filled_in, notebook_of
+from support import ACTIVATED, command, regrade, write
 
 CELLS = [
     r"$$\begin{aligned} T &= a + b \\ &= c \end{aligned}$$",
@@ -194,3 +198,14 @@ def test_maths_past_a_notebooks_allowance_shows_as_source_and_costs_no_output():
 @pytest.mark.slow
 def test_a_text_whose_formulas_cannot_be_found_in_time_is_still_shown():
     assert "The end" in page_of(r"\begin{a} " * 9000 + "The end")
+
+
+@pytest.mark.slow
+def test_the_package_in_gradescopes_zip_can_read_an_answer_with_maths(tmp_path):
+    course, host = essay_course(tmp_path / "course"), tmp_path / "host"
+    command("gradescope", "--course", course.root, *ESSAY)
+    shutil.unpack_archive(course.output("gradescope.zip"), host / "source")
+    write(host / "submission/essay.ipynb", json.dumps(filled_in(course, why="It is $x/2$.")))
+    line = [sys.executable, "-m", "holy_queens", "run-on-gradescope", host]
+    subprocess.run(line, cwd=host / "source", env=ACTIVATED, check=True)
+    assert json.loads((host / "results/results.json").read_text())["score"] == 2
