@@ -22,7 +22,6 @@ from holy_queens.grader.running.notebooks import Judged, NotebookJudge, Work
 from holy_queens.grader.running.restoring import Restorer
 
 from .answers import Presenter, as_typed
-from .other_files import note_other_files
 
 
 class HandIn(NamedTuple):
@@ -82,7 +81,6 @@ class Assessor:
         for part in further:
             assessment.add(part)
         assessment = self.with_faults_found(assessment, hand_in, judged)
-        note_other_files(assessment, files, self.master)
         self.launcher.stop_running()
         assessment.seconds += judged.run.seconds
         assessment.doubts += judged.doubts

@@ -25,10 +25,8 @@ from holy_queens.grader.files import (
     LARGEST_FILE,
     Files,
     digest_of_notebooks,
-    is_real_file,
     save_state,
 )
-from holy_queens.grader.intake.no_site import SECRET, STAMP
 from holy_queens.grader.kernel.environment import state_of
 from holy_queens.grader.kernel.launcher import Launcher
 from holy_queens.grader.kernel.proof import prove
@@ -48,7 +46,7 @@ from .model_answer import (
     outputs_for_markers,
     refuse_our_limits,
 )
-from .other_files import digest_of_the_rest
+from .other_files import handed_in, note_other_files, texts_among
 
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
 Found = TypeVar("Found")
@@ -134,14 +132,8 @@ class Batch:
 
     def paths_beside(self, notebook: Path) -> dict[str, Path]:
         """Lists a hand-in's files, without nbgrader's paperwork or the course's own files."""
-        paths = self.master.rules.files_in(notebook.parent)
-        return {
-            name: path
-            for name, path in paths.items()
-            if name not in (STAMP, SECRET)
-            and name not in self.course.own_files
-            and is_real_file(path)
-        }
+        paths = handed_in(notebook.parent, self.master)
+        return {name: path for name, path in paths.items() if name not in self.course.own_files}
 
     def too_large(self, notebook: Path) -> list[str]:
         paths = self.paths_beside(notebook)
@@ -153,7 +145,9 @@ class Batch:
 
     def key_of(self, path: Path) -> str:
         digest = hashlib.sha256(self.context + repr(self.too_large(path)).encode())
-        for name, content in self.work_beside(path).items():
+        # A marker reads a text even where the course's own file takes its place in the run.
+        texts = texts_among(handed_in(path.parent, self.master))
+        for name, content in (texts | self.work_beside(path)).items():
             digest.update(repr((name, len(content))).encode() + content)
         return digest.hexdigest()
 
@@ -166,7 +160,7 @@ class Batch:
     def assess(self, name: str, path: Path) -> Assessment:
         assessment = self.assess_anew(path)
         assessment.files = digest_of_notebooks(path.parent)
-        assessment.all_but_notebooks = digest_of_the_rest(path.parent, self.master)
+        note_other_files(assessment, path.parent, self.master)
         key = self.key_of(path) if assessment.is_certain else ""  # doubt gets another try
         return keep(self.course, name, key, assessment)
 

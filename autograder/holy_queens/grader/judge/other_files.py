@@ -1,9 +1,10 @@
 """The files that a student hands in beside the notebooks, which a marker may have to judge."""
 
+import filecmp
 from pathlib import Path
 
 from holy_queens.grader.course.master import Master
-from holy_queens.grader.files import LARGEST_FILE, Files, decode, digest, is_real_file
+from holy_queens.grader.files import LARGEST_FILE, decode, digest, is_real_file
 from holy_queens.grader.intake.no_site import SECRET, STAMP
 from holy_queens.grader.markup.listing import MOST_CODE
 from holy_queens.grader.results import Assessment
@@ -11,26 +12,38 @@ from holy_queens.grader.results import Assessment
 TEXTS, MOST_TEXTS = (".py", ".md", ".txt", ".sql", ".tex"), 10
 
 
-def note_other_files(assessment: Assessment, files: Files, master: Master) -> None:
-    """Leaves out the assignment's notebooks, and files that are as they were handed out."""
+def handed_in(folder: Path, master: Master) -> dict[str, Path]:
+    """Lists a hand-in's files, without nbgrader's paperwork."""
+    paths = master.rules.files_in(folder)
+    return {n: path for n, path in paths.items() if n not in (STAMP, SECRET) and is_real_file(path)}
+
+
+def texts_among(paths: dict[str, Path]) -> dict[str, bytes]:
+    texts = (name for name in paths if name.lower().endswith(TEXTS))
+    return {n: paths[n].read_bytes() for n in texts if paths[n].stat().st_size <= LARGEST_FILE}
+
+
+def note_other_files(assessment: Assessment, folder: Path, master: Master) -> None:
+    """Notes all but the assignment's notebooks, and files that are as they were handed out."""
+    paths, given = handed_in(folder, master), master.public
     notebooks = {notebook.file for notebook in master.running_order}
-    given = {name: path for name, path in master.public.items() if path.is_file()}
+    digests = {name: digest_of(path) for name, path in paths.items() if name not in notebooks}
     own = {
-        name: content
-        for name, content in sorted(files.items())
-        if name not in notebooks and (name not in given or given[name].read_bytes() != content)
+        name: paths[name]
+        for name in digests
+        if not (name in given and filecmp.cmp(given[name], paths[name], shallow=False))
     }
-    assessment.other_digest = digest(repr([(n, digest(c)) for n, c in own.items()]).encode())
+    assessment.other_digest = digest(repr([(name, digests[name]) for name in own]).encode())
+    # This one does not depend on the master, so no edit of that makes a mark wait again.
+    rest = [item for item in digests.items() if not item[0].endswith(".ipynb")]
+    assessment.all_but_notebooks = digest(repr(rest).encode())
     assessment.other_files = dict.fromkeys(own, "")
-    for name in [name for name in own if name.lower().endswith(TEXTS)][:MOST_TEXTS]:
-        assessment.other_files[name] = decode(own[name]).text[: MOST_CODE + 1]
+    for name, content in list(texts_among(own).items())[:MOST_TEXTS]:
+        assessment.other_files[name] = decode(content).text[: MOST_CODE + 1]
+        if name.endswith(".py") and name in given and name not in master.rules.students_own:
+            assessment.notes.append(f"the course's {name} ran in place of the one handed in")
 
 
-def digest_of_the_rest(folder: Path, master: Master) -> str:
-    """Takes all but the notebooks, whatever the master has, so that no edit of that changes it."""
-    found = []
-    for name, path in master.rules.files_in(folder).items():
-        if name not in (STAMP, SECRET) and path.suffix != ".ipynb" and is_real_file(path):
-            size = path.stat().st_size
-            found.append((name, digest(path.read_bytes()) if size <= LARGEST_FILE else size))
-    return digest(repr(found).encode())
+def digest_of(path: Path) -> str:
+    size = path.stat().st_size
+    return digest(path.read_bytes()) if size <= LARGEST_FILE else str(size)

@@ -64,6 +64,10 @@ def test_answers_are_the_same_only_with_the_same_comments_and_files(lab, page):
     rows = grades(lab)
     assert [rows[student]["plot"] for student in "abcde"] == ["3", "3", "0", "0", "0"]
     assert all("the answer has changed" in rows[student]["note"] for student in "ab")
+    assert "the course's tools.py ran in place of the one handed in" in rows["b"]["note"]
+    with desk_of(lab) as desk:
+        page.goto(desk.address("question", question="plot", student="e"))
+        expect(page.locator(".file")).to_contain_text("y = 2")
 
 
 def test_a_blank_task_starts_from_0_and_a_blank_answer_waits_for_nobody(lab, page):
