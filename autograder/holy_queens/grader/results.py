@@ -19,11 +19,12 @@ class Verdict(NamedTuple):
     printed: str = ""
     note: str = ""  # if the score differs from nbgrader's on purpose
     is_stale: bool = False  # whether the model answer fails the cell in the same way
-    hidden_line: str = ""  # for the instructor: the statement that failed, if that is all hidden
     # These serve the mender, and are not stored.
     outcome: Any = None  # of the student's call that failed
     trial: Any = None  # the `Trial` that failed
     calls: tuple[Any, ...] = ()  # those that it made one by one
+    # A verdict is stored as a list, so a new field goes last.
+    hidden_line: str = ""  # for the instructor: the hidden statement that failed
 
 
 class Figure(NamedTuple):
