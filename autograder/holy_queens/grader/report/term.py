@@ -1,5 +1,6 @@
 """The term: every student's score in each assignment, and their total."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import msgspec
@@ -24,6 +25,7 @@ class TermScores(msgspec.Struct):
     has_roster: bool
     entries: dict[str, Entry]
     names: dict[str, str]
+    emails: dict[str, str] = {}
 
 
 def term_scores(results: dict[str, Result], most: float, has_roster: bool) -> TermScores:
@@ -36,7 +38,9 @@ def term_scores(results: dict[str, Result], most: float, has_roster: bool) -> Te
         return Entry(result.score, WAITING if waits or result.score is None else GRADED)
 
     entries = {student: entry(result) for student, result in results.items()}
-    return TermScores(most, has_roster, entries, {s: r.name for s, r in results.items() if r.name})
+    names = {student: result.name for student, result in results.items() if result.name}
+    emails = {s: a.casefold() for s, result in results.items() for a in result.aliases if "@" in a}
+    return TermScores(most, has_roster, entries, names, emails)
 
 
 class Column(NamedTuple):
@@ -69,6 +73,7 @@ class Column(NamedTuple):
 class Row(NamedTuple):
     student: str
     name: str
+    ids: list[str]  # the student's in each assignment
     entries: list[Entry]
     total: float | None  # None if the scores of a graded assignment are unknown
     most: float | None
@@ -82,17 +87,40 @@ class Row(NamedTuple):
 
 def rows_of(columns: list[Column], listed: dict[str, str]) -> list[Row]:
     """`listed` has the names of the students in nbgrader's own list, by their ids."""
-    names, rows = dict(listed), []
+    known = [column.scores for column in columns if column.scores]
     has_gap = any(column.was_graded and not column.scores for column in columns)
-    for scores in (column.scores for column in columns if column.scores):
-        names = dict.fromkeys(scores.entries, "") | names | scores.names
-    for student, name in sorted(names.items()):
-        entries = [column.entry(student) for column in columns]
+    names, rows = names_in(known, listed), []
+    for own in people_among(sorted(names), known):
+        ids = [
+            next((s for s in own if c.scores and s in c.scores.entries), own[0]) for c in columns
+        ]
+        entries = [column.entry(student) for column, student in zip(columns, ids)]
         counting = [e.score or 0 for e, column in zip(entries, columns) if column.is_in_the_course]
         total = sum(round(score, 2) for score in counting)  # of the scores as they are shown
-        row = Row(student, name, entries, total, sum(c.most_for(student) for c in columns))
+        most = sum(column.most_for(student) for column, student in zip(columns, ids))
+        row = Row(own[0], names[own[0]], ids, entries, total, most)
         rows.append(row._replace(total=None, most=None) if has_gap else row)
     return rows
+
+
+def names_in(known: list[TermScores], listed: dict[str, str]) -> dict[str, str]:
+    """Gives every student a name: a roster's, or else nbgrader's, or else a download's."""
+    names = dict.fromkeys([*listed, *(s for scores in known for s in scores.entries)], "")
+    rosters = [scores.names for scores in known if scores.has_roster]
+    for better in [*(scores.names for scores in known), listed, *rosters]:
+        names |= {student: name for student, name in better.items() if name}
+    return names
+
+
+def people_among(students: list[str], known: list[TermScores]) -> list[list[str]]:
+    """Joins the ids that have one address. Moodle's numbers hold for one assignment only."""
+    emails = {student: email for scores in known for student, email in scores.emails.items()}
+    people = defaultdict[str, list[str]](list)
+    for student in students:
+        same = people[emails.get(student, student)]
+        is_another = any(student in s.entries and s.entries.keys() & same for s in known)
+        (people[student] if is_another else same).append(student)
+    return list(people.values())
 
 
 def term_csv(columns: list[Column], rows: list[Row]) -> str:

@@ -30,6 +30,17 @@ def test_missing_not_enrolled_and_waiting_are_told_apart():
     }
 
 
+def test_a_student_has_one_row_and_the_rosters_name():
+    def column(student, name, has_roster):
+        entries, emails = {student: Entry(None, "missing")}, {student: "sample@example.org"}
+        return Column(name, TermScores(5, has_roster, entries, {student: name}, emails))
+
+    columns = [column("707", "Sample One", True), column("807", "Sample One", True)]
+    [row] = rows_of([*columns, column("707", "onesample", False)], {})
+    assert (row.name, row.ids, row.most) == ("Sample One", ["707", "807", "707"], 15)
+    assert {entry.status for entry in row.entries} == {"missing"}
+
+
 def test_no_assignment_is_left_out(tmp_path, page):
     essay = essay_course(tmp_path)
     hand_in(essay, "a")
