@@ -1,16 +1,17 @@
 """How a question's page names students: by name and id, or by an alias that gives nobody away."""
 
-import html
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from holy_queens.grader.files import digest
 from holy_queens.grader.results import Result
 
-HIDDEN = "[name hidden]"
+HIDDEN, TAG = "[name hidden]", "<[^>]*>"
+BETWEEN = rf"(?:{TAG}|&#?\w+;|[ ,._'’-]|(?<= )\w\.){{0,6}}"  # the words of a name, in HTML
 
 
 class Names:
@@ -46,25 +47,32 @@ class Names:
     def out_of_message(self, students: Iterable[str], text: str) -> str:
         """Hides these students in a text of ours, which may quote their ids and files' names."""
         words = [w for s in students for w in (*self.known_as(s), *self.results[s].name.split())]
-        return self.without([word for word in words if len(word) > 2], text)
+        words = sorted((word for word in words if len(word) > 2), key=len, reverse=True)
+        if not (self.are_hidden and words):
+            return text
+        any_word = "|".join(map(re.escape, words))
+        return re.sub(rf"(?i)(?<![^\W_])(?:{any_word})(?![^\W_])", HIDDEN, text)
 
     def out_of_work(self, students: Iterable[str], markup: Markup) -> Markup:
-        """Hides their full names, and ids with a digit. Any other word may belong to the answer."""
-        if not self.are_hidden:
+        """Hides their names, and long ids with a digit. A single word may belong to the answer."""
+        patterns = [self.pattern_for(student) for student in students if self.are_hidden]
+        if not (any_of_them := "|".join(filter(None, patterns))):
             return markup
-        words = [word for student in students for word in self.known_as(student)]
-        words = [word for word in words if len(word) > 4 and re.search(r"[\d @]", word)]
-        parts = enumerate(re.split(r"(<[^>]*>)", markup))
-        return Markup("").join(
-            Markup(part) if i % 2 else escape(self.without(words, html.unescape(part)))
-            for i, part in parts
-        )
+
+        def hidden(found: re.Match[str]) -> str:
+            return found[0] if found["tag"] else HIDDEN + "".join(re.findall(TAG, found[0]))
+
+        whole = rf"(?i)(?P<tag>{TAG})|(?<![^\W_])(?<!\d\.)(?:{any_of_them})(?![^\W_])"
+        return Markup(re.sub(whole, hidden, markup))
+
+    def pattern_for(self, student: str) -> str:
+        """Matches two or more words of the name, in any order, and with or without accents."""
+        name = self.results[student].name
+        bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+        words = sorted({*re.findall(r"\w\w+", f"{name} {bare}")}, key=len, reverse=True)
+        word = f"(?:{'|'.join(words)})"
+        ids = [re.escape(i) for i in self.known_as(student) if re.search(r"[\d@]", i) and i[4:]]
+        return "|".join([*ids, f"{word}(?:{BETWEEN}{word})+"] if words[1:] else ids)
 
     def known_as(self, student: str) -> list[str]:
         return [student, self.results[student].name, *self.results[student].aliases]
-
-    def without(self, words: list[str], text: str) -> str:
-        if not (self.are_hidden and words):
-            return text
-        any_word = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-        return re.sub(rf"(?i)(?<![^\W_])(?<!\d\.)(?:{any_word})(?![^\W_])", HIDDEN, text)

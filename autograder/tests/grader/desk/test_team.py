@@ -72,6 +72,7 @@ def test_each_marker_gives_a_name_once_and_has_a_count_and_a_mean(essay, desk, p
 def test_hidden_names_are_nowhere_on_the_page_and_the_order_is_another(essay, desk, page):
     row = "student,question,score,reason\nsample2,double,1,sample2 asked"
     write(essay.input("adjustments") / "sample2.csv", row)
+    page.goto(desk.address())
     reaches_everything(essay, "sample2", "1")
     open_answer(page, desk)
     page.keyboard.type("cBegun")
@@ -162,7 +163,8 @@ def test_an_item_is_moved_and_removed_and_a_new_one_overwrites_none(essay, desk,
     asked = []
     page.get_by_role("button", name="Change", exact=True).first.click()
     page.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.accept()))
-    page.get_by_role("button", name="Remove item").click()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Remove item").click()
     expect(page.locator("#items li")).to_have_count(1)
     assert "off 1 answer" in asked[0] and words() == ["First"]
     reaches_everything(essay, "sample1", "5")
@@ -172,8 +174,9 @@ def test_an_item_is_moved_and_removed_and_a_new_one_overwrites_none(essay, desk,
     page.get_by_label("New words of the item").fill("Mine")
     page.keyboard.press("Enter")
     expect(page.locator("#error")).to_contain_text("changed this item to “Theirs”")
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(page.locator("#items")).to_contain_text("Mine")
+    expect(page.locator("#change")).to_be_hidden()
 
 
 def test_a_formgrader_comment_shows_in_full(essay, desk, page):
