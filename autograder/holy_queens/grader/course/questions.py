@@ -17,11 +17,14 @@ HEADING = re.compile(
     r"(?mi)^ {0,3}(?P<marks>#{1,6}) +(?P<marked>.+)|<h(?P<level>[1-6])\b[^>]*>(?P<tagged>.+?)</h"
     r"|^(?P<underlined>\w.*)\n(?P<line>===+|---+) *$"
 )
-POINTS = re.compile(r"(?i)[(\[][^(\[)\]]*\b(points?|pts?|marks?)\b[^)\]]*[)\]]|<[^>]*>|[*`#]")
+POINTS = re.compile(r"(?i)[(\[][^(\[)\]]*\b(points?|pts?|marks?)\b[^)\]]*[)\]]|<[^>]*>|[*`#$\\]")
 LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
 LABEL = re.compile(
     r"(?i:question|exercise|problem|task|part|q) ?(\d+(\.\d+)*[a-z]?\b|[A-Z]\b|\(\w\))"
 )
+LETTER = re.compile(r"\(?([a-z])\) ")
+BOLD_START = re.compile(r"\s*(?:\*\*|__)(.{1,40}?)(?:\*\*|__)")
+NO_TOPIC = re.compile(r"(?i)(your )?(answer|solution|code|hints?|tests?)( here)?")
 DEFINITION = re.compile(r"(?m)^(?:def|class) +(\w+)")
 
 
@@ -35,7 +38,7 @@ class Heading(NamedTuple):
 class Question:
     answer: Cell | None
     headings: list[Heading]  # those that it stands under, the outermost first
-    label: str  # such as "Exercise 3", in a heading or a text since the question before
+    label: str  # such as "Exercise 3" or "(b)", in a text since the question before
     graded: list[Cell]
 
 
@@ -71,8 +74,9 @@ def questions_among(cells: list[Cell]) -> Iterator[Question]:
             found = [Heading(*heading, next(numbers)) for heading in headings_in(text)]
             for heading in found[:1] if is_task else found:  # a task's others are its own steps
                 headings = [*(above for above in headings if above.level < heading.level), heading]
-            labels = [m[0] for line in text.split("\n") if (m := LABEL.match(plain(line)))]
-            label = labels[0 if is_task else -1] if labels else label
+            labels = labels_in(text, is_task)
+            label = "" if found or labels[1:] else label
+            label = labels[0] if len(labels) == 1 else label
         is_graded = cell.nbgrader.get("grade") or is_task
         if is_answer or is_task or (is_graded and not question):
             question = Question(cell if is_answer or is_task else None, headings, label, [])
@@ -83,11 +87,24 @@ def questions_among(cells: list[Cell]) -> Iterator[Question]:
             label = label if label != question.label else ""
 
 
+def labels_in(text: str, is_task: bool) -> list[str]:
+    """Gives the labels that start lines below the last heading, or a task's first words in bold."""
+    below = text[max((heading.end() for heading in HEADING.finditer(text)), default=0) :]
+    labels = []
+    for line in map(plain, below.split("\n")):
+        if label := LABEL.match(line):
+            labels.append(label[0])
+        elif letter := LETTER.match(f"{line} "):
+            labels.append(f"({letter[1]})")
+    bold = BOLD_START.match(text) if is_task and not labels else None
+    return [plain(bold[1])] if bold else labels
+
+
 def headings_in(text: str) -> Iterator[tuple[int, str]]:
     for found in HEADING.finditer(text):
         level = len(found["marks"] or "") or int(found["level"] or 0)
         words = plain(found["marked"] or found["tagged"] or found["underlined"])
-        if words:
+        if words and not NO_TOPIC.fullmatch(words):
             yield level or (1 if found["line"][0] == "=" else 2), shortened(words)
 
 
@@ -115,18 +132,23 @@ def names_for(question: Question, questions: list[Question], lead: str, mark: st
     own = [h.text for h, title in zip(headings, is_title) if not title and len(under(h)) == 1]
     own.sort(key=lambda text: not LABEL.match(text))
     shared = [heading for heading in headings if len(under(heading)) > 1]
-    heading = own[0] if own and (LABEL.match(own[0]) or not question.label) else ""
-    inner = heading or question.label
+    is_letter = question.label.startswith("(")  # which means little without its heading
+    label = "" if is_letter else question.label
+    heading = own[0] if own and (LABEL.match(own[0]) or not label) else ""
+    above = shared[-1].text if shared else ""
+    above = found[0] if (found := LABEL.match(above)) else above
+    inner = heading or label
     number = [other is question for other in (under(shared[-1]) if shared else questions)]
     numbered = f"question {number.index(True) + 1}"
     return [
         chosen,
         heading,
-        question.label,
+        label,
         function_in(question, mark),
-        f"{shared[-1].text}: {inner}" if shared and inner else "",
+        f"{above}: {inner}" if above and inner else "",
+        f"{above} {question.label}" if above and is_letter else "",
         headings[-1].text if headings and not shared else "",
-        f"{shared[-1].text}: {numbered}" if shared else lead + numbered,
+        f"{above}: {numbered}" if above else lead + numbered,
     ]
 
 

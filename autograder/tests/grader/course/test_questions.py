@@ -65,6 +65,16 @@ TITLE, LONG = text("# Homework 3"), "Why the sample variance divides by one less
             "P: Part A|P: Part B|R: Part A|R: Part B",
         ),
         ([text("## Plot (x, y) for 9 points (2 pts)"), written()], "Plot (x, y) for 9 points"),
+        (
+            [text("## Problem 2: Sums\n**(a)** Why?"), written(), text("b) How?"), written()],
+            "Problem 2 (a)|Problem 2 (b)",
+        ),
+        (
+            [text("## Part B: Plots\n(a) Why?\n(b) How?"), written(), written()],
+            "Part B: question 1|Part B: question 2",
+        ),
+        ([text("## It is $O(n)$"), text("#### Your answer:"), written()], "It is O(n)"),
+        ([TITLE, function("f"), task("**Style** (2 pts)")], "f|Style"),
         ([written(), function("all")], "question 1|all (2)"),
     ],
 )
