@@ -46,6 +46,11 @@ class Check(NamedTuple):
         return f"{self.notebook}/{self.name.rpartition('/')[2]}"
 
     @property
+    def shown_name(self) -> str:
+        """Its id, unless Jupyter made that up."""
+        return self.title if is_made_up(self.key.rpartition("/")[2]) else self.name
+
+    @property
     def is_in_kernel(self) -> bool:
         return not self.by_hand and bool(self.code.rest or not self.code.calls)
 

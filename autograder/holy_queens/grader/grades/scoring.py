@@ -167,7 +167,8 @@ def with_marks(unmarked: Result, marks: Marks) -> Result:
         elif layer:
             result.decided_tests += [scheme.names[key] for key in layer.cells]
     if result.by_hand:
-        result.notes.append(f"manual score for {', '.join(result.by_hand)}")
+        marked = (c.shown_name for c in scheme.checks.values() if c.name in result.by_hand)
+        result.notes.append(f"manual score for {', '.join(marked)}")
     for cell, name in scheme.names.items():
         if texts := list(filter(None, [marks.text_on(cell), *marks.reasons_on(cell)])):
             result.comments[name] = "\n\n".join(texts)

@@ -149,6 +149,11 @@ def test_prices_in_a_comment_are_no_maths():
     assert "$5 or $6" in html and html.count('alt="n^2"') == 2
 
 
+def test_a_comment_can_have_a_link_and_code_is_not_taken_for_one():
+    html = from_comment("See [the notes](https://example.org/n) on fs[i](x).")
+    assert 'href="https://example.org/n"' in html and "fs[i](x)" in html
+
+
 @pytest.mark.parametrize(
     ("source", "shown"),
     [

@@ -5,12 +5,14 @@ function drawItems() {
   draw();
 }
 
+const withCode = (words) => words.split(/`([^`]+)`/).map((text, i) => (i % 2 ? made("code", {}, text) : text));
+
 function rowOf(item, place, { length }) {
   const checked = mark.items.includes(item.id);
   const box = made("input", { type: "checkbox", checked, onchange: () => toggle(item) });
   const key = made("kbd", {}, place < 10 ? (place + 1) % 10 : "");
   const note = made("i", { className: "quiet" }, mark.included.includes(item.id) ? " (in the typed score)" : "");
-  const label = made("label", {}, box, key, made("b", {}, signed(item.points)), made("span", {}, item.words, note));
+  const label = made("label", {}, box, key, made("b", {}, signed(item.points)), made("span", {}, ...withCode(item.words), note));
   const mover = (action, sign, isAtTheEnd) => {
     const [id, title] = [`${action}-${item.id}`, `Move ${action}`];
     const onclick = async ({ detail: clicks }) => {
@@ -52,8 +54,13 @@ function edit(item) {
   $("change").elements.words.focus();
 }
 
-// After someone else's change the marker has been told, and a second try replaces that.
-function followTheRubric() {
+function finishChange(isSaved) {
+  if (isSaved) {
+    $("change").reset();
+    keepItems();
+    return location.reload(); // since the scores of earlier decisions have moved
+  }
+  // If someone else changed it, the marker has now been told, and a second try replaces that.
   editing = state.rubric.item.find(({ id }) => id === editing.id) ?? { ...editing, isGone: true };
 }
 
@@ -70,14 +77,14 @@ $("item")?.addEventListener("submit", async (event) => {
 $("change")?.addEventListener("submit", async (event) => {
   event.preventDefault();
   const item = editing.isGone ? null : editing;
-  (await send(addresses.rubric, { item, ...typedIn(event.target) })) ? event.target.reset() : followTheRubric();
+  finishChange(await send(addresses.rubric, { item, ...typedIn(event.target) }));
 });
 
 $("remove")?.addEventListener("click", async () => {
   const change = { action: "remove", item: editing };
   let reply = await send(addresses.rubric, change);
   if (reply?.asks) reply = confirm(reply.asks) && (await send(addresses.rubric, { ...change, is_confirmed: true }));
-  reply ? $("change").reset() : followTheRubric();
+  finishChange(reply);
 });
 
 $("change")?.addEventListener("reset", () => {
