@@ -74,7 +74,7 @@ def questions_among(cells: list[Cell]) -> Iterator[Question]:
             found = [Heading(*heading, next(numbers)) for heading in headings_in(text)]
             for heading in found[:1] if is_task else found:  # a task's others are its own steps
                 headings = [*(above for above in headings if above.level < heading.level), heading]
-            labels = labels_in(text, is_task)
+            labels = labels_in(text, bool(is_task))
             label = "" if found or labels[1:] else label
             label = labels[0] if len(labels) == 1 else label
         is_graded = cell.nbgrader.get("grade") or is_task

@@ -25,7 +25,8 @@ def texts_among(paths: dict[str, Path]) -> dict[str, bytes]:
 
 def note_other_files(assessment: Assessment, folder: Path, master: Master) -> None:
     """Notes all but the assignment's notebooks, and files that are as they were handed out."""
-    paths, given = handed_in(folder, master), master.public
+    paths = handed_in(folder, master)
+    given = {name: path for name, path in master.public.items() if path.is_file()}
     notebooks = {notebook.file for notebook in master.running_order}
     digests = {name: digest_of(path) for name, path in paths.items() if name not in notebooks}
     own = {
