@@ -41,7 +41,8 @@ def note_other_files(assessment: Assessment, folder: Path, master: Master) -> No
     assessment.other_files = dict.fromkeys(own, "")
     for name, content in list(texts_among(own).items())[:MOST_TEXTS]:
         assessment.other_files[name] = decode(content).text[: MOST_CODE + 1]
-        if name.endswith(".py") and name in given and name not in master.rules.students_own:
+        is_replaced = name in master.files and name not in master.rules.students_own
+        if is_replaced and name.endswith(".py"):
             assessment.notes.append(f"the course's {name} ran in place of the one handed in")
 
 

@@ -70,7 +70,7 @@ def test_each_marker_gives_a_name_once_and_has_a_count_and_a_mean(essay, desk, p
 
 
 def test_hidden_names_are_nowhere_on_the_page_and_the_order_is_another(essay, desk, page):
-    row = "student,question,score,reason\nsample2,double,1,sample2 asked"
+    row = "student,question,score,reason\nsample2,double,1,Appeal"
     write(essay.input("adjustments") / "sample2.csv", row)
     page.goto(desk.address())
     reaches_everything(essay, "sample2", "1")
