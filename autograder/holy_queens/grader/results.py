@@ -171,6 +171,7 @@ class Result:
     comments: dict[str, str] = field(default_factory=dict)  # by cell, with items and reasons
     unmarked: list[str] = field(default_factory=list)  # the checks that a person has yet to mark
     to_mark: list[str] = field(default_factory=list)  # the parts among those that are not blank
+    blank: list[str] = field(default_factory=list)  # and those that the student left blank
     markers: dict[str, str] = field(default_factory=dict)  # whose decision counts, by part
     has_stale_marks: bool = False  # which were given to an earlier answer
     days_late: int = 0

@@ -39,7 +39,8 @@ def test_the_second_releases_settings_adjustments_credit_and_marks_stay(tmp_path
     output = regrade(course)
     assert scores(course) == before | {"several": "45"}  # whose two slips cost all of propagate
     assert "Scores that moved\n  several" in output
-    assert "Needs a person\n  8 students: the answer to why is missing" in output
+    assert "Left blank, for 0 points: 8 written answers." in output
+    assert "Needs a person" not in output
     assert course.settings_file.read_bytes() == settings
     assert exported(course) == {s: score for s, score in scores(course).items() if s != "missing"}
     assert "A good start" in course.feedback("marked").read_text()

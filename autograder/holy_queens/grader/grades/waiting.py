@@ -40,18 +40,31 @@ def list_flags(result: Result, marks: Marks) -> None:
     routine = [(WHOLE_FILE, text) for text in result.routine]
     result.notes += [flag[1] for flag in routine if was_shown(flag, marks)]
     routine = [flag for flag in routine if not was_shown(flag, marks)]
-    result.routine, result.to_mark, blank = [text for _, text in routine], [], []
-    for part in scheme.parts.values():
-        if result.assessment and part.cells[0] in result.unmarked and not result.shares:
-            if result.assessment.verdicts[part.cells[0]].message:
-                blank.append(part.name)
-            else:
-                result.to_mark.append(part.name)
-                routine.append((part.name, not_marked_yet([part.name])))
-    if blank:
-        result.notes.append(f"no answer to {f'{len(blank)} questions' if blank[1:] else blank[0]}")
+    result.routine, result.to_mark, result.blank = [text for _, text in routine], [], []
+    routine += note_unmarked_answers(result, marks)
     for name, text in dict.fromkeys(flags + routine):
         result.waiting.setdefault(name, []).append(text)
+
+
+def note_unmarked_answers(result: Result, marks: Marks) -> list[Flag]:
+    """Gives a flag for each that waits. A blank one does only if it was never asked."""
+    flags = []
+    for part in marks.scheme.parts.values():
+        if not result.assessment or part.cells[0] not in result.unmarked or result.shares:
+            continue
+        verdict = result.assessment.verdicts[part.cells[0]]
+        if not verdict.message:
+            result.to_mark.append(part.name)
+            flags.append((part.name, not_marked_yet([part.name])))
+        elif verdict.cause:
+            text = f"the answer to {part.name} is missing, and scores 0: {verdict.cause}"
+            result.routine.append(text)
+            flags.append((part.name, text))
+        else:
+            result.blank.append(part.name)
+    if blank := result.blank:
+        result.notes.append(f"no answer to {f'{len(blank)} questions' if blank[1:] else blank[0]}")
+    return flags
 
 
 def reviews_of(part: str, marks: Marks) -> list[Layer]:

@@ -23,6 +23,8 @@ from holy_queens.grader.running.restoring import Restorer
 
 from .answers import Presenter, as_typed
 
+NOT_ASKED = "the handout that was used did not ask it"
+
 
 class HandIn(NamedTuple):
     documents: dict[str, Document]  # by the name of the master's notebook
@@ -143,8 +145,9 @@ class Assessor:
         """Adds what people read, and the digest by which we tell that it or `code` has changed."""
         by_hand = [check.name for check in self.master.checks_in(notebook) if check.by_hand]
         for name in by_hand:
-            is_untouched = name in answers and answers[name].is_untouched
-            assessment.verdicts[name] = Verdict(0, "Missing.") if is_untouched else Verdict(None)
+            answer = answers.get(name, Written(""))
+            missing = Verdict(0, "Missing.", cause="" if answer.was_asked else NOT_ASKED)
+            assessment.verdicts[name] = missing if answer.is_untouched else Verdict(None)
         presenter = Presenter(self.master, notebook, answers)
         presenter.take(judged, assessment, hand_in.files | self.master.public)
         self.present(assessment, presenter)

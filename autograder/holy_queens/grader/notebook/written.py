@@ -17,6 +17,7 @@ class Written(NamedTuple):
     is_untouched: bool = False  # if its cell stands there as it was handed out
     cells: tuple[int, ...] = ()  # the indices of those that hold it
     pictures: tuple[tuple[str, str], ...] = ()
+    was_asked: bool = True  # False if the student has an earlier handout
 
 
 def written_answer(cells: list[Cell], handed_out: HandedOut, name: str) -> Written:
@@ -49,9 +50,10 @@ def written_answer(cells: list[Cell], handed_out: HandedOut, name: str) -> Writt
         pictures += [(kind, content) for _, kind, content in cell.attachments]
         pictures += INLINE.findall(cell.source)
     texts = dict.fromkeys(INLINE.sub("below", as_kind(cell, given[at].kind)) for cell in typed)
-    is_absent = (bool(found) and not is_task) or was_never_asked(cells, handed_out, name)
+    was_asked = not was_never_asked(cells, handed_out, name)
+    is_absent = (bool(found) and not is_task) or not was_asked
     text = "\n\n".join(texts)[:LONGEST]
-    return Written(text, is_absent and not typed, tuple(indices), tuple(pictures))
+    return Written(text, is_absent and not typed, tuple(indices), tuple(pictures), was_asked)
 
 
 def was_never_asked(cells: list[Cell], handed_out: HandedOut, name: str) -> bool:

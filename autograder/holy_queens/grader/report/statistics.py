@@ -25,6 +25,8 @@ def summary(graded: ClassResults, master: Master) -> str:
     if scores := [result.score or 0 for result in graded.with_status("graded")]:
         text += f" Mean {mean(scores):.1f} and median {points(median(scores))}"
         text += f" of {points(master.max_score)}."
+    if blank := sum(len(result.blank) for result in graded.results):
+        text += f" Left blank, for 0 points: {counted(blank, 'written answer')}."
     return text
 
 

@@ -68,7 +68,9 @@ def test_the_marker_sees_each_answer_under_its_question(course, tmp_path, page):
         output = grade(
             course, write(tmp_path / "class", {f"{f}.ipynb": hand_in(course, f) for f in forms})
         )
-        assert "5 answers to why wait to be marked" in output
+        assert "11 answers to 2 questions wait to be marked" in output
+        assert output.count("to be marked") == 1 and "untouched: the answer" not in output
+        assert "early: the answer to why is missing, and scores 0: the handout" in output
         assert "cells missing" not in grades(course)["early"]["note"]
 
         for form in forms:
