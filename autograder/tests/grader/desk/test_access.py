@@ -11,7 +11,7 @@ import urllib.request
 import pytest
 
 from browsing import expect
-from marking_desk import ESSAY, desk_of, essay_course, eventually, hand_in
+from marking_desk import ESSAY, Desk, desk_of, essay_course, eventually, hand_in
 from support import ACTIVATED, command, regrade, scores, write
 
 pytestmark = pytest.mark.slow
@@ -100,3 +100,18 @@ def test_the_desk_works_behind_a_proxy_and_as_an_extension(essay, page, tmp_path
         mark_from_the_courses_page(page, essay, 3)
         page.goto(f"{outer}holy-queens")  # it is still logged in there
         mark_from_the_courses_page(page, essay, 1)
+
+
+def test_a_marker_whom_jupyter_knows_is_not_asked_for_a_name(essay, page, tmp_path):
+    settings = [
+        "c.ServerApp.jpserver_extensions = {'holy_queens.desk': True}",
+        f"c.MarkingDesk.course = {str(essay.root)!r}",
+        "from jupyter_server.auth import IdentityProvider, User",
+        "class Hub(IdentityProvider): get_user = lambda self, handler: User('sample_on_hub')",
+        "c.ServerApp.identity_provider_class = Hub",
+    ]
+    with jupyter_server(tmp_path / "home", Desk(essay).port + 10000, *settings) as outer:
+        page.goto(f"{outer}holy-queens")
+        mark_from_the_courses_page(page, essay, 3)
+        page.goto(f"{outer}holy-queens/question?assignment=essay&question=why&student=a")
+        expect(page.locator("#decisions")).to_contain_text("sample_on_hub")
