@@ -6,6 +6,7 @@ import pytest
 
 from holy_queens.grader.desk.earlier import listed
 from holy_queens.grader.desk.queue import Current, Queue
+from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import files_in
 from holy_queens.grader.migrations.upgrade import opened
 from holy_queens.grader.publishing.publish import publish_again
@@ -110,6 +111,14 @@ def test_a_damaged_line_of_its_journal_moves_no_score(essay, line):
     write(journal, journal.read_text().replace(f'"student":"{line}"', "\0", 1))
     assert "leaves out 1 line" in publish_again(essay, None).graded.warnings[0]
     assert scores(essay) == before | CAUGHT_UP
+
+
+def test_the_desk_asks_for_grade_if_the_questions_had_other_names(essay):
+    publish_again(essay, None)
+    kept = essay.state("assessed/items.json")
+    write(kept, kept.read_text().replace('"spans": {"double"', '"spans": {"Part D"'))
+    with pytest.raises(Refusal, match="Run `holy-queens grade"):
+        publish_again(essay, None)
 
 
 def test_a_lost_gradebook_loses_only_what_no_run_had_seen(essay):

@@ -9,6 +9,7 @@ from holy_queens.grader.course.handouts import read_handed_out
 from holy_queens.grader.course.kept import kept
 from holy_queens.grader.course.locks import writing
 from holy_queens.grader.course.master import Master, read_master
+from holy_queens.grader.course.parts import parts_of
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import digest_of_notebooks
 from holy_queens.grader.grades.scoring import has_fallen
@@ -101,8 +102,10 @@ def publish_again(course: Course, before: Published | None) -> Published:
         for name, path in paths.items():
             assessment = kept(course, name)
             # A hand-in may have been replaced since it was assessed. Without a digest, we trust it.
-            if assessment and assessment.files in ("", digest_of_notebooks(path.parent)):
-                found[name] = assessment
+            if not assessment or assessment.files not in ("", digest_of_notebooks(path.parent)):
+                continue
+            if assessment.unreadable or assessment.spans.keys() >= parts_of(master).keys():
+                found[name] = assessment  # and not one in which the questions have other names
         if paths.keys() & roll.receipts.keys() - found.keys():
             raise Refusal(f"Some work of {course.name} is not graded yet. {again}.")
         return found
