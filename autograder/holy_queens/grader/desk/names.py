@@ -11,7 +11,12 @@ from holy_queens.grader.files import digest
 from holy_queens.grader.results import Result
 
 HIDDEN, TAG = "[name hidden]", "<[^>]*>"
-BETWEEN = rf"(?:{TAG}|&#?\w+;|[ ,._'’-]|(?<= )\w\.){{0,6}}"  # the words of a name, in HTML
+BETWEEN = rf"(?:{TAG}|[ ,_]|(?<= )\w\.){{1,6}}"  # the words of a name, in HTML
+
+
+def in_html(word: str) -> str:
+    """Gives a pattern for the word, with an apostrophe in any of its forms."""
+    return re.sub("['’]", "(?:['’]|&#39;|&#x27;)", re.escape(word))
 
 
 class Names:
@@ -62,17 +67,22 @@ class Names:
         def hidden(found: re.Match[str]) -> str:
             return found[0] if found["tag"] else HIDDEN + "".join(re.findall(TAG, found[0]))
 
-        whole = rf"(?i)(?P<tag>{TAG})|(?<![^\W_])(?<!\d\.)(?:{any_of_them})(?![^\W_])"
+        whole = rf"(?i)(?P<tag>{TAG})|(?<![a-z\d])(?<!\d\.)(?:{any_of_them})(?![a-z\d])"
         return Markup(re.sub(whole, hidden, markup))
 
     def pattern_for(self, student: str) -> str:
-        """Matches two or more words of the name, in any order, and with or without accents."""
+        """Matches the whole name, or its first and last words in any order, with any accents."""
         name = self.results[student].name
         bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
-        words = sorted({*re.findall(r"\w\w+", f"{name} {bare}")}, key=len, reverse=True)
-        word = f"(?:{'|'.join(words)})"
-        ids = [re.escape(i) for i in self.known_as(student) if re.search(r"[\d@]", i) and i[4:]]
-        return "|".join([*ids, f"{word}(?:{BETWEEN}{word})+"] if words[1:] else ids)
+        forms = [in_html(i) for i in self.known_as(student) if re.search(r"[\d@]", i) and i[4:]]
+        for spelling in dict.fromkeys([name, bare]):
+            words = [in_html(word) for word in spelling.replace(",", " ").split()]
+            if words[1:]:
+                orders = (words, [words[0], words[-1]], [words[-1], words[0]])
+                forms += [BETWEEN.join(order) for order in orders]
+            elif not name.isascii():  # as in a script without spaces
+                forms += words
+        return "|".join(forms)
 
     def known_as(self, student: str) -> list[str]:
         return [student, self.results[student].name, *self.results[student].aliases]

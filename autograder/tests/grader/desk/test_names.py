@@ -8,17 +8,31 @@ from holy_queens.grader.desk.names import Names
 from holy_queens.grader.markup.safe_html import from_markdown
 from holy_queens.grader.results import Result
 
-NAMES = Names({"s12345": Result("s12345", "Li Sämple")}, "salt", are_hidden=True)
+
+def shown(name, typed):
+    names = Names({"s12345": Result("s12345", name)}, "salt", are_hidden=True)
+    return re.sub("<[^>]*>", "", names.out_of_work(["s12345"], from_markdown(typed))).strip()
 
 
 @pytest.mark.parametrize(
-    "typed", ["Li Sämple", "Sämple, Li", "**Li** Sample", "LiSämple", "li J. sämple", "S12345"]
+    ("name", "typed"),
+    [
+        *(("Li Sämple", t) for t in ("Sämple, Li", "**Li** Sample", "li J. sämple", "S12345")),
+        *((name, name) for name in ("An O'Sample", "Max F Sample", "Sample X", "样本", "नमूना एक")),
+    ],
 )
-def test_a_name_is_hidden_however_it_is_typed(typed):
-    html = NAMES.out_of_work(["s12345"], from_markdown(f"By {typed}."))
-    assert re.sub("<[^>]*>", "", html).strip() == "By [name hidden]."
+def test_a_name_is_hidden_however_it_is_typed(name, typed):
+    assert shown(name, f"By {typed}.") == "By [name hidden]."
 
 
-def test_the_answer_itself_is_left():
-    html = from_markdown("- The sample mean\n- of Li is 0.12345")
-    assert NAMES.out_of_work(["s12345"], html) == html
+@pytest.mark.parametrize(
+    ("name", "typed"),
+    [
+        ("Li Sample", "The sample mean of Li is 0.12345"),
+        ("Max Sample", "max, max"),
+        ("Jan van der Sample", "np.vander and van der Waals"),
+        ("Le An", "lean"),
+    ],
+)
+def test_the_answer_itself_is_left(name, typed):
+    assert shown(name, typed) == typed
