@@ -144,10 +144,11 @@ class Batch:
         return {name: path.read_bytes() for name, path in paths.items() if name not in large}
 
     def key_of(self, path: Path) -> str:
-        digest = hashlib.sha256(self.context + repr(self.too_large(path)).encode())
+        paths = handed_in(path.parent, self.master)
+        sizes = [(name, file.stat().st_size) for name, file in paths.items()]
+        digest = hashlib.sha256(self.context + repr(sizes).encode())
         # A marker reads a text even where the course's own file takes its place in the run.
-        texts = texts_among(handed_in(path.parent, self.master))
-        for name, content in (texts | self.work_beside(path)).items():
+        for name, content in (texts_among(paths) | self.work_beside(path)).items():
             digest.update(repr((name, len(content))).encode() + content)
         return digest.hexdigest()
 

@@ -11,10 +11,10 @@ from markupsafe import Markup
 from .mathjax import CannotTypeset, call
 from .pictures import as_address
 
-Macros = tuple[str, ...]  # the formulas of earlier cells that define something
+Macros = tuple[str, ...]  # the formulas of earlier cells that define or label something
 
 MAY_HAVE_MATHS = re.compile(r"\$|\\(?:begin|[(\[]|(?:eq)?ref)")
-DEFINES = re.compile(r"\\(?:(?:re)?new[a-z]+|def|let|definecolor|Declare\w+|require|label)\b")
+DEFINES = re.compile(r"\\(?:(?:re)?new[a-z]+|def|let|definecolor|Declare\w+|require)\b")
 # In cleaned HTML. As in Jupyter, no formula reaches into code or across a tag.
 NOT_PROSE = re.compile(r"(?s)(<pre\b.*?</pre>|<code\b.*?</code>|<[^>]*>)")
 LONGEST_FORMULA, SECONDS_FOR_A_CELL = 10_000, 5
@@ -49,8 +49,9 @@ def typeset(safe_html: str, macros: Macros = ()) -> Typeset:
         return Typeset(Markup(safe_html), macros)
     end, parts = time.thread_time() + SECONDS_FOR_A_CELL, list[Markup]()
     call("startAfresh", any(r"\require{physics}" in text for text in (safe_html, *macros)))
+    has_references = "ref{" in safe_html  # only then do earlier labels matter
     for tex in macros:
-        if time.thread_time() < end:
+        if time.thread_time() < end and (has_references or DEFINES.search(tex)):
             formula(tex, True)
     for i, part in enumerate(NOT_PROSE.split(safe_html)):
         if i % 2 or time.thread_time() >= end or not MAY_HAVE_MATHS.search(part):
@@ -63,7 +64,7 @@ def typeset(safe_html: str, macros: Macros = ()) -> Typeset:
             source, tex, is_a_block = piece
             picture = formula(tex, is_a_block) if time.thread_time() < end else None
             parts.append(picture or Markup("<code>{}</code>").format(source))
-            if picture and DEFINES.search(tex):
+            if picture and (DEFINES.search(tex) or r"\label" in tex):
                 macros = (*(earlier for earlier in macros if earlier != tex), tex)
     return Typeset(Markup("").join(parts), macros)
 

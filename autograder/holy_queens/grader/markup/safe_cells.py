@@ -49,7 +49,7 @@ class SafeCells:
     def with_maths(self, text: str, render: Callable[[str, Macros], Typeset]) -> Typeset:
         """Renders a text, or gives its source once the notebook's maths has had its allowance."""
         if self.maths_seconds <= 0 or self.maths_room <= 0:
-            return Typeset(as_source(cut(text)), self.macros)
+            return Typeset(as_source(cut(INLINE.sub("a picture", text))), self.macros)
         start = time.thread_time()
         shown = render(text, self.macros)
         self.maths_seconds -= time.thread_time() - start

@@ -82,6 +82,7 @@ def renderer(is_a_comment: bool) -> Any:
     markdown: Any = MarkdownIt("js-default", {"breaks": is_a_comment, "html": not is_a_comment})
     markdown.validateLink = lambda _: True  # `cleaned` decides
     if is_a_comment:  # it has no preview, so prices such as $5 and $6 must not become maths
+        markdown.disable("reference")
         markdown.validateLink = lambda address: address.startswith(ON_THE_WEB)  # not a[i](x)
         markdown.use(amsmath_plugin, renderer=lambda tex: str(from_latex(tex).html))
         strict = {"allow_digits": False, "allow_space": False, "allow_labels": False}

@@ -115,11 +115,11 @@ def names_in(known: list[TermScores], listed: dict[str, str]) -> dict[str, str]:
 def people_among(students: list[str], known: list[TermScores]) -> list[list[str]]:
     """Joins the ids that have one address. Moodle's numbers hold for one assignment only."""
     emails = {student: email for scores in known for student, email in scores.emails.items()}
-    people = defaultdict[str, list[str]](list)
+    people = defaultdict[object, list[str]](list)
     for student in students:
-        same = people[emails.get(student, student)]
+        same = people[emails.get(student, student.casefold() if "@" in student else student)]
         is_another = any(student in s.entries and s.entries.keys() & same for s in known)
-        (people[student] if is_another else same).append(student)
+        (people[student, "alone"] if is_another else same).append(student)
     return list(people.values())
 
 

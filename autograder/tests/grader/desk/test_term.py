@@ -41,6 +41,12 @@ def test_a_student_has_one_row_and_the_rosters_name():
     assert {entry.status for entry in row.entries} == {"missing"}
 
 
+def test_two_students_of_one_assignment_are_never_joined():
+    entries = {"7": Entry(1, "graded"), "a@example.org": Entry(2, "graded")}
+    scores = TermScores(5, True, entries, {}, {"7": "a@example.org"})
+    assert [row.total for row in rows_of([Column("hw", scores)], {})] == [1, 2]
+
+
 def test_no_assignment_is_left_out(tmp_path, page):
     essay = essay_course(tmp_path)
     hand_in(essay, "a")

@@ -36,6 +36,8 @@ CELLS = [
     "One $ here.\n\nAnd one $ there.",
     r"$\begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix} \sqrt[3]{z} {n \choose k} {\rm d}t$",
     r"$f(x) = \begin{cases} 0 & \mbox{for } x < 0 \\ 1 & \text{else} \end{cases}$",
+    r"$$e = 1 \tag{8}\label{first}$$",
+    r"By \eqref{first}, that is all.",
     r"Unknown: $\nosuch x$, and **bold $w_i$ too**.",
 ]
 # Each formula becomes a mark in the words, and a tree of MathML's elements with their letters.
