@@ -12,19 +12,20 @@ from holy_queens.grader.notebook.document import Cell
 from holy_queens.grader.results import WHOLE_FILE
 
 LONGEST_NAME = 50
+LABEL_LEVEL = 7  # a line that starts with a label, as "Exercise 3.", is a heading below all others
 FENCED = re.compile(r"(?ms)^ *(```|~~~).*?^ *\1")
 HEADING = re.compile(
     r"(?mi)^ {0,3}(?P<marks>#{1,6}) +(?P<marked>.+)|<h(?P<level>[1-6])\b[^>]*>(?P<tagged>.+?)</h"
     r"|^(?P<underlined>\w.*)\n(?P<line>===+|---+) *$"
 )
-POINTS = re.compile(r"(?i)[(\[][^(\[)\]]*\b(points?|pts?|marks?)\b[^)\]]*[)\]]|<[^>]*>|[*`#$\\]")
+POINTS = re.compile(r"(?i)[(\[][^(\[)\]]*\b(points?|pts?|marks?)\b[^)\]]*[)\]]|<[^>]*>|[*`#$]")
 LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
 LABEL = re.compile(
     r"(?i:question|exercise|problem|task|part|q) ?(\d+(\.\d+)*[a-z]?\b|[A-Z]\b|\(\w\))"
 )
-LETTER = re.compile(r"\(?([a-z])\) ")
+LETTER = re.compile(r"\(?([a-z])\)( |$)")
 BOLD_START = re.compile(r"\s*(?:\*\*|__)(.{1,40}?)(?:\*\*|__)")
-NO_TOPIC = re.compile(r"(?i)(your )?(answer|solution|code|hints?|tests?)( here)?")
+NO_TOPIC = re.compile(r"(?i)(your )?(answer|solution|code|hints?|notes?|tests?)( here)?")
 DEFINITION = re.compile(r"(?m)^(?:def|class) +(\w+)")
 
 
@@ -38,7 +39,7 @@ class Heading(NamedTuple):
 class Question:
     answer: Cell | None
     headings: list[Heading]  # those that it stands under, the outermost first
-    label: str  # such as "Exercise 3" or "(b)", in a text since the question before
+    letter: str  # such as "(b)", in a text since the question before
     graded: list[Cell]
 
 
@@ -65,47 +66,47 @@ def questions_of(cells: list[Cell], lead: str, taken: set[str], mark: str) -> di
 
 
 def questions_among(cells: list[Cell]) -> Iterator[Question]:
-    question, headings, label = None, list[Heading](), ""
+    question, headings, letter = None, list[Heading](), ""
     numbers = itertools.count()
     for cell in cells:
         is_answer, is_task = cell.nbgrader.get("solution"), cell.nbgrader.get("task")
         if cell.kind == "markdown" and not is_answer:
             text = FENCED.sub("", cell.source)
-            found = [Heading(*heading, next(numbers)) for heading in headings_in(text)]
-            for heading in found[:1] if is_task else found:  # a task's others are its own steps
-                headings = [*(above for above in headings if above.level < heading.level), heading]
-            labels = labels_in(text, bool(is_task))
-            label = "" if found or labels[1:] else label
-            label = labels[0] if len(labels) == 1 else label
+            found = headings_in(text)
+            if is_task:  # whose other headings are its own steps
+                found = found[:1] or bold_start(text)
+            for level, words in found:
+                outer = [above for above in headings if above.level < level]
+                headings = [*outer, Heading(level, words, next(numbers))]
+            letters = [f"({m[1]})" for line in text.split("\n") if (m := LETTER.match(plain(line)))]
+            if found or letters:
+                letter = letters[0] if len(letters) == 1 else ""
         is_graded = cell.nbgrader.get("grade") or is_task
         if is_answer or is_task or (is_graded and not question):
-            question = Question(cell if is_answer or is_task else None, headings, label, [])
+            question = Question(cell if is_answer or is_task else None, headings, letter, [])
         if question and is_graded:
             if not question.graded:
                 yield question
             question.graded.append(cell)
-            label = label if label != question.label else ""
+            letter = "" if letter == question.letter else letter
 
 
-def labels_in(text: str, is_task: bool) -> list[str]:
-    """Gives the labels that start lines below the last heading, or a task's first words in bold."""
-    below = text[max((heading.end() for heading in HEADING.finditer(text)), default=0) :]
-    labels = []
-    for line in map(plain, below.split("\n")):
-        if label := LABEL.match(line):
-            labels.append(label[0])
-        elif letter := LETTER.match(f"{line} "):
-            labels.append(f"({letter[1]})")
-    bold = BOLD_START.match(text) if is_task and not labels else None
-    return [plain(bold[1])] if bold else labels
-
-
-def headings_in(text: str) -> Iterator[tuple[int, str]]:
+def headings_in(text: str) -> list[tuple[int, str]]:
+    """Gives each with its level. A label below the last counts too, if it is the only one."""
+    headings, end = [], 0
     for found in HEADING.finditer(text):
         level = len(found["marks"] or "") or int(found["level"] or 0)
         words = plain(found["marked"] or found["tagged"] or found["underlined"])
         if words and not NO_TOPIC.fullmatch(words):
-            yield level or (1 if found["line"][0] == "=" else 2), shortened(words)
+            headings.append((level or (1 if found["line"][0] == "=" else 2), shortened(words)))
+            end = found.end()
+    labels = [label[0] for line in text[end:].split("\n") if (label := LABEL.match(plain(line)))]
+    return headings + [(LABEL_LEVEL, label) for label in labels if len(labels) == 1]
+
+
+def bold_start(text: str) -> list[tuple[int, str]]:
+    words = plain(bold[1]) if (bold := BOLD_START.match(text)) else ""
+    return [(LABEL_LEVEL, words)] if words and not NO_TOPIC.fullmatch(words) else []
 
 
 def plain(markdown: str) -> str:
@@ -132,21 +133,17 @@ def names_for(question: Question, questions: list[Question], lead: str, mark: st
     own = [h.text for h, title in zip(headings, is_title) if not title and len(under(h)) == 1]
     own.sort(key=lambda text: not LABEL.match(text))
     shared = [heading for heading in headings if len(under(heading)) > 1]
-    is_letter = question.label.startswith("(")  # which means little without its heading
-    label = "" if is_letter else question.label
-    heading = own[0] if own and (LABEL.match(own[0]) or not label) else ""
+    heading = own[0] if own else ""
     above = shared[-1].text if shared else ""
     above = found[0] if (found := LABEL.match(above)) else above
-    inner = heading or label
     number = [other is question for other in (under(shared[-1]) if shared else questions)]
     numbered = f"question {number.index(True) + 1}"
     return [
         chosen,
         heading,
-        label,
         function_in(question, mark),
-        f"{above}: {inner}" if above and inner else "",
-        f"{above} {question.label}" if above and is_letter else "",
+        f"{above}: {heading}" if above and heading else "",
+        f"{above} {question.letter}" if above and question.letter else "",
         headings[-1].text if headings and not shared else "",
         f"{above}: {numbered}" if above else lead + numbered,
     ]

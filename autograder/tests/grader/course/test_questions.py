@@ -75,6 +75,18 @@ TITLE, LONG = text("# Homework 3"), "Why the sample variance divides by one less
         ),
         ([text("## It is $O(n)$"), text("#### Your answer:"), written()], "It is O(n)"),
         ([TITLE, function("f"), task("**Style** (2 pts)")], "f|Style"),
+        ([TITLE, text("**Question 1.** So.\n(a) A\n(b) B\n#### Hint"), written()], "Question 1"),
+        (
+            [
+                text("## Sorting"),
+                text("Question 1."),
+                text("(a)"),
+                written(),
+                text("(b)"),
+                written(),
+            ],
+            "Question 1 (a)|Question 1 (b)",
+        ),
         ([written(), function("all")], "question 1|all (2)"),
     ],
 )
