@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from holy_queens.grader.course.rubric import Rubric
 from holy_queens.grader.errors import Refusal
-from holy_queens.grader.grades.decisions import Decision, Mark, Seen
-from holy_queens.grader.grades.marks import Marks
+from holy_queens.grader.grades.decisions import UNCHANGED, Decision, Mark, Seen
+from holy_queens.grader.grades.marks import UNANSWERED, Marks
 from holy_queens.grader.results import points
 from holy_queens.grader.roll.adjustment_files import gather, read_entries
 from holy_queens.grader.store.ledger import open_ledger
@@ -53,9 +53,10 @@ def as_shown(queue: Queue, student: str, decisions: list[Decision]) -> Shown:
     current, result = queue.current, queue.current.results[student]
     marks = Marks(current.scorer.scheme, current.scorer.rubrics, result.assessment, [])
     seen, adjustments = marks.seen_of(queue.cells), current.roll.adjustments
-    starts = {"automatic": seen.automatic, "blank": 0}
-    starts["empty"] = None if queue.rubric.start == "always" else 0
-    start = starts.get(marks.start_of(queue.cells))
+    kind = marks.start_of(queue.cells)
+    start = seen.automatic if kind == "automatic" else None
+    if kind in UNANSWERED:
+        start = marks.score_of(UNCHANGED, queue.cells)
     if not queue.part:
         start = result.earned if adjustments[student].score is None else adjustments[student].score
     added = {member: adjustments[member].add for member in current.roll.partners_of(student)}

@@ -194,10 +194,8 @@ class QuestionPage(Page):
 
 class RubricPage(Page):
     async def change(self) -> dict[str, Any]:
-        queue, change = (
-            await self.queue(),
-            msgspec.json.decode(self.request.body, type=RubricChange),
-        )
+        queue = await self.queue()
+        change = msgspec.json.decode(self.request.body, type=RubricChange)
         reply: dict[str, Any]
         try:
             reply = {"id": change_rubric(queue, change)}

@@ -19,11 +19,15 @@ class Seen(NamedTuple):
     points: float = 0
     automatic: float | None = None
     files: str = ""  # a digest of the notebooks as they were handed in
-    other_files: str = ""  # a digest of the rest of the hand-in, if that is known
+    all_but_notebooks: str = ""  # a digest of the rest of the hand-in, if that is known
 
     def has_answer_of(self, other: "Seen") -> bool:
-        """True if any digest is the same. The others can change with the master or other cells."""
-        if self.other_files and other.other_files and self.other_files != other.other_files:
+        """True if no other file has changed, and any digest of the notebooks is the same.
+
+        The other digests can change with the master or with other cells.
+        """
+        rests = self.all_but_notebooks, other.all_but_notebooks
+        if all(rests) and rests[0] != rests[1]:
             return False
         pairs = (self.answer, other.answer), (self.files, other.files)
         return self.work == other.work or any(own and own == theirs for own, theirs in pairs)

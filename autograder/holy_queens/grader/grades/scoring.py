@@ -195,10 +195,9 @@ def markers_of(marks: Marks) -> dict[str, str]:
     """Says for each part that has a mark who gave the latest."""
     markers = {}
     for decision, cells in (layer for layer in marks.layers if layer.decision.sets_score):
+        # A row's file is not named, since its name may give a student away.
+        marker = "adjustments/" if decision.row else decision.marker
         for cell in marks.scheme.checks.keys() & cells:
-            marker = (
-                "adjustments/" if decision.row else decision.marker
-            )  # a file may name a student
             markers[marks.scheme.homes[cell]] = "" if decision.clears else marker
     return {part: marker for part, marker in markers.items() if marker}
 

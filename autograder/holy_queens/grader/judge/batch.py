@@ -46,7 +46,7 @@ from .model_answer import (
     outputs_for_markers,
     refuse_our_limits,
 )
-from .other_files import handed_in, note_other_files, texts_among
+from .other_files import handed_in, is_text, note_other_files
 
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
 Found = TypeVar("Found")
@@ -144,12 +144,12 @@ class Batch:
         return {name: path.read_bytes() for name, path in paths.items() if name not in large}
 
     def key_of(self, path: Path) -> str:
-        paths = handed_in(path.parent, self.master)
-        sizes = [(name, file.stat().st_size) for name, file in paths.items()]
-        digest = hashlib.sha256(self.context + repr(sizes).encode())
-        # A marker reads a text even where the course's own file takes its place in the run.
-        for name, content in (texts_among(paths) | self.work_beside(path)).items():
-            digest.update(repr((name, len(content))).encode() + content)
+        digest = hashlib.sha256(self.context)
+        for name, file in handed_in(path.parent, self.master).items():
+            size = file.stat().st_size
+            # A marker reads a text even where the course's own file takes its place in the run.
+            is_read = size <= LARGEST_FILE and (is_text(name) or name not in self.course.own_files)
+            digest.update(repr((name, size)).encode() + (file.read_bytes() if is_read else b""))
         return digest.hexdigest()
 
     def recall(self, name: str, path: Path) -> Assessment | None:

@@ -18,9 +18,8 @@ def handed_in(folder: Path, master: Master) -> dict[str, Path]:
     return {n: path for n, path in paths.items() if n not in (STAMP, SECRET) and is_real_file(path)}
 
 
-def texts_among(paths: dict[str, Path]) -> dict[str, bytes]:
-    texts = (name for name in paths if name.lower().endswith(TEXTS))
-    return {n: paths[n].read_bytes() for n in texts if paths[n].stat().st_size <= LARGEST_FILE}
+def is_text(name: str) -> bool:
+    return name.lower().endswith(TEXTS)
 
 
 def note_other_files(assessment: Assessment, folder: Path, master: Master) -> None:
@@ -39,8 +38,9 @@ def note_other_files(assessment: Assessment, folder: Path, master: Master) -> No
     rest = [item for item in digests.items() if not item[0].endswith(".ipynb")]
     assessment.all_but_notebooks = digest(repr(rest).encode())
     assessment.other_files = dict.fromkeys(own, "")
-    for name, content in list(texts_among(own).items())[:MOST_TEXTS]:
-        assessment.other_files[name] = decode(content).text[: MOST_CODE + 1]
+    texts = [name for name in own if is_text(name) and own[name].stat().st_size <= LARGEST_FILE]
+    for name in texts[:MOST_TEXTS]:
+        assessment.other_files[name] = decode(own[name].read_bytes()).text[: MOST_CODE + 1]
         is_replaced = name in master.files and name not in master.rules.students_own
         if is_replaced and name.endswith(".py"):
             assessment.notes.append(f"the course's {name} ran in place of the one handed in")
