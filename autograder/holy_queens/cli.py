@@ -98,7 +98,7 @@ def main() -> None:
 def demo(folder: Path) -> None:
     """Make a course in DIR and grade a sample class."""
     refuse_windows()
-    from holy_queens.exercise.demo import run_demo
+    from holy_queens.demo.queens import run_demo
 
     click.echo(f"Grading a class of model-written sample answers in {folder}.")
     run_demo(folder, all_cores())

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
-from holy_queens.exercise.demo import sample_notebook
+from holy_queens.demo.queens import sample_notebook
 from holy_queens.grader.package import BUNDLED
 from misconceptions import MISCONCEPTIONS
 from support import (

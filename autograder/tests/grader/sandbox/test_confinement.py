@@ -245,7 +245,7 @@ def test_without_confinement_grade_needs_a_flag_and_the_demo_does_not(
     grade(course, sample, "--no-sandbox")
     assert scores(course) == {"sample": "50"}
     write(tmp_path / "samples/a.txt", min(BUNDLED.glob("samples/*.txt")).read_text())
-    monkeypatch.setattr("holy_queens.exercise.demo.BUNDLED", tmp_path)
+    monkeypatch.setattr("holy_queens.demo.queens.BUNDLED", tmp_path)
     said = command("demo", tmp_path / "demo")
     assert "1 graded. Mean 50" in said
     assert "This system has no Landlock" in said

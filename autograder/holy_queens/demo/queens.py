@@ -6,14 +6,13 @@ import tempfile
 import textwrap
 from pathlib import Path
 
+from holy_queens.exercise.definition import HOLY_QUEENS
 from holy_queens.grader.commands.grade import Options, grade
 from holy_queens.grader.commands.init import create_course
 from holy_queens.grader.course.folder import Course
 from holy_queens.grader.errors import Refusal
 from holy_queens.grader.files import save_state, write_whole
 from holy_queens.grader.package import BUNDLED
-
-from .definition import HOLY_QUEENS
 
 MENDED = "sample_05_seven_directions"
 

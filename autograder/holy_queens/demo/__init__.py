@@ -1,0 +1,1 @@
+"""A sample course, with two assignments and a model-written class."""
