@@ -96,9 +96,9 @@ def main() -> None:
 @main.command()
 @click.argument("folder", type=FOLDER, default="holy-queens-demo", metavar="[DIR]")
 def demo(folder: Path) -> None:
-    """Make a course in DIR and grade a sample class."""
+    """Make a course in DIR with two assignments, and grade a sample class."""
     refuse_windows()
-    from holy_queens.demo.queens import run_demo
+    from holy_queens.demo.run import run_demo
 
     click.echo(f"Grading a class of model-written sample answers in {folder}.")
     run_demo(folder, all_cores())

@@ -1,20 +1,15 @@
-"""A sample class, as nbgrader would have collected it."""
+"""The sample class's answers to Holy Queens, as nbgrader would have collected them."""
 
 import json
-import os
 import tempfile
 import textwrap
 from pathlib import Path
 
 from holy_queens.exercise.definition import HOLY_QUEENS
 from holy_queens.grader.commands.grade import Options, grade
-from holy_queens.grader.commands.init import create_course
 from holy_queens.grader.course.folder import Course
-from holy_queens.grader.errors import Refusal
-from holy_queens.grader.files import save_state, write_whole
+from holy_queens.grader.files import write_whole
 from holy_queens.grader.package import BUNDLED
-
-MENDED = "sample_05_seven_directions"
 
 
 def sample_notebook(course: Course, methods: str) -> str:
@@ -27,17 +22,9 @@ def sample_notebook(course: Course, methods: str) -> str:
     return json.dumps(notebook)
 
 
-def run_demo(folder: Path, jobs: int) -> None:
-    course = Course.of_exercise(folder.resolve(), HOLY_QUEENS)
-    if not course.state("demo.json").exists():
-        if course.master.exists():
-            raise Refusal(f"{course.root} is a course of your own. Name a new folder for the demo.")
-        course = create_course(folder, HOLY_QUEENS)
-        save_state(course.state("demo.json"), True)
+def grade_the_queens(course: Course, options: Options) -> None:
     with tempfile.TemporaryDirectory() as download:
         for sample in (BUNDLED / "samples").glob("*.txt"):
             path = Course.of_exercise(Path(download), HOLY_QUEENS).submitted(sample.stem)
             write_whole(path, sample_notebook(course, sample.read_text(encoding="utf-8")))
-        grade(course, Path(download, "submitted"), Options(jobs, own_samples=True))
-    page = os.path.relpath(course.feedback(MENDED))
-    print(f"\nOne slip fails many checks, and is charged once. For an example, open\n{page}")
+        grade(course, Path(download, "submitted"), options)
