@@ -8,6 +8,7 @@ from holy_queens.exercise.cases.calls import Call
 from holy_queens.exercise.cases.runners import InProcess
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.rules import (
+    InputError,
     Rows,
     Square,
     as_rows,
@@ -99,7 +100,7 @@ class BoardEditor:
         import ipywidgets as w
 
         if max(len(rows), len(rows[0])) > LONGEST_SIDE:
-            raise ValueError(f"The editor takes boards of up to {LONGEST_SIDE} squares a side.")
+            raise InputError(f"The editor takes boards of up to {LONGEST_SIDE} squares a side.")
         self.mark, self.still = mark, Still(f"{GO_ON} {KEEP}")
         # The sliders only choose how much of this is the board, so shrinking loses nothing.
         blank = ("",) * (LONGEST_SIDE - len(rows))

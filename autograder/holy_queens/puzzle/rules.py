@@ -17,12 +17,23 @@ def rows_of(board: np.ndarray) -> Rows:
     return tuple(["".join([SYMBOLS.get(value, "?") for value in row]) for row in rows])
 
 
+class InputError(ValueError):
+    """A board or a number cannot be used. The message says all that its author needs."""
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows these lines in place of a traceback."""
+        return [f"ValueError: {self}"]
+
+
 def as_array(board: Any) -> np.ndarray:
     """From either form of a board: rows of text, or an array."""
     if isinstance(board, list | tuple) and board and isinstance(board[0], str):
-        return read_board(board)
+        try:
+            return read_board(board)
+        except ValueError as error:  # its own cell, which students read, has no class of ours
+            raise InputError(str(error)) from None
     if np.ndim(board) != 2 or not np.size(board):
-        raise ValueError(f"A board is a two-dimensional array, and this is {board!r:.60}.")
+        raise InputError(f"A board is a two-dimensional array, and this is {board!r:.60}.")
     return np.asarray(board)
 
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from holy_queens.puzzle.rules import InputError
+
 from . import cpsat
 from .bitset import Bitset
 from .clock import Clock
@@ -62,13 +64,13 @@ def iter_solutions(
 
 def _to_add(puzzle: Puzzle, k: int) -> int:
     if not hasattr(k, "__index__") or k < 0:
-        raise ValueError(f"The number of queens is a whole number, 0 or more, not {k!r}.")
+        raise InputError(f"The number of queens is a whole number, 0 or more, not {k!r}.")
     return int(operator.index(k) - puzzle.given)
 
 
 def _bitset(clock: Clock) -> Bitset:
     if clock.puzzle.board.size > MOST_SQUARES:
-        raise ValueError(f"This needs a search, which takes up to {MOST_SQUARES:,} squares.")
+        raise InputError(f"This needs a search, which takes up to {MOST_SQUARES:,} squares.")
     search = Bitset(clock.puzzle.segments, clock)
     clock.offer(search.greedy())
     return search

@@ -6,6 +6,8 @@ import time
 
 import numpy as np
 
+from holy_queens.puzzle.rules import InputError
+
 from .puzzle import Puzzle
 
 QUIET_SECONDS = 2.0
@@ -26,7 +28,7 @@ class TimeLimitError(TimeoutError):
 class Clock:
     def __init__(self, puzzle: Puzzle, time_limit: float | None, progress: bool) -> None:
         if time_limit is not None and not time_limit >= 0:
-            raise ValueError(f"time_limit is a number of seconds, or None, not {time_limit!r}.")
+            raise InputError(f"time_limit is a number of seconds, or None, not {time_limit!r}.")
         self.puzzle, self.progress = puzzle, progress
         self.limit = math.inf if time_limit is None else time_limit
         self.best: list[int] = []

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from holy_queens.puzzle.board import EMPTY, FORBIDDEN, QUEEN, WALL, read_board
-from holy_queens.puzzle.rules import name_square
+from holy_queens.puzzle.board import EMPTY, FORBIDDEN, QUEEN, WALL
+from holy_queens.puzzle.rules import InputError, as_array, name_square
 
 MOST_SQUARES, MOST_OPEN_SQUARES = 10_000, 1_000_000
 Segment = list[int]  # squares, numbered along the rows
@@ -20,7 +20,7 @@ class Puzzle:
         self.given = self.values.count(QUEEN)
         self.is_open = not any(self.values)
         if self.board.size > (MOST_OPEN_SQUARES if self.is_open else MOST_SQUARES):
-            raise ValueError(
+            raise InputError(
                 f"This board has {self.board.size:,} squares. The solver takes up to "
                 f"{MOST_SQUARES:,}, or {MOST_OPEN_SQUARES:,} if all are empty."
             )
@@ -56,7 +56,7 @@ class Puzzle:
                 queens = [square for square in run if self.values[square] != EMPTY]
                 if len(queens) > 1:
                     a, b = (name_square(divmod(q, self.width)) for q in queens[:2])
-                    raise ValueError(f"The queens at {a} and {b} attack each other. Remove one.")
+                    raise InputError(f"The queens at {a} and {b} attack each other. Remove one.")
                 if queens:
                     self.attacked.update(run)
 
@@ -78,19 +78,19 @@ class Puzzle:
 
 def checked(board: Any) -> np.ndarray:
     if isinstance(board, str):
-        return read_board(board.split())
+        return as_array(board.split() or [""])
     if isinstance(board, list | tuple) and board:
         if all(isinstance(row, str) for row in board):
-            return read_board(board)
+            return as_array(board)
         if all(isinstance(row, list | tuple) for row in board):
-            read_board(["." * len(row) for row in board])  # names the square where rows are ragged
+            as_array(["." * len(row) for row in board])  # names the square where rows are ragged
     array = np.array(board, order="C")
     if array.ndim != 2 or not array.size or array.dtype.kind not in "iuf":
-        raise ValueError("A board is a two-dimensional array of numbers, or a list of text rows.")
+        raise InputError("A board is a two-dimensional array of numbers, or a list of text rows.")
     if unknown := set(values := array.ravel().tolist()) - {0, 1, 2, 3}:
         square = next(i for i, value in enumerate(values) if value in unknown)
         r, c = divmod(square, array.shape[1])
-        raise ValueError(
+        raise InputError(
             f"Row {r}, column {c} holds {values[square]}. Use EMPTY, QUEEN, FORBIDDEN or WALL."
         )
     return array

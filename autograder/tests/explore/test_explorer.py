@@ -129,3 +129,18 @@ def test_stopping_the_kernel_on_a_small_screen(tmp_path, page):
         following.click()
         expect(answer).to_have_text("Solution 1 with 12 queens.")
         expect(answer).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize(
+    ("board", "queens", "words"),
+    [
+        (["QQ", ".."], 2, "attack each other"),
+        (["..", "."], 1, "equally long"),
+        ([".."], -1, "0 or"),
+    ],
+)
+def test_a_bad_board_gets_one_line_in_place_of_a_traceback(board, queens, words):
+    with pytest.raises(ValueError) as caught:
+        draw_heat_map(board, queens)
+    [line] = caught.value._render_traceback_()
+    assert words in line
