@@ -71,6 +71,9 @@ class Explorer:
             self.say_stopped(stop, shows_best=action == self.most)
         except ValueError as error:
             self.editor.say(str(error))
+        except Exception as error:  # a widget shows no traceback, so "Working…" would stay
+            self.solutions = None
+            self.editor.say(f"The solver failed, with {error!r}.")
         finally:
             self.busy_until = (clicked or 0) + time.monotonic() - start
             self.set_busy(False)

@@ -7,16 +7,29 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from .clock import Clock
 from .puzzle import Segment
 
+MODULE = "ortools.sat.python.cp_model"
+
 
 def head_start() -> float | None:
     """Seconds that the bitset search gets before CP-SAT takes over, or None without OR-Tools."""
-    if sys.modules.get("ortools.sat.python.cp_model"):
+    if sys.modules.get(MODULE):
         return 0.004  # about the least that CP-SAT itself takes
     return 1.0 if importlib.util.find_spec("ortools") else None  # importing it takes a second
 
 
+def load(clock: Clock) -> None:
+    """Imports OR-Tools in a thread, because Ctrl-C within the import would leave it broken."""
+    pool = ThreadPoolExecutor(1)
+    loading = pool.submit(importlib.import_module, MODULE)
+    pool.shutdown(wait=False)
+    while wait([loading], timeout=0.05).not_done:
+        clock.tick()
+    loading.result()
+
+
 def most_queens(segments: list[list[Segment]], enough: int, exact: bool, clock: Clock) -> None:
     """Raise `clock.best` as far as it goes, up to `enough`. If `exact`, fewer is of no interest."""
+    load(clock)
     from ortools.sat.python import cp_model
 
     model = cp_model.CpModel()

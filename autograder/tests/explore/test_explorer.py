@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -14,6 +16,12 @@ from holy_queens.explore.plots import queen_counts, search_effort
 from holy_queens.grader.notebook.document import notebook_text
 from holy_queens.puzzle.look import PLACED
 from support import DATA, REPOSITORY, code_cell, write
+
+
+def hard_board():
+    """It takes 28 queens, and outlasts the bitset search's head start."""
+    bench = json.loads((DATA / "boards/bench.json").read_text())
+    return next(case["board"] for case in bench if case["name"] == "walls10_16x16")
 
 
 def press(explorer, button):
@@ -103,8 +111,7 @@ def test_reopening_editing_and_saving_again(tmp_path, page):
 
 
 def test_stopping_the_kernel_on_a_small_screen(tmp_path, page):
-    bench = json.loads((DATA / "boards/bench.json").read_text())
-    [rows] = [case["board"] for case in bench if case["name"] == "walls10_16x16"]  # it takes 28
+    rows = hard_board()
     code = f"from holy_queens.explore import explore_board\nexplore_board({rows}, time_limit=90)"
     write(tmp_path / "work.ipynb", notebook_text([code_cell(code)]))
     page.set_viewport_size({"width": 1024, "height": 768})
@@ -144,3 +151,37 @@ def test_a_bad_board_gets_one_line_in_place_of_a_traceback(board, queens, words)
         draw_heat_map(board, queens)
     [line] = caught.value._render_traceback_()
     assert words in line
+
+
+STOPPED_WHILE_LOADING = """
+import os, signal, sys
+from holy_queens.explore.explorer import Explorer
+
+class Interrupter:
+    def find_spec(self, name, *_):
+        if name == "ortools.sat.python.cp_model_helper":
+            sys.meta_path.remove(self)
+            try:
+                os.kill(os.getpid(), signal.SIGINT)
+            except KeyboardInterrupt as stop:  # as in the start-up of a compiled module
+                raise ImportError("initialization failed") from stop
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, Interrupter())
+explorer = Explorer(tuple(sys.argv[1:]), time_limit=60)
+for _ in range(2):
+    explorer.buttons["Most queens"].click()
+    print(explorer.editor.message.value)
+"""
+
+
+@pytest.mark.slow
+def test_a_stop_while_or_tools_loads_is_told_and_the_next_click_works():
+    line = [sys.executable, "-c", STOPPED_WHILE_LOADING, *hard_board()]
+    stopped, solved = subprocess.check_output(line, text=True, timeout=150).splitlines()
+    assert "Stopped, with no answer yet." in stopped and "The most that fit: 28" in solved
+
+
+def test_a_failure_of_the_solver_takes_the_place_of_working(monkeypatch):
+    monkeypatch.setattr("holy_queens.explore.explorer.solve_max", lambda *_, **__: 1 / 0)
+    assert "The solver failed" in press(Explorer(("..",), time_limit=10), "Most queens")
