@@ -87,3 +87,23 @@ def run_notebook(page, address):
     # `evaluate` has no time limit, so it only starts the run.
     page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells').then(() => ran = 1)")
     page.wait_for_function("window.ran", timeout=120_000)
+
+
+def run_cell(page, number, code=None):
+    """Runs that cell of the open notebook with Ctrl+Enter, after typing any new code into it."""
+    cell = page.locator(".jp-Cell").nth(number)
+    prompt = cell.locator(".jp-InputPrompt")
+    before = prompt.inner_text()
+    if code:
+        cell.locator(".cm-content").fill(code)
+    cell.locator(".cm-content").press("Control+Enter")
+    expect(prompt).not_to_have_text(before)
+    expect(prompt).not_to_have_text("[*]:")
+
+
+def run_as_asked(page):
+    """Waits for an editor to ask that its cell be run again, and does so."""
+    notice = page.get_by_text("run this cell again first")
+    expect(notice).to_be_visible()
+    page.locator(".jp-Cell", has=notice).locator(".cm-content").press("Control+Enter")
+    expect(notice).to_have_count(0)

@@ -4,12 +4,13 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from holy_queens.handout.editor import BoardEditor
-from holy_queens.handout.reloading import current_message, editor_to_resume
+from holy_queens.handout.reloading import current_message, replacing
 from holy_queens.puzzle.look import Panel
 from holy_queens.puzzle.oracle import propagated
 from holy_queens.puzzle.rules import Rows, added_queens, as_rows, count_queens, queens_on, rows_of
@@ -23,7 +24,9 @@ def time_of_click() -> float | None:
 
 
 class Explorer:
-    def __init__(self, rows: Rows, time_limit: float | None) -> None:
+    def __init__(
+        self, rows: Rows, time_limit: float | None, earlier: "Explorer | None" = None
+    ) -> None:
         import ipywidgets as w
 
         narrow = {"layout": {"width": "230px"}, "style": {"description_width": "150px"}}
@@ -34,7 +37,7 @@ class Explorer:
         )
         self.seconds.observe(lambda _: setattr(self, "solutions", None), "value")
         self.busy_until = -math.inf  # by the browser's clock
-        self.editor = BoardEditor(rows, self.mark)
+        self.editor: BoardEditor = BoardEditor(rows, self.mark, earlier.editor if earlier else None)
         actions = {"Most queens": self.most, "Count": self.count}
         actions["Previous solution"] = lambda: self.step(-1)
         actions["Next solution"] = lambda: self.step(1)
@@ -42,7 +45,9 @@ class Explorer:
         for name, action in actions.items():
             self.buttons[name].on_click(lambda _, action=action: self.guarded(action))
         asking = [w.HBox([self.target, self.seconds]), w.HBox(list(self.buttons.values()))]
-        self.view = self.editor.outer = w.VBox([*asking, self.editor.view])
+        self.view = w.VBox([*asking, self.editor.view])
+        if earlier and earlier.editor.rows == self.editor.rows:
+            self.go_on_from(earlier)
 
     @property
     def limits(self) -> dict[str, Any]:
@@ -55,8 +60,16 @@ class Explorer:
     def forget(self) -> None:
         self.solutions: Iterator[np.ndarray] | None = None
         self.seen: list[Rows] = []
-        self.position = -1
+        self.position: int = -1
         self.fullest: Rows = ()
+
+    def go_on_from(self, earlier: "Explorer") -> None:
+        """Keeps the solution that was on show, since the cell may have been run only to save it."""
+        self.target.value = earlier.target.value
+        panel, message = earlier.editor.shown
+        if panel.placed:
+            self.seen, self.position = list(earlier.seen), earlier.position
+            self.editor.show(panel, message)
 
     def guarded(self, action: Callable[[], None]) -> None:
         clicked, start = time_of_click(), time.monotonic()
@@ -131,6 +144,4 @@ class Explorer:
 
 def explore_board(board: Any, time_limit: float = 10) -> Any:
     """An editor whose buttons ask the solver, for up to `time_limit` seconds at a time."""
-    if editor := editor_to_resume(as_rows(board)):
-        return editor.resume()
-    return Explorer(as_rows(board), time_limit).view
+    return replacing("explorer", partial(Explorer, as_rows(board), time_limit)).view

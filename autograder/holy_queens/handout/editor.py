@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from holy_queens.exercise.cases.calls import Call
@@ -22,14 +23,7 @@ from holy_queens.puzzle.svg import MARGIN, board_svg
 from .checks import being_graded
 from .deadline import Deadline
 from .hints import SECONDS_IF_SMALL
-from .reloading import (
-    EDITORS,
-    current_cell,
-    current_code,
-    current_page,
-    editor_to_resume,
-    run_again,
-)
+from .reloading import RUN_AGAIN, current_page, replacing
 from .widgets import (
     GO_ON,
     PIXELS,
@@ -43,6 +37,9 @@ from .widgets import (
 
 LONGEST_SIDE = 16
 KEEP = "To keep the board, copy its text into this cell first."
+STILL_DRAWN = "This is the board that you drew. Reset shows the one that this cell gives."
+UNDER_UNDO = "This cell now gives another board. Undo brings back the one that you drew."
+Drawing = tuple[Rows, tuple[int, int]]  # a canvas, and the size of the board on it
 LEGEND = (
     "“Given” holds only the pieces that you placed, and “As drawn” all that the picture shows. A "
     "shaded cross is one that you placed."
@@ -93,28 +90,48 @@ def text_box(title: str, rows: Rows) -> str:
     )
 
 
+def on_canvas(rows: Rows) -> Drawing:
+    """The sliders only choose how much of a canvas is the board, so shrinking loses nothing."""
+    blank = ("",) * (LONGEST_SIDE - len(rows))
+    return tuple(row.ljust(LONGEST_SIDE, ".") for row in rows + blank), (len(rows), len(rows[0]))
+
+
 class BoardEditor:
     """A board to click on. `mark` gives the board to draw for the edited one, and a message."""
 
-    def __init__(self, rows: Rows, mark: Callable[[Rows], tuple[Rows, str]]) -> None:
+    def __init__(
+        self,
+        rows: Rows,
+        mark: Callable[[Rows], tuple[Rows, str]],
+        earlier: "BoardEditor | None" = None,
+    ) -> None:
         import ipywidgets as w
 
         if max(len(rows), len(rows[0])) > LONGEST_SIDE:
             raise InputError(f"The editor takes boards of up to {LONGEST_SIDE} squares a side.")
         self.mark, self.still = mark, Still(f"{GO_ON} {KEEP}")
-        # The sliders only choose how much of this is the board, so shrinking loses nothing.
-        blank = ("",) * (LONGEST_SIDE - len(rows))
-        self.canvas = tuple(row.ljust(LONGEST_SIDE, ".") for row in rows + blank)
-        self.size = (len(rows), len(rows[0]))
-        self.history: list[tuple[Rows, tuple[int, int]]] = []
+        self.start = on_canvas(rows)
+        self.canvas, self.size = self.start
+        self.history: list[Drawing] = []
+        notice = self.go_on_from(earlier) if earlier else ""
         self.buttons: dict[Square, Any] = {}
-        self.page, self.code = current_page(), current_code()
-        EDITORS[current_cell(), rows] = self
+        self.page = current_page()
         self.message, self.notice = w.HTML(), w.HTML()
-        self.body = w.VBox([self.make_controls(), self.make_board()])
-        self.view = w.VBox([w.HBox([self.message, self.notice]), self.body])
-        self.outer = self.view  # what its cell shows
+        self.view = w.VBox([self.notice, self.message, self.make_controls(), self.make_board()])
         self.lay_out()
+        self.notice.value = paragraph(notice) if notice else ""
+
+    def go_on_from(self, earlier: "BoardEditor") -> str:
+        """Takes over what was drawn before the cell ran again, and says where it now is."""
+        drawing = (earlier.canvas, earlier.size)
+        self.history = list(earlier.history)
+        if earlier.start == self.start:
+            self.canvas, self.size = drawing
+            return STILL_DRAWN if drawing != self.start else ""
+        if drawing not in (earlier.start, self.start):
+            self.history.append(drawing)
+            return UNDER_UNDO
+        return ""
 
     def make_controls(self) -> Any:
         import ipywidgets as w
@@ -123,13 +140,16 @@ class BoardEditor:
         self.piece = w.ToggleButtons(options=pieces, style={"button_width": "85px"})
         self.undo_button = w.Button(description="Undo", layout={"width": "70px"})
         self.undo_button.on_click(lambda _: self.undo())
+        reset_button = w.Button(description="Reset", layout={"width": "70px"})
+        reset_button.on_click(lambda _: self.reset())
         self.sliders = [
             w.IntSlider(size, 1, LONGEST_SIDE, description=name, continuous_update=False)
             for name, size in zip(("Rows", "Columns"), self.size)
         ]
-        for slider in self.sliders:
-            slider.observe(lambda _: self.resize(), "value")
-        return w.VBox([w.HBox([self.piece, self.undo_button]), w.HBox(self.sliders)])
+        rows, columns = self.sliders
+        rows.observe(lambda _: self.resize((rows.value, self.size[1])), "value")
+        columns.observe(lambda _: self.resize((self.size[0], columns.value)), "value")
+        return w.VBox([w.HBox([self.piece, self.undo_button, reset_button]), w.HBox(self.sliders)])
 
     def make_board(self) -> Any:
         """See-through buttons lie over one picture, so a click sends one picture back."""
@@ -173,8 +193,8 @@ class BoardEditor:
         self.keyboard.value = keyboard_for(width)
         self.refresh()
 
-    def resize(self) -> None:
-        if (size := (self.sliders[0].value, self.sliders[1].value)) != self.size:
+    def resize(self, size: tuple[int, int]) -> None:
+        if size != self.size:
             self.history.append((self.canvas, self.size))
             self.size = size
             self.lay_out()
@@ -187,9 +207,18 @@ class BoardEditor:
 
     def undo(self) -> None:
         if self.history:
-            self.canvas, self.size = self.history.pop()
-            self.sliders[0].value, self.sliders[1].value = self.size  # at most one of them moves
-            self.lay_out()
+            self.go_to(self.history.pop())
+
+    def reset(self) -> None:
+        if (self.canvas, self.size) != self.start:
+            self.history.append((self.canvas, self.size))
+            self.go_to(self.start)
+
+    def go_to(self, drawing: Drawing) -> None:
+        self.canvas, self.size = drawing
+        for slider, length in zip(self.sliders, self.size):
+            slider.value = length
+        self.lay_out()
 
     def refresh(self) -> None:
         self.undo_button.disabled = not self.history
@@ -207,17 +236,9 @@ class BoardEditor:
         self.text.value = f'<div style="display:flex;gap:1em">{boxes}</div>'
         self.text.value += f'<p style="max-width:22em;line-height:1.3">{LEGEND}</p>'
         self.say(message)
-        self.shown = panel
+        self.shown = panel, message
         self.still.show(panel, self.rows)
-        if current_page() != self.page:
-            self.notice.value = run_again(self.code)
-
-    def resume(self) -> Any:
-        """Shows the editor again, in a new run of its cell."""
-        self.page, self.code = current_page(), current_code()
-        self.notice.value, self.still.handle = "", None
-        self.still.show(self.shown, self.rows)
-        return self.outer
+        self.notice.value = RUN_AGAIN if current_page() != self.page else ""
 
     def say(self, message: str) -> None:
         self.message.value = paragraph(
@@ -238,11 +259,8 @@ def edit_board(cls: Any, given: Any) -> Any:
     if being_graded():
         return None
     rows = as_rows(given)
-    if editor := editor_to_resume(rows):
-        editor.mark = mark
-        return editor.resume()
     if has_widgets():
-        return BoardEditor(rows, mark).view
+        return replacing("editor", partial(BoardEditor, rows, mark)).view
     marked, message = mark(rows)
     draw_without_widgets((Panel("Given", rows), Panel("After propagate", marked)), message)
     return None

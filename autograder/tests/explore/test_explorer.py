@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from browsing import expect, jupyter_lab, run_notebook
+from browsing import expect, jupyter_lab, run_as_asked, run_notebook
 from holy_queens import TimeLimitError
 from holy_queens.explore import draw_boards, draw_heat_map, plot_search_effort
 from holy_queens.explore.explorer import Explorer
@@ -96,6 +96,8 @@ def test_reopening_editing_and_saving_again(tmp_path, page):
                 run_notebook(page, address("lab/tree/work.ipynb"))
                 page.get_by_role("button", name="Forbidden").click()
             page.locator(f'button[title="row 0, column {column}"]').click()
+            if column == 2:
+                run_as_asked(page)
             expect(page.locator(".holy-queens-still")).to_contain_text(row)
             page.evaluate("jupyterapp.commands.execute('docmanager:save')")
             still = json.loads(work.read_bytes())["cells"][at]["outputs"][0]

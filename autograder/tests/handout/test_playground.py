@@ -2,7 +2,7 @@
 
 import json
 
-from browsing import expect, jupyter_lab, run_notebook
+from browsing import expect, jupyter_lab, run_as_asked, run_notebook
 from support import answer, cell_named, notebook_with, write
 
 
@@ -51,6 +51,7 @@ def test_clicks_keys_pasting_and_reopening(tmp_path, page):
         page.evaluate("jupyterapp.commands.execute('docmanager:save')")
         page.reload()
         editor.locator('button[title="row 4, column 0"]').click()
+        run_as_asked(page)
         expect(page.locator(".holy-queens-still").first).to_contain_text('"Q....Q",')
         page.evaluate("jupyterapp.commands.execute('docmanager:save')")
         page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
