@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: demo test quick lint explore benchmark browser mathjax
+.PHONY: demo test quick lint explore benchmark browser mathjax pictures
 
 demo: .venv/product
 	$(BIN)/holy-queens demo
@@ -32,6 +32,9 @@ benchmark: .venv/tools browser
 	$(BIN)/python autograder/benchmarks/solver.py
 	$(BIN)/python autograder/benchmarks/editor.py
 	$(BIN)/python autograder/benchmarks/desk.py
+
+pictures: browser
+	$(BIN)/python docs/pictures.py
 
 # Only for a new version of MathJax. The result is committed, so that users need no Node.js.
 mathjax:
