@@ -119,6 +119,8 @@ class Story:
         self.path: list[tuple[FrameType | None, int, Square]] = [(None, 0, (0, 0))]
         self.failed: set[Square] = set()  # guesses
         self.undoing: Square | None = None  # a failed guess, until its queen is seen to be gone
+        self.dead_end: Panel | None = None  # the last failed guess, as its call left the board
+        self.reusing: set[int] = set()  # the moves after which all guesses go on one copy
         self.is_found = False
 
     @property
@@ -138,10 +140,15 @@ class Story:
         if sighting.event != "resumed" and sighting.frame is frame and not self.is_found:
             self.is_found = sighting.event == "found"
             if not self.is_found:
-                self.undoing = self.path.pop()[2]
-                self.failed.add(self.undoing)
-                self.moves.append(taken_back(self.undoing, self.moves[self.path[-1][1]].rows))
+                self.backtrack(sighting.rows)
         return True
+
+    def backtrack(self, rows: Rows) -> None:
+        square, at = self.path.pop()[2], self.path[-1][1]
+        self.failed.add(square)
+        self.undoing, self.dead_end = square, left_behind(square, rows)
+        is_left = at in self.reusing
+        self.moves.append(self.dead_end if is_left else taken_back(square, self.moves[at].rows))
 
     def guess(self, sighting: Sighting) -> bool:
         new = sighting.queens - self.queens
@@ -152,24 +159,37 @@ class Story:
         for square in new:
             if self.undoing and self.undoing not in sighting.queens:  # it was taken back just now
                 self.moves[-1] = taken_back(self.undoing, self.moves[self.path[-1][1]].rows)
-            self.undoing = None
+            elif self.dead_end and not self.undoing and self.is_left_on_a_copy(sighting, square):
+                self.moves[-1] = self.dead_end
+                self.reusing.add(self.path[-1][1])
+            self.undoing = self.dead_end = None
             self.path.append((sighting.frame, len(self.moves), square))
             title = f"Guess: a queen at {name_square(square)}."
             self.moves.append(Panel(title, sighting.rows, (square,)))
         return True
+
+    def is_left_on_a_copy(self, guess: Sighting, square: Square) -> bool:
+        """True if the caller's own board lost the last failed queen, but its next guess has her."""
+        return bool(self.dead_end and set(self.dead_end.framed) <= guess.queens - {square})
 
     def look_back(self, sighting: Sighting) -> None:
         """After a failed guess, show the board as the code has it, and not as it should be."""
         move = self.moves[-1]
         if not move.title.startswith("Backtrack") or not self.queens <= sighting.queens:
             return
+        if self.path[-1][1] in self.reusing:  # the caller's own board is not the one in use
+            return
         [square], added = move.framed, sighting.queens - self.queens
         if not added or (self.undoing and added <= self.failed - {square}):
             self.moves[-1], self.undoing = taken_back(square, sighting.rows), None
         elif self.undoing and added <= self.failed:
-            title = f"Backtrack, but the queen at {name_square(square)} is left on the board."
-            self.moves[-1] = Panel(title, sighting.rows, (square,))
+            self.moves[-1] = left_behind(square, sighting.rows)
 
 
 def taken_back(square: Square, rows: Rows) -> Panel:
     return Panel(f"Backtrack: take back {name_square(square)}.", rows, (square,))
+
+
+def left_behind(square: Square, rows: Rows) -> Panel:
+    title = f"Backtrack, but the queen at {name_square(square)} is left on the board."
+    return Panel(title, rows, (square,))

@@ -142,3 +142,24 @@ def test_a_queen_that_is_left_behind_is_shown_and_the_clash_is_framed(code):
 def test_a_right_search_is_never_said_to_break_a_rule(name):
     moves, _ = replay(answer(name), ("....", ".#..", "...."), 4)
     assert not any(move.attack or "left on" in move.title for move in moves)
+
+
+ONE_COPY = """
+self.propagate()
+if self.num_queens == total_num_queens:
+    return self.board
+guess = self.board.copy()
+for r, c in np.argwhere(self.board == EMPTY):
+    guess[r, c] = QUEEN
+    if (found := HolyQueens(guess).search(total_num_queens)) is not None:
+        return found
+return None
+"""
+
+
+@pytest.mark.parametrize(("rows", "target"), [(TINY, 3), (("...",), 9), (("..", ".."), 9)])
+def test_no_queen_is_taken_back_from_a_copy_that_is_made_above_the_loop(rows, target):
+    moves, _ = replay(starting("search", ONE_COPY.strip()), rows, target)
+    backtracks = [move for move in moves if move.title.startswith("Backtrack")]
+    assert backtracks and all("is left on the board" in move.title for move in backtracks)
+    assert all(move.rows[move.framed[0][0]][move.framed[0][1]] == "Q" for move in backtracks)
