@@ -116,7 +116,8 @@ class BoardEditor:
         notice = self.go_on_from(earlier) if earlier else ""
         self.buttons: dict[Square, Any] = {}
         self.page = current_page()
-        self.message, self.notice = w.HTML(), w.HTML()
+        # The notice always has its room, so that the board does not move between two clicks.
+        self.message, self.notice = w.HTML(), w.HTML(layout={"min_height": "30px"})
         self.view = w.VBox([self.notice, self.message, self.make_controls(), self.make_board()])
         self.lay_out()
         self.notice.value = paragraph(notice) if notice else ""
