@@ -60,6 +60,8 @@ def singled_out(trials: list[Trial], runner: InProcess) -> "Pattern | None":
         return patterns[0]
     if len(patterns) > 1 and not all(pattern.weight for pattern in patterns):
         return None
+    if any(trial.kind == "error" for trial in trials[:-1]) and trials[-1].kind != "error":
+        return None  # the other patterns were found inside a frame, and may not hold outside it
     shown = [p for p in patterns if p.shows and p.shows(trials[-1])]
     return shown[0] if len(shown) == 1 else None
 

@@ -169,9 +169,10 @@ def propagate_fault(given: Rows, expected: Rows, outcome: Outcome) -> "Fault | N
     if yours == expected:
         return None
     only_empty = "Which kind of square is the only one that propagate may change?"
+    own_square = "An attack starts next to a queen. Which line writes to the queen's own square?"
     rules = [
         ("wall", "#", ".Q*", "When an attack meets a wall, what should happen to the wall itself?"),
-        ("queen", "Q", ".*#", "Does an attack start on the queen's own square, or next to it?"),
+        ("queen", "Q", ".*#", own_square),
         ("star", "*", ".Q#", only_empty),
         ("piece", ".", "Q#", "Which constant stands for an attacked square?"),
     ]

@@ -14,8 +14,8 @@ from .search_cases import at_the_edge, tight
 
 # For the board of each step of the ladder, rows that ask for no more than it does. A course's
 # master may start with either of the first two.
-NEXT_SQUARE = ["..*", "Q.", "*Q.*", "Q.**", "**Q."]
-TO_THE_EDGE = ["..*", "Q.", "Q....", "*Q...", "***Q.", "Q......"]
+NEXT_SQUARE = ["..", "..*", "Q.", "*Q.*", "Q.**", "**Q."]
+TO_THE_EDGE = ["..", "..*", "Q.", "Q....", "*Q...", "***Q.", "Q......"]
 TO_A_WALL = [*TO_THE_EDGE, "Q.#..", "Q...#.", "Q#.#.", "Q*..#", "*Q.*.", "Q.#.#.", "#Q..#"]
 STEPS = {"Q.": NEXT_SQUARE, "*Q.*": NEXT_SQUARE, "Q....": TO_THE_EDGE, "Q*.#..": TO_A_WALL}
 

@@ -81,7 +81,7 @@ def excuses_for(
     far = "1 square" if reach == 1 else f"{reach} squares"
     direction = Diagnosis(
         FEW_DIRECTIONS,
-        f"Your attacks never run {ways}. Which of the eight directions does your code try?",
+        f"Your attacks never run {ways}. Does your code walk and mark in all eight directions?",
         "slip" if len(seen) > 6 else "misconception" if len(seen) > 3 else "missed_idea",
     )
     distance = Diagnosis(
@@ -109,7 +109,7 @@ WHOLE_EDGE = Diagnosis(
 EXCUSES: dict[Diagnosis, Excuse] = {
     Diagnosis(
         "some queens do not attack",
-        "With one queen your marks are right. Does every queen get her full turn?",
+        "Does every queen get her full turn?",
         "slip",
     ): lambda attack: queens_on(attack.rows) > 1,
     Diagnosis(
@@ -124,8 +124,7 @@ EXCUSES: dict[Diagnosis, Excuse] = {
     ): Attack.passes_a_corner,
     Diagnosis(
         "attacks stop short of an edge",
-        "You miss squares only on the edge. Do your bounds take in the first and the last row "
-        "and column?",
+        "Do your bounds take in the first and the last row and column?",
         "slip",
     ): lambda attack: bool(sides_of(attack.rows, attack.square)),
     Diagnosis(
@@ -135,7 +134,20 @@ EXCUSES: dict[Diagnosis, Excuse] = {
     ): lambda attack: bool(sides_of(attack.rows, attack.queen)),
     Diagnosis(
         "a wall stops too much",
-        "Without walls you miss nothing. Does a wall end only the attack that runs into it?",
+        "Does a wall end only the attack that runs into it?",
         "misconception",
     ): lambda attack: "#" in "".join(attack.rows),
 }
+# What can be said of the code, if one of those reasons accounts for every square that it misses.
+IF_THE_ONLY_REASON = {
+    "some queens do not attack": "With one queen you miss nothing.",
+    "attacks stop short of an edge": "You miss squares only on the edge.",
+    "a wall stops too much": "Without walls you miss nothing.",
+}
+
+
+def hint_on(reason: Diagnosis, fits_all: bool, is_never_broken: bool) -> str:
+    """A reason that only fits what other reasons have left may be chance, and gets no hint."""
+    if fits_all:
+        return f"{IF_THE_ONLY_REASON.get(reason.label, '')} {reason.hint}".strip()
+    return reason.hint if is_never_broken else ""

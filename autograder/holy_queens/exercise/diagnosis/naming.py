@@ -1,5 +1,6 @@
 """Naming the mistakes in a survey of small boards. The handout and the grader share this."""
 
+import re
 from collections.abc import Callable
 
 from holy_queens.exercise.cases.calls import Call
@@ -12,12 +13,14 @@ from .search_patterns import SearchPatterns
 
 AS_A_CONDITION = Diagnosis(
     "an array is used as a condition",
-    "An array is neither true nor false. How else can you tell a board from None?",
+    "An array is neither true nor false. Which part of this condition is a whole array?",
 )
+RESULT_AS_A_CONDITION = AS_A_CONDITION._replace(
+    hint="An array is neither true nor false. How else can you tell a board from None?"
+)
+TESTS_A_RESULT = re.compile(r"(el)?if (not )?\w+ *([=!]= *None)? *:")
+ENDLESS = Diagnosis("it never ends", "What changes on each turn of this loop, so that it can end?")
 BY_CAUSE = {
-    "endless": Diagnosis(
-        "it never ends", "What changes on each turn of this loop, so that it can end?"
-    ),
     "recursion": Diagnosis(
         "the recursion never ends", "Is the puzzle that this call gets smaller than your own?"
     ),
@@ -51,10 +54,15 @@ def plainest(failed: list[Trial]) -> Pattern:
 
 def as_it_shows(trial: Trial) -> Diagnosis:
     """Names a failure by what one board shows. Only a survey can tell why marks are wrong."""
-    cause = trial.outcome.cause
+    cause, code = trial.outcome.cause, trial.outcome.code
+    is_search = trial.call.method == "search"
     if cause == "ValueError" and "truth value" in trial.outcome.detail:  # numpy has no class for it
-        return AS_A_CONDITION
-    is_about_search = cause == "IndexError" and trial.call.method == "search"
+        return RESULT_AS_A_CONDITION if is_search and TESTS_A_RESULT.match(code) else AS_A_CONDITION
+    if cause == "endless":
+        # A `for` loop ends by itself, and a search can run long with no endless loop in it.
+        is_in_a_while = code.startswith("while") if code else not is_search
+        return ENDLESS if is_in_a_while else ENDLESS._replace(hint="")
+    is_about_search = cause == "IndexError" and is_search
     if cause in BY_CAUSE and trial.kind != "unstarted" and not is_about_search:
         return BY_CAUSE[cause]
     is_clear = trial.kind not in ("extra", "missed")

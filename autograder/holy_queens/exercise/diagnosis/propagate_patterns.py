@@ -29,7 +29,7 @@ from holy_queens.puzzle.rules import (
     squares_of,
 )
 
-from .missed_attacks import SWAPPED, Excuse, attacks_on, excuses_for, is_oblong
+from .missed_attacks import SWAPPED, Excuse, attacks_on, excuses_for, hint_on, is_oblong
 
 NOT_IN_PLACE = Diagnosis(
     "the marks are returned, and self.board stays as it was",
@@ -47,7 +47,9 @@ WRAPS = Diagnosis(
     "slip",
 )
 NO_QUEEN = Diagnosis(
-    "marks without a queen", "Which squares does your code take for queens?", "slip"
+    "marks without a queen",
+    "You mark squares on a board with no queen. Which squares does your code take for queens?",
+    "slip",
 )
 MIRRORED = Diagnosis(
     "row and column change places",
@@ -279,7 +281,8 @@ class PropagatePatterns:
         for diagnosis, excuse in chosen.items():
             covers = covered_by(excuse)
             trials = [t for t, s in missed if any(map(excuse, attacks_on(t.call.given, s)))]
-            self.add(diagnosis, "missed", covers, trials)
+            hint = hint_on(diagnosis, all(map(excuse, missed_attacks)), never(excuse))
+            self.add(diagnosis._replace(hint=hint), "missed", covers, trials)
         unexplained = {attack.rows for attack in left}
         self.left += [trial for trial, _ in missed if trial.call.given in unexplained]
 

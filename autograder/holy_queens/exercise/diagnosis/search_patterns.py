@@ -1,5 +1,6 @@
 """Naming a mistake in `search`, from which boards it gets wrong and which it gets right."""
 
+import json
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -52,7 +53,11 @@ BAD_UNDO = Diagnosis(
     "was before that guess?",
     "misconception",
 )
-ONE_GUESS = "It misses some boards that need only one guess. Does it try every empty square?"
+ONE_GUESS = (
+    "It misses some boards that need only one guess. Does it get to every empty square, and hand "
+    "back what a guess there finds?"
+)
+NEVER_TRIED = Diagnosis("a square is never tried", ONE_GUESS, "slip")
 LARGEST_TRAP = 36  # squares; a larger hard board takes long, and a trap only takes backtracking
 Order = Callable[[Square], Square]  # in which a search may try the squares
 ORDERS: list[Order] = [
@@ -122,6 +127,8 @@ class SearchPatterns:
         self.explain_counts()
         missed = list(filter(is_missed, self.left))
         if diagnosis := missed and explain_missed(missed, self.solved):
+            if refused := refused_when_finished(min(missed, key=size_of), ask):
+                diagnosis = blamed_on_the_base_case(diagnosis, refused)
             self.take(diagnosis, is_missed)
 
     def of_kind(self, kind: str) -> list[Trial]:
@@ -158,6 +165,7 @@ class SearchPatterns:
         shifted = [trial.call for trial in possible if trial.call.to_add > 0]
         if shifted and not any(map(has("Q"), self.solved)) and counts_only_new_queens(shifted, ask):
             hint = "Is total_num_queens the number of queens to add, or the number on the board?"
+            hint = hint if self.solved else ""  # one queen too many on every board looks the same
             self.take(Diagnosis("given queens are not counted", hint, "slip"), miscounts)
         never_right = self.solved and all(trial.call.to_add for trial in self.solved)
         if any(map(adds_none, self.left)) and (never_right or all(map(adds_none, self.left))):
@@ -204,7 +212,7 @@ class SearchPatterns:
             halved = Diagnosis("the target shrinks with each guess", hint, "slip")
             self.take(halved, lambda trial: shows(trial) or is_missed(trial))
         elif finds_boards and all(map(is_short, wrong)) and not all(map(is_missed, wrong)):
-            hint = "It returns a board with too few queens where none exists. From which line?"
+            hint = "With no solution, it returns a board with too few queens. From which line?"
             diagnosis = Diagnosis("a board where there is none", hint, "misconception")
             self.take(diagnosis, lambda trial: shows(trial) and not is_missed(trial))
         elif not finds_boards:
@@ -235,17 +243,38 @@ def explain_queen(trial: Trial) -> Diagnosis:
     return Diagnosis(LABELS["queen"], trial.hint, "misconception")
 
 
+def refused_when_finished(missed: Trial, ask: Callable[[Call], Outcome]) -> "Call | None":
+    """Gives the search a missed board's solution, first as it is, and then with no square empty."""
+    solution = missed.case.expected or ()
+    for given in (solution, tuple(row.replace(".", "*") for row in solution)):
+        call = Call("search", given, missed.call.target, missed.call.ints)
+        if call.target and ask(call).kind == "none":
+            return call
+    return None
+
+
+def blamed_on_the_base_case(diagnosis: Diagnosis, call: Call) -> Diagnosis:
+    """A search that refuses a finished board misses others too, however well it guesses."""
+    hint = (
+        "Your search returns None for some boards that already have enough queens. Follow your "
+        f"code on one: {json.dumps(call.given)}, with a target of {call.target}."
+    )
+    label = "a finished board is not returned" if diagnosis == NEVER_TRIED else diagnosis.label
+    return diagnosis._replace(label=label, hint=hint)
+
+
 def explain_missed(missed: list[Trial], solved: list[Trial]) -> "Diagnosis | None":
     def squares(trial: Trial) -> int:
         return len("".join(trial.call.given))
 
     if not solved:
-        hint = "It never returns a board. What does it return once there are enough queens?"
+        hint = "It never returns a right board. What does it return once there are enough queens?"
         return Diagnosis("never finds a board", hint)
     if all(trial.call.to_add == 0 for trial in solved):
         hint = (
-            "Your search is right only when no queen is to be added. After a guess, does the next "
-            "call see that it has enough queens, and does its board get back to the first caller?"
+            "Your search finds a board only when no queen is to be added. Does it make a guess, "
+            "does the next call see that it has enough queens, and does that call's board get back "
+            "to the first caller?"
         )
         return Diagnosis("never adds a queen", hint)
     if all(trial.call.steps and squares(trial) > LARGEST_TRAP for trial in missed):
@@ -278,7 +307,7 @@ def explain_by_lines(missed: list[Trial], solved: list[Trial]) -> "Diagnosis | N
 
 def explain_by_guesses(missed: list[Trial]) -> "Diagnosis | None":
     if min(missed, key=size_of).call.to_add == 1:
-        return Diagnosis("a square is never tried", ONE_GUESS, "slip")
+        return NEVER_TRIED
     return DEAD_END if all(has_a_dead_end(trial.call) for trial in missed) else None
 
 
