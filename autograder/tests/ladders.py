@@ -3,10 +3,10 @@
 A comment gives the parts that a line plays. A hint is true if it is about the edited line's part.
 """
 
-import ast
 import contextlib
 import io
 import json
+import linecache
 import sys
 import textwrap
 
@@ -185,7 +185,14 @@ def told(code, checks, most=99):
     for edited, number, _ in one_edit_answers(code, most):
         with contextlib.suppress(SyntaxError):
             if parts := lines[number - 1].partition("# ")[2].split():
-                exec(compile(ast.parse(edited), "<edited>", "exec"), names)
+                define(names, edited)
                 if message := first_failure(names, checks):
                     line = edited.split("\n")[number - 1].strip()
                     yield parts, line, message.partition("\nHint: ")[2]
+
+
+def define(names, code):
+    """Runs the cell with the class, so that a message can quote its lines."""
+    file = f"<edited {hash(code)}>"
+    linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
+    exec(compile(code, file, "exec"), names)

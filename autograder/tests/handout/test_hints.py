@@ -1,10 +1,12 @@
 """On the ladders, a hint is true or is not given."""
 
 import sys
+import textwrap
 
 import pytest
 
-from ladders import BASES, FINDERS, WALKS, first_failure, is_true, steps, told, with_body
+from changed_ladders import KINDS, hints_on
+from ladders import BASES, FINDERS, GUESSES, WALKS, first_failure, is_true, steps, told, with_body
 from support import edited, students_kernel
 
 pytestmark = pytest.mark.slow
@@ -17,6 +19,59 @@ def test_no_edit_gets_a_false_hint(name, code, checks):
     found = told(code, checks, most=99 if name == "propagate 1" else 1)  # step 1 has few edits
     hints = [(line, hint, parts) for parts, line, hint in found if hint]
     assert hints and [(line, hint) for line, hint, parts in hints if not is_true(hint, parts)] == []
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_what_a_hint_says_holds_of_the_changed_code(kind):
+    found = [hints for step in STEPS for _, hints in hints_on(*step, kind, most=4)]
+    assert any(found)
+    assert [hint for hints in found for hint, holds in hints.items() if not holds] == []
+
+
+def hints_under(step, method, body):
+    names = students_kernel(with_body(method, body))
+    sys.modules["holy_queens_toolkit"].SECONDS_IF_SMALL = 0.4
+    messages = list(filter(None, (first_failure(names, [check]) for check in CHECKS[step])))
+    assert messages
+    return "\n".join(message.partition("\nHint: ")[2] for message in messages)
+
+
+NO_EMPTY_SQUARE = "if not (self.board == EMPTY).any():\n    return None\n"
+PROPAGATE, BASE_CASE = BASES[0].split("\n", 1)
+LOOP, GUESS = GUESSES[0].split("\n", 1)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{NO_EMPTY_SQUARE}{PROPAGATE}\n{BASE_CASE}\n{GUESSES[0]}",
+        f"{PROPAGATE}\n{NO_EMPTY_SQUARE}{BASE_CASE}\n{GUESSES[0]}",
+        f"{PROPAGATE}\n{LOOP}\n{textwrap.indent(BASE_CASE, '    ')}\n{GUESS}",
+    ],
+    ids=["gives up first", "gives up after propagate", "base case in the loop"],
+)
+def test_a_base_case_out_of_reach_is_not_blamed_on_the_guesses(body):
+    hints = hints_under("search 2", "search", body)
+    assert "already have enough queens" in hints and "every empty square" not in hints
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said", "not_said"),
+    [
+        ("while 0", "if 0", "more than 1 square", "Without walls"),
+        ("self.board[r, c] == WALL", "self.board == WALL", "a whole array", "None"),
+    ],
+    ids=["if for while", "the whole board"],
+)
+def test_a_hint_on_propagate_says_only_what_the_boards_show(old, new, said, not_said):
+    walk = textwrap.indent(WALKS[4][0].replace(old, new), "    ")
+    hints = hints_under("propagate 4", "propagate", FINDERS[0].format(walk))
+    assert said in hints and not_said not in hints
+
+
+def test_nobody_is_asked_how_a_for_loop_can_end():
+    body = f"{BASES[0]}\n{GUESSES[0].replace('c] = QUEEN', 'c] = FORBIDDEN')}"
+    assert "this loop" not in hints_under("search 2", "search", body)
 
 
 def on_step(number, old, new):
