@@ -100,7 +100,7 @@ def demo(folder: Path) -> None:
     refuse_windows()
     from holy_queens.demo.run import run_demo
 
-    click.echo(f"Grading a class of model-written sample answers in {folder}.")
+    click.echo(f"Grading sample answers, written by an AI model, in {folder}.")
     run_demo(folder, all_cores())
 
 
@@ -125,7 +125,7 @@ def init(folder: Path, name: str, old: Path | None, no_queens: bool) -> None:
 @jobs_option
 @no_sandbox_option
 def check(folder: Path, name: str, jobs: int, no_sandbox: bool) -> None:
-    """Find wrong answers that the tests would pay in full, and suggest tests.
+    """Find wrong answers that would get full marks, and suggest tests.
 
     It tries slips in the model answer, and after `grade`, the answers with full marks. It changes
     no grade and no master.
@@ -172,7 +172,7 @@ def release(folder: Path, name: str) -> None:
     "--extend", multiple=True, metavar="STUDENT=TIME", help="More time for one student; repeatable."
 )
 @no_sandbox_option
-@click.option("--dry-run", is_flag=True, help="Print the marks, and change nothing in the course.")
+@click.option("--dry-run", is_flag=True, help="Print the scores, and change nothing in the course.")
 def grade(submissions: Path | None, folder: Path, name: str, **options: Any) -> None:
     """Grade a course site's zip, a folder or one file.
 
@@ -193,7 +193,7 @@ def grade(submissions: Path | None, folder: Path, name: str, **options: Any) -> 
 @click.option("--port", type=click.IntRange(1, 65535), metavar="N", help="Default: a free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def review(folder: Path, name: str, port: int | None, no_browser: bool) -> None:
-    """Mark answers and settle flags, one question at a time, in the browser."""
+    """Mark answers and review flagged scores, one question at a time, in the browser."""
     from holy_queens.grader.commands.review import review
 
     review(folder.resolve(), HOLY_QUEENS, name, port, opens_browser=not no_browser)

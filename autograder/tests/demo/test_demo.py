@@ -16,7 +16,7 @@ def test_check_and_the_desk_have_work_and_a_second_demo_keeps_an_edit(tmp_path, 
     assert "12 graded" in said and "11 graded, 1 missing" in said and "Take note" not in said
     lab = plain_course(tmp_path / "demo", "lab1")
     found = command("check", "--course", lab.root, "--assignment", "lab1")
-    assert "catches 2 students with full marks" in found and "To mend" not in found
+    assert "Catches 2 students with full marks" in found and "To fix" not in found
     with desk_of(lab) as desk:
         page.goto(desk.address("question", question="plot"))
         expect(page.locator("img[src^='data:image/png']")).to_have_count(2)

@@ -81,7 +81,7 @@ def show(found: Findings, master: Master, course: Course) -> None:
             say(f"  {one_line(line)}")
     if by_hand := [question for question in master.questions() if question not in found.questions]:
         say(one_line(f"Not examined, since a person marks them: {', '.join(by_hand)}."))
-    show_list("To mend", course.alerts)
+    show_list("To fix", course.alerts)
     show_list("Take note", list(dict.fromkeys(course.warnings)))
 
 
@@ -114,6 +114,6 @@ def earnings(master: Master, question: str, found: Findings) -> str:
         points(sum(s.get(t.name, 0) for t in tests)) for s in (found.model, found.blank)
     )
     return (
-        f"the model answer earns {model_earns} of {points(sum(test.points for test in tests))}, "
-        f"and the untouched handout {blank_earns}."
+        f"the model answer earns {model_earns} of {points(sum(test.points for test in tests))}. "
+        f"A blank handout earns {blank_earns}."
     ) + (f" A person gives up to {points(by_hand)} more." if by_hand else "")

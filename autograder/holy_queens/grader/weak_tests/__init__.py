@@ -1,1 +1,1 @@
-"""Finding the wrong answers that a master's tests would pay in full, and tests that catch them."""
+"""Finding the wrong answers that a master's tests would give full marks, and tests that catch them."""

@@ -124,7 +124,7 @@ class Examiner:
 
 def why_no_examples(functions: list[str], maker: ExampleMaker) -> str:
     if not functions:
-        return "its tests give no input to a function or class of the answer, so none can be varied"
+        return "its tests call no function or class of the answer with arguments"
     names = ", ".join(f"`{name}`" for name in functions)
     if kinds := sorted(filter(None, maker.other_results)):
         return f"{names} gives a {kinds[0]}, which a test of one line cannot write out"

@@ -13,7 +13,7 @@ from holy_queens.grader.repair.slips import slip_between
 from holy_queens.grader.repair.source import Edit
 from holy_queens.grader.repair.tokens import without_comment
 
-EMPTY = "only something empty is mishandled"
+EMPTY = "only an empty input goes wrong"
 
 
 class Mutant(NamedTuple):
@@ -78,7 +78,7 @@ def in_words(line: int, diff: str) -> str:
         for sign in "-+"
     )
     if sorted(old) == sorted(new):
-        return f"line {line} is {'indented otherwise' if old == new else 'moved'}"
+        return f"line {line} is {'wrongly indented' if old == new else 'moved'}"
     if new == ["pass"] or not new:
         return f"line {line} is left out"
     code = " and ".join(f"`{text}`" for text in new[:2])

@@ -20,10 +20,10 @@ def rows_for(question: str, found: Examined) -> Iterator[list[str]]:
 def lines_for(found: Examined) -> Iterator[str]:
     yield summary(found)
     if found.suggestions:
-        yield "If the question asks for this, add to the end of its tests:"
+        yield "If your question covers these cases, add them to its hidden tests:"
     for suggestion in found.suggestions:
         yield f"  {found.examples[suggestion.example].test}"
-        yield f"      # catches {catches(suggestion)}"
+        yield f"      # Catches {catches(suggestion)}."
     for example in disputed(found.students)[:1]:
         students = [student for student in found.students if example in student.differences]
         yield (
@@ -37,7 +37,8 @@ def lines_for(found: Examined) -> Iterator[str]:
 
 def summary(found: Examined) -> str:
     slips = counted(found.caught + len(found.slips), "slip")
-    text = f"The tests pass {len(found.slips) or 'none'} of {slips} in the model answer."
+    text = f"We put {slips} into the model answer, one at a time. Your tests miss "
+    text += f"{len(found.slips) or 'none'}."
     if not (found.caught or found.slips):
         text = "No small slip could be made in the model answer."
     if found.untried:
@@ -46,8 +47,9 @@ def summary(found: Examined) -> str:
         differing = sum(bool(student.differences) for student in found.students)
         verb = "differs" if differing <= 1 else "differ"
         answers = counted(len(found.students), "answer")
-        text += f" Of {answers} with full marks, {differing or 'none'} {verb} from it"
-        text += f" on {counted(len(found.examples), 'input')} like those of the tests."
+        text += f" We tried {counted(len(found.examples), 'further input')}."
+        text += f" Of {answers} with full marks, {differing or 'none'} {verb} from the model answer"
+        text += " on any of them." if not differing else " on at least one."
     if found.left_out:
         text += (
             f" Left out: {counted(found.left_out, 'answer')} that had full marks, but no longer "
@@ -60,9 +62,9 @@ def catches(suggestion: Suggestion) -> str:
     example, students, slips = suggestion
     parts = [of_students(students, example)] if students else []
     if slips:
-        more = f", and {counted(len(slips) - 1, 'other slip')}" if slips[1:] else ""
-        parts.append(f"an answer in which {slips[0].name}{more}")
-    return "; ".join(parts)
+        which = f"{len(slips)} slips, such as one" if slips[1:] else "a slip"
+        parts.append(f"{which} where {slips[0].name}")
+    return ". Also catches ".join(parts)
 
 
 def of_students(students: list[Suspect], example: int) -> str:
@@ -70,6 +72,5 @@ def of_students(students: list[Suspect], example: int) -> str:
     names = ", ".join(s.name for s in students[:MOST_NAMED]) + (
         ", …" if students[MOST_NAMED:] else ""
     )
-    who = "who" if count == len(students) else f"of whom {count}"
-    verb = "gets" if count == 1 else "get"
-    return f"{counted(len(students), 'student')} with full marks ({names}), {who} {verb} {result}"
+    whose = "whose code" if count == len(students) else f"for {count} of whom the code"
+    return f"{counted(len(students), 'student')} with full marks ({names}), {whose} gives {result}"

@@ -98,7 +98,7 @@ def test_before_any_hand_in_it_finds_what_slips_would_pass(tmp_path):
     )
     for order in ("sorted(set(ws))", "sorted(set(ws))[::-1]"):
         assert passes(f"words = lambda ws: {order}", suggested(course, "words"))
-    assert "median: the model answer earns 2 of 2, and the untouched handout 0." in output
+    assert "median: the model answer earns 2 of 2. A blank handout earns 0." in output
     assert "stale: the model answer earns 0 of 2" in output
     for reason in (
         "none can be varied",
@@ -151,7 +151,7 @@ def test_it_shows_what_the_blank_handout_earns_and_what_would_leak(tmp_path):
     more = [code_cell("def half(x):\n    return x / 2") | {"id": "h"}, graded_cell("t", 3, test)]
     edit_master(course, lambda notebook: notebook["cells"].extend(more))
     output = check(course)
-    assert "earns 5 of 5, and the untouched handout 3." in output
+    assert "earns 5 of 5. A blank handout earns 3." in output
     assert "It tests cell 3" in output and "`release` stops at this" in output
 
 
@@ -162,7 +162,7 @@ def test_on_holy_queens_it_examines_the_instructors_own_questions(course):
     edit_master(course, lambda notebook: notebook["cells"].extend(more))
     output = check(course)
     for question, worth in {"propagate": 25, "search": 25, "walls": 4}.items():
-        earned = f"the model answer earns {worth} of {worth}, and the untouched handout 0."
+        earned = f"the model answer earns {worth} of {worth}. A blank handout earns 0."
         assert f"{question}: {earned}" in output
     assert "Take note" not in output and suggested(course, "walls")
 
