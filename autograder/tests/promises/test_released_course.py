@@ -39,7 +39,7 @@ def test_the_second_releases_settings_adjustments_credit_and_marks_stay(tmp_path
     output = regrade(course)
     assert scores(course) == before | {"several": "45"}  # whose two slips cost all of propagate
     assert "Scores that moved\n  several" in output
-    assert "Left blank, for 0 points: 8 written answers." in output
+    assert "Blank, and so scored 0: 8 hand-marked answers." in output
     assert "Needs a person" not in output
     assert course.settings_file.read_bytes() == settings
     assert exported(course) == {s: score for s, score in scores(course).items() if s != "missing"}

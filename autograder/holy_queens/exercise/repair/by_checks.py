@@ -60,7 +60,7 @@ class CheckFaultFinder:
         syntax = tuple(Finding("slip", (slip,)) for slip in self.parsable.slips.get(name, []))
         if name in self.parsable.unreadable:
             self.unmended.add(name)
-            self.doubt(name, f"{name} has a syntax error that no small edit mends")
+            self.doubt(name, f"{name} has a syntax error that no small edit fixes")
             return [self.parsable.as_mistake(name, worth)]
         if syntax and not self.marking.credit_back:
             self.doubt(name, f"a syntax error in {name} fails every check")

@@ -68,5 +68,5 @@ class Teller:
             label = f"{self.question.name}: only begun"
             hint = self.question.first_step or mistake.hint
             return mistake._replace(label=label, hint=hint, why="You get a little for the start.")
-        why = "We found no small change that mends this, so its cost is an estimate."
+        why = "We found no small change that fixes this, so its cost is an estimate."
         return mistake._replace(why=why)

@@ -110,9 +110,7 @@ def run(course: Course, source: Path | None, in_place: bool, options: Options) -
             )
 
         bring_into_line(course, master)
-        source_text = (
-            download.describe() if download else "The course's own submissions, graded again."
-        )
+        source_text = download.describe() if download else "Graded the stored submissions again."
         graded = publish(course, master, roll, roster, source_text).graded
     students = [submission.student_id for submission in download.submissions] if download else []
     for student in students if options.dry_run or len(students) == 1 else []:

@@ -91,7 +91,15 @@ def create_course(
     if b".holy-queens" not in (course.root / ".gitignore").read_bytes():
         course.warnings.insert(0, NO_GITIGNORE)
     if added:
-        course.warnings.insert(0, "\n    ".join([f"Added to {config.NAME}:", *added]))
+        course.warnings.insert(
+            0,
+            "\n    ".join(
+                [
+                    f"Added to {config.NAME}, to keep hidden tests out of nbgrader's own files:",
+                    *added,
+                ]
+            ),
+        )
     return course
 
 

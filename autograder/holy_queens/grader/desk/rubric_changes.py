@@ -33,7 +33,7 @@ def change_rubric(queue: Queue, change: RubricChange) -> int | None:
     """Gives the id of an item that it has saved."""
     course, part, shown = queue.current.course, queue.part, change.item
     if not part:
-        raise Refusal("The hand-in as a whole has no rubric.")
+        raise Refusal("The whole submission has no rubric.")
     if shown and shown not in queue.rubric.items:
         now = [
             f"“{item.words}” ({signed(item.points)})" for item in queue.rubric.given((shown.id,))

@@ -81,7 +81,10 @@ async def run_until_stopped(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(is_stopped.set))
     httpserver.HTTPServer(application).add_sockets(sockets)
-    print(f"The marking desk is at {address}\nCtrl-C closes it. No decision is lost.", flush=True)
+    print(
+        f"The marking desk is at {address}\nCtrl-C closes it. Each mark is saved at once.",
+        flush=True,
+    )
     await is_stopped.wait()
 
 

@@ -14,8 +14,8 @@ from holy_queens.grader.times import read_time, show_time
 
 DAY = 24 * 3600
 MARKED_LATE = (
-    "marked late by the site, which gives no time, so no penalty is applied; a `handed_in` in "
-    "adjustments/ would give one"
+    "marked late by the site, which gives no time, so no penalty is applied; to apply one, give "
+    "the time as `handed_in` in adjustments/"
 )
 
 

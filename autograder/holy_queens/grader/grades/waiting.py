@@ -173,7 +173,7 @@ def change_since(layer: Layer, marks: Marks, is_fixed: bool) -> str:
     if not now.has_answer_of(then):
         return "the answer has changed"
     if is_fixed and then.points != now.points:
-        return f"the points have gone from {points(then.points)} to {points(now.points)}"
+        return f"the question's points have gone from {points(then.points)} to {points(now.points)}"
     is_known = then.automatic is not None and now.automatic is not None
     if is_fixed and is_known and then.automatic != now.automatic:
         before, after = points(then.automatic), points(now.automatic)

@@ -49,8 +49,8 @@ def advice_on(packages: Iterable[str], sandbox: Sandbox) -> str:
 
 def alert(check: str, cause: str) -> str:
     return (
-        f"The model answer fails the test {check}, and whoever fails it likewise loses points: it "
-        f"{cause.rstrip('.')}. Mend that cell, or give it what it lacks."
+        f"The model answer fails the test {check}: it {cause.rstrip('.')}. Students who fail in "
+        "the same way lose points until you fix that."
     )
 
 

@@ -41,7 +41,7 @@ def interpreter_of(name: str, warnings: list[str]) -> Interpreter:
     if found.trouble:
         raise BrokenKernel(
             f"No notebook can run in the kernel {name}: {found.trouble}. `jupyter kernelspec list` "
-            "shows where that kernel is defined. Mend it, or give the master another."
+            "shows where that kernel is defined. Fix it, or give the master another."
         )
     if not found.is_installed:
         default = Interpreter() if name == "python3" else interpreter_of("python3", [])

@@ -11,7 +11,7 @@ from holy_queens.grader.results import Assessment, Doubt, Mistake, Verdict
 
 from .pricing import credit_for, within
 
-BY_THE_CHECKS = "That is what the checks that it fails are worth."
+BY_THE_CHECKS = "It costs the points of the failed tests."
 Losses = dict[str, float]  # the points that each failed check of one question has lost
 
 

@@ -12,7 +12,7 @@ HINTS = {
     "condition": "When exactly should the condition on this line hold?",
     "bound": "An index can leave its range at both ends. Do you check both?",
     "sign": "Work out the arithmetic on this line by hand, for a small input.",
-    "value": "Is each fixed value on this line the one that you mean?",
+    "value": "Is each number or constant on this line the one that you mean?",
     "off by one": "Is a number on this line one too many or too few? Try its first and last use.",
     "name": "Is each name on this line the one that you mean?",
     "exchange": "Two names are mixed up, here or where they get their values. Which two?",
@@ -42,7 +42,7 @@ TELLING = {
     ),
     "argument": (
         "a call has the wrong arguments",
-        "Compare this call with the `def` that it calls.",
+        "Which arguments does the function on this line take, and which do you give it?",
     ),
     "instance": ("one object is taken for another", "Which object does this line work on?"),
     "shared state": (

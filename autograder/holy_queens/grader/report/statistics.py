@@ -26,7 +26,7 @@ def summary(graded: ClassResults, master: Master) -> str:
         text += f" Mean {mean(scores):.1f} and median {points(median(scores))}"
         text += f" of {points(master.max_score)}."
     if blank := sum(len(result.blank) for result in graded.results):
-        text += f" Left blank, for 0 points: {counted(blank, 'written answer')}."
+        text += f" Blank, and so scored 0: {counted(blank, 'hand-marked answer')}."
     return text
 
 

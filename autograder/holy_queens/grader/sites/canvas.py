@@ -10,7 +10,8 @@ from .site import Addressee, Claim, Column, Entry, Export, Row, Sheet, named_lik
 
 NAME = "Canvas"
 FEEDBACK = (
-    "In Canvas, open the assignment and choose Re-Upload Submissions. Each upload adds a comment."
+    "In Canvas, open the assignment and choose Re-Upload Submissions. A second upload adds a "
+    "second comment."
 )
 ANONYMOUS = (
     "Canvas takes no CSV for an assignment that is graded anonymously, so no upload.csv is "

@@ -86,9 +86,9 @@ def recognise(raw: bytes) -> tuple[str, Table, Sheet, Export]:
         raise Refusal(f"The roster cannot be read as CSV ({error}). {EXPORT_AGAIN}") from error
     raise Refusal(
         "The roster lacks the headings of a known export: Student and ID (Canvas), Identifier and "
-        "Grade (Moodle), Username (Blackboard), or OrgDefinedId or Username (Brightspace). It "
+        "Grade (Moodle), Username and a grade column (Blackboard, Brightspace). It "
         f"starts with {decoded.text.strip()[:60]!r}. Export it again, as CSV, with the site "
-        "set to English."
+        "set to English. If you use no course site, leave out --roster."
     )
 
 

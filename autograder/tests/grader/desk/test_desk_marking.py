@@ -119,7 +119,7 @@ def test_an_appeal_follows_a_change_in_formgrader(essay, desk, page, question, c
     press(page, "Enter")
     page.locator("#parts").get_by_role("link", name=question).click()
     expect(page.locator("#decisions li").first).to_contain_text("formgrader")
-    page.get_by_role("button", name="Bring back").click()
+    page.get_by_role("button", name="Restore").click()
     expect(page.locator("#parts")).to_be_visible()
     reaches_everything(essay, "b", f"{rest + 1}")
 
@@ -231,7 +231,7 @@ def test_the_page_shows_the_sum_that_is_saved(essay, desk, page):
     reaches_everything(essay, "b", "2", "No count of steps (−1)")
     page.goto(answer)
     with page.expect_navigation():
-        page.get_by_role("button", name="Take back").click()
+        page.get_by_role("button", name="Clear mark").click()
     expect(page.locator("#decisions li").first).to_contain_text("Taken back")
     reaches_everything(essay, "b", "2", "not marked yet")
 

@@ -52,7 +52,7 @@ def give(page, score):
 def test_each_marker_gives_a_name_once_and_has_a_count_and_a_mean(essay, desk, page):
     other = profile(page.context.browser)
     open_answer(other, desk)
-    other.get_by_role("button", name="Decide").click()
+    other.get_by_role("button", name="Save Enter").click()
     expect(other.locator("#error")).to_contain_text("Give your name")
     other.get_by_label("Marking as").fill("Zoë <b>; 李")
     press(other, "Enter")
@@ -138,7 +138,7 @@ def test_bring_back_keeps_a_typed_comment(essay, desk, page):
     open_answer(page, desk)
     page.keyboard.type("cNot sure")
     with page.expect_navigation():
-        page.get_by_role("button", name="Bring back").click()
+        page.get_by_role("button", name="Restore").click()
     reaches_everything(essay, "sample1", "3")
     open_answer(page, desk)
     expect(page.get_by_label("Comment")).to_have_value("Not sure")

@@ -67,7 +67,7 @@ def test_a_typed_score_stays_and_waits_when_the_points_change():
     marking = Marking(why=2).decide("why", typed=2)
     marking.scheme = scheme_of(why=10)
     assert marking.result.score == 2
-    assert "the points have gone from 2 to 10" in marking.result.waiting["why"][0]
+    assert "the question's points have gone from 2 to 10" in marking.result.waiting["why"][0]
     assert marking.decide("why", typed=2).result.waiting == {}
 
 

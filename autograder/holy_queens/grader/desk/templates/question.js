@@ -23,7 +23,7 @@ function workedOut() {
   const sum = changes.reduce((total, value) => total + value, start);
   const total = rounded(Math.max(Math.min(0, start), Math.min(Math.max(most, start), sum)));
   const terms = [rounded(start) + (mark.typed === null ? "" : " typed"), ...changes.map(signed)];
-  const limit = rounded(sum) === total ? "" : `, which is held to ${total}`;
+  const limit = rounded(sum) === total ? "" : `, so the score is ${total}`;
   return { total, most, isHeld: limit !== "", words: changes.length ? `${terms.join(" ")} = ${rounded(sum)}${limit}.` : "" };
 }
 
