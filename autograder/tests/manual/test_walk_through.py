@@ -41,6 +41,11 @@ def test_a_term_from_the_first_check_to_the_next_term(tmp_path, page):
         reader.follow(7)
         assert scores(lab)["4003"] == "6"  # three points less, and the marks are kept
         page.goto(reader.desk)
+        page.get_by_role("link", name="lab1").first.click()
+        page.wait_for_load_state()
+        page.keyboard.type("/4003\n")  # an appeal
+        expect(page.get_by_role("heading", level=1)).to_contain_text("C Sample")
+        page.goto(reader.desk)
         expect(page.get_by_role("link", name="CSV file")).to_be_visible()
         reader.follow(len(STEPS))
     spring = plain_course(tmp_path / "stats-spring", "lab1")

@@ -9,7 +9,6 @@ const KEYS = {
     score.focus();
     score.select();
   },
-  "/": () => $("look-up")?.focus(),
 };
 
 document.addEventListener("keydown", (event) => {

@@ -23,3 +23,9 @@ $("marker").addEventListener("submit", (event) => {
   changeMarker({ name: event.target.elements.marker.value });
 });
 $("hides-names").addEventListener("change", ({ target }) => changeMarker({ hides_names: target.checked }));
+document.addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
+  if (event.key !== "/" || isTyping || !$("look-up")) return;
+  event.preventDefault();
+  $("look-up").focus();
+});
