@@ -15,6 +15,7 @@ from holy_queens.grader.sites.roster import Roster
 from holy_queens.grader.sites.site import Row
 from holy_queens.grader.sites.upload import left_alone
 from holy_queens.grader.store.course_db import open_store
+from holy_queens.grader.store.last_run import read_last_run
 from holy_queens.grader.times import site_time
 
 from .adjustment_files import gather, read_entries
@@ -45,10 +46,15 @@ class Roll:
         enrolled = Enrolled(course)
         if roster:
             self.take_roster(roster, match(roster, receipts), enrolled)
-        self.directory = self.make_directory()
+        entries = read_entries(course, policy, self.warnings)
         for student, result in self.results.items():
             result.name = result.name or enrolled.names.get(student, "")
-        entries = read_entries(course, policy, self.warnings)
+        self.directory = self.make_directory()
+        if not roster:
+            # One whose row has been deleted stays for a run, which takes their score back.
+            scored = read_last_run(course).scores
+            had_no_work = [student for student in scored if not course.autograded(student).exists()]
+            self.add_from_the_gradebook([*(e.student for e in entries), *had_no_work], enrolled)
         self.adjustments = defaultdict(Adjustment, gather(entries, self.find, self.warnings))
         with open_store(course) as store:
             self.typed_times = store.get(TypedTimes) or TypedTimes()
@@ -82,6 +88,13 @@ class Roll:
                 result.notes.append(note)
             if row.doubt and student in self.receipts:
                 result.flags.append(row.doubt)
+
+    def add_from_the_gradebook(self, typed: list[str], enrolled: Enrolled) -> None:
+        """Adds those whom an adjustment names, and who handed nothing in, such as a partner."""
+        for name in typed:
+            if not self.find(name) and (student := enrolled.named(name)):
+                self.results.setdefault(student, Result(student, enrolled.names[student]))
+        self.directory = self.make_directory()
 
     def make_directory(self) -> Directory[str]:
         directory = Directory[str]()

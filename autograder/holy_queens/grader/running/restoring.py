@@ -27,7 +27,8 @@ class Planned(NamedTuple):
     @property
     def name(self) -> str:
         """The cell's name in a message to the instructor."""
-        return self.cell.grade_id or f"number {1 + (self.place if self.own is None else self.own)}"
+        place = self.place if self.own is None else self.own
+        return self.cell.grade_id or f"at position {1 + place}"
 
     @property
     def is_secret(self) -> bool:

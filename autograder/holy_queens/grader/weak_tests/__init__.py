@@ -1,1 +1,1 @@
-"""Finding the wrong answers that a master's tests would give full marks, and tests that catch them."""
+"""Finding wrong answers that a master's tests would give full marks, and tests that catch them."""

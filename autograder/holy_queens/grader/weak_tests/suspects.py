@@ -51,7 +51,7 @@ def differences_of(probe: Probe, answer: Answer, calls: list[Asserting]) -> dict
 
 
 def what_came_of(outcome: Outcome) -> str:
-    """Completes "they get ..."."""
+    """Completes "their code gives ..."."""
     if outcome.kind == "value":
         return outcome.detail or "another result"
-    return outcome.cause if outcome.kind in ("error", "unstarted") else "no end"
+    return outcome.cause if outcome.kind in ("error", "unstarted") else "no result in time"

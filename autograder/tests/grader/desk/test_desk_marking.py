@@ -138,7 +138,7 @@ def test_all_that_needs_a_person_waits_in_the_queue(essay, desk, page):
 
     eventually(lambda: shows("changed since", question="why", student="b"))
     page.goto(desk.address("assignment"))
-    page.locator("#queues").get_by_role("link", name="as a whole").click()
+    page.locator("#queues").get_by_role("link", name="The whole submission").click()
     expect(page.locator("#student")).to_have_text("e")
     page.keyboard.type("s2.5")
     press(page, "Enter")

@@ -101,3 +101,17 @@ def test_nbgrader_releases_our_feedback_and_leaves_our_sheet_alone(graded, tmp_p
     nbgrader(graded, "release_feedback", graded.name, "--course=c", f"--Exchange.root={exchange}")
     assert (graded.root / "grades.csv").read_bytes() == before
     assert len(list(exchange.glob("c/feedback/*.html"))) == len(FILES)
+
+
+def test_without_a_roster_the_gradebook_knows_names_and_partners(course, tmp_path):
+    for student, last_name in (("dan", "One"), ("eve", "Two"), ("gus", "Three")):
+        names = ["--first-name", "Sample", "--last-name", last_name]
+        nbgrader(course, "db", "student", "add", student, *names)
+    grade(course, write(tmp_path / "class", {"dan.py": REFERENCE}))
+    said = adjusted(course, groups="student,group,add\nSample One,Red,-2\neve,Red,\nnobody,Red,\n")
+    assert scores(course) == {"dan": "48", "eve": "50"}
+    assert said.count("fits no student") == 1
+    assert "eve: 50 → missing" in adjusted(course, groups="student,group\n")
+    assert exported(course) == {"dan": "50", "eve": "0", "gus": "0"}
+    regrade(course)
+    assert scores(course) == {"dan": "50"}
