@@ -221,8 +221,8 @@ def misses_by_its_guesses(evidence, _):
     return bool(finished) and all(attempt(evidence.names, "search", *it)[0] for it in finished)
 
 
-def raises(words):
-    return lambda _, message: words in message
+def raises(*phrases):
+    return lambda _, message: all(words in message for words in phrases)
 
 
 def is_short(run):
@@ -238,7 +238,8 @@ CLAIMS = {
     "neither true nor false": raises("truth value of an array"),
     "a board from None": lambda evidence, _: evidence.method == "search",
     "each turn of this loop": lambda _, message: bool(re.search(r"\(line \d+: while ", message)),
-    "smaller than your own": raises("recursion limit"),
+    "smaller than your own": raises("search(", "recursion limit"),
+    "closer to an end": raises("recursion limit"),
     "queen's own square": some(lambda run: run.changes("Q", ".*#")),
     "index -1": some(lambda run: run.looks_back),
     "Which constant": some(lambda run: run.changes(".", "Q#")),

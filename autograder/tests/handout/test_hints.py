@@ -69,6 +69,39 @@ def test_a_hint_on_propagate_says_only_what_the_boards_show(old, new, said, not_
     assert said in hints and not_said not in hints
 
 
+GREEDY_WITH_NO_BASE_CASE = """self.propagate()
+for r, c in np.argwhere(self.board == EMPTY):
+    guess = self.board.copy()
+    guess[r, c] = QUEEN
+    if np.sum(guess == QUEEN) == total_num_queens:
+        return guess
+    return HolyQueens(guess).search(total_num_queens)"""
+A_BOUND = "if total_num_queens > self.num_rows:\n    return None"
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        (GREEDY_WITH_NO_BASE_CASE, "dead end"),
+        (f"{A_BOUND}\n{BASES[0]}\n{GUESSES[0]}", "more queens than it has rows"),
+    ],
+    ids=["greedy", "a bound"],
+)
+def test_a_refused_finished_board_does_not_hide_the_cause_of_this_failure(body, said):
+    hints = hints_under("search 2", "search", body)
+    assert said in hints and "Follow your code" not in hints
+
+
+def test_an_array_in_a_condition_is_not_taken_for_a_result():
+    body = f"{BASES[0]}\nfree = self.board == EMPTY\nif not free:\n    return None\n{GUESSES[0]}"
+    assert "a whole array? If it is what a search" in hints_under("search 2", "search", body)
+
+
+def test_a_propagate_that_recurs_is_not_asked_about_a_puzzle():
+    hints = hints_under("propagate 4", "propagate", "self.propagate()")
+    assert "closer to an end" in hints and "puzzle" not in hints
+
+
 def test_nobody_is_asked_how_a_for_loop_can_end():
     body = f"{BASES[0]}\n{GUESSES[0].replace('c] = QUEEN', 'c] = FORBIDDEN')}"
     assert "this loop" not in hints_under("search 2", "search", body)

@@ -21,7 +21,7 @@ from holy_queens.puzzle.rules import (
 from .calls import Call
 
 WALL_HINT = "What should your loop do when it meets a wall?"
-IN_PLACE_HINT = "Your code marks nothing that is asked. Does it write into self.board, and where?"
+IN_PLACE_HINT = "Your code marks nothing that it should. Does it get to write into self.board?"
 NONE_HINT = "What should search return once every guess has failed?"
 NAMES = {".": "an empty square", "Q": "a queen", "*": "a *", "#": "a wall"}
 

@@ -1,6 +1,5 @@
 """Naming the mistakes in a survey of small boards. The handout and the grader share this."""
 
-import re
 from collections.abc import Callable
 
 from holy_queens.exercise.cases.calls import Call
@@ -15,10 +14,7 @@ AS_A_CONDITION = Diagnosis(
     "an array is used as a condition",
     "An array is neither true nor false. Which part of this condition is a whole array?",
 )
-RESULT_AS_A_CONDITION = AS_A_CONDITION._replace(
-    hint="An array is neither true nor false. How else can you tell a board from None?"
-)
-TESTS_A_RESULT = re.compile(r"(el)?if (not )?\w+ *([=!]= *None)? *:")
+IF_A_RESULT = "If it is what a search returned, how else can you tell a board from None?"
 ENDLESS = Diagnosis("it never ends", "What changes on each turn of this loop, so that it can end?")
 BY_CAUSE = {
     "recursion": Diagnosis(
@@ -57,7 +53,10 @@ def as_it_shows(trial: Trial) -> Diagnosis:
     cause, code = trial.outcome.cause, trial.outcome.code
     is_search = trial.call.method == "search"
     if cause == "ValueError" and "truth value" in trial.outcome.detail:  # numpy has no class for it
-        return RESULT_AS_A_CONDITION if is_search and TESTS_A_RESULT.match(code) else AS_A_CONDITION
+        hint = f"{AS_A_CONDITION.hint} {IF_A_RESULT}" if is_search else AS_A_CONDITION.hint
+        return AS_A_CONDITION._replace(hint=hint)
+    if cause == "recursion" and not is_search:
+        return BY_CAUSE[cause]._replace(hint="How does this call come closer to an end?")
     if cause == "endless":
         # A `for` loop ends by itself, and a search can run long with no endless loop in it.
         is_in_a_while = code.startswith("while") if code else not is_search

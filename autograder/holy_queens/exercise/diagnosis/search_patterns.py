@@ -127,8 +127,8 @@ class SearchPatterns:
         self.explain_counts()
         missed = list(filter(is_missed, self.left))
         if diagnosis := missed and explain_missed(missed, self.solved):
-            if refused := refused_when_finished(min(missed, key=size_of), ask):
-                diagnosis = blamed_on_the_base_case(diagnosis, refused)
+            if diagnosis.hint == ONE_GUESS and (call := refused_when_finished(missed, ask)):
+                diagnosis = blamed_on_the_base_case(diagnosis, call)
             self.take(diagnosis, is_missed)
 
     def of_kind(self, kind: str) -> list[Trial]:
@@ -243,11 +243,12 @@ def explain_queen(trial: Trial) -> Diagnosis:
     return Diagnosis(LABELS["queen"], trial.hint, "misconception")
 
 
-def refused_when_finished(missed: Trial, ask: Callable[[Call], Outcome]) -> "Call | None":
+def refused_when_finished(missed: list[Trial], ask: Callable[[Call], Outcome]) -> "Call | None":
     """Gives the search a missed board's solution, first as it is, and then with no square empty."""
-    solution = missed.case.expected or ()
+    smallest = min(missed, key=size_of)
+    solution = smallest.case.expected or ()
     for given in (solution, tuple(row.replace(".", "*") for row in solution)):
-        call = Call("search", given, missed.call.target, missed.call.ints)
+        call = Call("search", given, smallest.call.target, smallest.call.ints)
         if call.target and ask(call).kind == "none":
             return call
     return None
