@@ -27,12 +27,16 @@ class InputError(ValueError):
 
 def as_array(board: Any) -> np.ndarray:
     """From either form of a board: rows of text, or an array."""
-    if isinstance(board, list | tuple) and board and isinstance(board[0], str):
-        try:
+    rows = board if isinstance(board, list | tuple) else ()
+    try:
+        if rows and all(isinstance(row, str) for row in rows):
             return read_board(board)
-        except ValueError as error:  # its own cell, which students read, has no class of ours
-            raise InputError(str(error)) from None
-    if np.ndim(board) != 2 or not np.size(board):
+        if rows and all(isinstance(row, list | tuple) for row in rows):
+            read_board(["." * len(row) for row in rows])  # names the square where rows are ragged
+        is_a_board = np.ndim(board) == 2 and np.size(board)
+    except ValueError as error:  # the cell that students read has no class of ours to raise
+        raise InputError(str(error)) from None
+    if not is_a_board:
         raise InputError(f"A board is a two-dimensional array, and this is {board!r:.60}.")
     return np.asarray(board)
 

@@ -77,15 +77,9 @@ class Puzzle:
 
 
 def checked(board: Any) -> np.ndarray:
-    if isinstance(board, str):
-        return as_array(board.split() or [""])
-    if isinstance(board, list | tuple) and board:
-        if all(isinstance(row, str) for row in board):
-            return as_array(board)
-        if all(isinstance(row, list | tuple) for row in board):
-            as_array(["." * len(row) for row in board])  # names the square where rows are ragged
-    array = np.array(board, order="C")
-    if array.ndim != 2 or not array.size or array.dtype.kind not in "iuf":
+    board = (board.split() or [""]) if isinstance(board, str) else board
+    array = np.array(as_array(board), order="C")
+    if array.dtype.kind not in "iuf":
         raise InputError("A board is a two-dimensional array of numbers, or a list of text rows.")
     if unknown := set(values := array.ravel().tolist()) - {0, 1, 2, 3}:
         square = next(i for i, value in enumerate(values) if value in unknown)

@@ -145,6 +145,8 @@ def test_stopping_the_kernel_on_a_small_screen(tmp_path, page):
     [
         (["QQ", ".."], 2, "attack each other"),
         (["..", "."], 1, "equally long"),
+        ([[0, 0], [0]], 1, "equally long"),
+        (["..", None], 1, "two-dimensional"),
         ([".."], -1, "0 or"),
     ],
 )
