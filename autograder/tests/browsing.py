@@ -105,5 +105,9 @@ def run_as_asked(page):
     """Waits for an editor to ask that its cell be run again, and does so."""
     notice = page.get_by_text("run this cell again first")
     expect(notice).to_be_visible()
-    page.locator(".jp-Cell", has=notice).locator(".cm-content").press("Control+Enter")
-    expect(notice).to_have_count(0)
+    cell = page.locator(".jp-Cell", has=notice)
+    before = cell.locator(".jp-InputPrompt").inner_text()
+    cell.locator(".cm-content").press("Control+Enter")
+    expect(cell.locator(".jp-InputPrompt")).not_to_have_text(before)
+    expect(cell.locator(".jp-InputPrompt")).not_to_have_text("[*]:")
+    expect(notice).to_be_hidden()

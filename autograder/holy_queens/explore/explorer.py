@@ -53,6 +53,10 @@ class Explorer:
     def limits(self) -> dict[str, Any]:
         return {"time_limit": self.seconds.value or None, "progress": False}
 
+    @property
+    def last_use(self) -> tuple[str, float]:
+        return self.editor.last_use
+
     def mark(self, rows: Rows) -> tuple[Rows, str]:
         self.forget()
         return propagated(rows), ""

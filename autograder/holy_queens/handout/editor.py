@@ -1,6 +1,7 @@
 """A board to click on, which shows at once what `propagate` makes of it."""
 
 import html
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -23,7 +24,7 @@ from holy_queens.puzzle.svg import MARGIN, board_svg
 from .checks import being_graded
 from .deadline import Deadline
 from .hints import SECONDS_IF_SMALL
-from .reloading import RUN_AGAIN, current_page, replacing
+from .reloading import current_page, replacing
 from .widgets import (
     GO_ON,
     PIXELS,
@@ -115,12 +116,11 @@ class BoardEditor:
         self.history: list[Drawing] = []
         notice = self.go_on_from(earlier) if earlier else ""
         self.buttons: dict[Square, Any] = {}
-        self.page = current_page()
         # The notice always has its room, so that the board does not move between two clicks.
         self.message, self.notice = w.HTML(), w.HTML(layout={"min_height": "30px"})
         self.view = w.VBox([self.notice, self.message, self.make_controls(), self.make_board()])
         self.lay_out()
-        self.notice.value = paragraph(notice) if notice else ""
+        self.notice.value += paragraph(notice) if notice else ""
 
     def go_on_from(self, earlier: "BoardEditor") -> str:
         """Takes over what was drawn before the cell ran again, and says where it now is."""
@@ -233,13 +233,15 @@ class BoardEditor:
     def show(self, panel: Panel, message: str) -> None:
         panel = panel._replace(shaded=tuple(squares_of(self.rows, "*")))
         self.picture.value = board_svg(panel, PIXELS)
-        boxes = text_box("Given", self.rows) + text_box("As drawn", panel.rows)
-        self.text.value = f'<div style="display:flex;gap:1em">{boxes}</div>'
-        self.text.value += f'<p style="max-width:22em;line-height:1.3">{LEGEND}</p>'
-        self.say(message)
-        self.shown = panel, message
         self.still.show(panel, self.rows)
-        self.notice.value = RUN_AGAIN if current_page() != self.page else ""
+        boxes = text_box("Given", self.rows) + text_box("As drawn", panel.rows)
+        self.text.value = (
+            f'<div style="display:flex;gap:1em">{boxes}</div>'
+            f'<p style="max-width:22em;line-height:1.3">{LEGEND}</p>{self.still.warning_style}'
+        )
+        self.notice.value = self.still.warning
+        self.say(message)
+        self.shown, self.last_use = (panel, message), (current_page(), time.monotonic())
 
     def say(self, message: str) -> None:
         self.message.value = paragraph(

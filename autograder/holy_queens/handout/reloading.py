@@ -1,17 +1,9 @@
-"""Keeping an editor's drawing when its cell runs again, and knowing when it has to.
-
-A reloaded page still reaches the widget, but no longer takes updates of the picture that is saved
-with the notebook. Only a new run of the cell connects the two again.
-"""
+"""Finding the editor that a cell showed before, so that a new run can keep its drawing."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 Editor = TypeVar("Editor")
-RUN_AGAIN = """<style>
-.holy-queens-reloaded { display: none; } .jp-Cell .holy-queens-reloaded { display: block; }
-</style><b class="holy-queens-reloaded" style="line-height:1.4">
-The page was reloaded. To save this board with the notebook, run this cell again first.</b>"""
 
 
 def current_shell() -> Any:
@@ -32,27 +24,30 @@ def current_page() -> str:
 class Shown(NamedTuple):
     """An editor, with the run of a cell that made it."""
 
-    editor: Any
+    editor: Any  # whose `last_use` gives a page and a time
     run: str
-    page: str
-    cell: str  # its id, or its code where the notebook's program sends no id
+    position: int  # among the editors of that run
+    cell: str  # its id, if the notebook's program sends one
     code: str
 
 
 def replacing(kind: str, make: "Callable[[Editor | None], Editor]") -> Editor:
-    """Makes an editor. `make` gets the one that the cell's last run had in its place, if any."""
+    """Makes an editor. `make` gets the one that was last used in its place, if any."""
     if not (message := current_message()):
         return make(None)
-    run, page = message["header"]["msg_id"], current_page()
-    code = str(message["content"].get("code"))
+    run, code = message["header"]["msg_id"], str(message["content"].get("code"))
     cell = message.get("metadata", {}).get("cellId") or code
     # The shell keeps them, because each run of a handout's set-up cell makes this module anew.
     shown: list[Shown] = current_shell().meta.setdefault(f"holy_queens_{kind}s", [])
-    earlier = [s for s in shown if s.cell == cell and s.run != run]
-    # The cells of an older notebook get new ids whenever the page is loaded.
-    earlier = earlier or [s for s in shown if s.code == code and s.page != page]
-    editor = make(earlier[0].editor if earlier else None)
-    if earlier:
-        shown.remove(earlier[0])
-    shown.append(Shown(editor, run, page, cell, code))
+    position = sum(s.run == run for s in shown)
+    rivals = [s for s in shown if s.position == position]
+    # A cell gets a new id when it is pasted, and in an older notebook whenever that is opened.
+    earlier = [s for s in rivals if s.cell == cell] or [s for s in rivals if s.code == code]
+
+    def nearness(editor: Any) -> tuple[bool, float]:
+        page, time = editor.last_use
+        return page == current_page(), time  # another tab may show another drawing
+
+    editor = make(max((s.editor for s in earlier), key=nearness, default=None))
+    shown.append(Shown(editor, run, position, cell, code))
     return editor

@@ -21,6 +21,13 @@ STILL_STYLE = """<style>
 .jp-OutputArea:has(.holy-queens-still) .jupyter-widgets-disconnected { display: none; }
 .jp-OutputArea:has(.jupyter-widgets-disconnected) .holy-queens-still { display: block !important; }
 </style>"""
+# After a reload or a paste, the widget lives on, but the saved picture takes no more updates. Only
+# the page can tell. The warning comes late, so that it does not flash while an update is under way.
+RUN_AGAIN = """<style>@keyframes holy-queens-late {{ from {{ visibility: hidden; }} }}
+.{name}-stale {{ display: none; }}</style>
+<b class="{name}-stale">To save this board with the notebook, run this cell again first.</b>"""
+IF_STALE = """<style>.jp-Notebook:not(:has(.{name}-{revision})) .{name}-stale {{
+  display: block; animation: holy-queens-late 1s step-end; }}</style>"""
 
 
 def has_widgets() -> bool:
@@ -60,14 +67,22 @@ class Still:
         self.name = f"holy-queens-{uuid.uuid4().hex}"
         self.hider = f'<style class="holy-queens-live">.{self.name} {{ display: none; }}</style>'
         self.handle: Any = None
+        self.revision = 0
+        self.warning = RUN_AGAIN.format(name=self.name)
+
+    @property
+    def warning_style(self) -> str:
+        """Reveals the warning in a page that lacks the latest picture."""
+        return IF_STALE.format(name=self.name, revision=self.revision)
 
     def show(self, panel: Panel, rows: tuple[str, ...]) -> None:
         from IPython.core.getipython import get_ipython
         from IPython.display import display
 
         picture = base64.b64encode(board_svg(panel, PIXELS).encode()).decode()
+        self.revision += 1
         content = (
-            f'<div class="holy-queens-still {self.name}">{STILL_STYLE}'
+            f'<div class="holy-queens-still {self.name} {self.name}-{self.revision}">{STILL_STYLE}'
             '<div style="display:flex;gap:1.5em;align-items:center">'
             f'<img alt="The last board" src="data:image/svg+xml;base64,{picture}">'
             f"<pre>{as_code(rows)}</pre></div><p>{self.advice}</p></div>"

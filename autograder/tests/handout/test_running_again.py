@@ -1,11 +1,16 @@
 """An editor whose cell is run again, or whose page is reloaded, in JupyterLab."""
 
 import json
+import re
 
 from browsing import expect, jupyter_lab, run_as_asked, run_cell, run_notebook
 from holy_queens.grader.notebook.document import notebook_text
 from holy_queens.handout.editor import BoardEditor
 from support import REFERENCE, cell_named, code_cell, notebook_with, starting, write
+
+
+def command(page, name):
+    page.evaluate(f"jupyterapp.commands.execute('{name}')")
 
 
 def click(page, row, column):
@@ -28,7 +33,7 @@ def test_a_reload_replaces_no_drawing_and_a_run_takes_the_present_arguments(tmp_
         run_notebook(page, address("lab/tree/work.ipynb"))
         click(page, 0, 0)
         expect_board(page, "Given", "Q..", "...")
-        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        command(page, "docmanager:save")
         page.reload()
         click(page, 1, 2)
         expect(page.get_by_text("run this cell again first")).to_be_visible()
@@ -42,7 +47,7 @@ def test_a_reload_replaces_no_drawing_and_a_run_takes_the_present_arguments(tmp_
         expect(page.get_by_text("Undo brings back the one that you drew")).to_be_visible()
         page.get_by_role("button", name="Undo").click()
         expect(page.locator(".holy-queens-still")).to_contain_text('"..Q"')
-        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        command(page, "docmanager:save")
         still = json.loads(work.read_bytes())["cells"][1]["outputs"][0]["data"]["text/html"]
         assert '"Q..",\n    "..Q",' in "".join(still)
 
@@ -62,7 +67,7 @@ def test_a_run_shows_the_corrected_class_on_the_board_that_was_drawn(tmp_path, p
     write(tmp_path / "work.ipynb", json.dumps(notebook))
     with jupyter_lab(tmp_path) as address:
         run_notebook(page, address("lab/tree/work.ipynb"))
-        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        command(page, "docmanager:save")
         page.reload()
         click(page, 0, 0)
         expect_board(page, "As drawn", "Q..")
@@ -70,13 +75,56 @@ def test_a_run_shows_the_corrected_class_on_the_board_that_was_drawn(tmp_path, p
         run_as_asked(page)
         expect_board(page, "As drawn", "Q**")
 
-        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")  # the set-up too
+        command(page, "notebook:run-all-cells")  # the set-up too
         expect(page.get_by_text("This is the board that you drew")).to_be_visible()
         expect_board(page, "Given", "Q..")
         page.get_by_role("button", name="Reset").click()
         expect_board(page, "Given", "...")
         page.get_by_role("button", name="Undo").click()
         expect_board(page, "Given", "Q..")
+
+
+def test_each_editor_of_a_cell_keeps_its_own_drawing(tmp_path, page):
+    first, second = (f"display(explore_board([{row!r}]))" for row in ("..", "..."))
+    sources = ["from holy_queens.explore import explore_board", f"{first}\n{second}"]
+    write(tmp_path / "work.ipynb", notebook_text(list(map(code_cell, sources))))
+    with jupyter_lab(tmp_path) as address:
+        run_notebook(page, address("lab/tree/work.ipynb"))
+        given = page.get_by_role("textbox", name="Given")
+        page.locator('button[title="row 0, column 0"]').first.click()
+        click(page, 0, 2)
+        expect(given.last).to_have_value(re.compile('"..Q"'))
+        for code in (f"{first}\n1 / 0\n{second}", first, first, f"{first}\n{second}"):
+            run_cell(page, 1, code)
+            expect(given.first).to_have_value(re.compile('"Q."'))
+        expect(given.last).to_have_value(re.compile('"..Q"'))
+
+
+def test_a_second_tab_and_a_pasted_cell_lose_no_drawing(tmp_path, page):
+    sources = ["from holy_queens.explore import explore_board", 'explore_board(["..#.."])']
+    write(tmp_path / "work.ipynb", notebook_text(list(map(code_cell, sources))))
+    with jupyter_lab(tmp_path) as address:
+        run_notebook(page, address("lab/tree/work.ipynb"))
+        click(page, 0, 0)
+        expect_board(page, "Given", "Q.#..")
+        page.wait_for_timeout(1500)
+        expect(page.get_by_text("run this cell again first")).to_be_hidden()
+        command(page, "docmanager:save")
+        other = page.context.new_page()
+        run_notebook(other, address("lab/workspaces/other/tree/work.ipynb"))
+        expect_board(other, "Given", "Q.#..")
+        click(page, 0, 4)
+        expect_board(page, "Given", "Q.#.Q")
+        click(other, 0, 0)
+        expect_board(other, "Given", "..#..")
+        run_cell(page, 1)
+        expect_board(page, "Given", "Q.#.Q")
+
+        command(page, "notebook:cut-cell")
+        command(page, "notebook:paste-cell-below")
+        click(page, 0, 0)
+        run_as_asked(page)
+        expect(page.locator(".holy-queens-still")).to_contain_text('"..#.Q"')
 
 
 def test_a_drawing_outlasts_several_runs_with_other_boards():
