@@ -81,6 +81,7 @@ def publish(
         run.note([result for result in results if result.student_id in decided], scheme)
         moved = run.moved + list(run.moves(results, scheme))
     run.last_decision = recorded.last_decision
+    run.without_work = [s for s, r in roll.results.items() if r.has_page and s not in roll.receipts]
 
     known = known_answers(course, master, read_handed_out(course))
     graded = write_outputs(course, master, roll, roster, run.source, moved, known, unchanged)

@@ -21,20 +21,12 @@ class Enrolled:
         self.names: dict[str, str] = {}
         for student, lms_id, email, first_name, last_name, has_work in known_students(course):
             self.names[student] = " ".join(filter(None, [first_name, last_name]))
-            self.directory.add(
-                student, lms_id=[lms_id], id=[student], email=[email], name=[self.names[student]]
-            )
+            self.directory.add(student, lms_id=[lms_id], id=[student], email=[email])
             if has_work:
                 self.filed[student] = student
         receipts = stored_receipts(course)
         for student in course.students():
             self.filed[receipts.get(student, Receipt()).site_id or student] = student
-
-    def named(self, typed: str) -> str:
-        """Gives the one student who has that id, or else that name, and is not excluded."""
-        found = self.directory.find(id=[typed], name=[typed])
-        is_clear = len(found) == 1 and found[0] not in self.course.rules.excluded_students
-        return found[0] if is_clear else ""
 
     def id_for(self, site: str, site_id: str, aliases: Iterable[str]) -> str:
         """Gives the id under which the grade of this student of the site belongs."""

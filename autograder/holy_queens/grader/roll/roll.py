@@ -46,16 +46,19 @@ class Roll:
         enrolled = Enrolled(course)
         if roster:
             self.take_roster(roster, match(roster, receipts), enrolled)
-        entries = read_entries(course, policy, self.warnings)
         for student, result in self.results.items():
             result.name = result.name or enrolled.names.get(student, "")
-        self.directory = self.make_directory()
-        if not roster:
-            # One whose row has been deleted stays for a run, which takes their score back.
-            scored = read_last_run(course).scores
-            had_no_work = [student for student in scored if not course.autograded(student).exists()]
-            self.add_from_the_gradebook([*(e.student for e in entries), *had_no_work], enrolled)
+        scored_before = read_last_run(course).without_work
+        # Without a roster, an adjustment may name anyone in the gradebook, such as a partner.
+        anyone = {*enrolled.names, *scored_before} - {*course.rules.excluded_students}
+        others = [] if roster else sorted(anyone)
+        known = {student: Result(student, enrolled.names.get(student, "")) for student in others}
+        self.directory = self.make_directory(known | self.results)
+        entries = read_entries(course, policy, self.warnings)
         self.adjustments = defaultdict(Adjustment, gather(entries, self.find, self.warnings))
+        # One who no longer has an adjustment stays for one run, which takes their score back.
+        for student in [*self.adjustments, *scored_before]:
+            self.results.setdefault(student, Result(student, enrolled.names.get(student, "")))
         with open_store(course) as store:
             self.typed_times = store.get(TypedTimes) or TypedTimes()
         for student, receipt in receipts.items():
@@ -89,16 +92,9 @@ class Roll:
             if row.doubt and student in self.receipts:
                 result.flags.append(row.doubt)
 
-    def add_from_the_gradebook(self, typed: list[str], enrolled: Enrolled) -> None:
-        """Adds those whom an adjustment names, and who handed nothing in, such as a partner."""
-        for name in typed:
-            if not self.find(name) and (student := enrolled.named(name)):
-                self.results.setdefault(student, Result(student, enrolled.names[student]))
-        self.directory = self.make_directory()
-
-    def make_directory(self) -> Directory[str]:
+    def make_directory(self, students: dict[str, Result]) -> Directory[str]:
         directory = Directory[str]()
-        for student, result in self.results.items():
+        for student, result in students.items():
             row, receipt = self.rows.get(student), self.receipts.get(student, Receipt())
             *first, last = result.name.split() or [""]
             names = [student, result.name, "".join([last, *first])]

@@ -25,6 +25,7 @@ class LastRun(msgspec.Struct):
     scores: dict[str, Scores] = {}  # with what has been decided at the desk since
     last_decision: int = 0  # that those scores have
     earlier: dict[str, Earlier] = {}
+    without_work: list[str] = []  # who had a score only through a group or an adjustment
 
     def moves(self, results: Iterable[Result], scheme: Scheme) -> Iterator[str]:
         """Gives a line for each student whose total, or whose score for any part, has moved."""

@@ -103,15 +103,41 @@ def test_nbgrader_releases_our_feedback_and_leaves_our_sheet_alone(graded, tmp_p
     assert len(list(exchange.glob("c/feedback/*.html"))) == len(FILES)
 
 
-def test_without_a_roster_the_gradebook_knows_names_and_partners(course, tmp_path):
-    for student, last_name in (("dan", "One"), ("eve", "Two"), ("gus", "Three")):
-        names = ["--first-name", "Sample", "--last-name", last_name]
-        nbgrader(course, "db", "student", "add", student, *names)
+@pytest.fixture
+def without_a_site(course, tmp_path):
+    """Only dan has handed in. His name, without its space, is the id of another student."""
+    for student, name in (
+        ("dan", "Sample One"),
+        ("eve", "Sample Two"),
+        ("sampleone", "Sample Two"),
+    ):
+        first, last = name.split()
+        nbgrader(
+            course, "db", "student", "add", student, "--first-name", first, "--last-name", last
+        )
     grade(course, write(tmp_path / "class", {"dan.py": REFERENCE}))
-    said = adjusted(course, groups="student,group,add\nSample One,Red,-2\neve,Red,\nnobody,Red,\n")
-    assert scores(course) == {"dan": "48", "eve": "50"}
-    assert said.count("fits no student") == 1
-    assert "eve: 50 → missing" in adjusted(course, groups="student,group\n")
-    assert exported(course) == {"dan": "50", "eve": "0", "gus": "0"}
+    return course
+
+
+def test_without_a_roster_the_gradebook_knows_names_and_partners(without_a_site):
+    course = without_a_site
+    rows = ["student,group,add,score", "Sample One,Red,-2,", "eve,Red,,", "sampleone,,,7"]
+    said = adjusted(course, rows="\n".join([*rows, "Sample Two,,,9", "nobody,Red,,"]))
+    assert scores(course) == {"dan": "48", "eve": "50", "sampleone": "7"}
+    assert "'nobody' fits no student" in said and "'Sample Two' fits several" in said
+
+    course.gradebook.unlink()
+    adjusted(course, rows="student,group\ndan,Red\neve,Red")
+    assert scores(course) == {"dan": "50", "eve": "50", "sampleone": ""}
+
+
+@pytest.mark.parametrize("roster", ["", "Last Name,First Name,Username,HW |1\nOne,Sample,dan,"])
+def test_a_partner_who_leaves_the_class_keeps_no_score(without_a_site, tmp_path, roster):
+    course = without_a_site
+    adjusted(course, rows="student,group\ndan,Red\neve,Red")
+    write(course.root / "adjustments/rows.csv", "student,group\n")
+    options = ["--roster", write(tmp_path / "r.csv", roster)] if roster else []
+    assert "eve: 50 → missing" in regrade(course, *options)
+    assert exported(course) == {"dan": "50", "eve": "0", "sampleone": "0"}
     regrade(course)
     assert scores(course) == {"dan": "50"}
