@@ -121,17 +121,19 @@ def without_a_site(course, tmp_path):
 
 def test_without_a_roster_the_gradebook_knows_names_and_partners(without_a_site):
     course = without_a_site
-    rows = ["student,group,add,score", "Sample One,Red,-2,", "eve,Red,,", "sampleone,,,7"]
+    rows = ["student,group,add,score", "One Sample,Red,-2,", "eve,Red,,", "sampleone,,,7"]
     said = adjusted(course, rows="\n".join([*rows, "Sample Two,,,9", "nobody,Red,,"]))
     assert scores(course) == {"dan": "48", "eve": "50", "sampleone": "7"}
     assert "'nobody' fits no student" in said and "'Sample Two' fits several" in said
 
     course.gradebook.unlink()
     adjusted(course, rows="student,group\ndan,Red\neve,Red")
-    assert scores(course) == {"dan": "50", "eve": "50", "sampleone": ""}
+    assert scores(course) == {"dan": "50", "eve": "50", "sampleone": "missing"}
 
 
-@pytest.mark.parametrize("roster", ["", "Last Name,First Name,Username,HW |1\nOne,Sample,dan,"])
+@pytest.mark.parametrize(
+    "roster", ["", "Last Name,First Name,Username,Holy Queens |1\nOne,Sample,dan,"]
+)
 def test_a_partner_who_leaves_the_class_keeps_no_score(without_a_site, tmp_path, roster):
     course = without_a_site
     adjusted(course, rows="student,group\ndan,Red\neve,Red")
