@@ -114,6 +114,7 @@ class BoardEditor:
         self.start = on_canvas(rows)
         self.canvas, self.size = self.start
         self.history: list[Drawing] = []
+        self.last_use: tuple[str, float] = ("", 0)  # in which page, and when
         notice = self.go_on_from(earlier) if earlier else ""
         self.buttons: dict[Square, Any] = {}
         # The notice always has its room, so that the board does not move between two clicks.
@@ -126,6 +127,7 @@ class BoardEditor:
         """Takes over what was drawn before the cell ran again, and says where it now is."""
         drawing = (earlier.canvas, earlier.size)
         self.history = list(earlier.history)
+        earlier.last_use = ("", earlier.last_use[1])  # no page shows it, until one clicks on it
         if earlier.start == self.start:
             self.canvas, self.size = drawing
             return STILL_DRAWN if drawing != self.start else ""

@@ -120,11 +120,18 @@ def test_a_second_tab_and_a_pasted_cell_lose_no_drawing(tmp_path, page):
         run_cell(page, 1)
         expect_board(page, "Given", "Q.#.Q")
 
+        command(page, "docmanager:save")
+        other.reload()
+        click(other, 0, 0)  # in the editor that both tabs now show
+        expect_board(page, "Given", "..#.Q")
+        run_cell(page, 1)
+        expect_board(page, "Given", "..#.Q")
+
         command(page, "notebook:cut-cell")
         command(page, "notebook:paste-cell-below")
         click(page, 0, 0)
         run_as_asked(page)
-        expect(page.locator(".holy-queens-still")).to_contain_text('"..#.Q"')
+        expect(page.locator(".holy-queens-still")).to_contain_text('"Q.#.Q"')
 
 
 def test_a_drawing_outlasts_several_runs_with_other_boards():
