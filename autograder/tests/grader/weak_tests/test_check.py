@@ -101,7 +101,7 @@ def test_before_any_hand_in_it_finds_what_slips_would_pass(tmp_path):
     assert "median: the model answer earns 2 of 2. A blank handout earns 0." in output
     assert "stale: the model answer earns 0 of 2" in output
     for reason in (
-        "none can be varied",
+        "call no function or class",
         "is slow or random",
         "gives no result",
         "does not pass its tests",
@@ -184,4 +184,4 @@ def test_a_slow_answer_is_not_wrong_and_one_that_hangs_is_not_right(tmp_path):
     edit_master(course, lambda nb: nb["cells"][1]["metadata"]["nbgrader"].update(grade_id="new"))
     output = check(course)
     assert "Of 3 answers with full marks, 2 differ" in output
-    assert "(hangs), who gets no end" in output and "(slow_and_wrong)" in output
+    assert "(hangs), whose code gives no result in time" in output and "(slow_and_wrong)" in output
