@@ -37,6 +37,9 @@ def save_all(reader, page):
     for step in (1, 2, 3, 4):
         reader.follow(step)
     save_notebooks(page, reader.folder)
+    demo = reader.folder.with_name("demo") / "feedback/sample_05_seven_directions"
+    page.goto((demo / "holy_queens/holy_queens.html").as_uri())
+    page.locator(".mistake").first.screenshot(path=IMAGES / "counterexample.png")
     report, body = reader.folder / "results/lab1/report.html", page.locator("body")
     page.goto(report.as_uri())
     save(page, "report", body, height=740)
